@@ -1,0 +1,1 @@
+"""Bag of visual words for action recognition in video."""

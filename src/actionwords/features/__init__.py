@@ -1,0 +1,1 @@
+"""Local features: frames in, one row per trajectory or interest point out."""

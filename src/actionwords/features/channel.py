@@ -1,0 +1,52 @@
+"""A channel: the descriptors of a video that share one PCA and one codebook."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from actionwords.features.cap import lowest
+from actionwords.features.shard import Shard, dequantise
+
+
+@dataclass(frozen=True)
+class Channel:
+    """How to read stored features.
+
+    Attributes:
+        columns: descriptors, joined side by side; several mean descriptor fusion.
+        xyt: whether each feature's place goes with it (Lan et al. 2015, section 6.4).
+        cap: the most features of a video, over all its levels.
+    """
+
+    columns: Sequence[str]
+    xyt: bool = False
+    cap: int | None = None
+
+    def read(self, levels: Sequence[Shard], key: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """A video's descriptors, (n, M) float32, and places, (n, 3) or (n, 0), chunk by chunk.
+
+        Args:
+            levels: the video's shard at each frame step; several mean MIFS.
+        """
+        kept = None
+        if self.cap is not None:
+            kept = lowest(np.concatenate([level.lots(key) for level in levels]), self.cap)
+        place, start = ("x", "y", "frame") if self.xyt else (), 0
+        for level in levels:
+            entry = level.videos[key]
+            chunks = level.chunks(key, [*self.columns, *place])
+            for size, chunk in zip(entry["chunks"], chunks, strict=True):
+                rows = slice(None) if kept is None else kept[start : start + size]
+                start += size
+                descriptors = np.hstack([dequantise(chunk[name][rows]) for name in self.columns])
+                xyt = np.empty((len(descriptors), 0))
+                if self.xyt:
+                    places = np.column_stack([chunk[name][rows] for name in place])
+                    xyt = ((places - (0, 0, entry["lag"])) / entry["extent"]).clip(0, 0.999)
+                yield descriptors, xyt.astype(np.float32)
+
+    def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
+        """How many features of a video are read, and how many it has."""
+        stored = sum(sum(level.videos[key]["chunks"]) for level in levels)
+        return min(stored, self.cap or stored), sum(level.videos[key]["found"] for level in levels)

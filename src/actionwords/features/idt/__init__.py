@@ -1,0 +1,1 @@
+"""Dense trajectories (Wang et al. 2013) and improved ones (Wang and Schmid 2013)."""

@@ -1,0 +1,76 @@
+"""Camera motion: one homography for each pair of frames, and the warp that undoes it."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy import float32
+
+from actionwords.features.idt.corners import strongest_corners
+from actionwords.jit import kernel
+
+MOST_MATCHES = 1000
+FEWEST_MATCHES = 51
+FEWEST_INLIERS = 26
+RIM = 5
+SUBPIXELS = 32
+
+
+def estimate_homography(
+    score: np.ndarray, flow: np.ndarray, people: Iterable[np.ndarray]
+) -> np.ndarray:
+    """Fit the camera's motion by RANSAC to corners and where the flow takes them.
+
+    The original adds SURF matches, which OpenCV's releases no longer carry. Adding ORB or
+    SIFT matches instead brings the trajectories no closer to the original's.
+
+    Args:
+        score: (h, w), the corner score of the earlier frame.
+        flow: (2, h, w), from the earlier frame to the later.
+        people: (2, 2) each, the corners of a box that gives no matches, edges included.
+
+    Returns:
+        (3, 3), from the earlier frame to the later; the identity if too few matches agree.
+    """
+    background = np.ones(score.shape, bool)
+    for start, end in people:
+        left, top = np.ceil(start).clip(0).astype(int)
+        right, bottom = (np.floor(end) + 1).clip(0).astype(int)
+        background[top:bottom, left:right] = False
+    corners = strongest_corners(score, background, MOST_MATCHES)
+    if len(corners) >= FEWEST_MATCHES:
+        source = corners.astype(float32)
+        target = source + flow[:, corners[:, 1], corners[:, 0]].T
+        homography, inliers = cv2.findHomography(source, target, cv2.RANSAC, 1.0)
+        if homography is not None and inliers.sum() >= FEWEST_INLIERS:
+            return homography
+    return np.eye(3)
+
+
+@kernel
+def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) -> np.ndarray:
+    """The later frame as the earlier camera would have seen it: out(p) = later(H p).
+
+    Where H p falls within RIM pixels of the edge, the earlier frame shows through.
+    Frames are (h, w) uint8, and positions are rounded to 1/32 pixel as in the original.
+    """
+    h, w = later.shape
+    out = earlier.copy()
+    places = np.empty((2, w), np.int32)
+    (a, b, c), (d, e, f), (g, i, j) = homography
+    for y in range(h):
+        for x in range(w):
+            column = np.float64(np.int32(x))
+            inverse = 1 / (g * column + i * y + j)
+            px, py = (a * column + b * y + c) * inverse, (d * column + e * y + f) * inverse
+            inside = (px > RIM) & (px < w - 1 - RIM) & (py > RIM) & (py < h - 1 - RIM)
+            places[0, x] = np.int32(np.rint(px * SUBPIXELS) if inside else -1.0)
+            places[1, x] = np.int32(np.rint(py * SUBPIXELS) if inside else -1.0)
+        for x in range(w):
+            if places[0, x] >= 0:
+                left, fx = places[0, x] >> 5, places[0, x] & 31
+                top, fy = (places[1, x] >> 5) & 0xFFFFFF, places[1, x] & 31
+                upper = (SUBPIXELS - fx) * later[top, left] + fx * later[top, left + 1]
+                lower = (SUBPIXELS - fx) * later[top + 1, left] + fx * later[top + 1, left + 1]
+                out[y, x] = ((SUBPIXELS - fy) * upper + fy * lower + 512) >> 10
+    return out

@@ -1,0 +1,76 @@
+"""The hand-crafted descriptors of finished trajectories."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from actionwords.features.extractor import Rows
+from actionwords.features.idt.histograms import ALL_BINS, BINS, patch_histograms
+from actionwords.features.idt.tracker import Step
+
+
+class _Waiting(NamedTuple):
+    step: Step
+    corners: np.ndarray  # (n, L, 2)
+    sums: np.ndarray  # (time cells, n, x cells, y cells, bins)
+
+
+def locate(step: Step) -> Rows:
+    """(n,) each: the last frame, the mean position in full-size pixels, and the scale."""
+    x, y = step.points.mean(axis=1).T * step.scale
+    return {"frame": np.full(len(x), step.frame, np.float32), "x": x, "y": y, "scale": step.scale}
+
+
+def shape(step: Step) -> np.ndarray:
+    """(n, 2 L): the steps divided by the sum of their lengths."""
+    total = np.linalg.norm(step.steps, axis=2).sum(axis=1, keepdims=True)
+    return step.steps.reshape(len(total), -1) / total
+
+
+def describe(
+    steps: Iterable[Step], length: int, patch: int, cells: int, time_cells: int
+) -> Iterator[Rows]:
+    """Columns of the trajectories that end on each frame, with the histograms along them.
+
+    Most tracks are thrown away when they end. So a frame waits until all tracks through it
+    have ended, L frames at most, and only the survivors' patches are described.
+    """
+    span = length // time_cells  # steps in a temporal cell; any remainder is unused
+    waiting: deque[_Waiting] = deque()
+
+    def finish_oldest() -> Iterator[Rows]:
+        _add_oldest_frame(waiting, span, patch)
+        step, _, sums = waiting.popleft()
+        if n := len(step.level):
+            means = sums.swapaxes(0, 1) / span
+            histograms = {name: means[..., bins].reshape(n, -1) for name, bins in BINS.items()}
+            yield {**locate(step), "shape": shape(step), **histograms}
+
+    for step in steps:
+        sums = np.zeros((time_cells, len(step.level), cells, cells, ALL_BINS), np.float32)
+        waiting.append(_Waiting(step, step.patch_corners(patch), sums))
+        if len(waiting) == length:
+            yield from finish_oldest()
+    while waiting:
+        yield from finish_oldest()
+
+
+def _add_oldest_frame(waiting: deque[_Waiting], span: int, patch: int) -> None:
+    """Describe the oldest frame's patches: trajectories that end i frames on are at step L-1-i."""
+    oldest, corners, sums = waiting[0]
+    ages = zip(reversed(range(corners.shape[1])), waiting, strict=False)
+    passing = [(age, item) for age, item in ages if age // span < len(sums)]
+    if not passing:
+        return
+    level = np.concatenate([item.step.level for _, item in passing])
+    corners = np.concatenate([item.corners[:, age] for age, item in passing])
+    histograms = np.empty((len(level), *sums.shape[2:]), np.float32)
+    for k in np.unique(level):
+        rows = np.flatnonzero(level == k)
+        patch_histograms(oldest.grey[k], oldest.flow[k], corners[rows], patch, rows, histograms)
+    start = 0
+    for age, item in passing:
+        item.sums[age // span] += histograms[start : start + len(item.corners)]
+        start += len(item.corners)

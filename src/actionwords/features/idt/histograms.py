@@ -1,0 +1,168 @@
+"""HOG, HOF, MBHx and MBHy of patches in one frame."""
+
+import numpy as np
+from numpy import float32, int32
+
+from actionwords.features.borders import mirror
+from actionwords.jit import inline, kernel
+
+#: Each descriptor's place among a cell's bins. HOF's ninth bin counts pixels at rest.
+BINS = {"hog": slice(0, 8), "mbhx": slice(8, 16), "mbhy": slice(16, 24), "hof": slice(24, 33)}
+ALL_BINS = 33
+PADDED = 40  # whole vectors
+AT_REST = float32(0.4)
+FLOOR = float32(0.05)  # added to every bin
+LONGEST = float32(511)  # no vote counts more; a grey gradient reaches 361
+ZERO = float32(0)
+
+
+@kernel
+def patch_histograms(
+    grey: np.ndarray,
+    flow: np.ndarray,
+    corners: np.ndarray,
+    patch: int,
+    rows: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Write the root-normalised histograms of patch i to out[rows[i]].
+
+    One sweep down the image keeps a running histogram for each column. Summed along x, these
+    are the current row of the integral histogram, which is read by the patches that have
+    an edge there and never stored. Votes are integers, so differences are exact even where
+    the sums wrap around.
+
+    Args:
+        grey: (h, w) uint8.
+        flow: (2, h, w) float32.
+        corners: (n, 2): each patch's left and top.
+        patch: its side.
+        rows: (n,).
+        out: (any, x cells, y cells, ALL_BINS) float32.
+    """
+    n, cells = len(corners), out.shape[1]
+    side = patch // cells
+    unit = float32(2.0**22 / side**2)  # a cell full of the longest votes stays below 2^31
+    left, right = corners[:, 0].min(), corners[:, 0].max() + cells * side
+    order = np.argsort(corners[:, 1])
+    below = np.searchsorted(corners[order, 1], np.arange(-patch, len(grey) + 2))
+
+    vectors = np.empty((4, 2, right - left), float32)
+    votes = np.empty((4, right - left), int32)
+    columns = np.zeros((right - left, PADDED), int32)
+    integral = np.zeros((right - left + 1, PADDED), int32)
+    sums = np.empty((n, cells, cells, PADDED), int32)
+    for y in range(len(grey) + 1):
+        integrated = False
+        for edge in range(cells + 1):
+            top = y - edge * side + patch
+            for k in range(below[top], below[top + 1]):
+                if not integrated:
+                    _integrate(columns, integral)
+                    integrated = True
+                _read_edge(integral, corners[order[k], 0] - left, side, edge, sums, k)
+                if edge == cells:
+                    _normalise(sums, k, unit, out, rows[order[k]])
+        if below[y + patch + 1] > below[y + patch + 1 - cells * side]:  # some patch holds this row
+            _gradient(grey, y, left, vectors[0])
+            _gradient(flow[0], y, left, vectors[1])
+            _gradient(flow[1], y, left, vectors[2])
+            for x in range(right - left):
+                at = np.uint64(left + x)
+                vectors[3, 0, x], vectors[3, 1, x] = flow[0, y, at], flow[1, y, at]
+            for field in range(4):
+                _vote(vectors, field, unit, votes, columns)
+
+
+@inline
+def _gradient(image: np.ndarray, y: int, left: int, out: np.ndarray) -> None:
+    """f(i + 1) - f(i - 1) along x and y, with mirrored borders, from column `left` on."""
+    h, w = image.shape
+    up, down, width = mirror(y - 1, h), mirror(y + 1, h), out.shape[1]
+    for x in range(width):
+        at = np.uint64(left + x)
+        out[1, x] = float32(image[down, at]) - float32(image[up, at])
+    for x in range(width - 2):
+        out[0, x + 1] = float32(image[y, np.uint64(left + x + 2)]) - float32(
+            image[y, np.uint64(left + x)]
+        )
+    for x in (left, left + width - 1):
+        out[0, x - left] = float32(image[y, mirror(x + 1, w)]) - float32(image[y, mirror(x - 1, w)])
+
+
+@inline
+def _octants(dx: float32, dy: float32) -> float32:
+    """atan2(dy, dx) in eighths of a turn, from 0 to 8, by a polynomial good to 2e-5."""
+    ax, ay = abs(dx), abs(dy)
+    steep = ay > ax
+    c = (ax if steep else ay) / ((ay if steep else ax) + float32(1e-30))
+    s = c * c
+    z = float32(0.0265348) * s - float32(0.1084293)
+    z = (((z * s + float32(0.2293704)) * s - float32(0.4205453)) * s + float32(1.2730694)) * c
+    z = float32(2) - z if steep else z
+    z = float32(4) - z if dx < 0 else z
+    return float32(8) - z if dy < 0 else z
+
+
+@inline
+def _vote(
+    vectors: np.ndarray, field: int, unit: float32, votes: np.ndarray, columns: np.ndarray
+) -> None:
+    """Share each vector's length between the two nearest of eight directions."""
+    for x in range(len(columns)):
+        dx, dy = vectors[field, 0, x], vectors[field, 1, x]
+        length = np.sqrt(dx * dx + dy * dy)
+        rests = (field == 3) & (length <= AT_REST)
+        length = unit * (length if length < LONGEST else LONGEST)
+        z = _octants(dx, dy)
+        share = ZERO if rests else length * (z - np.floor(z))
+        votes[0, x] = 32 if rests else 8 * field + (int32(z) & 7)
+        votes[1, x] = 8 * field + ((int32(z) + 1) & 7)
+        votes[2, x] = int32(np.rint(unit if rests else length - share))
+        votes[3, x] = int32(np.rint(share))
+    for x in range(len(columns)):
+        columns[x, np.uint32(votes[0, x])] += votes[2, x]
+        columns[x, np.uint32(votes[1, x])] += votes[3, x]
+
+
+@inline
+def _integrate(columns: np.ndarray, integral: np.ndarray) -> None:
+    before, added = integral.reshape(-1), columns.reshape(-1)
+    for i in range(len(added)):
+        before[i + PADDED] = before[i] + added[i]
+
+
+@inline
+def _read_edge(
+    integral: np.ndarray, left: int, side: int, edge: int, sums: np.ndarray, k: int
+) -> None:
+    """A horizontal edge of patch k closes the cells above it and opens those below."""
+    cells = sums.shape[1]
+    for column in range(cells):
+        x0, x1 = left + column * side, left + (column + 1) * side
+        if edge > 0:
+            for b in range(PADDED):
+                sums[k, column, edge - 1, b] += integral[x1, b] - integral[x0, b]
+        if edge < cells:
+            for b in range(PADDED):
+                sums[k, column, edge, b] = integral[x0, b] - integral[x1, b]
+
+
+@inline
+def _normalise(sums: np.ndarray, k: int, unit: float32, out: np.ndarray, row: int) -> None:
+    """Add FLOOR, divide each descriptor by its total over the patch, and take square roots."""
+    cells = sums.shape[1]
+    floor = FLOOR * unit
+    for field in range(4):
+        total = floor * float32(cells * cells * (9 if field == 3 else 8))
+        for i in range(cells):
+            for j in range(cells):
+                for b in range(8):
+                    total += float32(sums[k, i, j, 8 * field + b])
+                total += float32(sums[k, i, j, 32]) if field == 3 else ZERO
+        for i in range(cells):
+            for j in range(cells):
+                for b in range(8 * field, 8 * field + 8):
+                    out[row, i, j, b] = np.sqrt((float32(sums[k, i, j, b]) + floor) / total)
+                if field == 3:
+                    out[row, i, j, 32] = np.sqrt((float32(sums[k, i, j, 32]) + floor) / total)

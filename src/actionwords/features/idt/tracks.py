@@ -1,0 +1,133 @@
+"""The live tracks of one pyramid level: seeding, advancing and filtering."""
+
+import numpy as np
+from numpy import float32
+
+from actionwords.features.idt.corners import QUALITY
+from actionwords.jit import kernel
+
+# All in pixels of the full-size frame.
+STATIC = np.sqrt(3)  # least standard deviation of a track's points
+ERRATIC = 50  # greatest standard deviation
+JUMP, JUMP_SHARE = 20, 0.7  # a step longer than both this and this share of the whole
+CAMERA = 1  # some stabilised step must be longer
+
+
+class Tracks:
+    """Tracks born on the same frame form a cohort, and frame t's has slot t mod L.
+
+    That is the slot of the cohort that has just finished, so memory is constant.
+    """
+
+    def __init__(self, size: tuple[int, int], scale: float, length: int, stride: int) -> None:
+        self.scale, self.length, self.stride = float32(scale), length, stride
+        self.occupied = np.zeros((size[1] // stride, size[0] // stride), bool)
+        cells = self.occupied.size
+        self.points = np.zeros((length, length + 1, cells, 2), float32)
+        self.steps = np.zeros((length, length, cells, 2), float32)
+        self.alive = np.zeros((length, cells), bool)
+        self.counts = np.zeros(length, np.int64)
+
+    def seed(self, frame: int, score: np.ndarray) -> None:
+        """Start a track at the centre of each free cell, if the corner score allows."""
+        slot, threshold = frame % self.length, float32(QUALITY) * score.max()
+        n = _seed(score, threshold, self.occupied, self.stride, self.points[slot, 0])
+        self.counts[slot] = n
+        self.alive[slot, :n] = True
+
+    def advance(self, frame: int, raw: np.ndarray, stabilised: np.ndarray) -> None:
+        """Move each track from frame - 1 to frame along the raw flow, (2, h, w)."""
+        state = self.points, self.steps, self.alive, self.counts, self.occupied
+        _advance(*state, self.stride, frame, raw, stabilised)
+
+    def finished(self, frame: int, drop_camera: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The tracks that end on this frame and pass the filters, in the level's pixels.
+
+        Returns:
+            Points (n, L + 1, 2) and stabilised steps (n, L, 2).
+        """
+        slot = frame % self.length
+        alive = self.alive[slot, : self.counts[slot]]
+        return _keep(self.points[slot], self.steps[slot], alive, self.scale, drop_camera)
+
+
+@kernel
+def _seed(
+    score: np.ndarray, threshold: float32, occupied: np.ndarray, stride: int, points: np.ndarray
+) -> int:
+    n = 0
+    for row in range(occupied.shape[0]):
+        for column in range(occupied.shape[1]):
+            x, y = column * stride + stride // 2, row * stride + stride // 2
+            if not occupied[row, column] and score[y, x] > threshold:
+                points[n, 0], points[n, 1] = x, y
+                n += 1
+    return n
+
+
+@kernel
+def _advance(
+    points: np.ndarray,
+    steps: np.ndarray,
+    alive: np.ndarray,
+    counts: np.ndarray,
+    occupied: np.ndarray,
+    stride: int,
+    frame: int,
+    raw: np.ndarray,
+    stabilised: np.ndarray,
+) -> None:
+    length = len(points)
+    _, h, w = raw.shape
+    occupied[:] = False
+    for slot in range(length):
+        age = (frame - 1 - slot) % length
+        for i in range(counts[slot]):
+            if not alive[slot, i]:
+                continue
+            x, y = points[slot, age, i, 0], points[slot, age, i, 1]
+            column, row = min(int(np.rint(x)), w - 1), min(int(np.rint(y)), h - 1)
+            x, y = x + raw[0, row, column], y + raw[1, row, column]
+            alive[slot, i] = 0 < x < w and 0 < y < h
+            points[slot, age + 1, i, 0], points[slot, age + 1, i, 1] = x, y
+            steps[slot, age, i, 0] = stabilised[0, row, column]
+            steps[slot, age, i, 1] = stabilised[1, row, column]
+            if alive[slot, i] and age + 1 < length:
+                row, column = int(y) // stride, int(x) // stride
+                if row < occupied.shape[0] and column < occupied.shape[1]:
+                    occupied[row, column] = True
+
+
+@kernel
+def _keep(
+    points: np.ndarray, steps: np.ndarray, alive: np.ndarray, scale: float32, drop_camera: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    length = len(steps)
+    kept_points = np.empty((len(alive), length + 1, 2), float32)
+    kept_steps = np.empty((len(alive), length, 2), float32)
+    n = 0
+    for i in range(len(alive)):
+        if not alive[i]:
+            continue
+        variance = 0.0
+        for axis in range(2):
+            mean = square = 0.0
+            for t in range(length + 1):
+                kept_points[n, t, axis] = points[t, i, axis]
+                mean += np.float64(points[t, i, axis]) / (length + 1)
+                square += np.float64(points[t, i, axis]) ** 2 / (length + 1)
+            variance = max(variance, square - mean**2)
+        if not STATIC <= scale * np.sqrt(variance) <= ERRATIC:
+            continue
+        total = longest = stabilised = 0.0
+        for t in range(length):
+            dx, dy = points[t + 1, i, 0] - points[t, i, 0], points[t + 1, i, 1] - points[t, i, 1]
+            step = scale * np.sqrt(dx * dx + dy * dy)
+            total, longest = total + step, max(longest, step)
+            dx, dy = steps[t, i, 0], steps[t, i, 1]
+            kept_steps[n, t, 0], kept_steps[n, t, 1] = dx, dy
+            stabilised = max(stabilised, scale * np.sqrt(dx * dx + dy * dy))
+        jumps = longest > JUMP and longest > JUMP_SHARE * total
+        if not jumps and not (drop_camera and stabilised <= CAMERA):
+            n += 1
+    return kept_points[:n].copy(), kept_steps[:n].copy()

@@ -1,0 +1,90 @@
+"""The two extractors."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.idt.boxes import Boxes
+from actionwords.features.idt.camera import estimate_homography
+from actionwords.features.idt.describe import describe
+from actionwords.features.idt.histograms import BINS
+from actionwords.features.idt.tracker import Camera, Step, track
+from actionwords.features.video import Clip
+from actionwords.simd import LANES
+
+
+@dataclass(frozen=True)
+class DenseTrajectories(Extractor):
+    """Dense trajectories (Wang et al. 2013), for a fixed camera.
+
+    Attributes:
+        length: L, steps in a trajectory.
+        stride: W, pixels between the points that are sampled.
+        patch: N, the side of the patch that is described.
+        cells, time_cells: the histograms' grid is cells x cells x time_cells.
+        scales: the greatest number of spatial scales.
+    """
+
+    length: int = 15
+    stride: int = 5
+    patch: int = 32
+    cells: int = 2
+    time_cells: int = 3
+    scales: int = 8
+
+    place = ("frame", "x", "y", "scale")
+    histograms = ("hog", "hof", "mbhx", "mbhy")
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, int) or value < 1:
+                raise InputError(f"{name} must be a positive whole number, not {value!r}.")
+        if self.patch < max(LANES, self.cells) or self.length < self.time_cells:
+            raise InputError(
+                f"patch must be at least {LANES} and cells; length at least time_cells."
+            )
+
+    @property
+    def descriptors(self) -> dict[str, int]:
+        grid = self.cells**2 * self.time_cells
+        sizes = {name: grid * (BINS[name].stop - BINS[name].start) for name in self.histograms}
+        return {"shape": 2 * self.length, **sizes}
+
+    @property
+    def lag(self) -> float:
+        return self.length / 2
+
+    def stream(self, clip: Clip) -> Iterator[Rows]:
+        return self.describe(self.steps(clip))
+
+    def steps(self, clip: Clip) -> Iterator[Step]:
+        """The tracker's output for each pair of frames."""
+        return self.track(clip, None)
+
+    def track(self, frames: Iterable[np.ndarray], camera: Camera | None) -> Iterator[Step]:
+        """Track through BGR frames, removing the motion that `camera` reports."""
+        return track(frames, camera, self.length, self.stride, self.patch, self.scales)
+
+    def describe(self, steps: Iterable[Step]) -> Iterator[Rows]:
+        """Shape, HOG, HOF, MBHx and MBHy of the tracker's trajectories."""
+        return describe(steps, self.length, self.patch, self.cells, self.time_cells)
+
+
+@dataclass(frozen=True)
+class ImprovedTrajectories(DenseTrajectories):
+    """Improved dense trajectories (Wang and Schmid 2013), with the camera's motion removed."""
+
+    def steps(self, clip: Clip) -> Iterator[Step]:
+        boxes = Boxes(clip.boxes) if clip.boxes else None
+
+        def camera(_: int, score: np.ndarray, flow: np.ndarray) -> np.ndarray:
+            # As in the original, the later frame's boxes mask the earlier frame's corners.
+            people = clip.to_prepared(boxes.of(clip.index)) if boxes else ()
+            return estimate_homography(score, flow, people)
+
+        yield from self.track(clip, camera)
+        if boxes and clip.last is None:
+            boxes.check_length(clip.decoded)

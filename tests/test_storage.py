@@ -1,0 +1,115 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+from actionwords.errors import InputError
+from actionwords.features import shard as shards
+from actionwords.features.cap import draw_lots, lowest
+from actionwords.features.channel import Channel
+from actionwords.features.extractor import select
+from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.features.shard import Shard, add_video, write_shard
+from actionwords.features.video import Clip
+from actionwords.storage import write_archive
+
+
+@pytest.fixture
+def rows(rng):
+    places = {name: rng.uniform(8, 100, 500).astype(np.float32) for name in DenseTrajectories.place}
+    return {**places, "hog": rng.random((500, 96), np.float32), "shape": rng.normal(size=(500, 30))}
+
+
+@pytest.fixture
+def store(tmp_path, rows, monkeypatch):
+    monkeypatch.setattr(shards, "CHUNK", 64)
+
+    def store(cap):
+        clip = Clip("unused")
+        clip.extent = (200, 100, 400)
+        with write_shard(tmp_path / f"{cap}.npz") as shard:
+            parts = (select(rows, slice(i, i + 150)) for i in range(0, 500, 150))
+            add_video(shard, "a", clip, DenseTrajectories(), parts, cap)
+            add_video(shard, "empty", clip, DenseTrajectories(), [], cap)
+        return Shard(tmp_path / f"{cap}.npz")
+
+    return store
+
+
+def read(channel, *levels):
+    return np.vstack([np.hstack(chunk) for chunk in channel.read(levels, "a")])
+
+
+def test_features_come_back_within_their_quantisation(store, rows):
+    shard = store(None)
+    assert shard.videos["a"]["chunks"] == [64] * 7 + [52]
+    np.testing.assert_allclose(read(Channel(["hog"]), shard), rows["hog"], atol=0.501 / 255)
+    np.testing.assert_allclose(
+        read(Channel(["hog", "shape"]), shard)[:, 96:], rows["shape"], atol=2e-3
+    )
+    assert list(Channel(["hog"]).read([shard], "empty")) == []
+
+
+def test_xyt_is_the_place_as_a_share_of_the_clip(store, rows):
+    expected = np.c_[rows["x"] / 200, rows["y"] / 100, (rows["frame"] - 7.5) / 400].clip(0, 0.999)
+    np.testing.assert_allclose(
+        read(Channel(["hog"], xyt=True), store(None))[:, 96:], expected, rtol=1e-6
+    )
+
+
+def test_a_cap_keeps_the_same_features_whether_storing_or_reading(store):
+    expected = read(Channel(["hog"], cap=90), store(None))
+    assert len(expected) == 90
+    assert (read(Channel(["hog"]), store(90)) == expected).all()
+    assert (read(Channel(["hog"], cap=90), store(200)) == expected).all()
+    assert Channel(["hog"], cap=90).counts([store(200)], "a") == (90, 500)
+
+
+def test_a_cap_spans_all_levels(store):
+    assert len(read(Channel(["hog"], cap=150), store(100), store(None))) == 150
+
+
+def test_a_cap_favours_no_part_of_a_video():
+    place = np.indices((40, 50, 50)).reshape(3, -1).astype(np.float32)
+    kept = lowest(draw_lots(place), 10_000).reshape(40, 50, 50)
+    for axes in ((0, 1), (0, 2), (1, 2)):
+        np.testing.assert_allclose(kept.mean(axis=axes), 0.1, atol=0.025)
+
+
+def test_features_of_format_version_1_open(tmp_path):
+    """Built from docs/formats.md, not by our writer. A new version gets a test of its own."""
+    columns = {
+        "lot": np.uint32([7, 3]),
+        "hog": np.uint8([[0, 255], [51, 102]]),
+        "shape": np.float16([[1], [-2]]),
+    }
+    columns |= {"x": np.float32([5, 10]), "y": np.float32([2, 4]), "frame": np.float32([15, 17])}
+    np.savez(tmp_path / "old.npz", **{f"a/0/{name}": column for name, column in columns.items()})
+    entry = {"found": 9, "chunks": [2], "extent": [20, 10, 40], "lag": 7}
+    with zipfile.ZipFile(tmp_path / "old.npz", "a") as file:
+        file.writestr(
+            "header.json", json.dumps({"kind": "features", "version": 1, "videos": {"a": entry}})
+        )
+    got = read(Channel(["hog", "shape"], xyt=True, cap=1), Shard(tmp_path / "old.npz"))
+    np.testing.assert_allclose(got, [[0.2, 0.4, -2, 0.5, 0.4, 0.25]])
+
+
+def test_newer_and_foreign_files_are_refused(tmp_path):
+    with write_archive(tmp_path / "new.npz", "features", 99):
+        pass
+    with pytest.raises(InputError, match="Upgrade"):
+        Shard(tmp_path / "new.npz")
+    np.savez(tmp_path / "other.npz", a=[1])
+    with pytest.raises(InputError, match="not written by actionwords"):
+        Shard(tmp_path / "other.npz")
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "a.npz").write_text("old")
+    with (
+        pytest.raises(ValueError, match="pickle"),
+        write_archive(tmp_path / "a.npz", "any") as archive,
+    ):
+        archive.add({"fine": np.zeros(3), "not": np.array([object()])})
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.npz", "old")]
