@@ -1,0 +1,1 @@
+"""Space-time interest points (Laptev 2005) with HOG and HOF (Laptev et al. 2008)."""

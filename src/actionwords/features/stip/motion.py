@@ -1,0 +1,50 @@
+"""The coarse Lucas-Kanade flow behind STIP's HOF."""
+
+import cv2
+import numpy as np
+
+GRID = 5  # pixels between the points that are tracked
+AT_REST = 0.4
+
+
+class Motion:
+    """HOF bins on a grid, for the flow from each of some frames to the next.
+
+    Flow is computed only where a patch asks for it.
+    """
+
+    def __init__(self, frames: np.ndarray, window: int) -> None:
+        self.frames, self.window = frames, window
+        n, h, w = frames.shape
+        self._needed = np.zeros((n, h // GRID, w // GRID), bool)
+
+    def need(self, xs: np.ndarray, ys: np.ndarray, ts: np.ndarray) -> None:
+        """Ask for the patches with these cell edges."""
+        (_, h, w), (_, rows, columns) = self.frames.shape, self._needed.shape
+        xs, ys = xs.clip(0, w - 1) * columns // w, ys.clip(0, h - 1) * rows // h
+        for x, y, t in zip(xs, ys, ts, strict=True):
+            self._needed[t[0] : t[-1] + 1, y[0] : y[-1] + 1, x[0] : x[-1] + 1] = True
+
+    def labels(self, last: int) -> np.ndarray:
+        """(frames, rows, columns) uint8: 0 at rest, else 1 + the quadrant of the flow.
+
+        From frame `last`, the clip's final one, the motion that led to it goes on.
+        """
+        labels = np.zeros(self._needed.shape, np.uint8)
+        for t in np.flatnonzero(self._needed.any(axis=(1, 2))):
+            y, x = np.nonzero(self._needed[t])
+            start = (GRID * (np.column_stack([x, y]) + 0.5)).astype(np.float32)
+            earlier = min(int(t), last - 1)
+            end, _, _ = cv2.calcOpticalFlowPyrLK(
+                self.frames[earlier],
+                self.frames[earlier + 1],
+                start,
+                start.copy(),
+                winSize=(self.window, self.window),
+                maxLevel=3,
+                criteria=(cv2.TERM_CRITERIA_COUNT, 1, 0),
+            )
+            u, v = (end - start).T
+            quadrant = np.degrees(np.arctan2(v, u, dtype=float)) % 360 // 90
+            labels[t, y, x] = np.where(np.hypot(u, v) < AT_REST, 0, 1 + quadrant % 4)
+        return labels
