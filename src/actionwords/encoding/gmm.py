@@ -1,0 +1,51 @@
+"""A Gaussian mixture with diagonal covariances (Eq. 3), by EM."""
+
+import numpy as np
+
+from actionwords.encoding.block import blocks
+from actionwords.encoding.codebook import Codebook
+from actionwords.encoding.kmeans import fit_kmeans
+
+ITERATIONS = 30
+TOLERANCE = 1e-3  # gain in log-likelihood for each descriptor
+VARIANCE_FLOOR = 1e-3  # of the sample's variance on that axis
+LEAST_MASS = 1e-3  # descriptors, so that an empty component keeps a prior
+
+
+def fit_gmm(sample: np.ndarray, words: int, seed: int) -> Codebook:
+    """EM from k-means, on a sample (n, D)."""
+    start = fit_kmeans(sample, words, seed, iterations=10)
+    moments = sum(block.moments(block.hard(), 2).astype(float) for block in blocks(sample, start))
+    return improve(_maximise(start, np.asarray(moments), _floor(sample)), sample)
+
+
+def improve(mixture: Codebook, sample: np.ndarray, iterations: int = ITERATIONS) -> Codebook:
+    """Run EM until it gains less than TOLERANCE."""
+    floor, previous = _floor(sample), -np.inf
+    for _ in range(iterations):
+        moments, likelihood = np.zeros((len(mixture.words), 1 + 2 * sample.shape[1])), 0.0
+        for block in blocks(sample, mixture):
+            posteriors, log_density = block.posteriors()
+            moments += block.moments(posteriors, 2)
+            likelihood += log_density.sum() / len(sample)
+        mixture = _maximise(mixture, moments, floor)
+        if likelihood - previous < TOLERANCE:
+            break
+        previous = likelihood
+    return mixture
+
+
+def _floor(sample: np.ndarray) -> np.ndarray:
+    variance = sample.var(axis=0, dtype=float)
+    return VARIANCE_FLOOR * np.maximum(variance, VARIANCE_FLOOR * variance.mean() or 1)
+
+
+def _maximise(old: Codebook, moments: np.ndarray, floor: np.ndarray) -> Codebook:
+    """The M step, from moments about the old means, which float32 holds well."""
+    mass = np.maximum(moments[:, :1], LEAST_MASS)
+    shift, square = np.hsplit(moments[:, 1:] / mass, 2)
+    return Codebook(
+        words=(old.words + shift).astype(np.float32),
+        priors=(mass / mass.sum()).ravel().astype(np.float32),
+        variances=np.maximum(square - shift**2, floor).astype(np.float32),
+    )

@@ -1,0 +1,127 @@
+"""An exact solver for the weighted lasso over thousands of words, with or without sum(s) = 1.
+
+    minimise |x - D s|^2 + sum_j w_j |s_j|
+
+Few words are ever used, so one matrix product finds, for a whole block, the words that most
+violate the optimality conditions, and each descriptor then solves a small problem over those
+and its support by feature-sign search (Lee et al. 2006). A few such rounds suffice.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from actionwords.encoding.block import Block
+from actionwords.encoding.kernels import smallest
+from actionwords.jit import kernel
+
+CANDIDATES = 24  # words tried in a round
+TOLERANCE = 1e-4  # of a word's penalty, by which its gradient may exceed it
+RIDGE = 1e-10  # of the mean squared word, for supports that are linearly dependent
+MOST_ROUNDS = 200
+
+
+def lasso(block: Block, penalties: np.ndarray, affine: bool) -> csr_array:
+    """(n, K) codes, given (n, K) penalties w. With `affine`, each code sums to 1."""
+    centre = block.codebook.centre if affine else 0  # affine codes are the same about any origin
+    x, words = block.x - centre, block.words - centre
+    n, room = len(x), x.shape[1] + 2 + CANDIDATES
+    support, values = np.zeros((n, room), np.int32), np.zeros((n, room))
+    residuals, multipliers = x.copy(), np.zeros(n)
+    candidates = block.nearest(CANDIDATES) if affine else np.empty((n, 0), np.int32)
+    if affine:
+        support[:, 0], values[:, 0] = candidates[:, 0], 1
+    rows = np.arange(n)
+    for turn in range(MOST_ROUNDS):
+        state = support, values, residuals, multipliers
+        moved = _improve(x, words, penalties, affine, rows, candidates.copy(), *state)
+        if not len(rows := rows[moved] if turn else rows):
+            break
+        slack = (2 * residuals[rows]) @ words.T
+        slack -= multipliers[rows, None].astype(np.float32)
+        np.subtract(penalties[rows], np.abs(slack, out=slack), out=slack)
+        candidates = smallest(slack, min(CANDIDATES, len(words)))
+    codes = block.sparse(support, values)
+    codes.eliminate_zeros()
+    return codes
+
+
+@kernel
+def _improve(
+    x: np.ndarray,
+    words: np.ndarray,
+    penalties: np.ndarray,
+    affine: bool,
+    rows: np.ndarray,
+    candidates: np.ndarray,
+    support: np.ndarray,
+    values: np.ndarray,
+    residuals: np.ndarray,
+    multipliers: np.ndarray,
+) -> np.ndarray:
+    """Solve each of the rows over its support and candidates, in place. Says which changed."""
+    moved = np.zeros(len(rows), np.bool_)
+    for at, i in enumerate(rows):
+        used = np.flatnonzero(values[i])
+        kept = support[i][used]
+        chosen = np.array(list(kept) + [j for j in candidates[at] if j not in kept], np.int32)
+        if not len(chosen):
+            continue
+        chosen = chosen[: support.shape[1]]
+        atoms, target = words[chosen].astype(np.float64), x[i].astype(np.float64)
+        s = np.zeros(len(chosen))
+        s[: len(used)] = values[i][used]
+        w = penalties[i][chosen].astype(np.float64)
+        moved[at], multipliers[i] = _feature_sign(
+            2 * atoms @ atoms.T, 2 * atoms @ target, w, affine, s
+        )
+        values[i] = 0
+        support[i, : len(s)], values[i, : len(s)] = chosen, s
+        residuals[i] = target - s @ atoms
+    return moved
+
+
+@kernel
+def _feature_sign(
+    gram: np.ndarray, linear: np.ndarray, w: np.ndarray, affine: bool, s: np.ndarray
+) -> tuple[bool, float]:
+    """Minimise s'Gs / 2 - linear's + w'|s| in place, from an s that is optimal on its support.
+
+    Returns:
+        Whether s changed, and the multiplier of the constraint sum(s) = 1.
+    """
+    size, signs, moved, multiplier = len(s), np.sign(s), False, 0.0
+    ridge = RIDGE * np.trace(gram) / size + 1e-30
+    for _ in range(8 * size):
+        gradient = gram @ s - linear
+        if affine:
+            j = np.argmax(np.abs(s))
+            multiplier = -gradient[j] - w[j] * signs[j]
+        excess = (np.abs(gradient + multiplier) - (1 + TOLERANCE) * w) * (signs == 0)
+        new = np.argmax(excess)
+        if excess[new] <= ridge:
+            break
+        signs[new] = -np.sign(gradient[new] + multiplier)
+        while True:  # go towards the optimum for these signs, dropping words that reach zero
+            active = np.flatnonzero(signs)
+            m = len(active)
+            system, right = np.ones((m + affine, m + affine)), np.ones(m + affine)
+            for a in range(m):
+                for b in range(m):
+                    system[a, b] = gram[active[a], active[b]] + ridge * (a == b)
+                right[a] = linear[active[a]] - w[active[a]] * signs[active[a]]
+            if affine:
+                system[m, m] = 0
+            goal = np.linalg.solve(system, right)
+            share, blocked = 1.0, -1
+            for a, j in enumerate(active):
+                if goal[a] * signs[j] < 0 and s[j] / (s[j] - goal[a]) < share:
+                    share, blocked = s[j] / (s[j] - goal[a]), int(j)
+            for a, j in enumerate(active):
+                s[j] += share * (goal[a] - s[j])
+            if blocked < 0:
+                break
+            s[blocked] = signs[blocked] = 0
+            if blocked == new and share == 0:  # its excess was rounding error
+                return moved, multiplier
+        moved = True
+    return moved, multiplier

@@ -1,0 +1,31 @@
+"""Locality-constrained linear coding (Eq. 14)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from actionwords.encoding.block import Block
+from actionwords.encoding.encoder import RECONSTRUCTION, Encoder
+
+
+@dataclass(frozen=True)
+class LLC(Encoder):
+    """The usual approximation: least squares over the k nearest words, with weights that sum to 1.
+
+    With C the Gram matrix of the offsets d - x, s is proportional to (C + ridge tr(C) I)^-1 1.
+    """
+
+    k: int = 5
+    ridge: float = 1e-4
+
+    name, title, family = "llc", "LLC", RECONSTRUCTION
+    formula = r"\min_s \|x - Ds\|^2 \text{ over } N_k(x),\ 1^\top s = 1"
+
+    def codes(self, block: Block) -> csr_array:
+        offsets = block.offsets(self.k)
+        gram = (offsets @ offsets.swapaxes(1, 2)).astype(float)
+        trace = np.trace(gram, axis1=1, axis2=2)[:, None, None]
+        gram += self.ridge * np.where(trace > 0, trace, 1) * np.eye(gram.shape[1])
+        weights = np.linalg.solve(gram, np.ones(gram.shape[1]))
+        return block.sparse(block.nearest(self.k), weights / weights.sum(axis=1, keepdims=True))

@@ -1,0 +1,18 @@
+"""k-means with each word's local tangent directions, for LTC."""
+
+import numpy as np
+
+from actionwords.encoding.block import blocks
+from actionwords.encoding.codebook import Codebook
+from actionwords.encoding.kmeans import fit_kmeans
+
+
+def fit_tangents(sample: np.ndarray, words: int, seed: int) -> Codebook:
+    """Tangents, (K, D, D): the principal directions of each word's residuals, strongest first."""
+    codebook = fit_kmeans(sample, words, seed)
+    nearest = np.concatenate([block.nearest(1)[:, 0] for block in blocks(sample, codebook)])
+    residuals = (
+        (sample[nearest == i] - word).astype(float) for i, word in enumerate(codebook.words)
+    )
+    tangents = [np.linalg.eigh(local.T @ local)[1][:, ::-1] for local in residuals]
+    return Codebook(codebook.words, tangents=np.array(tangents, np.float32))

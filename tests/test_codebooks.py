@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from sklearn.mixture import GaussianMixture
+
+from actionwords.encoding.block import Block
+from actionwords.encoding.codebook import Codebook, fit_codebook
+from actionwords.encoding.dictionary import fit_dictionary
+from actionwords.encoding.gmm import improve
+from actionwords.encoding.omp import OMP
+from actionwords.encoding.pca import Projection, kept_dimensions
+from actionwords.encoding.sample import draw
+
+
+def test_pca_sizes_are_the_papers_or_half():
+    sizes = {72: 40, 90: 60, 162: 100, 96: 48, 108: 54, 396: 200, 30: 15, 200: 100}
+    assert {size: kept_dimensions(size, True) for size in sizes} == sizes
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+def test_pca_centres_and_decorrelates(rng, whiten):
+    x = (rng.normal(size=(500, 8)) @ rng.normal(size=(8, 8)) + 100).astype(np.float32)
+    projected = Projection.fit(x, True, whiten)(x)
+    variances = np.ones(4) if whiten else np.linalg.eigvalsh(np.cov(x.T))[:3:-1]
+    np.testing.assert_allclose(projected.mean(axis=0), 0, atol=1e-3)
+    np.testing.assert_allclose(np.cov(projected.T), np.diag(variances), atol=1e-3)
+
+
+def test_whitening_does_not_inflate_a_direction_without_variance(rng):
+    x = (rng.normal(size=(500, 2)) @ rng.normal(size=(2, 6))).astype(np.float32)
+    assert not Projection.fit(x, 4)(rng.normal(size=(5, 6)))[:, 2:].any()
+
+
+@pytest.mark.filterwarnings("ignore:Best performing")
+def test_em_takes_scikit_learns_steps(rng):
+    x = (rng.normal(size=(3000, 9)) + 3 * rng.integers(0, 2, (3000, 9)) + 1000).astype(np.float32)
+    start = Codebook(x[:6], priors=np.full(6, 1 / 6), variances=np.ones((6, 9)))
+    theirs = GaussianMixture(
+        6,
+        covariance_type="diag",
+        max_iter=3,
+        weights_init=start.priors,
+        means_init=x[:6].astype(float),
+        precisions_init=start.variances,
+    ).fit(x.astype(float))
+    ours = improve(start, x, 3)
+    np.testing.assert_allclose(ours.priors, theirs.weights_, atol=1e-4)
+    np.testing.assert_allclose(ours.words, theirs.means_, atol=1e-3)
+    np.testing.assert_allclose(ours.variances, theirs.covariances_, atol=1e-3)
+    np.testing.assert_allclose(
+        Block(x, ours).posteriors()[1], theirs.score_samples(x.astype(float)), atol=1e-2
+    )
+
+
+def test_a_mixture_does_not_depend_on_the_unit(rng):
+    x = rng.normal(size=(500, 3)).astype(np.float32)
+    large, small = (fit_codebook("gmm", x * scale, 4, 0) for scale in (1, 2.0**-10))
+    np.testing.assert_allclose(small.variances * 2**20, large.variances, rtol=1e-3)
+
+
+def test_learning_improves_a_dictionary(rng):
+    x = (rng.laplace(size=(2000, 40)) ** 3 @ rng.normal(size=(40, 20))).astype(np.float32)
+    start, learned = (fit_dictionary(x, 40, 0, passes) for passes in (0, 6))
+    before, after = (
+        np.sum((x - OMP().codes(Block(x, d)) @ d.words) ** 2) for d in (start, learned)
+    )
+    assert after < 0.5 * before
+    np.testing.assert_allclose(np.linalg.norm(learned.words, axis=1), 1, rtol=1e-5)
+
+
+def test_tangents_lie_along_the_data(rng):
+    x = (rng.normal(size=(500, 1)) * [3, 4, 0] + 0.01 * rng.normal(size=(500, 3))).astype(
+        np.float32
+    )
+    np.testing.assert_allclose(
+        abs(fit_codebook("tangents", x, 3, 0).tangents[..., 0]), [[0.6, 0.8, 0]] * 3, atol=0.01
+    )
+
+
+def test_a_streamed_sample_is_the_sample_drawn_at_once():
+    rows = np.arange(5000)[:, None]
+    expected = rows[np.argsort(np.random.default_rng(3).random(5000))[:70]]
+    assert (
+        draw(np.split(rows, range(0, 5000, 33)), 70, np.random.default_rng(3)) == expected
+    ).all()
