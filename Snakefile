@@ -1,0 +1,25 @@
+from snakemake.utils import min_version
+
+from actionwords.study.workflow import Jobs
+
+min_version("9.27")
+
+jobs = Jobs(workflow, config)
+
+
+include: "workflow/rules/download.smk"
+include: "workflow/rules/extract.smk"
+include: "workflow/rules/pca.smk"
+include: "workflow/rules/codebook.smk"
+include: "workflow/rules/encode.smk"
+include: "workflow/rules/pool.smk"
+include: "workflow/rules/fuse.smk"
+include: "workflow/rules/classify.smk"
+include: "workflow/rules/timing.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        jobs.files(jobs.study.wanted),

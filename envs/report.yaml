@@ -1,0 +1,16 @@
+# Tables and figures.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11.17
+  - filelock=4.2.0
+  - numba=0.68.0
+  - numpy=2.4.6
+  - platformdirs=4.13.0
+  - py-opencv=4.13.0=headless*
+  - scipy=1.17.1
+  - matplotlib-base=3.11.2
+  - pandas=3.0.6
+  - scikit-learn=1.9.1
+  - seaborn-base=0.13.2
+  - tabulate=0.10.0

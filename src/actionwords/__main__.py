@@ -1,0 +1,5 @@
+"""`python -m actionwords`."""
+
+from actionwords.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Labelled videos: their formats, protocols and vocabulary pools."""

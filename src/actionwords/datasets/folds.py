@@ -1,0 +1,122 @@
+"""The three protocols: given splits, leave one group out, and 5-fold cross-validation."""
+
+import warnings
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import StratifiedGroupKFold
+
+from actionwords.datasets.manifest import Fold, Manifest, Video
+from actionwords.errors import InputError
+
+FOLDS = 5
+MOST_GROUPS = 25
+
+
+def given_splits(videos: list[Video]) -> Manifest:
+    """One fold for each of the videos' roles."""
+
+    def having(split: int, role: str) -> list[int]:
+        return [i for i, video in enumerate(videos) if video.roles[split] == role]
+
+    folds = [Fold(having(i, "train"), having(i, "test")) for i in range(len(videos[0].roles))]
+    protocol = "one given split" if len(folds) == 1 else f"mean of {len(folds)} given splits"
+    return Manifest(videos, folds, protocol, cross_validated=False)
+
+
+def leave_one_group_out(videos: list[Video]) -> Manifest:
+    """One fold for each group."""
+    names, groups = np.unique([str(video.group) for video in videos], return_inverse=True)
+    return _cross_validation(videos, groups, f"leave one of {len(names)} groups out")
+
+
+def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
+    """The protocol that a user's columns call for. Identical files stay in one fold."""
+    if videos[0].roles:
+        return given_splits(videos)
+    if videos[0].group:
+        videos = _join_groups_that_share_files(videos)
+        if len({video.group for video in videos}) <= MOST_GROUPS:
+            return leave_one_group_out(videos)
+    elif not independent:
+        raise InputError(
+            "The videos have neither a split nor groups, so clips of one subject could land in "
+            "both training and test. Give a `group` column or a `group_pattern`; or, if no two "
+            "videos share a subject or scene, set `independent: true`."
+        )
+    units = [video.group or video.key for video in videos]
+    sizes = Counter(label for video in videos for label in video.labels)
+    strata = [min(video.labels, key=sizes.__getitem__, default="") for video in videos]
+    if len(set(units)) < FOLDS or max(Counter(strata).values()) < FOLDS:
+        raise InputError(f"There are too few videos for {FOLDS}-fold cross-validation.")
+    fold_of = np.zeros(len(videos), int)
+    with warnings.catch_warnings(action="ignore"):  # small classes are reported by `problems`
+        splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
+        for i, (_, test) in enumerate(splitter.split(videos, strata, units)):
+            fold_of[test] = i
+    kind = "grouped" if videos[0].group else "stratified"
+    return _cross_validation(videos, fold_of, f"{kind} {FOLDS}-fold cross-validation")
+
+
+def leaks(videos: list[Video]) -> list[InputError]:
+    """Groups and identical files that lie on both sides of a user's split."""
+    groups, files = defaultdict(list), defaultdict(list)
+    for video in videos:
+        groups[video.group].append(video)
+        files[video.key].append(video)
+
+    def straddles(members: list[Video]) -> bool:
+        return len({tuple(video.roles) for video in members}) > 1
+
+    found = {
+        "groups lie": [name for name, members in groups.items() if name and straddles(members)],
+        "identical files lie": [
+            " = ".join(video.id for video in same) for same in files.values() if straddles(same)
+        ],
+    }
+    return [
+        InputError.listing(f"{what} in both train and test", items, "Keep each on one side.")
+        for what, items in found.items()
+        if items
+    ]
+
+
+def problems(manifest: Manifest) -> list[InputError]:
+    """Why some fold could not be trained or scored."""
+    if len(manifest.classes) < 2:
+        return [
+            InputError(f"At least two classes are needed, but there is only {manifest.classes}.")
+        ]
+    if not all(fold.train and fold.test for fold in manifest.folds):
+        return [
+            InputError(f"The protocol ({manifest.protocol}) leaves no videos to train or to test.")
+        ]
+    shares = np.array([manifest.truth[fold.train].mean(axis=0) for fold in manifest.folds])
+    classes = np.array(manifest.classes)
+    if absent := classes[(shares == 0).any(axis=0)].tolist():
+        what = f"classes are too small for the protocol ({manifest.protocol})"
+        advice = (
+            "Some fold has no training video of them: add videos of other groups, or drop them."
+        )
+        return [InputError.listing(what, absent, advice)]
+    if always := classes[(shares == 1).any(axis=0)].tolist():
+        return [InputError.listing("classes are in every training video of some fold", always)]
+    return []
+
+
+def _cross_validation(videos: list[Video], fold_of: np.ndarray, protocol: str) -> Manifest:
+    tests = (fold_of == i for i in np.unique(fold_of))
+    folds = [Fold(np.flatnonzero(~test).tolist(), np.flatnonzero(test).tolist()) for test in tests]
+    return Manifest(videos, folds, protocol, cross_validated=True)
+
+
+def _join_groups_that_share_files(videos: list[Video]) -> list[Video]:
+    names, group = np.unique([str(video.group) for video in videos], return_inverse=True)
+    _, file = np.unique([video.key for video in videos], return_inverse=True)
+    holds = coo_array((np.ones(len(videos)), (group, file)))
+    _, part = connected_components(holds @ holds.T)
+    joined = ["+".join(names[part == each]) for each in part]
+    return [replace(video, group=joined[i]) for video, i in zip(videos, group, strict=True)]

@@ -1,0 +1,117 @@
+"""The one form that every data set takes, whatever its format."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from actionwords.digests import digest
+from actionwords.storage import write_text
+
+
+@dataclass(frozen=True)
+class Video:
+    """A labelled video.
+
+    Attributes:
+        id: its name within the data set.
+        group: videos of one subject or scene, which never lie on both sides of a fold.
+        roles: "train", "test" or "" (unused) in each of the data set's given splits.
+        boxes: a file of boxes around people.
+        first, last: its frames within the file, counted from 0 and both included.
+        files: the digest of the video's file, and of its boxes.
+        frames, pixels: their number and size, as the extractor will see them.
+    """
+
+    id: str
+    path: str
+    labels: list[str]
+    group: str | None = None
+    roles: list[str] = field(default_factory=list)
+    boxes: str | None = None
+    first: int = 0
+    last: int | None = None
+    files: dict[str, str] = field(default_factory=dict)
+    frames: int = 0
+    pixels: int = 0
+
+    @cached_property
+    def key(self) -> str:
+        """Digest of all that features depend on. Stages know a video by this alone."""
+        return digest(sorted(self.files.values()), self.first, self.last)
+
+    @property
+    def clip(self) -> dict[str, Any]:
+        """What a job needs to open it."""
+        return {name: getattr(self, name) for name in ("path", "boxes", "first", "last", "files")}
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Indices of training and test videos."""
+
+    train: list[int]
+    test: list[int]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Videos and their protocol.
+
+    Attributes:
+        protocol: its name, for captions.
+        cross_validated: whether the folds' scores are pooled, or are scored one by one.
+        caveats: what every output must say about this data, such as "synthetic".
+    """
+
+    videos: list[Video]
+    folds: list[Fold]
+    protocol: str
+    cross_validated: bool
+    multi_label: bool = False
+    caveats: list[str] = field(default_factory=list)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The labels, sorted."""
+        return sorted({label for video in self.videos for label in video.labels})
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """(videos, classes) bool."""
+        return np.array([[name in video.labels for name in self.classes] for video in self.videos])
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """(videos,) int: what counts as independent, a group or else a distinct video."""
+        names = [video.group or video.key for video in self.videos]
+        return np.unique(names, return_inverse=True)[1]
+
+    @cached_property
+    def splits(self) -> list[np.ndarray]:
+        """The videos of each test set that is scored by itself."""
+        tests = [np.array(fold.test) for fold in self.folds]
+        return [np.concatenate(tests)] if self.cross_validated else tests
+
+    @cached_property
+    def key(self) -> str:
+        """Digest of all that scores depend on: contents, labels, groups and folds."""
+        videos = [(video.key, video.labels, video.group) for video in self.videos]
+        return digest(
+            videos, [vars(fold) for fold in self.folds], self.cross_validated, self.multi_label
+        )
+
+    def save(self, path: Path | str) -> None:
+        """Write it as JSON."""
+        write_text(path, json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read what `save` wrote."""
+        fields = json.loads(Path(path).read_text())
+        fields["videos"] = [Video(**video) for video in fields["videos"]]
+        fields["folds"] = [Fold(**fold) for fold in fields["folds"]]
+        return cls(**fields)

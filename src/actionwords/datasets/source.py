@@ -1,0 +1,22 @@
+"""Where a data set comes from, and how its videos are to be read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Source:
+    """The settings that decide a manifest. docs/configuration.md explains each."""
+
+    format: str
+    path: str | None = None
+    group_pattern: str | None = None
+    independent: bool = False
+    multi_label: bool = False
+    boxes: str | None = None
+    subset: bool = False
+    allow_cut_off: bool = False
+    performers: int = 20
+    crop: Sequence[int] | None = None
+    short_side: int | None = None
+    max_fps: float | None = None

@@ -1,0 +1,80 @@
+"""The sentences that tell what data and settings lie behind an output."""
+
+from typing import Any
+
+from actionwords.datasets.vocabulary import vocabularies
+from actionwords.figures.results import Data, Results
+
+METRICS = {"accuracy": "mean class accuracy", "map": "mAP"}
+PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
+#: What the papers call things, where that is not our name in capitals.
+TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy", "hollywood2": "Hollywood2"}
+SETTINGS = {
+    "words": "words",
+    "super_words": "words for super vectors",
+    "super_grid": "codebook sizes for super vectors",
+    "stip_grid": "other codebook sizes for STIP",
+    "idt_grid": "other codebook sizes for iDT",
+    "codebook_samples": "descriptors for each codebook",
+}
+
+
+def title(name: str) -> str:
+    """A feature's, descriptor's or benchmark's name in print."""
+    return TITLES.get(name, name.upper())
+
+
+def caption(results: Results, text: str) -> str:
+    """Which of the papers' exhibits this follows, the text, and the data and settings."""
+    paper, exhibit = results.target.split("_")
+    exhibit = exhibit.replace("fig", "Figure ").replace("table", "Table ")
+    changes = [
+        f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} (paper: {_shown(theirs)})"
+        for name, (ours, theirs) in results.departures.items()
+    ]
+    scale = [f"Scaled down or changed: {'; '.join(changes)}."] if changes else []
+    return " ".join(
+        [f"After {exhibit} of {PAPERS[paper]}.", text, *scale, about_data(results)]
+    ).strip()
+
+
+def about_data(results: Results) -> str:
+    """Each data set's size, protocol and caveats, and where features were capped or lacking."""
+    seed = [f"Seed {results.seed}."] if any(data.recipes for data in results.data) else []
+    return " ".join([*map(_about, results.data), *seed])
+
+
+def _about(data: Data) -> str:
+    manifest, cells, recipes = data.manifest, data.cells, data.recipes
+    size = f"{len(manifest.videos):,} videos, {len(manifest.classes)} classes"
+    parts = [*manifest.caveats, *filter(None, [data.credit]), size]
+    if cells:
+        parts.append(manifest.protocol)
+    if cells and len(manifest.folds) > 1:
+        modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
+        pools = " or ".join(str(len(vocabularies(manifest, mode))) for mode in modes)
+        parts.append(f"vocabularies from {pools} pool(s) of training videos, our choice")
+    capped = [
+        name
+        for name in recipes
+        if name not in cells or (cells[name].counts.T[0] < cells[name].counts.T[1]).any()
+    ]
+    if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
+        parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
+    empty = {
+        recipes[name]["features"]: (cell.counts[:, 0] == 0).sum() for name, cell in cells.items()
+    }
+    parts += [
+        f"{count} without {title(features)} features" for features, count in empty.items() if count
+    ]
+    return f"{data.name}: {'; '.join(parts)}."
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return (
+            f"{_shown(min(value))} to {_shown(max(value))}" if len(value) > 1 else _shown(value[0])
+        )
+    if value is None:
+        return "100,000 for k-means and 256,000 for a mixture"
+    return value if isinstance(value, str) else f"{value:,g}"

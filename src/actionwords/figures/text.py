@@ -1,0 +1,56 @@
+"""Tables as text, in which names and labels stay text."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+from tabulate import tabulate
+
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
+}
+
+
+class Formula(str):
+    """LaTeX mathematics of ours, which is not escaped."""
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """Numbers to two decimals. An apostrophe keeps spreadsheets from running text as a formula."""
+    guarded = table.map(
+        lambda cell: re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
+    )
+    return str(guarded.to_csv(index=False, float_format="%.2f", lineterminator="\n"))
+
+
+def markdown(text: object) -> str:
+    """Text that Markdown and HTML show as it is."""
+    if isinstance(text, Formula):
+        return "$" + text.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "$"
+    # An underscore within a word is safe, and common.
+    return re.sub(
+        r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(str(text).split())
+    )
+
+
+def latex(text: object) -> str:
+    """Text that LaTeX shows as it is."""
+    return f"${text}$" if isinstance(text, Formula) else str(text).translate(str.maketrans(_LATEX))
+
+
+def markdown_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
+    """A pipe table."""
+    body = [[markdown(cell) for cell in row] for row in rows]
+    return str(tabulate(body, [markdown(cell) for cell in header], "github", disable_numparse=True))
+
+
+def latex_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
+    """A tabular, for the booktabs package."""
+    body = [[latex(cell) for cell in row] for row in rows]
+    lines = tabulate(
+        body, [latex(cell) for cell in header], "latex_raw", disable_numparse=True
+    ).split("\n")
+    rules = iter([r"\toprule", r"\midrule", r"\bottomrule"])
+    return "\n".join(next(rules) if line == r"\hline" else line for line in lines)

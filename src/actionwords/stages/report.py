@@ -1,0 +1,39 @@
+"""Rule report: a target's files."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from actionwords.components import resolve
+from actionwords.datasets.manifest import Manifest
+from actionwords.figures.results import Cell, Data, Results
+from actionwords.storage import Archive, whole
+
+
+def run(output: Path, draw: str, datasets: Mapping[str, Mapping[str, Any]], **about: Any) -> None:
+    """`output` is any of the target's files; the others go beside it."""
+    results = Results(data=[_load(name, **each) for name, each in datasets.items()], **about)
+    for ending, content in resolve(draw)(results).items():
+        with whole(output.with_name(results.target + ending)) as partial:
+            partial.write_bytes(
+                content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
+            )
+
+
+def _load(
+    name: str,
+    manifest: str,
+    scores: Mapping[str, Sequence[str]],
+    exhibits: Sequence[str],
+    **about: Any,
+) -> Data:
+    videos, cells = Manifest.load(manifest), {}
+    arrays: dict[str, Any] = {}
+    for cell, (file, label) in scores.items():
+        with Archive(file, "scores") as archive:
+            splits = [archive[f"{label}/scores/{i}"] for i in range(len(videos.splits))]
+            cells[cell] = Cell(splits, archive[f"{label}/counts"])
+    for file in exhibits:
+        with Archive(file, "exhibit") as archive:
+            arrays |= archive.group()
+    return Data(name, manifest=videos, cells=cells, exhibits=arrays, **about)

@@ -1,0 +1,37 @@
+"""Opening the features that a job names."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from actionwords.errors import InputError
+from actionwords.features.shard import Shard
+from actionwords.stages.progress import progress
+
+MOST_EMPTY = 1 / 3
+
+#: Some `videos`, by key, and the shard that holds them at each frame step, as `levels`.
+Sources = Sequence[Mapping[str, Any]]
+
+
+def open_features(sources: Sources) -> Iterator[tuple[str, list[Shard]]]:
+    """Each video's key, and its levels."""
+    with ExitStack() as stack:
+        current = None
+        for key, source in progress([(key, s) for s in sources for key in s["videos"]], "videos"):
+            if source is not current:
+                stack.close()
+                current = source
+                levels = [stack.enter_context(Shard(path)) for path in source["levels"]]
+            yield key, levels
+
+
+def check_enough(counts: Collection[int], which: str) -> None:
+    """Stop if many videos have no features, since any score would then mislead."""
+    if (empty := sum(not count for count in counts)) > MOST_EMPTY * len(counts):
+        raise InputError(
+            f"{empty} of {len(counts)} {which} give no features. A trajectory needs 16 frames, "
+            "and a point that moves a few pixels in them. Use longer clips; for small subjects, "
+            "set a `crop` or a larger `short_side`; for slow ones, a lower `max_fps`; and with a "
+            "fixed camera, `features: dt`."
+        )

@@ -1,0 +1,1 @@
+"""What a study runs, as data: recipes, targets, and the jobs that they need."""

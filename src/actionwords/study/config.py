@@ -1,0 +1,78 @@
+"""Reading a study's configuration: the demo as a fallback, the schema, and relative paths."""
+
+import re
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.exceptions import best_match
+
+from actionwords.errors import InputError
+from actionwords.home import HOME
+from actionwords.study.methods import require
+from actionwords.study.study import Study, within
+
+
+def read_study(config: Mapping[str, Any], files: Sequence[Path | str] = ()) -> Study:
+    """The study that Snakemake's `config` describes.
+
+    Args:
+        files: where it came from. A relative path starts at the last of them that holds it.
+    """
+    config = deepcopy(dict(config))
+    sources = [(Path(file).absolute().parent, _load(file)) for file in files]
+    if "datasets" not in config:
+        config = _load(HOME / "config/config.yaml") | config
+    config.setdefault("study", Path(files[-1]).stem if files else "study")
+    _validate(config)
+
+    def absolute(path: str) -> str:
+        holders = (folder for folder, content in reversed(sources) if _holds(content, path))
+        return str((next(holders, Path()) / Path(path).expanduser()).resolve())
+
+    config["plugins"] = [absolute(path) for path in config.get("plugins", ())]
+    for name, settings in config["datasets"].items():
+        settings.update(
+            {key: absolute(settings[key]) for key in ("path", "boxes") if key in settings}
+        )
+        try:
+            re.compile(settings.get("group_pattern", ""))
+        except re.error as error:
+            raise InputError(f"In `datasets: {name}: group_pattern`: {error}.") from None
+    return Study(config)
+
+
+def _load(file: Path | str) -> dict[str, Any]:
+    return yaml.safe_load(Path(file).read_bytes()) or {}
+
+
+def _holds(content: Any, text: str) -> bool:
+    if isinstance(content, dict | list):
+        return any(
+            _holds(each, text)
+            for each in (content.values() if isinstance(content, dict) else content)
+        )
+    return bool(content == text)
+
+
+def _validate(config: Mapping[str, Any]) -> None:
+    validator = Draft202012Validator(_load(HOME / "workflow/schemas/config.schema.yaml"))
+    errors = list(validator.iter_errors(config))
+    # A misspelt key also leaves a required one missing; the spelling is the cause.
+    unknown = [error for error in errors if error.validator == "additionalProperties"]
+    if error := best_match(unknown or errors):
+        with within(": ".join(map(str, error.absolute_path)) or "the study"):
+            _explain(error)
+
+
+def _explain(error: ValidationError) -> None:
+    schema: Any = error.schema
+    if error.validator == "additionalProperties" and isinstance(error.instance, dict):
+        for key in error.instance:
+            require(key, schema["properties"], "setting")
+    if "description" in schema and error.validator != "required":
+        raise InputError(f"{error.instance!r} should be {schema['description']}.")
+    raise InputError(f"{error.message}.")

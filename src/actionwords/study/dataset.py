@@ -1,0 +1,87 @@
+"""A study's data set, and the jobs that turn it into local features."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from actionwords.components import Component
+from actionwords.datasets.manifest import Manifest, Video
+from actionwords.datasets.own import list_own
+from actionwords.datasets.source import Source
+from actionwords.datasets.stamps import boxes_of, stamp
+from actionwords.digests import code_digest, digest, module_file
+from actionwords.study.job import RESULTS, Job
+
+OWN_FORMATS = ("csv", "folders")
+# Bytes of the tracker's state for each pixel of a frame, and of one stored feature.
+TRACKER_BYTES, FEATURE_BYTES = 800, 480
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A source under a name.
+
+    Attributes:
+        shards: how many jobs share its extraction. Fixed, so that no video ever changes shard.
+        cap: the most features stored for a video.
+        credit: whose videos they are, for captions.
+    """
+
+    name: str
+    source: Source
+    seed: int
+    shards: int
+    cap: int | None
+    credit: str = ""
+
+    @cached_property
+    def download(self) -> Job:
+        """The job that writes the manifest. Its key follows the files' names, sizes and times."""
+        source = self.source
+        videos = list_own(source) if source.format in OWN_FORMATS else []
+        files = [(vars(v), stamp(v.path), stamp(boxes_of(v, source) or v.path)) for v in videos]
+        generator = code_digest(module_file("actionwords.datasets.demo"))
+        checker = code_digest(module_file("actionwords.datasets.check"))
+        context = {
+            "resources": f"resources/synthetic-{generator[:12]}/{self.name}",
+            "memory": f"{RESULTS}/download/{self.name}/examined-{checker[:12]}.json",
+        }
+        settings = {"source": asdict(source), "seed": self.seed}
+        return Job("download", self.name, source.format, settings, (), context, files, memory=1e9)
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        """Its videos and folds, once the download job has run."""
+        return Manifest.load(self.download.output)
+
+    @cached_property
+    def members(self) -> dict[int, dict[str, Video]]:
+        """The videos of each shard that has any, by key. Identical files are stored once."""
+        shards: dict[int, dict[str, Video]] = defaultdict(dict)
+        named_last = sorted(self.manifest.videos, key=lambda video: video.id, reverse=True)
+        for key, video in {video.key: video for video in named_last}.items():
+            shards[int(digest(video.id), 16) % self.shards][key] = video
+        return dict(sorted(shards.items()))
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        """What happens to its frames before extraction."""
+        return {name: getattr(self.source, name) for name in ("crop", "short_side", "max_fps")}
+
+    def extract(
+        self, shard: int, name: str, extractor: Component, step: int, cap: int | None
+    ) -> Job:
+        """The job for one shard, keyed by its videos' contents and never by labels or folds."""
+        videos = self.members[shard]
+        return Job(
+            "extract",
+            self.name,
+            f"{name}-step{step}-{shard:02}",
+            {"extractor": extractor, "preparation": self.preparation, "step": step, "cap": cap},
+            context={"videos": {key: video.clip for key, video in videos.items()}},
+            contents=sorted(videos),
+            uses=[extractor["reference"]],
+            memory=TRACKER_BYTES * max(v.pixels for v in videos.values())
+            + 3 * FEATURE_BYTES * (cap or 0),
+        )

@@ -1,0 +1,80 @@
+"""A job, and the key that names its output."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from actionwords.components import source_file
+from actionwords.digests import code_digest, digest, module_file
+from actionwords.storage import write_text
+
+RESULTS = "results"
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One call of a stage.
+
+    Attributes:
+        name: for people; the key tells jobs apart.
+        settings: arguments that decide the result. Inputs appear as their paths, with their keys.
+        context: arguments that do not, such as where the videos lie today.
+        contents: stands for the context in the key.
+        uses: references to the code that the stage loads by name.
+        memory: an upper estimate, in bytes.
+    """
+
+    stage: str
+    dataset: str
+    name: str
+    settings: Mapping[str, Any]
+    inputs: Iterable["Job"] = ()
+    context: Mapping[str, Any] = field(default_factory=dict)
+    contents: Any = None
+    uses: Iterable[str] = ()
+    memory: float = 0
+
+    @cached_property
+    def code(self) -> dict[str, str]:
+        """Digests of the source files that it starts from."""
+        files = [module_file(f"actionwords.stages.{self.stage}"), *map(source_file, self.uses)]
+        return {str(file): code_digest(file) for file in files}
+
+    @cached_property
+    def stem(self) -> str:
+        """Its data set, name and key."""
+        key = digest(self.stage, self.settings, self.contents, sorted(self.code.values()))
+        return f"{self.dataset}/{self.name}-{key[:12]}"
+
+    @cached_property
+    def output(self) -> str:
+        """The file that it writes."""
+        return output_file(self.stage, self.stem)
+
+    def describe(self, stem: str | None = None) -> str:
+        """Write the file that the stage reads, unless it is up to date, and give its path."""
+        path = job_file(self.stage, stem or self.stem)
+        arguments = {**self.settings, **self.context}
+        update_text(
+            path, json.dumps({"stage": self.stage, "arguments": arguments, "code": self.code})
+        )
+        return str(path)
+
+
+def output_file(stage: str, stem: str) -> str:
+    """Where a job's result lies."""
+    return f"{RESULTS}/{stage}/{stem}.{'json' if stage == 'download' else 'npz'}"
+
+
+def job_file(stage: str, stem: str) -> Path:
+    """Where a job's description lies."""
+    return Path(RESULTS, "jobs", stage, f"{stem}.json")
+
+
+def update_text(path: Path, text: str) -> None:
+    """Write a file only if that changes it."""
+    if not (path.exists() and path.read_text() == text):
+        write_text(path, text)

@@ -1,0 +1,118 @@
+"""The plan: every job behind a study's targets."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from actionwords.study.dataset import Dataset
+from actionwords.study.encoding import Encodings
+from actionwords.study.job import Job
+from actionwords.study.papers import published
+from actionwords.study.scoring import Scored, batch_name, score
+from actionwords.study.study import Study
+from actionwords.study.target import Cells, Target
+from actionwords.study.timing import time_encoders
+
+
+class Plan:
+    """Plans a target when it is first asked for, which needs its data sets' manifests."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._encodings = {
+            name: Encodings(each, study.methods) for name, each in study.datasets.items()
+        }
+        self._jobs: dict[str, Job] = {}
+        self.report = cache(self._report)
+
+    def downloads(self, target: str) -> list[Job]:
+        """The jobs that must have run before a target can be planned."""
+        jobs = [each.download for each in self.study.datasets_of(self.study.targets[target])]
+        self._jobs |= {job.output: job for job in jobs}
+        return jobs
+
+    def ready(self, target: str) -> bool:
+        """Whether they have."""
+        return all(Path(job.output).exists() for job in self.downloads(target))
+
+    def job(self, output: str) -> Job | None:
+        """The job that writes a file under results/, if the study has one."""
+        for target in self.study.targets:
+            if output not in self._jobs and self.ready(target):
+                self.report(target)
+        return self._jobs.get(output)
+
+    def _report(self, name: str) -> Job:
+        """The job that draws a target."""
+        study, target = self.study, self.study.targets[name]
+        inputs: list[Job] = []
+        datasets = {
+            each.name: self._data(target, each, inputs) for each in study.datasets_of(target)
+        }
+        settings = {
+            "target": name,
+            "draw": target.draw,
+            "seed": study.seed,
+            "options": study.options(target),
+            "departures": study.departures(target),
+            "published": published(target),
+            "datasets": datasets,
+        }
+        job = Job(
+            "report",
+            study.name,
+            name,
+            settings,
+            list(dict.fromkeys(inputs)),
+            uses=[target.draw],
+            memory=1e9,
+        )
+        self._jobs |= {each.output: each for each in upstream(job.inputs)}
+        return job
+
+    def _data(self, target: Target, dataset: Dataset, inputs: list[Job]) -> dict[str, Any]:
+        """What a report is told of one data set. The jobs that it names join `inputs`."""
+        encodings, recipes = self._encodings[dataset.name], self.study.cells(target, dataset)
+        scored = self._score(target, dataset, recipes) if target.needs == "scores" else {}
+        exhibits = []
+        if target.needs == "timings":
+            exhibits.append(time_encoders(encodings, recipes, self.study.options(target)["videos"]))
+        inputs += [*(each.job for each in scored.values()), *exhibits]
+        return {
+            "manifest": dataset.download.output,
+            "format": dataset.source.format,
+            "credit": dataset.credit,
+            "recipes": {
+                name: recipe.but(max_descriptors_per_video=encodings.cap(recipe)).settings
+                for name, recipe in recipes.items()
+            },
+            "scores": {name: [each.job.output, each.label] for name, each in scored.items()},
+            "exhibits": [job.output for job in exhibits],
+        }
+
+    def _score(self, target: Target, dataset: Dataset, recipes: Cells) -> dict[str, Scored]:
+        encodings = self._encodings[dataset.name]
+        batches: dict[str, list[str]] = defaultdict(list)
+        for name, recipe in recipes.items():
+            # Alone, so that adding an experiment repeats nothing of the others.
+            batches[name if target.name == "experiments" else batch_name(encodings, recipe)].append(
+                name
+            )
+        scored: dict[str, Scored] = {}
+        for names in batches.values():
+            scored |= dict(
+                zip(names, score(encodings, [recipes[name] for name in names]), strict=True)
+            )
+        return {name: scored[name] for name in recipes}
+
+
+def upstream(jobs: Iterable[Job]) -> Iterator[Job]:
+    """The jobs and all that they wait for, each once."""
+    seen, waiting = set(), list(jobs)
+    while waiting:
+        if (job := waiting.pop()).output not in seen:
+            seen.add(job.output)
+            waiting += job.inputs
+            yield job

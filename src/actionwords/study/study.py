@@ -1,0 +1,153 @@
+"""A study: the data sets, experiments and targets of one configuration file."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from actionwords.datasets.source import Source
+from actionwords.errors import InputError
+from actionwords.study.dataset import OWN_FORMATS, Dataset
+from actionwords.study.methods import Methods, require
+from actionwords.study.papers import PAPERS, TARGETS
+from actionwords.study.recipe import Recipe
+from actionwords.study.target import EXPERIMENTS, SCALE, Cells, Target
+
+CAP = "max_descriptors_per_video"
+OWN_DEFAULTS = {"short_side": 240, "max_fps": 30, "shards": 16, CAP: 50_000}
+DEMO_DEFAULTS = {"shards": 2, CAP: None}
+
+
+class Study:
+    """A configuration that fits the schema, checked for meaning too.
+
+    Attributes:
+        targets: all that can be built, by name.
+        groups: the names of those that a paper's or a target's name stands for.
+        wanted: the names of those that `all` builds.
+    """
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.name: str = config["study"]
+        self.seed: int = config.get("seed", 0)
+        self.methods = Methods(map(Path, config.get("plugins", ())))
+        shared = {CAP: config[CAP]} if CAP in config else {}
+        self.datasets = {
+            name: self._dataset(name, {**shared, **settings})
+            for name, settings in config["datasets"].items()
+        }
+        self._settings = config.get("targets", {})
+        self._check_targets()
+
+        experiments = config.get("experiments") or {"baseline": {}}
+        recipes = {name: self._experiment(name, each or {}) for name, each in experiments.items()}
+        self._limited = {
+            name: each["datasets"]
+            for name, each in experiments.items()
+            if each and "datasets" in each
+        }
+        draw = "actionwords.figures.experiments:experiments"
+        own = Target("experiments", EXPERIMENTS, draw, cells=lambda _: recipes)
+        self.targets = {own.name: own, **TARGETS}
+
+        self.groups = {name: [name] for name in self.targets}
+        self.groups |= {paper: [target.name for target in PAPERS[paper]] for paper in PAPERS}
+        self.wanted = [own.name]
+        for name in config.get("papers", ()):
+            with within("papers"):
+                require(name, self.groups, "paper or target")
+            self.wanted += self.groups[name]
+
+    def settings(self, target: Target) -> dict[str, Any]:
+        """What the study sets for a target, or for all of its paper."""
+        paper = self._settings.get(target.name.split("_")[0], {})
+        usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, "datasets")}
+        return usable | self._settings.get(target.name, {})
+
+    def options(self, target: Target) -> dict[str, Any]:
+        """A target's own settings."""
+        settings = self.settings(target)
+        return {name: settings.get(name, default) for name, default in target.options.items()}
+
+    def departures(self, target: Target) -> dict[str, list[Any]]:
+        """The settings that are not the paper's, each with our value and the paper's."""
+        if not target.cells(target.options):
+            return {}
+        paper = {**target.options, "C": Recipe.C, "codebook_samples": None}
+        ours = self.settings(target)
+        return {
+            name: [ours[name], paper[name]]
+            for name in paper
+            if ours.get(name, paper[name]) != paper[name]
+        }
+
+    def datasets_of(self, target: Target) -> list[Dataset]:
+        """Those that the study names for it; else those that the paper used; else all."""
+        if target.needs == "nothing":
+            return []
+        official = [
+            name for name, each in self.datasets.items() if each.source.format in target.formats
+        ]
+        names = self.settings(target).get("datasets") or official or self.datasets
+        return [self.datasets[name] for name in names]
+
+    def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
+        """A target's recipes at the study's scale; with a data set, those that run on it."""
+        scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
+        cells = target.cells(self.options(target))
+        if dataset and target.name == "experiments":
+            cells = {
+                k: v
+                for k, v in cells.items()
+                if dataset.name in self._limited.get(k, [dataset.name])
+            }
+        return {name: self.methods.complete(recipe.but(**scale)) for name, recipe in cells.items()}
+
+    def _dataset(self, name: str, given: Mapping[str, Any]) -> Dataset:
+        settings = {**(OWN_DEFAULTS if given["format"] in OWN_FORMATS else DEMO_DEFAULTS), **given}
+        source = Source(
+            **{each.name: settings[each.name] for each in fields(Source) if each.name in settings}
+        )
+        return Dataset(
+            name, source, self.seed, settings["shards"], settings[CAP], settings.get("credit", "")
+        )
+
+    def _check_targets(self) -> None:
+        for name, settings in self._settings.items():
+            with within(f"targets: {name}"):
+                require(name, [*PAPERS, *TARGETS], "paper or target")
+                targets = PAPERS.get(name) or [TARGETS[name]]
+                known = {
+                    *SCALE,
+                    "datasets",
+                    *(option for each in targets for option in each.options),
+                }
+                for key in settings:
+                    require(key, sorted(known), f"setting of {name}")
+                for dataset in settings.get("datasets", ()):
+                    require(dataset, self.datasets, "data set of this study")
+                for target in targets:
+                    self.cells(target)
+
+    def _experiment(self, name: str, given: Mapping[str, Any]) -> Recipe:
+        settings, start = dict(given), Recipe()
+        with within(f"experiments: {name}"):
+            for dataset in settings.pop("datasets", ()):
+                require(dataset, self.datasets, "data set of this study")
+            if "from" in settings:
+                target, _, cell = settings.pop("from").partition("/")
+                require(target, TARGETS, "target")
+                cells = self.cells(TARGETS[target])
+                require(cell, cells, f"cell of {target}")
+                start = cells[cell]
+            return self.methods.complete(start.but(**settings))
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say where in the study an error lies."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In `{place}`: {error}") from None

@@ -1,0 +1,38 @@
+"""A target: some recipes, and the function that shows their scores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from actionwords.study.recipe import Recipe
+
+Options = Mapping[str, Any]
+Cells = dict[str, Recipe]
+
+TABLE, PLOT, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".csv"), (".pdf", ".png")
+EXPERIMENTS = (".csv", ".md", "_differences.csv", "_empty.csv")
+
+#: Settings of a recipe that a study may give for all the cells of a target.
+SCALE = ("max_descriptors_per_video", "codebook_samples", "vocabulary", "C")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A table or a figure.
+
+    Attributes:
+        files: the endings of its files.
+        draw: a reference to its function, from Results to the contents of those files.
+        formats: the data sets that the paper used for it.
+        cells: its recipes by name, given the options.
+        options: its own settings, at the paper's values.
+        needs: "scores" of the cells, their "timings", or "nothing", not even a data set.
+    """
+
+    name: str
+    files: Sequence[str]
+    draw: str
+    formats: Sequence[str] = ()
+    cells: Callable[[Options], Cells] = lambda _: {}
+    options: Options = field(default_factory=dict)
+    needs: str = "scores"

@@ -1,0 +1,66 @@
+"""Small synthetic videos and studies."""
+
+import csv
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import cv2
+import numpy as np
+import yaml
+
+from actionwords.datasets.demo import write_video
+
+
+def texture(rng, h, w, grain=2.0):
+    image = cv2.GaussianBlur(rng.normal(size=(h, w)), (0, 0), grain)
+    return (128 + 45 * image / image.std()).clip(0, 255).astype(np.uint8)
+
+
+def moving_square(rng, frames=20, velocity=(1, 0), pan=(0, 0), size=(64, 48), side=20):
+    """BGR frames of a textured square over a textured background; speeds in whole pixels."""
+    w, h = size
+    background, square = texture(rng, h, w), texture(rng, side, side)
+    for t in range(frames):
+        frame = np.roll(background, (pan[1] * t, pan[0] * t), (0, 1))
+        x, y = (np.array(size) - side) // 2 + np.array(velocity) * (t - frames // 2)
+        frame[np.ix_(np.arange(y, y + side) % h, np.arange(x, x + side) % w)] = square
+        yield np.dstack([frame] * 3)
+
+
+def film(path, seed=0, fps=25, **settings):
+    write_video(path, moving_square(np.random.default_rng(seed), **settings), fps)
+    return path
+
+
+def relative_error(ours, theirs):
+    theirs = theirs.astype(float)
+    return np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)
+
+
+def write_csv(path, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def write_study(path, **settings):
+    path.write_text(yaml.safe_dump(settings, sort_keys=False))
+    return path
+
+
+def actionwords(*arguments, cwd=None, check=True, **options):
+    """Run the command. `.text` is all that it printed, and `.jobs` counts the jobs it finished."""
+    command = [sys.executable, "-m", "actionwords", *map(str, arguments)]
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
+    result.text = result.stdout + result.stderr
+    result.jobs = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", result.text))
+    if check:
+        assert result.returncode == 0, result.text[-4000:]
+    return result

@@ -1,0 +1,115 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+title: A study (docs/configuration.md)
+# A description completes the error message "... should be".
+type: object
+additionalProperties: false
+required: [study, datasets]
+properties:
+  study: {$ref: "#/$defs/name"}
+  seed: {type: integer, minimum: 0, maximum: 4294967295}
+  datasets:
+    type: object
+    minProperties: 1
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/dataset"}
+  experiments:
+    type: [object, "null"]
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/experiment"}
+  papers: {$ref: "#/$defs/strings"}
+  targets:
+    type: object
+    additionalProperties: {$ref: "#/$defs/target"}
+  plugins: {$ref: "#/$defs/strings"}
+  max_descriptors_per_video: {$ref: "#/$defs/limit"}
+
+$defs:
+  name:
+    description: a name of letters, digits and _ . + -, in quotes if it looks like a number
+    type: string
+    pattern: '^\w[\w.+-]*$'
+  strings: {type: array, items: {type: string}, uniqueItems: true}
+  some: {type: array, items: {type: string}, uniqueItems: true, minItems: 1}
+  one_or_some:
+    description: a name, or a list of different names
+    type: [string, array]
+    items: {type: string}
+    uniqueItems: true
+    minItems: 1
+  count: {description: a positive whole number, type: integer, minimum: 1}
+  counts: {type: array, items: {$ref: "#/$defs/count"}, uniqueItems: true, minItems: 1}
+  limit: {description: "a positive whole number, or null", type: [integer, "null"], minimum: 1}
+  C: {description: "a positive number such as 100 or 0.01, or cv", type: [number, string], exclusiveMinimum: 0, pattern: "^cv$"}
+  vocabulary: {enum: [shared, per_fold]}
+
+  dataset:
+    type: object
+    additionalProperties: false
+    required: [format]
+    properties:
+      format: {enum: [csv, folders, demo]}
+      path: {type: string}
+      group_pattern: {type: string}
+      independent: {type: boolean}
+      multi_label: {type: boolean}
+      boxes: {type: string}
+      subset: {type: boolean}
+      allow_cut_off: {type: boolean}
+      performers: {type: integer, minimum: 3}
+      crop:
+        description: four whole numbers, [left, top, width, height]
+        type: array
+        prefixItems: [{type: integer, minimum: 0}, {type: integer, minimum: 0}]
+        items: {type: integer, minimum: 32}
+        minItems: 4
+        maxItems: 4
+      short_side: {type: [integer, "null"], minimum: 32}
+      max_fps: {type: [number, "null"], exclusiveMinimum: 0}
+      credit: {type: string}
+      shards: {$ref: "#/$defs/count"}
+      max_descriptors_per_video: {$ref: "#/$defs/limit"}
+    if: {required: [format], properties: {format: {enum: [csv, folders]}}}
+    then: {required: [path]}
+
+  experiment:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      from: {type: string}
+      datasets: {$ref: "#/$defs/some"}
+      features: {type: string}
+      feature_options: {type: object}
+      descriptors: {$ref: "#/$defs/one_or_some"}
+      xyt: {type: boolean}
+      mifs: {type: boolean}
+      max_descriptors_per_video: {$ref: "#/$defs/limit"}
+      vocabulary: {$ref: "#/$defs/vocabulary"}
+      pca: {description: "true, false or the number of dimensions to keep", type: [boolean, integer], minimum: 1}
+      whiten: {type: boolean}
+      encoder: {$ref: "#/$defs/one_or_some"}
+      encoder_options: {type: object}
+      words: {$ref: "#/$defs/count"}
+      codebook_samples: {$ref: "#/$defs/limit"}
+      pooling: {enum: [sum, max]}
+      power: {description: "true, false or an exponent above 0 and at most 1", type: [boolean, number], exclusiveMinimum: 0, maximum: 1}
+      intra: {type: boolean}
+      norm: {enum: [l1, l2]}
+      fusion: {enum: [descriptor, representation, score]}
+      score_mean: {enum: [geometric, arithmetic]}
+      C: {$ref: "#/$defs/C"}
+
+  target:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "#/$defs/some"}
+      max_descriptors_per_video: {$ref: "#/$defs/limit"}
+      codebook_samples: {$ref: "#/$defs/limit"}
+      vocabulary: {$ref: "#/$defs/vocabulary"}
+      C: {$ref: "#/$defs/C"}
+      words: {$ref: "#/$defs/count"}
+      super_words: {$ref: "#/$defs/count"}
+      super_grid: {$ref: "#/$defs/counts"}
+      stip_grid: {$ref: "#/$defs/counts"}
+      idt_grid: {$ref: "#/$defs/counts"}
+      videos: {$ref: "#/$defs/count"}
