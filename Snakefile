@@ -9,12 +9,16 @@ jobs = Jobs(workflow, config)
 
 include: "workflow/rules/download.smk"
 include: "workflow/rules/extract.smk"
+include: "workflow/rules/sample.smk"
+include: "workflow/rules/learn.smk"
+include: "workflow/rules/describe.smk"
 include: "workflow/rules/pca.smk"
 include: "workflow/rules/codebook.smk"
 include: "workflow/rules/encode.smk"
 include: "workflow/rules/pool.smk"
 include: "workflow/rules/fuse.smk"
 include: "workflow/rules/classify.smk"
+include: "workflow/rules/rerank.smk"
 include: "workflow/rules/timing.smk"
 include: "workflow/rules/report.smk"
 

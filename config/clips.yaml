@@ -14,7 +14,7 @@ datasets:
     credit: J-HMDB by Jhuang et al., cut from HMDB51 by Kuehne et al., CC BY 4.0
 experiments:
   baseline: {features: idt, descriptors: [hog, hof, mbhx, mbhy], encoder: fv, words: 256}
-papers: [peng]
+papers: [peng, lan]
 targets:
   peng:
     max_descriptors_per_video: 1000
@@ -23,3 +23,12 @@ targets:
     idt_grid: [1000, 3000, 8000]
   peng_table5: {max_descriptors_per_video: null, codebook_samples: null}
   peng_fig4: {datasets: [jhmdb]}  # the set whose licence lets us show its frames
+  lan:
+    share_passes: true
+    max_descriptors_per_video: 500
+    training_volumes: 50000
+    codebook_samples: 64000
+  lan_fig1: {datasets: [jhmdb]}
+  lan_fig3: &sweep {datasets: [jhmdb], max_descriptors_per_video: 100, training_volumes: 10000}
+  lan_fig4: *sweep
+  lan_fig5: *sweep

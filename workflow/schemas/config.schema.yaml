@@ -38,6 +38,11 @@ $defs:
     minItems: 1
   count: {description: a positive whole number, type: integer, minimum: 1}
   counts: {type: array, items: {$ref: "#/$defs/count"}, uniqueItems: true, minItems: 1}
+  pairs:
+    type: array
+    items: {description: "[pixels, frames]", type: array, items: {$ref: "#/$defs/count"}, minItems: 2, maxItems: 2}
+    uniqueItems: true
+    minItems: 1
   limit: {description: "a positive whole number, or null", type: [integer, "null"], minimum: 1}
   C: {description: "a positive number such as 100 or 0.01, or cv", type: [number, string], exclusiveMinimum: 0, pattern: "^cv$"}
   vocabulary: {enum: [shared, per_fold]}
@@ -65,6 +70,7 @@ $defs:
         maxItems: 4
       short_side: {type: [integer, "null"], minimum: 32}
       max_fps: {type: [number, "null"], exclusiveMinimum: 0}
+      store: {type: boolean}
       credit: {type: string}
       shards: {$ref: "#/$defs/count"}
       max_descriptors_per_video: {$ref: "#/$defs/limit"}
@@ -80,6 +86,9 @@ $defs:
       features: {type: string}
       feature_options: {type: object}
       descriptors: {$ref: "#/$defs/one_or_some"}
+      descriptor_options: {type: object}
+      training_volumes: {$ref: "#/$defs/count"}
+      learned_on: {type: string}
       xyt: {type: boolean}
       mifs: {type: boolean}
       max_descriptors_per_video: {$ref: "#/$defs/limit"}
@@ -95,6 +104,9 @@ $defs:
       intra: {type: boolean}
       norm: {enum: [l1, l2]}
       fusion: {enum: [descriptor, representation, score]}
+      rerank: {enum: [none, mir, rank-fusion, z-score]}
+      iterations: {type: integer, minimum: 0}
+      splits: {enum: [all, first]}
       score_mean: {enum: [geometric, arithmetic]}
       C: {$ref: "#/$defs/C"}
 
@@ -113,3 +125,11 @@ $defs:
       stip_grid: {$ref: "#/$defs/counts"}
       idt_grid: {$ref: "#/$defs/counts"}
       videos: {$ref: "#/$defs/count"}
+      share_passes: {type: boolean}
+      training_volumes: {$ref: "#/$defs/count"}
+      width: {$ref: "#/$defs/count"}
+      size: {$ref: "#/$defs/count"}
+      steps: {$ref: "#/$defs/count"}
+      sizes: {$ref: "#/$defs/counts"}
+      strides: {$ref: "#/$defs/pairs"}
+      fields: {$ref: "#/$defs/pairs"}

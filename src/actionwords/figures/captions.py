@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from actionwords.datasets.vocabulary import vocabularies
 from actionwords.figures.results import Data, Results
 
@@ -15,6 +17,9 @@ SETTINGS = {
     "super_grid": "codebook sizes for super vectors",
     "stip_grid": "other codebook sizes for STIP",
     "idt_grid": "other codebook sizes for iDT",
+    "steps": "ISA steps",
+    "width": "layer 1 width",
+    "size": "descriptor size",
     "codebook_samples": "descriptors for each codebook",
 }
 
@@ -48,17 +53,15 @@ def _about(data: Data) -> str:
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
     size = f"{len(manifest.videos):,} videos, {len(manifest.classes)} classes"
     parts = [*manifest.caveats, *filter(None, [data.credit]), size]
+    first = all(len(cell.scores) < len(manifest.splits) for cell in cells.values())
     if cells:
-        parts.append(manifest.protocol)
-    if cells and len(manifest.folds) > 1:
+        parts.append("the first given split" if first else manifest.protocol)
+    if len(manifest.folds) > 1 and not first:
         modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
         pools = " or ".join(str(len(vocabularies(manifest, mode))) for mode in modes)
         parts.append(f"vocabularies from {pools} pool(s) of training videos, our choice")
-    capped = [
-        name
-        for name in recipes
-        if name not in cells or (cells[name].counts.T[0] < cells[name].counts.T[1]).any()
-    ]
+    capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
+    capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
         parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
     empty = {
@@ -71,6 +74,8 @@ def _about(data: Data) -> str:
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, list) and isinstance(value[0], list):
+        return ", ".join(f"{pixels}x{frames}" for pixels, frames in value)
     if isinstance(value, list):
         return (
             f"{_shown(min(value))} to {_shown(max(value))}" if len(value) > 1 else _shown(value[0])

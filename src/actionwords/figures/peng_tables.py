@@ -77,5 +77,5 @@ def hybrid(results: Results) -> dict[str, str]:
         f"The hybrid representation: FV and SVC-k with {results.options['super_words']:,} words on "
         "iDT's HOG, HOF, MBHx and MBHy, each with power, intra and L2 normalisation, concatenated."
     )
-    sections.append(tables.rivals(results, "hybrid"))
+    sections.append(tables.rivals(results, ["hybrid"]))
     return table_files(results, text, sections, with_published(results, results.table()))

@@ -17,7 +17,7 @@ class Cell:
     """One recipe's outcome on one data set.
 
     Attributes:
-        scores: (videos, classes) for each of the manifest's splits.
+        scores: (videos, classes) for each of the manifest's splits, or for the first alone.
         counts: (videos, 2): features encoded, and features found.
     """
 
@@ -38,6 +38,7 @@ class Data:
     format: str
     manifest: Manifest
     credit: str = ""
+    preparation: Mapping[str, Any] = field(default_factory=dict)
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     cells: Mapping[str, Cell] = field(default_factory=dict)
     exhibits: Mapping[str, np.ndarray] = field(default_factory=dict)
@@ -56,7 +57,7 @@ class Data:
 
     def resampled(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
         """(resamples,): a metric's mean over the splits, given (resamples, videos) weights."""
-        splits = zip(self.cells[cell].scores, self.manifest.splits, strict=True)
+        splits = zip(self.cells[cell].scores, self.manifest.splits, strict=False)
         truth = self.manifest.truth
         return np.mean(
             [METRICS[metric](s, truth[test], weights[:, test]) for s, test in splits], axis=0
@@ -85,10 +86,16 @@ class Results:
     published: Mapping[str, Mapping[str, str]]
     data: list[Data]
 
-    def table(self) -> pd.DataFrame:
-        """A row for each cell of each data set: its main score and its recipe."""
+    def table(self, metric: str | None = None) -> pd.DataFrame:
+        """A row for each cell of each data set: its score and its recipe."""
         rows = [
-            [data.title, name, data.metrics[0], data.value(name), json.dumps(data.recipes[name])]
+            [
+                data.title,
+                name,
+                metric or data.metrics[0],
+                data.value(name, metric),
+                json.dumps(data.recipes[name]),
+            ]
             for data in self.data
             for name in data.cells
         ]

@@ -1,6 +1,6 @@
 """Tables of scores, with the papers' numbers beside ours or set apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -53,11 +53,20 @@ def score(results: Results, data: Data, cell: str, metric: str | None = None) ->
     return f"{data.value(cell, metric):.1f}" + (f" ({theirs})" if theirs else "")
 
 
-def with_published(results: Results, numbers: pd.DataFrame) -> pd.DataFrame:
-    """Our numbers, with a column that is filled only on the paper's own data sets."""
+def with_published(
+    results: Results, numbers: pd.DataFrame, renamed: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """Our numbers, with a column that is filled only on the paper's own data sets.
+
+    Args:
+        renamed: what the published numbers call cells, where that differs.
+    """
     formats = {data.title: data.format for data in results.data}
     cells = zip(numbers["dataset"], numbers["cell"], strict=True)
-    theirs = [results.published.get(formats[dataset], {}).get(cell) for dataset, cell in cells]
+    theirs = [
+        results.published.get(formats[dataset], {}).get((renamed or {}).get(cell, cell))
+        for dataset, cell in cells
+    ]
     numbers.insert(numbers.columns.get_loc("value") + 1, "published", theirs)
     return numbers
 
@@ -87,20 +96,24 @@ def by_dataset(
     sections = [Section(heading(results, results.data), [corner, *columns], ours)]
     if others := elsewhere(results):
         theirs = [
-            [name, *(results.published[each][cell] for each in others)]
+            [name, *(results.published[each].get(cell, "") for each in others)]
             for cell, name in rows.items()
         ]
-        sections.append(Section(NOT_OURS, [corner, *map(title, others)], theirs))
+        sections.append(
+            Section(
+                NOT_OURS, [corner, *map(title, others)], [row for row in theirs if any(row[1:])]
+            )
+        )
     return sections
 
 
-def rivals(results: Results, own: str) -> Section:
-    """The other methods that the paper quotes beside its own cell."""
+def rivals(results: Results, own: Container[str]) -> Section:
+    """The other methods that the paper quotes beside its own cells."""
     rows = [
         [title(dataset), method, value]
         for dataset, numbers in results.published.items()
         for method, value in numbers.items()
-        if method != own
+        if method not in own
     ]
     return Section(
         "Other methods, as the paper quotes them. We ran none of these",

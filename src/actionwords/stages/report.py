@@ -24,16 +24,16 @@ def _load(
     name: str,
     manifest: str,
     scores: Mapping[str, Sequence[str]],
-    exhibits: Sequence[str],
+    exhibits: Mapping[str, Sequence[str]],
     **about: Any,
 ) -> Data:
     videos, cells = Manifest.load(manifest), {}
     arrays: dict[str, Any] = {}
     for cell, (file, label) in scores.items():
         with Archive(file, "scores") as archive:
-            splits = [archive[f"{label}/scores/{i}"] for i in range(len(videos.splits))]
+            splits = list(archive.group(f"{label}/scores/").values())
             cells[cell] = Cell(splits, archive[f"{label}/counts"])
-    for file in exhibits:
-        with Archive(file, "exhibit") as archive:
-            arrays |= archive.group()
+    for prefix, (file, kind) in exhibits.items():
+        with Archive(file, kind) as archive:
+            arrays |= {prefix + name: array for name, array in archive.group().items()}
     return Data(name, manifest=videos, cells=cells, exhibits=arrays, **about)

@@ -2,28 +2,35 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from typing import Any
 
+from actionwords.components import resolve
 from actionwords.errors import InputError
 from actionwords.features.shard import Shard
 from actionwords.stages.progress import progress
 
 MOST_EMPTY = 1 / 3
 
-#: Some `videos`, by key, and the shard that holds them at each frame step, as `levels`.
+#: Some `videos`, by key in order, and the shard that holds them at each frame step, as `levels`.
+#: Or features that are too many to store: a `function` and the `arguments` that compute them.
 Sources = Sequence[Mapping[str, Any]]
 
 
 def open_features(sources: Sources) -> Iterator[tuple[str, list[Shard]]]:
     """Each video's key, and its levels."""
+    keys = [key for source in sources for key in source["videos"]]
+    return zip(progress(keys, "videos"), chain.from_iterable(map(_levels, sources)), strict=True)
+
+
+def _levels(source: Mapping[str, Any]) -> Iterator[list[Shard]]:
+    if "function" in source:
+        yield from resolve(source["function"])(source["videos"], **source["arguments"])
+        return
     with ExitStack() as stack:
-        current = None
-        for key, source in progress([(key, s) for s in sources for key in s["videos"]], "videos"):
-            if source is not current:
-                stack.close()
-                current = source
-                levels = [stack.enter_context(Shard(path)) for path in source["levels"]]
-            yield key, levels
+        yield from [[stack.enter_context(Shard(path)) for path in source["levels"]]] * len(
+            source["videos"]
+        )
 
 
 def check_enough(counts: Collection[int], which: str) -> None:

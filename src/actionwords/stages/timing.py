@@ -16,7 +16,7 @@ from actionwords.storage import write_archive
 
 def run(output: Path, cells: Mapping[str, Mapping[str, Any]]) -> None:
     """Write each cell's CPU seconds, videos and descriptors. Reading and PCA are not timed."""
-    with write_archive(output, "exhibit") as archive:
+    with write_archive(output, "timing") as archive:
         for name in progress(cells, "cells"):
             task, totals = Task(**cells[name]["task"]), np.zeros(3)
             accumulate(task.encoders, task.codebook, [task.codebook.words[:8]])  # loads the kernels

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from actionwords.components import Component
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own import list_own
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import boxes_of, stamp
+from actionwords.datasets.vocabulary import Vocabulary, vocabularies
 from actionwords.digests import code_digest, digest, module_file
 from actionwords.study.job import RESULTS, Job
+from actionwords.study.recipe import Recipe
 
 OWN_FORMATS = ("csv", "folders")
 # Bytes of the tracker's state for each pixel of a frame, and of one stored feature.
@@ -25,6 +26,7 @@ class Dataset:
     Attributes:
         shards: how many jobs share its extraction. Fixed, so that no video ever changes shard.
         cap: the most features stored for a video.
+        store: whether learned descriptors and MIFS levels are stored even without a cap.
         credit: whose videos they are, for captions.
     """
 
@@ -33,6 +35,7 @@ class Dataset:
     seed: int
     shards: int
     cap: int | None
+    store: bool = False
     credit: str = ""
 
     @cached_property
@@ -69,19 +72,32 @@ class Dataset:
         """What happens to its frames before extraction."""
         return {name: getattr(self.source, name) for name in ("crop", "short_side", "max_fps")}
 
-    def extract(
-        self, shard: int, name: str, extractor: Component, step: int, cap: int | None
+    def vocabularies(self, recipe: Recipe) -> list[Vocabulary]:
+        """The pools that a recipe fits on, each with the folds that it scores."""
+        pools = vocabularies(self.manifest, recipe.vocabulary == "per_fold")
+        if recipe.splits == "first" and not self.manifest.cross_validated:
+            return [Vocabulary(pools[0].videos, [0])]
+        return pools
+
+    def keys(self, vocabulary: Vocabulary) -> set[str]:
+        """Those of a pool's videos."""
+        return {self.manifest.videos[i].key for i in vocabulary.videos}
+
+    def tracking(
+        self, stage: str, shard: int, name: str, settings: dict[str, Any], **more: Any
     ) -> Job:
-        """The job for one shard, keyed by its videos' contents and never by labels or folds."""
+        """A job over one shard, keyed by its videos' contents and never by labels or folds."""
         videos = self.members[shard]
+        pixels = max(video.pixels for video in videos.values())
         return Job(
-            "extract",
+            stage,
             self.name,
-            f"{name}-step{step}-{shard:02}",
-            {"extractor": extractor, "preparation": self.preparation, "step": step, "cap": cap},
+            f"{name}-step{settings['step']}-{shard:02}",
+            {**settings, "preparation": self.preparation},
             context={"videos": {key: video.clip for key, video in videos.items()}},
             contents=sorted(videos),
-            uses=[extractor["reference"]],
-            memory=TRACKER_BYTES * max(v.pixels for v in videos.values())
-            + 3 * FEATURE_BYTES * (cap or 0),
+            memory=TRACKER_BYTES * pixels
+            + 3 * FEATURE_BYTES * (settings["cap"] or 0)
+            + more.pop("memory", 0),
+            **more,
         )

@@ -1,18 +1,18 @@
-"""The jobs from a data set's videos to their encoded statistics."""
+"""The jobs from local features to encoded statistics: pca, codebook and encode."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from actionwords.datasets.vocabulary import Vocabulary
 from actionwords.digests import digest
 from actionwords.encoding.codebook import KINDS
-from actionwords.encoding.encoder import Encoder
+from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
 from actionwords.encoding.registry import SHARED_SEARCHES, default_words
-from actionwords.study.dataset import Dataset
-from actionwords.study.job import Job
-from actionwords.study.methods import Methods, component
+from actionwords.study.features import Features
+from actionwords.study.job import Job, Memo
+from actionwords.study.methods import component
 from actionwords.study.recipe import Recipe
 
 PCA_SAMPLES = 256_000
@@ -27,6 +27,16 @@ def search_of(encoder: Encoder) -> tuple[str, Sequence[Encoder]]:
 
 
 @dataclass(frozen=True)
+class Strand:
+    """One channel of a recipe, under one vocabulary and one of its encoders."""
+
+    recipe: Recipe
+    names: Sequence[str]
+    vocabulary: Vocabulary
+    encoder: Encoder
+
+
+@dataclass(frozen=True)
 class Encoded:
     """Where an encoder's statistics lie: in these jobs' outputs, under a task and a member."""
 
@@ -37,138 +47,157 @@ class Encoded:
 
 
 class Encodings:
-    """Plans one data set's extract, pca, codebook and encode jobs, each only once."""
+    """Plans each of a data set's pca, codebook and encode jobs once."""
 
-    def __init__(self, dataset: Dataset, methods: Methods) -> None:
-        self.dataset, self.methods = dataset, methods
-        self._known: dict[str, Any] = {}
+    def __init__(self, features: Features) -> None:
+        self.features, self.dataset, self.methods = features, features.dataset, features.methods
+        self._once = Memo()
 
-    def cap(self, recipe: Recipe) -> int | None:
-        """The most features of a video that the recipe encodes."""
-        cap = recipe.max_descriptors_per_video
-        return self.dataset.cap if cap == "dataset" else cap
+    def strands(self, recipe: Recipe, vocabulary: Vocabulary) -> Iterator[Strand]:
+        """All that a recipe fuses, in order."""
+        for names in recipe.channels:
+            yield from (
+                Strand(recipe, names, vocabulary, each) for each in self.methods.encoders(recipe)
+            )
 
-    def levels(self, recipe: Recipe) -> dict[int, list[Job]]:
-        """For each shard, the jobs that store its features at each frame step."""
-        dataset, extractor = self.dataset, component(self.methods.extractor(recipe))
-        # A smaller cap is applied on reading, so that it needs no extraction of its own.
-        cap = self.cap(recipe)
-        stored = cap and dataset.cap and max(cap, dataset.cap)
-        return self._once(
-            ("levels", extractor, recipe.steps, stored),
-            lambda: {
-                shard: [
-                    dataset.extract(shard, recipe.features, extractor, step, stored)
-                    for step in recipe.steps
-                ]
-                for shard in dataset.members
-            },
-        )
-
-    def sources(
-        self, recipe: Recipe, keys: Collection[str]
-    ) -> tuple[list[dict[str, Any]], list[Job]]:
-        """How a stage finds the features of some videos, and the jobs that it must wait for."""
-        sources, inputs = [], []
-        for shard, levels in self.levels(recipe).items():
-            if videos := sorted(key for key in self.dataset.members[shard] if key in keys):
-                sources.append({"videos": videos, "levels": [job.output for job in levels]})
-                inputs += levels
-        return sources, inputs
-
-    def pca(self, recipe: Recipe, columns: Sequence[str], vocabulary: Vocabulary) -> Job:
-        """The job that samples the pool's stored descriptors and fits their projection."""
+    def pca(self, strand: Strand) -> Job:
+        """The job that samples the pool's descriptors and fits their projection."""
+        recipe, names, features = strand.recipe, strand.names, self.features
+        samples = recipe.codebook_samples or PCA_SAMPLES
         settings = {
-            "channel": {"columns": columns, "xyt": recipe.xyt},
+            "channel": {
+                "columns": features.columns(recipe, names, strand.vocabulary),
+                "xyt": recipe.xyt,
+            },
             "pca": recipe.pca,
             "whiten": recipe.pca is not False and recipe.whiten is not False,
-            "samples": recipe.codebook_samples or PCA_SAMPLES,
+            "samples": samples,
             "seed": self.dataset.seed,
         }
 
         def make() -> Job:
-            pool = {self.dataset.manifest.videos[i].key for i in vocabulary.videos}
-            sources, inputs = self.sources(recipe, pool)
-            name = f"{recipe.features}-{'+'.join(columns)}"
-            memory = (
-                24 * (recipe.codebook_samples or PCA_SAMPLES) * self.methods.size(recipe, columns)
+            pool = self.dataset.keys(strand.vocabulary)
+            keys = features.some(pool) if features.in_passing(recipe, names) else pool
+            name, memory = (
+                f"{recipe.features}-{'+'.join(names)}",
+                24 * samples * self.methods.size(recipe, names),
             )
-            return Job(
-                "pca",
-                self.dataset.name,
-                name,
-                {**settings, "sources": sources},
-                inputs,
-                memory=memory,
-            )
+            return self.reading("pca", name, settings, strand, keys, memory=memory)
 
-        return self._once(("pca", settings, vocabulary.folds, id(self.levels(recipe))), make)
+        pool = strand.vocabulary.folds, recipe.vocabulary
+        return self._once((settings, pool, features.origin(recipe, names)), make)
 
-    def codebook(
-        self, recipe: Recipe, columns: Sequence[str], vocabulary: Vocabulary, encoder: Encoder
-    ) -> Job:
-        """The job that fits the kind of codebook that an encoder needs."""
-        pca, kind = self.pca(recipe, columns, vocabulary), encoder.codebook
-        words, (fit, samples) = recipe.words or default_words(encoder), KINDS[kind]
+    def codebook(self, strand: Strand) -> Job:
+        """The job that fits the kind of codebook that the encoder needs."""
+        pca, kind, recipe = self.pca(strand), strand.encoder.codebook, strand.recipe
+        words, (fit, samples) = recipe.words or default_words(strand.encoder), KINDS[kind]
         settings = {"pca": pca.output, "kind": kind, "words": words, "seed": self.dataset.seed}
         settings["samples"] = recipe.codebook_samples or samples
         name = f"{pca.name}-{kind}{words}"
-        return Job(
-            "codebook", self.dataset.name, name, settings, [pca], uses=[fit], memory=pca.memory / 2
+        return self._once(
+            settings,
+            lambda: Job(
+                "codebook",
+                self.dataset.name,
+                name,
+                settings,
+                [pca],
+                uses=[fit],
+                memory=pca.memory / 2,
+            ),
         )
 
-    def task(
-        self, recipe: Recipe, columns: Sequence[str], codebook: Job, encoders: Sequence[Encoder]
-    ) -> dict[str, Any]:
+    def task(self, strand: Strand, encoders: Sequence[Encoder]) -> dict[str, Any]:
         """The arguments of the encode stage's Task."""
-        channel = {"columns": columns, "xyt": recipe.xyt, "cap": self.cap(recipe)}
+        channel = {**self.pca(strand).settings["channel"], "cap": self.features.cap(strand.recipe)}
         return {
             "channel": channel,
-            "codebook": codebook.output,
+            "codebook": self.codebook(strand).output,
             "encoders": list(map(component, encoders)),
         }
 
-    def encode(
-        self, recipe: Recipe, columns: Sequence[str], vocabulary: Vocabulary, encoder: Encoder
-    ) -> Encoded:
+    def encode(self, strand: Strand) -> Encoded:
         """The jobs that encode every video, with the encoder and the rest of its family."""
-        codebook = self.codebook(recipe, columns, vocabulary, encoder)
-        family, members = search_of(encoder)
-        task = self.task(recipe, columns, codebook, members)
-
-        def make(part: int, keys: Collection[str]) -> Job:
-            sources, inputs = self.sources(recipe, keys)
-            return Job(
-                "encode",
-                self.dataset.name,
-                f"{codebook.name}-{family}-{part:02}",
-                {"sources": sources, "tasks": [task]},
-                [codebook, *inputs],
-                uses=[each["reference"] for each in task["encoders"]],
-                memory=5e8,
+        recipe, names, encoder = strand.recipe, strand.names, strand.encoder
+        codebook, (family, members) = self.codebook(strand), search_of(encoder)
+        task = self.task(strand, members)
+        if self.features.in_passing(recipe, names):
+            origin = self.features.origin(recipe, names)
+            jobs = self._once(
+                origin,
+                lambda: self._encode(f"{recipe.features}-in-passing", self._passing(origin), True),
             )
-
-        jobs = self._once(task, lambda: [make(*part) for part in self._parts().items()])
+        else:
+            jobs = self._once(
+                task, lambda: self._encode(f"{codebook.name}-{family}", [strand], False)
+            )
         per_word = (
-            2 * self.methods.size(recipe, columns, projected=True)
-            if encoder.dimension != "K"
+            2 * self.methods.size(recipe, names, projected=True)
+            if encoder.family == SUPER_VECTOR
             else 1
         )
-        return Encoded(
-            jobs, 0, members.index(encoder.accumulator), codebook.settings["words"] * per_word
+        place = jobs[0].settings["tasks"].index(task), members.index(encoder.accumulator)
+        return Encoded(jobs, *place, codebook.settings["words"] * per_word)
+
+    def reading(
+        self,
+        stage: str,
+        name: str,
+        settings: dict[str, Any],
+        strand: Strand,
+        keys: Collection[str],
+        inputs: Sequence[Job] = (),
+        uses: Sequence[str] = (),
+        memory: float = 0,
+    ) -> Job:
+        """A job that reads a strand's features of some videos."""
+        found = self.features.read(strand.recipe, strand.names, keys)
+        inputs, uses = list(dict.fromkeys([*inputs, *found.inputs])), [*uses, *found.uses]
+        memory += 2e9 * bool(found.uses)  # for tracking as well
+        return Job(
+            stage,
+            self.dataset.name,
+            name,
+            settings,
+            inputs,
+            {"sources": found.sources},
+            found.identity,
+            uses,
+            memory,
         )
 
-    def _parts(self) -> dict[int, set[str]]:
-        """Whole shards, gathered into as few parts as keep the jobs short."""
-        count = 1
+    def _passing(self, origin: str) -> list[Strand]:
+        """The company's strands that one pass can feed."""
+        return [
+            strand
+            for recipe in self.features.company
+            for vocabulary in self.dataset.vocabularies(recipe)
+            for strand in self.strands(recipe, vocabulary)
+            if self.features.origin(recipe, strand.names) == origin
+        ]
+
+    def _encode(self, name: str, strands: list[Strand], by_shard: bool) -> list[Job]:
+        """Whole shards are gathered into as few jobs as keep those short."""
+        count = self.dataset.shards if by_shard else 1
         while count * VIDEOS_PER_JOB < len(self.dataset.manifest.videos):
             count *= 2
         parts: dict[int, set[str]] = defaultdict(set)
         for shard, videos in self.dataset.members.items():
             parts[shard % count].update(videos)
-        return parts
-
-    def _once(self, what: object, make: Callable[[], Any]) -> Any:
-        if (key := digest(what)) not in self._known:
-            self._known[key] = make()
-        return self._known[key]
+        listed = (self.task(strand, search_of(strand.encoder)[1]) for strand in strands)
+        tasks = list({digest(task): task for task in listed}.values())
+        codebooks = list(map(self.codebook, strands))
+        uses = [each["reference"] for task in tasks for each in task["encoders"]]
+        return [
+            self.reading(
+                "encode",
+                f"{name}-{part:02}",
+                {"tasks": tasks},
+                strands[0],
+                keys,
+                codebooks,
+                uses,
+                5e8,
+            )
+            for part, keys in parts.items()
+        ]

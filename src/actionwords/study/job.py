@@ -1,17 +1,18 @@
 """A job, and the key that names its output."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from actionwords.components import source_file
 from actionwords.digests import code_digest, digest, module_file
 from actionwords.storage import write_text
 
 RESULTS = "results"
+Planned = TypeVar("Planned")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,18 @@ class Job:
             path, json.dumps({"stage": self.stage, "arguments": arguments, "code": self.code})
         )
         return str(path)
+
+
+class Memo:
+    """Plans each thing once, since hundreds of cells ask for the same."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Any] = {}
+
+    def __call__(self, what: object, make: Callable[[], Planned]) -> Planned:
+        if (key := digest(what)) not in self._known:
+            self._known[key] = make()
+        return cast(Planned, self._known[key])
 
 
 def output_file(stage: str, stem: str) -> str:

@@ -1,30 +1,39 @@
-"""The extractors and encoders that a study's recipes can name, its plugins' included."""
+"""The extractors, descriptors and encoders that a study can name, its plugins' included."""
 
 import inspect
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from actionwords.components import Component, import_file
+from actionwords.components import Component, import_file, resolve
 from actionwords.encoding.codebook import KINDS
 from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.pca import kept_dimensions
 from actionwords.encoding.registry import ENCODERS, check_pooling
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor
+from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.features.idt.volumes import STREAMS
 from actionwords.features.registry import EXTRACTORS
 from actionwords.study.recipe import Recipe
 
+if TYPE_CHECKING:
+    from actionwords.learning.descriptor import Descriptor
+
 Method = TypeVar("Method")
+#: As references, since importing them costs a second that most studies need not spend.
+DESCRIPTORS = {"lop": "actionwords.learning.convisa:LOP", "lof": "actionwords.learning.convisa:LOF"}
+UNKNOWN_SIZE = 256  # stands for a learned descriptor's, in estimates of memory
 
 
 class Methods:
     """Turns a recipe's names into objects, and refuses recipes that have no meaning."""
 
     def __init__(self, plugins: Iterable[Path] = ()) -> None:
-        self._encoders = dict(ENCODERS)
+        self._encoders, self._descriptors = dict(ENCODERS), dict(DESCRIPTORS)
         for plugin in plugins:
             self._add(plugin)
 
@@ -36,18 +45,41 @@ class Methods:
         """What encodes each of its channels; several make a hybrid."""
         return _make("encoder", self._encoders, recipe.encoder, recipe.encoder_options)
 
+    def learned(self, recipe: Recipe) -> dict[str, "Descriptor"]:
+        """Those of its descriptors that are computed from volumes, by name."""
+        kinds = {
+            name: resolve(self._descriptors[name])
+            for name in recipe.descriptors
+            if name in self._descriptors
+        }
+        return dict(
+            zip(kinds, _make("descriptor", kinds, kinds, recipe.descriptor_options), strict=True)
+        )
+
+    def has_volumes(self, recipe: Recipe) -> bool:
+        """Whether its features are trajectories."""
+        return isinstance(self.extractor(recipe), DenseTrajectories)
+
     def size(self, recipe: Recipe, columns: Iterable[str], projected: bool = False) -> int:
         """How many values a channel has, before or after PCA and xyt."""
         sizes = self.extractor(recipe).descriptors
-        size = sum(sizes[name] for name in columns)
+        size = sum(sizes.get(name, UNKNOWN_SIZE) for name in columns)
         return kept_dimensions(size, recipe.pca) + 3 * recipe.xyt if projected else size
 
     def complete(self, recipe: Recipe) -> Recipe:
         """The recipe with its descriptors named, once it is known to make sense."""
         extractor = self.extractor(recipe)
         recipe = recipe.but(descriptors=recipe.descriptors or extractor.histograms)
+        known = [*extractor.descriptors, *(self._descriptors if self.has_volumes(recipe) else ())]
         for name in recipe.descriptors:
-            require(name, extractor.descriptors, f"descriptor of {recipe.features}")
+            require(name, known, f"descriptor of {recipe.features}")
+        if self._descriptors.keys().isdisjoint(
+            recipe.descriptors
+        ):  # as after `from:` a learned cell
+            recipe = recipe.but(descriptor_options={}, learned_on=None)
+        if isinstance(extractor, DenseTrajectories):
+            for descriptor in self.learned(recipe).values():
+                descriptor.check(extractor.length, extractor.patch)
         for encoder in self.encoders(recipe):
             check_pooling(encoder, recipe.pooling, recipe.intra)
         if recipe.whiten and recipe.pca is False:
@@ -57,7 +89,8 @@ class Methods:
         if (recipe.codebook_samples or float("inf")) < (recipe.words or 0):
             raise InputError("`codebook_samples` must be at least as many as `words`.")
         for channel in recipe.channels:
-            if recipe.pca > (size := self.size(recipe, channel)):
+            size = self.size(recipe, channel)
+            if recipe.pca > size and extractor.descriptors.keys() >= set(channel):
                 raise InputError(
                     f"`pca: {recipe.pca}` is more than the {size} values of {'+'.join(channel)}."
                 )
@@ -72,16 +105,30 @@ class Methods:
             for _, kind in inspect.getmembers(module, inspect.isclass)
             if kind.__module__ == module.__name__
         ]
-        found = [kind for kind in own if issubclass(kind, Encoder) and "name" in vars(kind)]
+        from actionwords.learning.descriptor import Descriptor
+
+        found = [
+            kind for kind in own if issubclass(kind, Encoder | Descriptor) and "name" in vars(kind)
+        ]
         if not found:
-            raise InputError(f"The plugin {plugin} defines no Encoder that has a `name`.")
+            raise InputError(
+                f"The plugin {plugin} defines no Encoder or Descriptor that has a `name`."
+            )
         for kind in found:
-            if kind.name in self._encoders:
+            if kind.name in (*self._encoders, *self._descriptors, *DenseTrajectories().descriptors):
                 raise InputError(
                     f"The plugin {plugin} uses the name '{kind.name}', which is taken."
                 )
-            require(kind.codebook, KINDS, "codebook")
-            self._encoders[kind.name] = kind
+            if not re.fullmatch(r"\w[\w.+-]*", kind.name):
+                raise InputError(
+                    f"The plugin {plugin} may use only letters, digits and _ . + - in a name."
+                )
+            if issubclass(kind, Encoder):
+                require(kind.codebook, KINDS, "codebook")
+                self._encoders[kind.name] = kind
+            else:
+                require(kind.stream, STREAMS, "stream")
+                self._descriptors[kind.name] = f"{plugin}:{kind.__name__}"
 
 
 def component(method: Any) -> Component:

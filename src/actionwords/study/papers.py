@@ -3,10 +3,10 @@
 import csv
 
 from actionwords.home import HOME
-from actionwords.study import peng
+from actionwords.study import lan, peng
 from actionwords.study.target import Target
 
-PAPERS = {"peng": peng.TARGETS}
+PAPERS = {"peng": peng.TARGETS, "lan": lan.TARGETS}
 TARGETS = {target.name: target for targets in PAPERS.values() for target in targets}
 
 

@@ -8,12 +8,14 @@ from typing import Any
 
 from actionwords.study.dataset import Dataset
 from actionwords.study.encoding import Encodings
+from actionwords.study.exhibits import EXHIBITS
+from actionwords.study.features import Features
 from actionwords.study.job import Job
 from actionwords.study.papers import published
+from actionwords.study.recipe import Recipe
 from actionwords.study.scoring import Scored, batch_name, score
 from actionwords.study.study import Study
 from actionwords.study.target import Cells, Target
-from actionwords.study.timing import time_encoders
 
 
 class Plan:
@@ -21,15 +23,15 @@ class Plan:
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        self._encodings = {
-            name: Encodings(each, study.methods) for name, each in study.datasets.items()
-        }
         self._jobs: dict[str, Job] = {}
         self.report = cache(self._report)
+        self._downloads = cache(
+            lambda name: [each.download for each in study.needed_for(study.targets[name])]
+        )
 
     def downloads(self, target: str) -> list[Job]:
         """The jobs that must have run before a target can be planned."""
-        jobs = [each.download for each in self.study.datasets_of(self.study.targets[target])]
+        jobs = self._downloads(target)
         self._jobs |= {job.output: job for job in jobs}
         return jobs
 
@@ -74,38 +76,44 @@ class Plan:
 
     def _data(self, target: Target, dataset: Dataset, inputs: list[Job]) -> dict[str, Any]:
         """What a report is told of one data set. The jobs that it names join `inputs`."""
-        encodings, recipes = self._encodings[dataset.name], self.study.cells(target, dataset)
-        scored = self._score(target, dataset, recipes) if target.needs == "scores" else {}
-        exhibits = []
-        if target.needs == "timings":
-            exhibits.append(time_encoders(encodings, recipes, self.study.options(target)["videos"]))
-        inputs += [*(each.job for each in scored.values()), *exhibits]
+        study, recipes = self.study, self.study.cells(target, dataset)
+        encodings = self._encodings(dataset, study.company(target, dataset))
+        scored, exhibits = {}, {}
+        if target.name == "experiments":  # each alone, so that adding one repeats nothing
+            scored = {
+                name: score(self._encodings(dataset, [each]), [each])[0]
+                for name, each in recipes.items()
+            }
+        elif target.needs == "scores":
+            scored = _in_batches(encodings, recipes)
+        else:
+            exhibits = EXHIBITS[target.needs](encodings, recipes, study.options(target))
+        inputs += [*(each.job for each in scored.values()), *exhibits.values()]
         return {
             "manifest": dataset.download.output,
             "format": dataset.source.format,
             "credit": dataset.credit,
+            "preparation": dataset.preparation,
             "recipes": {
-                name: recipe.but(max_descriptors_per_video=encodings.cap(recipe)).settings
+                name: recipe.but(max_descriptors_per_video=encodings.features.cap(recipe)).settings
                 for name, recipe in recipes.items()
             },
             "scores": {name: [each.job.output, each.label] for name, each in scored.items()},
-            "exhibits": [job.output for job in exhibits],
+            "exhibits": {prefix: [job.output, job.stage] for prefix, job in exhibits.items()},
         }
 
-    def _score(self, target: Target, dataset: Dataset, recipes: Cells) -> dict[str, Scored]:
-        encodings = self._encodings[dataset.name]
-        batches: dict[str, list[str]] = defaultdict(list)
-        for name, recipe in recipes.items():
-            # Alone, so that adding an experiment repeats nothing of the others.
-            batches[name if target.name == "experiments" else batch_name(encodings, recipe)].append(
-                name
-            )
-        scored: dict[str, Scored] = {}
-        for names in batches.values():
-            scored |= dict(
-                zip(names, score(encodings, [recipes[name] for name in names]), strict=True)
-            )
-        return {name: scored[name] for name in recipes}
+    def _encodings(self, dataset: Dataset, company: list[Recipe]) -> Encodings:
+        return Encodings(Features(dataset, company, self.study.methods, self.study.datasets))
+
+
+def _in_batches(encodings: Encodings, recipes: Cells) -> dict[str, Scored]:
+    batches: dict[str, list[str]] = defaultdict(list)
+    for name, recipe in recipes.items():
+        batches[batch_name(encodings, recipe)].append(name)
+    scored: dict[str, Scored] = {}
+    for names in batches.values():
+        scored |= zip(names, score(encodings, [recipes[name] for name in names]), strict=True)
+    return {name: scored[name] for name in recipes}
 
 
 def upstream(jobs: Iterable[Job]) -> Iterator[Job]:

@@ -19,6 +19,9 @@ class Recipe:
     features: str = "idt"
     feature_options: Mapping[str, Any] = field(default_factory=dict)
     descriptors: tuple[str, ...] = ()
+    descriptor_options: Mapping[str, Any] = field(default_factory=dict)
+    training_volumes: int = 200_000
+    learned_on: str | None = None
     xyt: bool = False
     mifs: bool = False
     max_descriptors_per_video: int | Literal["dataset"] | None = "dataset"
@@ -36,6 +39,9 @@ class Recipe:
     fusion: Literal["descriptor", "representation", "score"] = "representation"
     score_mean: Literal["geometric", "arithmetic"] | None = None
     C: float | Literal["cv"] = 100.0
+    rerank: Literal["none", "mir", "rank-fusion", "z-score"] = "none"
+    iterations: int = 5
+    splits: Literal["all", "first"] = "all"
 
     def but(self, **settings: Any) -> Self:
         """This recipe with some settings changed, given as a study writes them."""

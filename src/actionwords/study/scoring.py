@@ -1,10 +1,10 @@
-"""The jobs from encoded statistics to scores: pool, fuse and classify, on a batch of cells."""
+"""The jobs from statistics to scores: pool, fuse, classify and rerank, on batches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from actionwords.datasets.vocabulary import Vocabulary, vocabularies
+from actionwords.datasets.vocabulary import Vocabulary
 from actionwords.study.encoding import Encodings, search_of
 from actionwords.study.job import Job
 from actionwords.study.methods import component
@@ -33,20 +33,19 @@ class Pooling:
     def add(self, recipe: Recipe) -> list[str]:
         """The names of the recipe's kernels, which are the same for every vocabulary."""
         names = []
-        for columns in recipe.channels:
-            for encoder in self.encodings.methods.encoders(recipe):
-                encoded = self.encodings.encode(recipe, columns, self.vocabulary, encoder)
-                self.inputs |= {job.output: job for job in encoded.jobs}
-                self.size = max(self.size, encoded.size)
-                channel = {
-                    "files": [job.output for job in encoded.jobs],
-                    "task": encoded.task,
-                    "member": encoded.member,
-                    "encoder": component(encoder),
-                    "pooling": recipe.pooling,
-                    "normalisation": vars(recipe.normalisation),
-                }
-                names.append(_name(self.channels, channel))
+        for strand in self.encodings.strands(recipe, self.vocabulary):
+            encoded = self.encodings.encode(strand)
+            self.inputs |= {job.output: job for job in encoded.jobs}
+            self.size = max(self.size, encoded.size)
+            channel = {
+                "files": [job.output for job in encoded.jobs],
+                "task": encoded.task,
+                "member": encoded.member,
+                "encoder": component(strand.encoder),
+                "pooling": recipe.pooling,
+                "normalisation": vars(recipe.normalisation),
+            }
+            names.append(_name(self.channels, channel))
         fused = [[name] for name in names] if recipe.fusion == "score" else [names]
         order = recipe.normalisation.order
         return [_name(self.kernels, {"channels": part, "order": order}) for part in fused]
@@ -76,17 +75,15 @@ class Pooling:
 def batch_name(encodings: Encodings, recipe: Recipe) -> str:
     """Cells of a target that agree on this are scored together."""
     searches = (search_of(encoder)[0] for encoder in encodings.methods.encoders(recipe))
-    return "-".join([recipe.features, *searches, *["per_fold"] * (recipe.vocabulary == "per_fold")])
+    folds = [each for each in (recipe.vocabulary, recipe.splits) if each not in ("shared", "all")]
+    return "-".join([recipe.features, *searches, *folds])
 
 
 def score(encodings: Encodings, recipes: Sequence[Recipe]) -> list[Scored]:
     """Plan one batch of recipes."""
     dataset, name = encodings.dataset, batch_name(encodings, recipes[0])
     manifest = dataset.manifest
-    poolings = [
-        Pooling(encodings, each)
-        for each in vocabularies(manifest, recipes[0].vocabulary == "per_fold")
-    ]
+    poolings = [Pooling(encodings, each) for each in dataset.vocabularies(recipes[0])]
     cells: dict[str, Any] = {}
     labels = []
     for recipe in recipes:
@@ -114,7 +111,28 @@ def score(encodings: Encodings, recipes: Sequence[Recipe]) -> list[Scored]:
         contents=manifest.key,
         memory=24 * len(manifest.videos) ** 2,
     )
-    return [Scored(job, label) for label in labels]
+    return _rerank(job, recipes, labels)
+
+
+def _rerank(classify: Job, recipes: Sequence[Recipe], labels: Sequence[str]) -> list[Scored]:
+    """One more job, for those of a batch's cells that are re-ranked."""
+    cells: dict[str, Any] = {}
+    reranked = {
+        i: _name(cells, {"source": label, "method": recipe.rerank, "iterations": recipe.iterations})
+        for i, (recipe, label) in enumerate(zip(recipes, labels, strict=True))
+        if recipe.rerank != "none"
+    }
+    job = Job(
+        "rerank",
+        classify.dataset,
+        classify.name,
+        {"scores": classify.output, "cells": cells},
+        [classify],
+    )
+    return [
+        Scored(job, reranked[i]) if i in reranked else Scored(classify, label)
+        for i, label in enumerate(labels)
+    ]
 
 
 def _name(named: dict[str, Any], value: Any) -> str:

@@ -16,6 +16,8 @@ from actionwords.study.target import EXPERIMENTS, SCALE, Cells, Target
 
 CAP = "max_descriptors_per_video"
 OWN_DEFAULTS = {"short_side": 240, "max_fps": 30, "shards": 16, CAP: 50_000}
+GENERAL = ("datasets", "share_passes")  # settings of every target
+LEARNING = {"descriptor_options", "training_volumes", "learned_on"}
 DEMO_DEFAULTS = {"shards": 2, CAP: None}
 
 
@@ -62,7 +64,7 @@ class Study:
     def settings(self, target: Target) -> dict[str, Any]:
         """What the study sets for a target, or for all of its paper."""
         paper = self._settings.get(target.name.split("_")[0], {})
-        usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, "datasets")}
+        usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, *GENERAL)}
         return usable | self._settings.get(target.name, {})
 
     def options(self, target: Target) -> dict[str, Any]:
@@ -72,7 +74,7 @@ class Study:
 
     def departures(self, target: Target) -> dict[str, list[Any]]:
         """The settings that are not the paper's, each with our value and the paper's."""
-        if not target.cells(target.options):
+        if not self.cells(target):
             return {}
         paper = {**target.options, "C": Recipe.C, "codebook_samples": None}
         ours = self.settings(target)
@@ -95,7 +97,8 @@ class Study:
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
         """A target's recipes at the study's scale; with a data set, those that run on it."""
         scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
-        cells = target.cells(self.options(target))
+        names = [each.name for each in self.datasets_of(target)]
+        cells = target.cells({**self.options(target), "datasets": names})
         if dataset and target.name == "experiments":
             cells = {
                 k: v
@@ -104,13 +107,38 @@ class Study:
             }
         return {name: self.methods.complete(recipe.but(**scale)) for name, recipe in cells.items()}
 
+    def company(self, target: Target, dataset: Dataset) -> list[Recipe]:
+        """The recipes that share their tracking passes over a data set with a target's."""
+        targets = [each for each in self._sharing(target) if dataset in self.datasets_of(each)]
+        return [recipe for each in targets for recipe in self.cells(each, dataset).values()]
+
+    def needed_for(self, target: Target) -> list[Dataset]:
+        """A target's data sets, and those that its company's descriptors are learned on."""
+        own = self.datasets_of(target)
+        names = [recipe.learned_on for dataset in own for recipe in self.company(target, dataset)]
+        return list(dict.fromkeys([*own, *(self.datasets[name] for name in names if name)]))
+
+    def _sharing(self, target: Target) -> list[Target]:
+        sharing = [
+            t
+            for t in TARGETS.values()
+            if t.needs == "scores" and self.settings(t).get("share_passes")
+        ]
+        return sharing if target in sharing else [target]
+
     def _dataset(self, name: str, given: Mapping[str, Any]) -> Dataset:
         settings = {**(OWN_DEFAULTS if given["format"] in OWN_FORMATS else DEMO_DEFAULTS), **given}
         source = Source(
             **{each.name: settings[each.name] for each in fields(Source) if each.name in settings}
         )
         return Dataset(
-            name, source, self.seed, settings["shards"], settings[CAP], settings.get("credit", "")
+            name,
+            source,
+            self.seed,
+            settings["shards"],
+            settings[CAP],
+            settings.get("store", False),
+            settings.get("credit", ""),
         )
 
     def _check_targets(self) -> None:
@@ -120,7 +148,7 @@ class Study:
                 targets = PAPERS.get(name) or [TARGETS[name]]
                 known = {
                     *SCALE,
-                    "datasets",
+                    *GENERAL,
                     *(option for each in targets for option in each.options),
                 }
                 for key in settings:
@@ -135,13 +163,18 @@ class Study:
         with within(f"experiments: {name}"):
             for dataset in settings.pop("datasets", ()):
                 require(dataset, self.datasets, "data set of this study")
+            if "learned_on" in settings:
+                require(settings["learned_on"], self.datasets, "data set of this study")
             if "from" in settings:
                 target, _, cell = settings.pop("from").partition("/")
                 require(target, TARGETS, "target")
                 cells = self.cells(TARGETS[target])
                 require(cell, cells, f"cell of {target}")
                 start = cells[cell]
-            return self.methods.complete(start.but(**settings))
+            recipe = self.methods.complete(start.but(**settings))
+            if not self.methods.learned(recipe) and (idle := LEARNING & settings.keys()):
+                raise InputError(f"`{min(idle)}` needs a learned descriptor, such as lop.")
+            return recipe
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class Target:
         formats: the data sets that the paper used for it.
         cells: its recipes by name, given the options.
         options: its own settings, at the paper's values.
-        needs: "scores" of the cells, their "timings", or "nothing", not even a data set.
+        needs: "scores" of the cells, one of the EXHIBITS, or "nothing", not even a data set.
     """
 
     name: str

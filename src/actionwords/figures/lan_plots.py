@@ -1,0 +1,97 @@
+"""Figures 2 to 5 of Lan et al. 2015."""
+
+import numpy as np
+
+from actionwords.figures.lan_tables import ROWS, method
+from actionwords.figures.results import Results
+from actionwords.figures.style import (
+    BLUE,
+    INK,
+    RED,
+    figure_files,
+    label_scores,
+    legend_above,
+    panels,
+)
+
+Files = dict[str, str | bytes]
+LINES = {"lop": (BLUE, "o"), "lof": (RED, "s"), "traj+learned": (INK, "^")}
+SHOWN = 10  # filters of each stream
+
+
+def filters(results: Results) -> Files:
+    """Figure 2."""
+    rng = np.random.default_rng(results.seed)
+    figure, axes = panels(len(results.data), 3, 2.55 * len(results.data))
+    for data, row in zip(results.data, axes, strict=True):
+        grey, flow = (
+            np.moveaxis(data.exhibits[f"{name}/filters_"], -1, 0) for name in ("lop", "lof")
+        )
+        grey, flow = (each[rng.permutation(len(each))[:SHOWN]] for each in (grey, flow))
+        grey, flow = (
+            each / abs(each).max(axis=(1, 2, 3, 4), keepdims=True).clip(1e-30)
+            for each in (grey, flow)
+        )
+        parts = {
+            "LOP: grey": (grey[:, 0], "gray"),
+            "LOF: u": (flow[:, 0], "RdBu_r"),
+            "LOF: v": (flow[:, 1], "RdBu_r"),
+        }
+        for panel, (name, (weights, colours)) in zip(row, parts.items(), strict=True):
+            n, frames, side, _ = weights.shape
+            framed = np.pad(weights, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=np.nan)
+            sheet = framed.swapaxes(1, 2).reshape(n * (side + 2), -1)
+            extent = (0.5, frames + 0.5, n + 0.5, 0.5)
+            panel.imshow(sheet, colours, vmin=-1, vmax=1, extent=extent, interpolation="nearest")
+            panel.set(
+                title=f"{data.title}\n{name}",
+                xlabel="frame",
+                xticks=range(1, frames + 1),
+                yticks=[],
+            )
+            panel.spines[:].set_visible(False)
+        row[0].set_ylabel("filter")
+    text = (
+        f"{SHOWN} random first-layer filters of each stream, with whitening folded in. A row is "
+        "one filter over time, scaled to its largest weight; a flow filter has a part for u and "
+        "one for v. White and red are positive, black and blue negative."
+    )
+    return figure_files(results, text, figure)
+
+
+def strides(results: Results) -> Files:
+    """Figure 3."""
+    return _sweep(
+        results, "stride (pixels x frames)", "The effect of stride, for a field of 16 x 16 x 5."
+    )
+
+
+def fields(results: Results) -> Files:
+    """Figure 4."""
+    text = "The effect of the receptive field, each at the largest stride that covers the volume."
+    return _sweep(results, "receptive field (pixels x frames)", text)
+
+
+def sizes(results: Results) -> Files:
+    """Figure 5."""
+    return _sweep(
+        results, "descriptor size", "The effect of the descriptor's size, which PCA then halves."
+    )
+
+
+def _sweep(results: Results, axis: str, text: str) -> Files:
+    figure, axes = panels(len(results.data), 1, 0.3 + 1.7 * len(results.data))
+    for data, panel in zip(results.data, axes.flat, strict=True):
+        for row, (colour, marker) in LINES.items():
+            cells = [cell for cell in data.cells if cell.startswith(f"{row}/")]
+            settings = [cell.split("/")[1] for cell in cells]
+            line = "none" if "x" in settings[0] else "-"  # pairs have no order for a line to follow
+            values = [data.value(cell) for cell in cells]
+            panel.plot(
+                values, color=colour, marker=marker, linestyle=line, markersize=4, label=ROWS[row]
+            )
+        panel.set_xticks(range(len(settings)), settings)
+        panel.set(title=data.title, xlabel=axis, xmargin=0.1, ymargin=0.12)
+        label_scores(panel, data)
+    legend_above(figure, 3)
+    return figure_files(results, f"{text} {method(results)}", figure, results.table())

@@ -1,0 +1,107 @@
+"""The tables of Lan et al. 2015."""
+
+from actionwords.figures import tables
+from actionwords.figures.captions import METRICS, title
+from actionwords.figures.results import Data, Results
+from actionwords.figures.tables import Section, table_files, with_published
+
+ROWS = {
+    "traj": "Traj",
+    "hog": "HOG",
+    "lop": "LOP",
+    "hof": "HOF",
+    "mbh": "MBH",
+    "lof": "LOF",
+    "hand-crafted": "Hand-crafted",
+    "traj+learned": "Traj + Learned",
+    "all-descriptors": "All descriptors",
+}
+EVERYTHING = "all descriptors with xyt and MIFS"
+
+
+def method(results: Results) -> str:
+    """What every cell has in common."""
+    return (
+        f"Fisher vectors with {results.options['super_words']:,} Gaussians, power and L2, and "
+        "representation fusion, on the same trajectories."
+    )
+
+
+def descriptors(results: Results) -> dict[str, str]:
+    """Table 1."""
+    text = (
+        "Hand-crafted and learned descriptors. The paper calls the last row Hybrid. "
+        f"{method(results)}"
+    )
+    sections = tables.by_dataset(results, ROWS, "Descriptors")
+    return table_files(results, text, sections, with_published(results, results.table()))
+
+
+def enhancements(results: Results) -> dict[str, str]:
+    """Table 2."""
+    rows = {"neither": "Neither", "xyt": "xyt extension", "mifs": "MIFS", "combined": "Combined"}
+    text = (
+        "All descriptors, with each feature's place appended (xyt) and with frame steps 1 to 4 "
+        "stacked (MIFS). A clip of under 31 frames gains no trajectory from MIFS, and any cap "
+        f"spans all steps. The first row is that of Table 1. {method(results)}"
+    )
+    sections = tables.by_dataset(results, rows, "Technique")
+    return table_files(results, text, sections, with_published(results, results.table()))
+
+
+def iterations(results: Results) -> dict[str, str]:
+    """Table 3."""
+    rows = {cell: cell.removeprefix("iteration") for cell in results.data[0].cells}
+    text = f"mAP over the iterations of multi-class iterative re-ranking (MIR), for {EVERYTHING}."
+    sections = tables.by_dataset(results, rows, "Iteration", "map")
+    return table_files(results, text, sections, with_published(results, results.table("map")))
+
+
+def best(results: Results) -> dict[str, str]:
+    """Table 4."""
+    rows = {
+        "combined": "Without re-ranking",
+        "mir": "MIR",
+        "rank-fusion": "Rank-score fusion",
+        "z-score": "Control: z-scores, no MIR",
+    }
+    text = (
+        f"The full method: {EVERYTHING}, then re-ranked. The paper reports accuracy after "
+        "rank-score fusion, and for multi-label data mAP after MIR. MIR alone never changes "
+        "accuracy. Rank-score fusion and the control use the scores of the whole test set, so "
+        "neither applies to one video."
+    )
+    sections = [*tables.by_dataset(results, rows, "Re-ranking"), tables.rivals(results, rows)]
+    return table_files(results, text, sections, with_published(results, results.table()))
+
+
+def transfer(results: Results) -> dict[str, str]:
+    """Table 5."""
+    corner = "Networks learned on"
+
+    def entry(source: Data, data: Data) -> str:
+        theirs = results.published.get(data.format, {}).get(source.format)
+        return f"{data.value(source.name):.1f}" + (f" ({theirs})" if theirs else "")
+
+    header = [corner, *(f"{data.title}, {METRICS[data.metrics[0]]}" for data in results.data)]
+    rows = [
+        [source.title, *(entry(source, data) for data in results.data)] for source in results.data
+    ]
+    if len(rows) == 1:
+        header.append("another data set")
+        rows = [
+            [*rows[0], "needs a second data set"],
+            ["another data set", *["needs a second data set"] * 2],
+        ]
+    sections = [Section(tables.heading(results, results.data), header, rows)]
+    if others := tables.elsewhere(results):
+        theirs = [[title(a), *(results.published[b][a] for b in others)] for a in results.published]
+        sections.append(Section(tables.NOT_OURS, [corner, *map(title, others)], theirs))
+    text = (
+        "Traj + Learned, with the ConvISA networks learned on one data set and applied to another. "
+        f"PCA and the mixtures are fitted on the set that is scored. {method(results)}"
+    )
+    numbers = with_published(
+        results, results.table(), {data.name: data.format for data in results.data}
+    )
+    return table_files(results, text, sections, numbers)

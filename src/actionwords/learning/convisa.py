@@ -1,0 +1,135 @@
+"""Two-layer stacked convolutional ISA, and Lan et al.'s two streams of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from actionwords.errors import InputError
+from actionwords.learning.descriptor import Descriptor, Volumes
+from actionwords.learning.isa import ISA, activate
+from actionwords.learning.whitening import whiten
+
+GROUP = 2  # in layer 2; layer 1 has groups of one
+ROWS = 768  # sub-blocks in one matrix product
+
+
+@dataclass(eq=False)
+class ConvISA(Descriptor):
+    """Layer 1 slides over a volume, and layer 2 sees all of its outputs at once.
+
+    The descriptor is layer 2's size / 2 outputs, then its first size / 2 whitened inputs.
+
+    Attributes:
+        field: pixels and frames of layer 1's receptive field.
+        stride: likewise. By default the largest that covers the volume.
+        width: layer 1's filters, if its field has that many values.
+        size: layer 2's width, and the descriptor's.
+        steps: of the optimiser, for each layer.
+        filters_, bias_: layer 1 with its whitening folded in: (channels, frames, pixels,
+            pixels, width) and (width,).
+        whitening_, offset_, rotation_: layer 2: (positions x width, size), (size,), and W.
+    """
+
+    field: Sequence[int] = (16, 5)
+    stride: Sequence[int] | None = None
+    width: int = 300
+    size: int = 200
+    steps: int = 1000
+
+    def __post_init__(self) -> None:
+        for name in ("field", "stride"):
+            if isinstance(pair := getattr(self, name), list):
+                setattr(self, name, tuple(pair))
+
+    def check(self, length: int, patch: int) -> None:
+        pairs = self.field, self.stride or (1, 1)
+        if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
+            raise InputError("field and stride must each be [pixels, frames].")
+        if not all(
+            isinstance(n, int) and n > 0
+            for n in (*pairs[0], *pairs[1], self.width, self.size, self.steps)
+        ):
+            raise InputError("field, stride, width, size and steps must be positive whole numbers.")
+        if not (1 < self.field[0] <= patch and self.field[1] <= length):
+            raise InputError(
+                f"The field must be at least 2 pixels, and fit {patch} pixels by {length} frames."
+            )
+        shape = (0, 1 if self.stream == "grey" else 2, length, patch, patch)
+        windows = self._windows(np.empty(shape)).shape
+        inputs = prod(windows[1:4]) * min(self.width, prod(windows[4:]) - 1)
+        if self.size % GROUP or self.size >= inputs:
+            raise InputError(f"size must be even, and less than layer 2's {inputs} inputs.")
+
+    def fit(self, volumes: Volumes, y: object = None) -> Self:
+        """Train layer 1 on a random sub-block of each volume, then layer 2 on the whole of each."""
+        chunks = (
+            np.array_split(volumes, -(-len(volumes) // 512))
+            if isinstance(volumes, np.ndarray)
+            else volumes
+        )
+        _, channels, length, patch, _ = next(iter(chunks)).shape
+        self.check(length, patch)
+        shape = (channels, self.field[1], self.field[0], self.field[0])
+        rng = np.random.default_rng(self.random_state)
+        seed = rng.integers(2**63)
+
+        def sub_blocks() -> Iterator[np.ndarray]:
+            places = np.random.default_rng(seed)
+            for chunk in chunks:
+                windows = sliding_window_view(chunk, shape, (1, 2, 3, 4))[:, 0]
+                t, top, left = places.integers(windows.shape[1:4], size=(len(chunk), 3)).T
+                yield windows[np.arange(len(chunk)), t, top, left].reshape(len(chunk), -1)
+
+        # Subtracting a sample's own mean takes one dimension.
+        matrix, bias, z = whiten(sub_blocks, min(self.width, prod(shape) - 1), rng)
+        w = ISA(1, self.steps, self.random_state).fit(z).components_
+        self.filters_, self.bias_ = (matrix @ w.T).reshape(*shape, -1), w @ bias
+        self.whitening_, self.offset_, z = whiten(
+            lambda: map(self.convolve, chunks), self.size, rng
+        )
+        self.rotation_ = ISA(GROUP, self.steps, self.random_state).fit(z).components_
+        return self
+
+    def transform(self, volumes: np.ndarray) -> np.ndarray:
+        z = self.convolve(volumes) @ self.whitening_ + self.offset_
+        return np.hstack([activate(z @ self.rotation_.T, GROUP), z[:, : self.size // 2]])
+
+    def convolve(self, volumes: np.ndarray) -> np.ndarray:
+        """Layer 1's outputs, (n, positions x width), by position in time, y and x."""
+        windows, filters = self._windows(volumes), self.filters_.reshape(-1, len(self.bias_))
+        positions = prod(windows.shape[1:4])
+        out = np.empty((len(volumes) * positions, filters.shape[1]), np.float32)
+        for start in range(0, len(volumes), batch := max(ROWS // positions, 1)):
+            part = out[start * positions : (start + batch) * positions]
+            np.matmul(windows[start : start + batch].reshape(len(part), -1), filters, out=part)
+            part += self.bias_
+            activate(part, 1)
+        return out.reshape(len(volumes), positions * filters.shape[1])
+
+    def _windows(self, volumes: np.ndarray) -> np.ndarray:
+        """A view: (n, positions in t, y and x, channels, frames, pixels, pixels)."""
+        (pixels, frames), (_, channels, length, patch, _) = self.field, volumes.shape
+        space, time = self.stride or (_covering(patch, pixels), _covering(length, frames))
+        windows = sliding_window_view(volumes, (channels, frames, pixels, pixels), (1, 2, 3, 4))
+        return windows[:, 0, ::time, ::space, ::space]
+
+
+def _covering(whole: int, field: int) -> int:
+    """The largest stride that leaves no gap and ends flush."""
+    return next(stride for stride in range(field, 0, -1) if (whole - field) % stride == 0)
+
+
+class LOP(ConvISA):
+    """The appearance stream: learned on pixels."""
+
+    name, stream = "lop", "grey"
+
+
+class LOF(ConvISA):
+    """The motion stream: learned on optical flow."""
+
+    name, stream = "lof", "flow"

@@ -1,0 +1,98 @@
+"""Trajectories with descriptors of their volumes. Any number of those share one tracking pass."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.features.cap import draw_lots
+from actionwords.features.extractor import Rows, concatenate, count, select
+from actionwords.features.idt.describe import locate
+from actionwords.features.idt.tracker import Step
+from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.features.idt.volumes import as_input, with_volumes
+from actionwords.features.shard import add_video
+from actionwords.features.video import Clip
+from actionwords.learning.descriptor import Descriptor
+from actionwords.storage import Writer
+
+HELD = 1024  # volumes that wait, to see whether a cap lets them through
+BATCH = 256
+
+
+class _Lottery:
+    """Follows which lots a cap would keep, of those drawn so far."""
+
+    def __init__(self, cap: int | None) -> None:
+        self.cap, self.drawn = cap, 0
+        self._lowest, self._limit = np.empty(0, np.uint32), np.iinfo(np.uint32).max
+
+    def draw(self, step: Step) -> np.ndarray:
+        lots = draw_lots(locate(step).values())
+        self.drawn += len(lots)
+        if self.cap:
+            self._lowest = np.concatenate([self._lowest, lots[lots <= self._limit]])
+            if len(self._lowest) > self.cap:
+                self._lowest = np.partition(self._lowest, self.cap - 1)[: self.cap]
+                self._limit = self._lowest[-1]
+        return lots <= self._limit
+
+    def survivors(self, rows: Rows) -> Rows:
+        kept = draw_lots(rows[name] for name in DenseTrajectories.place) <= self._limit
+        return rows if kept.all() else select(rows, kept)
+
+
+def add_described(
+    shard: Writer,
+    key: str,
+    clip: Clip,
+    extractor: DenseTrajectories,
+    columns: Sequence[str],
+    descriptors: Mapping[str, Descriptor],
+    cap: int | None,
+) -> None:
+    """Store a clip with some of the extractor's own columns, and one for each descriptor.
+
+    A cap keeps the same trajectories as it does in plain extraction, and few others are described.
+    """
+    lottery = _Lottery(cap)
+    streams = sorted({descriptor.stream for descriptor in descriptors.values()})
+
+    def describe(held: list[Rows]) -> Iterator[Rows]:
+        while held:
+            batch = [held.pop(0)]
+            while held and sum(map(count, batch)) < BATCH:
+                batch.append(held.pop(0))
+            if count(rows := concatenate(batch)):
+                volumes = {stream: as_input(rows[stream]) for stream in streams}
+                vectors = {
+                    name: _apply(each, volumes[each.stream]) for name, each in descriptors.items()
+                }
+                yield {**{name: rows[name] for name in (*extractor.place, *columns)}, **vectors}
+
+    def stream() -> Iterator[Rows]:
+        held: list[Rows] = []
+        for rows in with_volumes(extractor, clip, streams, lottery.draw):
+            held.append(rows)
+            if sum(map(count, held)) > HELD:
+                held = [lottery.survivors(each) for each in held]
+                if sum(map(count, held)) > 0.75 * HELD:
+                    yield from describe(held)
+        yield from describe([lottery.survivors(each) for each in held])
+
+    add_video(shard, key, clip, extractor, stream(), cap)
+    shard.header["videos"][key]["found"] = lottery.drawn
+
+
+def _apply(descriptor: Descriptor, volumes: np.ndarray) -> np.ndarray:
+    vectors = np.asarray(descriptor.transform(volumes))
+    if (
+        vectors.ndim != 2
+        or len(vectors) != len(volumes)
+        or not (abs(vectors) <= np.finfo(np.float16).max).all()
+    ):
+        raise InputError(
+            f"The descriptor {descriptor.name} must give one row for each volume, of finite "
+            "values up to 65,504: they are stored as float16."
+        )
+    return vectors

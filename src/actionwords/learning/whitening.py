@@ -1,0 +1,66 @@
+"""PCA whitening of more samples and values than fit in memory."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.linalg import qr
+
+from actionwords.errors import InputError
+
+POWER_STEPS = 2
+OVERSAMPLING = 100
+NOISE = 1e-9  # of the greatest variance; whitening would blow weaker directions up
+MEMORY = 4e9  # bytes of samples that are kept between passes
+
+
+def whiten(
+    samples: Callable[[], Iterator[np.ndarray]], width: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Subtract each sample's own mean, then whiten by randomised PCA (Halko et al. 2011).
+
+    No covariance matrix is formed: at stride 4 x 2 it would have 45,000 rows.
+
+    Args:
+        samples: gives the same (n, M) chunks each time it is called.
+
+    Returns:
+        A matrix (M, width) and a bias (width,) that do both steps; and the whitened samples.
+    """
+    kept: list[np.ndarray] | None = []
+
+    def chunks() -> Iterator[np.ndarray]:
+        nonlocal kept
+        if kept:
+            yield from kept
+            return
+        for chunk in samples():
+            yield (chunk := chunk - chunk.mean(axis=1, keepdims=True))
+            if kept is not None:
+                kept = [*kept, chunk] if sum(each.nbytes for each in kept) < MEMORY else None
+
+    size = next(samples()).shape[1]
+    basis = rng.standard_normal((size, min(width + OVERSAMPLING, size)), np.float32)
+    for _ in range(POWER_STEPS + 1):
+        product, total, n = np.zeros_like(basis), np.zeros(size), 0
+        for chunk in chunks():
+            product += chunk.T @ (chunk @ basis)
+            total, n = total + chunk.sum(axis=0), n + len(chunk)
+        if n <= width:
+            raise InputError(
+                f"A layer of width {width} needs more training volumes than the {n} there are."
+            )
+        mean = total / n
+        basis = qr(product - np.outer(total, mean @ basis), mode="economic")[0].astype(np.float32)
+
+    projected = np.concatenate(
+        [chunk @ basis - (mean @ basis).astype(np.float32) for chunk in chunks()]
+    )
+    variance, axes = (part[..., : -width - 1 : -1] for part in np.linalg.eigh(np.cov(projected.T)))
+    axes = axes / np.sqrt(np.where(variance > NOISE * variance[0], variance, np.inf))
+    matrix = basis @ axes
+    matrix -= matrix.mean(axis=0)  # so a sample's own mean has no effect
+    return (
+        matrix.astype(np.float32),
+        (-mean @ matrix).astype(np.float32),
+        projected @ axes.astype(np.float32),
+    )

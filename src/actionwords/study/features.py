@@ -1,0 +1,263 @@
+"""The jobs from a data set's videos to its local features: extract, sample, learn and describe."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from actionwords.datasets.vocabulary import Vocabulary
+from actionwords.digests import digest
+from actionwords.study.dataset import Dataset
+from actionwords.study.job import Job, Memo
+from actionwords.study.methods import Methods, component
+from actionwords.study.recipe import Recipe
+
+SAMPLED_VIDEOS = 200  # of a pool, where they must be tracked again
+IN_PASSING = "actionwords.stages.describe:in_passing"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a job finds some videos' features.
+
+    Attributes:
+        sources: for the stage.
+        identity: the same for the key, which must not hold where videos lie.
+    """
+
+    sources: list[dict[str, Any]]
+    identity: list[dict[str, Any]]
+    inputs: list[Job]
+    uses: list[str]
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What a tracking pass computes: the describe stage's settings, and what they need."""
+
+    settings: dict[str, Any]
+    models: list[Job]
+    uses: list[str]
+
+
+class Features:
+    """Plans the features of one data set, for recipes that share their tracking passes."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        company: Sequence[Recipe],
+        methods: Methods,
+        datasets: Mapping[str, Dataset],
+    ) -> None:
+        self.dataset, self.company, self.methods, self._datasets = (
+            dataset,
+            company,
+            methods,
+            datasets,
+        )
+        self._once = Memo()
+
+    def cap(self, recipe: Recipe) -> int | None:
+        """The most features of a video that the recipe encodes."""
+        cap = recipe.max_descriptors_per_video
+        return self.dataset.cap if cap == "dataset" else cap
+
+    def described(self, recipe: Recipe, names: Sequence[str]) -> bool:
+        """Whether a channel comes from a describe pass, and not from plain extraction."""
+        learned = self.methods.learned(recipe)
+        # Extra MIFS levels come from a pass that runs anyway, or that spares storing them.
+        extra = (
+            recipe.mifs
+            and self.methods.has_volumes(recipe)
+            and (bool(learned) or not self._stores(recipe))
+        )
+        return extra or any(name in learned for name in names)
+
+    def in_passing(self, recipe: Recipe, names: Sequence[str]) -> bool:
+        """Whether it is computed anew by each job that reads it, being too large to store."""
+        return self.described(recipe, names) and not self._stores(recipe)
+
+    def origin(self, recipe: Recipe, names: Sequence[str]) -> str:
+        """Equal for channels that are read from the same place."""
+        extractor = component(self.methods.extractor(recipe))
+        return digest(extractor, recipe.steps, self.cap(recipe), self.described(recipe, names))
+
+    def columns(self, recipe: Recipe, names: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+        """What a channel's descriptors are called in their shards."""
+        learned = self.methods.learned(recipe)
+        return [
+            self._column(recipe, name, vocabulary)[0] if name in learned else name for name in names
+        ]
+
+    def read(self, recipe: Recipe, names: Sequence[str], keys: Collection[str]) -> Reading:
+        """Where a channel of some videos is found."""
+        members = {
+            shard: {key: videos[key].clip for key in sorted(videos) if key in keys}
+            for shard, videos in self.dataset.members.items()
+        }
+        if self.in_passing(recipe, names):
+            work = self._pass(recipe, recipe.steps)
+            arguments = {
+                **work.settings,
+                "steps": recipe.steps,
+                "preparation": self.dataset.preparation,
+            }
+            clips = {key: clip for videos in members.values() for key, clip in videos.items()}
+            source = {
+                "videos": dict(sorted(clips.items())),
+                "function": IN_PASSING,
+                "arguments": arguments,
+            }
+            return Reading(
+                [source],
+                [{**source, "videos": sorted(clips)}],
+                work.models,
+                [IN_PASSING, *work.uses],
+            )
+        plan = self._describe if self.described(recipe, names) else self._extract
+        levels = {
+            shard: [plan(recipe, shard, step) for step in recipe.steps]
+            for shard in members
+            if members[shard]
+        }
+        sources = [
+            {"videos": list(members[s]), "levels": [job.output for job in levels[s]]}
+            for s in levels
+        ]
+        return Reading(sources, sources, [job for jobs in levels.values() for job in jobs], [])
+
+    def some(self, keys: Collection[str]) -> set[str]:
+        """A seeded choice of as many videos as are worth tracking again."""
+        return set(sorted(keys, key=lambda key: digest(key, self.dataset.seed))[:SAMPLED_VIDEOS])
+
+    def learn(self, recipe: Recipe, name: str, vocabulary: Vocabulary) -> Job:
+        """The job that fits a descriptor, on this vocabulary's pool or another data set's first."""
+        owner, pool = self, self.dataset.keys(vocabulary)
+        if recipe.learned_on not in (None, self.dataset.name):
+            other = self._datasets[str(recipe.learned_on)]
+            owner = Features(other, [], self.methods, self._datasets)
+            # Data sets may overlap, as UCF50 and UCF101 do.
+            ours = {video.key for video in self.dataset.manifest.videos} - pool
+            pool = other.keys(other.vocabularies(recipe)[0]) - ours
+        sample, descriptor = (
+            owner._sample(recipe, pool),
+            component(self.methods.learned(recipe)[name]),
+        )
+        settings = {"sample": sample.output, "descriptor": descriptor, "seed": self.dataset.seed}
+        memory = min(1e9 + 2e5 * recipe.training_volumes, 8e9)
+        return Job(
+            "learn",
+            sample.dataset,
+            name,
+            settings,
+            [sample],
+            uses=[descriptor["reference"]],
+            memory=memory,
+        )
+
+    def _stores(self, recipe: Recipe) -> bool:
+        return self.dataset.store or self.cap(recipe) is not None
+
+    def _extract(self, recipe: Recipe, shard: int, step: int) -> Job:
+        extractor, cap = component(self.methods.extractor(recipe)), self.cap(recipe)
+        # A smaller cap is applied on reading, so that it needs no extraction of its own.
+        settings = {
+            "extractor": extractor,
+            "step": step,
+            "cap": cap and self.dataset.cap and max(cap, self.dataset.cap),
+        }
+        return self._once(
+            (shard, settings),
+            lambda: self.dataset.tracking(
+                "extract", shard, recipe.features, settings, uses=[extractor["reference"]]
+            ),
+        )
+
+    def _sample(self, recipe: Recipe, pool: Collection[str]) -> Job:
+        keys, extractor = self.some(pool), component(self.methods.extractor(recipe))
+        counted = self.read(Recipe(recipe.features, recipe.feature_options), (), keys)
+        settings = {
+            "sources": counted.sources,
+            "extractor": extractor,
+            "preparation": self.dataset.preparation,
+            "volumes": recipe.training_volumes,
+            "seed": self.dataset.seed,
+        }
+        videos = {
+            key: v.clip
+            for shard in self.dataset.members.values()
+            for key, v in shard.items()
+            if key in keys
+        }
+        name = f"{recipe.features}-{recipe.training_volumes}"
+        return Job(
+            "sample",
+            self.dataset.name,
+            name,
+            settings,
+            counted.inputs,
+            {"videos": videos},
+            memory=1e9,
+        )
+
+    def _column(
+        self, recipe: Recipe, name: str, vocabulary: Vocabulary
+    ) -> tuple[str, dict[str, Any], Job | None]:
+        """A learned descriptor's column, its entry in a pass's settings, and its learn job."""
+        learner = self.methods.learned(recipe)[name]
+
+        def make() -> tuple[str, dict[str, Any], Job | None]:
+            job = self.learn(recipe, name, vocabulary) if learner.learns else None
+            entry = {"descriptor": component(learner), "model": job and job.output}
+            return f"{name}-{digest(entry)[:8]}", entry, job
+
+        given = recipe.features, recipe.feature_options, recipe.training_volumes, recipe.learned_on
+        return self._once((given, component(learner), vocabulary.folds, recipe.vocabulary), make)
+
+    def _pass(self, recipe: Recipe, steps: Sequence[int]) -> Pass:
+        """All that the company wants from the same trajectories, at these frame steps."""
+        extractor, cap = component(self.methods.extractor(recipe)), self.cap(recipe)
+
+        def make() -> Pass:
+            columns, entries, models = set(), {}, {}
+            for other in self.company:
+                same = (
+                    component(self.methods.extractor(other)) == extractor and self.cap(other) == cap
+                )
+                if not (same and set(steps) <= set(other.steps)):
+                    continue
+                for name in (
+                    n for names in other.channels if self.described(other, names) for n in names
+                ):
+                    if name not in self.methods.learned(other):
+                        columns.add(name)
+                        continue
+                    for vocabulary in self.dataset.vocabularies(other):
+                        column, entries[column], models[column] = self._column(
+                            other, name, vocabulary
+                        )
+            settings = {"extractor": extractor, "columns": sorted(columns), "descriptors": entries}
+            uses = {
+                extractor["reference"],
+                *(each["descriptor"]["reference"] for each in entries.values()),
+            }
+            return Pass(settings, list(filter(None, models.values())), sorted(uses))
+
+        return self._once((extractor, cap, steps), make)
+
+    def _describe(self, recipe: Recipe, shard: int, step: int) -> Job:
+        work, cap = self._pass(recipe, [step]), self.cap(recipe)
+        settings = {**work.settings, "step": step, "cap": cap}
+        memory = 1e9 + len(work.settings["descriptors"]) * (4e7 + 1200 * min(cap or 32_768, 50_000))
+        return self._once(
+            (shard, step, cap, work.settings["extractor"]),
+            lambda: self.dataset.tracking(
+                "describe",
+                shard,
+                recipe.features,
+                settings,
+                inputs=work.models,
+                uses=work.uses,
+                memory=memory,
+            ),
+        )
