@@ -20,6 +20,7 @@ include: "workflow/rules/fuse.smk"
 include: "workflow/rules/classify.smk"
 include: "workflow/rules/rerank.smk"
 include: "workflow/rules/timing.smk"
+include: "workflow/rules/model.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -10,3 +10,7 @@ dependencies:
   - py-opencv=4.13.0=headless*
   - scipy=1.17.1
   - scikit-learn=1.9.1
+  - libarchive=3.8.9
+  - pooch=1.9.0
+  - rarfile=4.2
+  - tqdm=4.70.1

@@ -1,8 +1,11 @@
 import os
+import shutil
+import socket
 from pathlib import Path
 
 import numpy as np
 import pytest
+from project import Project
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -19,3 +22,30 @@ def shared():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """No test may reach a data set's real address."""
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *arguments, **options):
+        if host != "127.0.0.1":
+            pytest.fail(f"a test tried to reach {host}")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("built")).create()
+    project.run()
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    """A copy in another place, which must not cost any work on the videos."""
+    return Project(Path(shutil.copytree(built.folder, tmp_path / "a copy")))

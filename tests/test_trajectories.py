@@ -18,7 +18,7 @@ def test_shape_is_the_direction_of_motion(tmp_path):
 
 
 def test_only_improved_trajectories_ignore_a_panning_camera(tmp_path):
-    video = film(tmp_path / "a.avi", velocity=(0, 0), pan=(1, 0), size=(160, 120), side=1)
+    video = film(tmp_path / "a.avi", velocity=(0, 0), pan=(1, 0), size=(160, 120), side=2)
     assert count(DenseTrajectories().extract(Clip(video))) > 800
     assert count(ImprovedTrajectories().extract(Clip(video))) < 40
 

@@ -2,77 +2,13 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import actionwords, film, read_csv, write_csv, write_study
+from helpers import film
+from project import MOTIONS, SMALL
 
 from actionwords.home import HOME
-from actionwords.storage import Archive
-
-MOTIONS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0)}
-HEADER = ["path", "label", "split"]
-SMALL = {"descriptors": ["hof"], "words": 4}
-FITTED = ("pca", "codebook")
-
-
-class Project:
-    """A folder with 36 clips of a square that moves one of three ways, and two without features."""
-
-    def __init__(self, folder):
-        self.folder = folder
-
-    def create(self):
-        rows = [
-            [f"{label} {i}$(x).avi", label, "test" if i > 5 else "train"]
-            for label in MOTIONS
-            for i in range(12)
-        ]
-        for seed, (name, label, _) in enumerate(rows):
-            film(self.folder / name, seed, velocity=MOTIONS[label])
-        film(self.folder / "static.avi", velocity=(0, 0))
-        film(self.folder / "short.avi", frames=9)
-        self.rows = [*rows, ["static.avi", "right", "test"], ["short.avi", "down", "test"]]
-        return self
-
-    @property
-    def rows(self):
-        return [list(row.values()) for row in read_csv(self.folder / "videos.csv")]
-
-    @rows.setter
-    def rows(self, rows):
-        write_csv(self.folder / "videos.csv", [HEADER, *rows])
-
-    def run(self, *arguments, experiments=None, **options):
-        datasets = {"squares": {"format": "csv", "path": "videos.csv", "shards": 2}}
-        write_study(
-            self.folder / "s.yaml", datasets=datasets, experiments=experiments or {"e": SMALL}
-        )
-        return actionwords("run", *arguments, "--configfile", "s.yaml", cwd=self.folder, **options)
-
-    def report(self, name="experiments.csv"):
-        return read_csv(self.folder / "reports/s" / name)
-
-    def outputs(self, stage):
-        return sorted((self.folder / "results" / stage).glob("*/*.npz"), key=os.path.getmtime)
-
-    def arrays(self, stage, kind=None):
-        with Archive(self.outputs(stage)[-1], kind or stage) as archive:
-            return archive.group()
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("built")).create()
-    project.run()
-    return project
-
-
-@pytest.fixture
-def project(built, tmp_path):
-    """A copy in another place, which must not cost any work on the videos."""
-    return Project(Path(shutil.copytree(built.folder, tmp_path / "a copy")))
 
 
 def test_videos_without_features_count_and_are_listed(built):
@@ -86,7 +22,7 @@ def test_videos_without_features_count_and_are_listed(built):
         "short.avi",
         "static.avi",
     ]
-    assert np.isfinite(built.arrays("classify", "scores")["0/scores/0"]).all()
+    assert np.isfinite(built.scores()).all()
 
 
 def test_a_second_run_does_nothing(built):
@@ -148,15 +84,15 @@ def test_no_test_video_reaches_pca_codebook_or_svm(project, built):
     project.rows = rows
     experiments = {"e": {**SMALL, "C": "cv"}}
     assert project.run(experiments=experiments).jobs["pca"] == 1
-    for stage in FITTED:
+    for stage in ("pca", "codebook"):
         np.testing.assert_equal(project.arrays(stage), built.arrays(stage))
-    changed = project.arrays("classify", "scores")["0/scores/0"]
+    changed = project.scores()
 
     for row in others:
         shutil.copy(built.folder / row[0], project.folder)
     project.rows = built.rows
     assert project.run(experiments=experiments).jobs["extract"] == 0
-    original = project.arrays("classify", "scores")["0/scores/0"]
+    original = project.scores()
     np.testing.assert_allclose(changed[0], original[0], atol=1e-5, err_msg=kept[0])
     assert not np.allclose(changed[1], original[1], atol=0.01)
 
@@ -177,9 +113,7 @@ def test_shuffled_labels_score_at_chance(project, rng):
 def test_the_numbers_do_not_depend_on_the_core_count(project, built):
     shutil.rmtree(project.folder / "results")
     assert project.run("--cores", "1").jobs["extract"] == 2
-    np.testing.assert_equal(
-        project.arrays("classify", "scores"), built.arrays("classify", "scores")
-    )
+    np.testing.assert_equal(project.scores(), built.scores())
 
 
 def test_only_the_shard_of_a_changed_video_is_extracted_again(project):

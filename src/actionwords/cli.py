@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from actionwords.errors import InputError
 from actionwords.home import HOME
@@ -52,6 +53,13 @@ def extract(video: Path, features: str, output: Path, boxes: Path | None) -> Non
     print(f"{len(rows['frame']):,} features in {output}", file=sys.stderr)
 
 
+def predict(**options: Any) -> None:
+    """Label videos with a model."""
+    from actionwords.predict import predict
+
+    predict(**options)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="actionwords", description="Action recognition in video.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -63,4 +71,21 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--features", choices=["idt", "dt", "stip"], default="idt")
     command.add_argument("--boxes", type=Path, help="boxes around people, one line a frame")
     command.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.npz")
+
+    command = commands.add_parser("predict", help="label videos: CSV on standard output")
+    command.set_defaults(command=predict)
+    command.add_argument("model", type=Path, help="a file that the target `models` wrote")
+    command.add_argument("videos", nargs="+", metavar="video")
+    command.add_argument(
+        "--boxes", type=Path, metavar="FOLDER", help="if the model was trained with boxes"
+    )
+    command.add_argument(
+        "--plugin",
+        dest="plugins",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="each plugin that it was trained with",
+    )
     return parser

@@ -18,7 +18,7 @@ rule report:
     conda:
         "../../envs/report.yaml"
     resources:
-        mem_mb=2000,
+        mem_mb=jobs.final_memory,
         runtime=60,
     params:
         launcher=jobs.launcher,

@@ -52,12 +52,25 @@ $defs:
     additionalProperties: false
     required: [format]
     properties:
-      format: {enum: [csv, folders, demo]}
+      format: {enum: [csv, folders, demo, hmdb51, ucf101, ucf50, hollywood2, kth]}
       path: {type: string}
       group_pattern: {type: string}
       independent: {type: boolean}
       multi_label: {type: boolean}
       boxes: {type: string}
+      precomputed: {enum: [idt, dt, stip]}
+      mirrors:
+        type: object
+        additionalProperties:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            additionalProperties: false
+            required: [url]
+            properties:
+              url: {description: "an http, https or ftp address of a file", type: string, pattern: "^(https?|ftp)://.+/[^/]+$"}
+              hash: {description: "sha256: or md5: and the digits", type: string, pattern: "^(sha256|md5):[0-9a-fA-F]+$"}
       subset: {type: boolean}
       allow_cut_off: {type: boolean}
       performers: {type: integer, minimum: 3}

@@ -8,6 +8,7 @@ import numpy as np
 
 from actionwords.datasets.figure import ARMS, LEGS, Figure
 from actionwords.datasets.manifest import Video
+from actionwords.features.video import open_video
 from actionwords.storage import whole
 
 WIDTH, HEIGHT, FPS = 96, 72, 25
@@ -67,9 +68,12 @@ def write_video(path: Path, frames: Iterator[np.ndarray], fps: float = FPS) -> N
         writer = cv2.VideoWriter(
             str(partial), cv2.VideoWriter.fourcc(*"FFV1"), fps, first.shape[1::-1]
         )
-        for frame in (first, *frames):
+        for frame in (written := [first, *frames]):
             writer.write(frame)
         writer.release()
+        with open_video(partial) as capture:  # the writer reports no errors
+            if sum(iter(capture.grab, False)) < len(written):
+                raise OSError(f"{path} could not be written whole. Is the disk full?")
 
 
 def _scenery(rng: np.random.Generator) -> np.ndarray:

@@ -24,6 +24,7 @@ class Video:
         first, last: its frames within the file, counted from 0 and both included.
         files: the digest of the video's file, and of its boxes.
         frames, pixels: their number and size, as the extractor will see them.
+        salt: tells apart videos whose files are alike only in being empty.
     """
 
     id: str
@@ -37,11 +38,14 @@ class Video:
     files: dict[str, str] = field(default_factory=dict)
     frames: int = 0
     pixels: int = 0
+    salt: str = ""
 
     @cached_property
     def key(self) -> str:
         """Digest of all that features depend on. Stages know a video by this alone."""
-        return digest(sorted(self.files.values()), self.first, self.last)
+        return digest(
+            sorted([*self.files.values(), *filter(None, [self.salt])]), self.first, self.last
+        )
 
     @property
     def clip(self) -> dict[str, Any]:

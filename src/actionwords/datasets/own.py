@@ -10,6 +10,7 @@ from pathlib import Path
 
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import Source
+from actionwords.datasets.stamps import visible_files
 from actionwords.errors import InputError
 
 COLUMNS = ("path", "label", "group", "split")
@@ -18,35 +19,33 @@ VIDEO_SUFFIXES = re.compile(
     r"|mpe?g|mxf|nut|og[mv]|qt|rm(vb)?|ts|vob|webm|wmv|y4m)",
     re.IGNORECASE,
 )
+FEATURE_SUFFIXES = re.compile(r"\.(txt|gz|bz2|features|stip)", re.IGNORECASE)
 
 
 def list_own(source: Source) -> list[Video]:
     """The videos of a `csv` or `folders` data set, sorted by id. None is opened."""
     path = Path(source.path or "")
-    videos = _read_csv(path, source.multi_label) if source.format == "csv" else _read_folders(path)
+    videos = (
+        _read_csv(path, source.multi_label)
+        if source.format == "csv"
+        else _read_folders(path, FEATURE_SUFFIXES if source.precomputed else VIDEO_SUFFIXES)
+    )
     if source.group_pattern:
         videos = [replace(video, group=_group(video, source.group_pattern)) for video in videos]
     return sorted(videos, key=lambda video: video.id)
 
 
-def videos_under(folder: Path) -> Iterator[Path]:
+def videos_under(folder: Path, suffixes: re.Pattern[str] = VIDEO_SUFFIXES) -> Iterator[Path]:
     """Video files at any depth, passing over all that is hidden."""
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not _hidden(name)]
-        paths = (Path(parent, name) for name in names if not _hidden(name))
-        yield from (path for path in paths if VIDEO_SUFFIXES.fullmatch(path.suffix))
+    return (path for path in visible_files(folder) if suffixes.fullmatch(path.suffix))
 
 
-def _hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
-
-
-def _read_folders(root: Path) -> list[Video]:
+def _read_folders(root: Path, suffixes: re.Pattern[str]) -> list[Video]:
     if not root.is_dir():
         raise InputError(
             f"{root} is not a folder. `format: folders` needs one for each class in it."
         )
-    names = [path.relative_to(root) for path in videos_under(root)]
+    names = [path.relative_to(root) for path in videos_under(root, suffixes)]
     if loose := [str(name) for name in names if len(name.parts) == 1]:
         raise InputError.listing(f"videos in {root} lie in no class's folder", loose)
     if not names:

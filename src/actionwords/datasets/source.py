@@ -1,7 +1,8 @@
 """Where a data set comes from, and how its videos are to be read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Source:
     independent: bool = False
     multi_label: bool = False
     boxes: str | None = None
+    precomputed: str | None = None
+    mirrors: Mapping[str, Any] = field(default_factory=dict)
     subset: bool = False
     allow_cut_off: bool = False
     performers: int = 20

@@ -1,6 +1,6 @@
 """A channel: the descriptors of a video that share one PCA and one codebook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +45,12 @@ class Channel:
                     places = np.column_stack([chunk[name][rows] for name in place])
                     xyt = ((places - (0, 0, entry["lag"])) / entry["extent"]).clip(0, 0.999)
                 yield descriptors, xyt.astype(np.float32)
+
+    def projected(
+        self, levels: Sequence[Shard], key: str, projection: Callable[[np.ndarray], np.ndarray]
+    ) -> Iterator[np.ndarray]:
+        """(n, D) at a time, as a codebook knows them: after PCA, with their places appended."""
+        return (np.hstack([projection(part), places]) for part, places in self.read(levels, key))
 
     def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
         """How many features of a video are read, and how many it has."""

@@ -17,12 +17,14 @@ class Formula(str):
     """LaTeX mathematics of ours, which is not escaped."""
 
 
+def spreadsheet(cell: object) -> object:
+    """An apostrophe keeps spreadsheets from running text as a formula. A number needs none."""
+    return re.sub(r"^(?![+-]?[\d.]+$)(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
+
+
 def as_csv(table: pd.DataFrame) -> str:
-    """Numbers to two decimals. An apostrophe keeps spreadsheets from running text as a formula."""
-    guarded = table.map(
-        lambda cell: re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
-    )
-    return str(guarded.to_csv(index=False, float_format="%.2f", lineterminator="\n"))
+    """With numbers to two decimals."""
+    return str(table.map(spreadsheet).to_csv(index=False, float_format="%.2f", lineterminator="\n"))
 
 
 def markdown(text: object) -> str:

@@ -4,12 +4,21 @@ It is started by its path and loads the package around it, so a rule's conda env
 needs only our dependencies, and the job runs the very code that went into its key.
 """
 
+import errno
 import importlib
 import importlib.util
 import json
 import os
 import sys
 from pathlib import Path
+
+from filelock import FileLock
+
+_MAKE_ROOM = ". Make room, and run the same command again: finished work is kept."
+ADVICE = {
+    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT, errno.EFBIG], _MAKE_ROOM),
+    errno.ENOENT: ". If resources/ was deleted, add `--forcerun download` to the command.",
+}
 
 
 def main(job_file: str, output: str) -> None:
@@ -23,11 +32,14 @@ def main(job_file: str, output: str) -> None:
             if code_digest(Path(file)) != expected:
                 raise InputError("The code changed during the run. Run the same command again.")
         stage = importlib.import_module(f"actionwords.stages.{job['stage']}")
-        stage.run(Path(output), **job["arguments"])
+        # A job can outlive a killed workflow, and must not write beside its successor.
+        with FileLock(f"{job_file}.lock"):
+            stage.run(Path(output), **job["arguments"])
     except (InputError, OSError) as error:
+        advice = ADVICE.get(getattr(error, "errno", 0), "")
         # Standard error is the log, and standard output the terminal.
         for stream in (sys.stdout, sys.stderr):
-            print(f"\nError: {error}\n", file=stream, flush=True)
+            print(f"\nError: {error}{advice}\n", file=stream, flush=True)
         sys.exit(1)
 
 

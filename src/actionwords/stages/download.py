@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from actionwords.datasets import demo, folds
-from actionwords.datasets.check import examine
+from actionwords.datasets.benchmarks import BENCHMARKS
+from actionwords.datasets.check import check_disk, examine
+from actionwords.datasets.gather import gather
+from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own import list_own
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
@@ -15,24 +18,32 @@ from actionwords.stages.progress import progress
 from actionwords.storage import write_text
 
 
-def run(output: Path, source: Mapping[str, Any], seed: int, resources: str, memory: str) -> None:
-    """Generated videos go under `resources`. `memory` spares unchanged files a second check."""
-    settings = Source(**source)
-    if settings.format == "demo":
-        listed = demo.generate(Path(resources).resolve(), settings.performers, settings.multi_label)
-    else:
-        listed = list_own(settings)
+def run(
+    output: Path,
+    source: Mapping[str, Any],
+    seed: int,
+    resources: str,
+    memory: str,
+    disk: Mapping[str, Any],
+) -> None:
+    """Videos that are fetched or generated go under `resources`.
 
+    Args:
+        memory: a file that spares unchanged videos a second check.
+        disk: the arguments of `check_disk`.
+    """
+    settings = Source(**source)
+    listed = _list(settings, Path(resources).resolve())
     known = json.loads(Path(memory).read_text()) if Path(memory).exists() else {}
     videos, faults = examine(progress(listed, "videos"), settings, known)
     write_text(memory, json.dumps(known))
+    faults += check_disk(videos, disk["density"], disk["cap"], Path(disk["stored"]))
     try:
-        if not videos:
-            raise InputError(
-                f"None of its {len(listed)} videos is there, such as {listed[0].path}."
-            )
-        manifest = folds.own_protocol(videos, settings.independent, seed)
-        faults += folds.leaks(videos) + folds.problems(manifest)
+        manifest = _protocol(videos, settings, seed)
+        # An official protocol stands as it is, though UCF101 has identical clips in two groups.
+        faults += ([] if settings.format in BENCHMARKS else folds.leaks(videos)) + folds.problems(
+            manifest
+        )
     except InputError as error:
         faults.append(error)
     if faults:
@@ -40,8 +51,23 @@ def run(output: Path, source: Mapping[str, Any], seed: int, resources: str, memo
             "\n\n".join([f"Data set '{output.parent.name}' is not ready.", *map(str, faults)])
         )
 
+    benchmark = BENCHMARKS.get(settings.format)
+    whole = max(len(listed), benchmark.least if benchmark else 0)
     caveats = ["synthetic clips, which say nothing about real video"] * (settings.format == "demo")
-    caveats += [f"subset of {len(videos)} out of {len(listed)} videos"] * (
-        len(videos) < len(listed)
-    )
-    replace(manifest, multi_label=settings.multi_label, caveats=caveats).save(output)
+    caveats += [f"subset of {len(videos):,} out of {whole:,} videos"] * (len(videos) < whole)
+    multi_label = benchmark.multi_label if benchmark else settings.multi_label
+    replace(manifest, multi_label=multi_label, caveats=caveats).save(output)
+
+
+def _list(source: Source, resources: Path) -> list[Video]:
+    if source.format == "demo":
+        return demo.generate(resources, source.performers, source.multi_label)
+    return gather(source, resources) if source.format in BENCHMARKS else list_own(source)
+
+
+def _protocol(videos: list[Video], source: Source, seed: int) -> Manifest:
+    if not videos:
+        raise InputError("None of its videos is there.")
+    if source.format == "ucf50":
+        return folds.leave_one_group_out(videos)
+    return folds.own_protocol(videos, source.independent, seed)

@@ -29,8 +29,7 @@ class Task:
 
     def descriptors(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:
         """A video's descriptors, (n, D) at a time, as the codebook knows them."""
-        for descriptors, places in self.channel.read(levels, key):
-            yield np.hstack([self.projection(descriptors), places])
+        return self.channel.projected(levels, key, self.projection)
 
     def statistics(self, levels: Sequence[Shard], key: str) -> list[Statistics]:
         """What each encoder makes of a video."""

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own import list_own
 from actionwords.datasets.source import Source
-from actionwords.datasets.stamps import boxes_of, stamp
+from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
 from actionwords.datasets.vocabulary import Vocabulary, vocabularies
 from actionwords.digests import code_digest, digest, module_file
 from actionwords.study.job import RESULTS, Job
@@ -26,6 +27,7 @@ class Dataset:
     Attributes:
         shards: how many jobs share its extraction. Fixed, so that no video ever changes shard.
         cap: the most features stored for a video.
+        density: features that the study will store for each pixel of a frame, roughly.
         store: whether learned descriptors and MIFS levels are stored even without a cap.
         credit: whose videos they are, for captions.
     """
@@ -35,20 +37,33 @@ class Dataset:
     seed: int
     shards: int
     cap: int | None
+    density: float
     store: bool = False
     credit: str = ""
 
     @cached_property
     def download(self) -> Job:
         """The job that writes the manifest. Its key follows the files' names, sizes and times."""
-        source = self.source
-        videos = list_own(source) if source.format in OWN_FORMATS else []
-        files = [(vars(v), stamp(v.path), stamp(boxes_of(v, source) or v.path)) for v in videos]
-        generator = code_digest(module_file("actionwords.datasets.demo"))
+        source, resources = self.source, f"resources/{self.source.format}"
+        files: list[Any] = []
+        if source.format in OWN_FORMATS:
+            files = [(vars(video), stamp(video.path)) for video in list_own(source)]
+        elif source.format == "demo":
+            generator = code_digest(module_file("actionwords.datasets.demo"))
+            resources = f"resources/synthetic-{generator[:12]}/{self.name}"
+        elif source.path:
+            files = [(str(file), stamp(file)) for file in files_of_copy(Path(source.path))]
+        if source.boxes:
+            files += [(file.name, stamp(file)) for file in visible_files(Path(source.boxes))]
         checker = code_digest(module_file("actionwords.datasets.check"))
         context = {
-            "resources": f"resources/synthetic-{generator[:12]}/{self.name}",
+            "resources": resources,
             "memory": f"{RESULTS}/download/{self.name}/examined-{checker[:12]}.json",
+            "disk": {
+                "density": self.density,
+                "cap": self.cap,
+                "stored": f"{RESULTS}/extract/{self.name}",
+            },
         }
         settings = {"source": asdict(source), "seed": self.seed}
         return Job("download", self.name, source.format, settings, (), context, files, memory=1e9)
@@ -74,6 +89,8 @@ class Dataset:
 
     def vocabularies(self, recipe: Recipe) -> list[Vocabulary]:
         """The pools that a recipe fits on, each with the folds that it scores."""
+        if recipe.splits == "none":
+            return [Vocabulary(list(range(len(self.manifest.videos))), [])]
         pools = vocabularies(self.manifest, recipe.vocabulary == "per_fold")
         if recipe.splits == "first" and not self.manifest.cross_validated:
             return [Vocabulary(pools[0].videos, [0])]

@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from actionwords.components import Component
 from actionwords.datasets.vocabulary import Vocabulary
 from actionwords.digests import digest
+from actionwords.features.imported import IMPORTERS
 from actionwords.study.dataset import Dataset
 from actionwords.study.job import Job, Memo
 from actionwords.study.methods import Methods, component
@@ -79,7 +81,7 @@ class Features:
 
     def origin(self, recipe: Recipe, names: Sequence[str]) -> str:
         """Equal for channels that are read from the same place."""
-        extractor = component(self.methods.extractor(recipe))
+        extractor = self._extractor(recipe)
         return digest(extractor, recipe.steps, self.cap(recipe), self.described(recipe, names))
 
     def columns(self, recipe: Recipe, names: Sequence[str], vocabulary: Vocabulary) -> list[str]:
@@ -138,7 +140,7 @@ class Features:
             owner = Features(other, [], self.methods, self._datasets)
             # Data sets may overlap, as UCF50 and UCF101 do.
             ours = {video.key for video in self.dataset.manifest.videos} - pool
-            pool = other.keys(other.vocabularies(recipe)[0]) - ours
+            pool = other.keys(other.vocabularies(recipe.but(splits="all"))[0]) - ours
         sample, descriptor = (
             owner._sample(recipe, pool),
             component(self.methods.learned(recipe)[name]),
@@ -155,11 +157,17 @@ class Features:
             memory=memory,
         )
 
+    def _extractor(self, recipe: Recipe) -> Component:
+        precomputed = self.dataset.source.precomputed
+        return component(
+            IMPORTERS[precomputed]() if precomputed else self.methods.extractor(recipe)
+        )
+
     def _stores(self, recipe: Recipe) -> bool:
         return self.dataset.store or self.cap(recipe) is not None
 
     def _extract(self, recipe: Recipe, shard: int, step: int) -> Job:
-        extractor, cap = component(self.methods.extractor(recipe)), self.cap(recipe)
+        extractor, cap = self._extractor(recipe), self.cap(recipe)
         # A smaller cap is applied on reading, so that it needs no extraction of its own.
         settings = {
             "extractor": extractor,
@@ -174,7 +182,7 @@ class Features:
         )
 
     def _sample(self, recipe: Recipe, pool: Collection[str]) -> Job:
-        keys, extractor = self.some(pool), component(self.methods.extractor(recipe))
+        keys, extractor = self.some(pool), self._extractor(recipe)
         counted = self.read(Recipe(recipe.features, recipe.feature_options), (), keys)
         settings = {
             "sources": counted.sources,
@@ -216,14 +224,12 @@ class Features:
 
     def _pass(self, recipe: Recipe, steps: Sequence[int]) -> Pass:
         """All that the company wants from the same trajectories, at these frame steps."""
-        extractor, cap = component(self.methods.extractor(recipe)), self.cap(recipe)
+        extractor, cap = self._extractor(recipe), self.cap(recipe)
 
         def make() -> Pass:
             columns, entries, models = set(), {}, {}
             for other in self.company:
-                same = (
-                    component(self.methods.extractor(other)) == extractor and self.cap(other) == cap
-                )
+                same = self._extractor(other) == extractor and self.cap(other) == cap
                 if not (same and set(steps) <= set(other.steps)):
                     continue
                 for name in (

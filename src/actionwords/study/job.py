@@ -55,9 +55,9 @@ class Job:
         """The file that it writes."""
         return output_file(self.stage, self.stem)
 
-    def describe(self, stem: str | None = None) -> str:
+    def describe(self, path: Path | None = None) -> str:
         """Write the file that the stage reads, unless it is up to date, and give its path."""
-        path = job_file(self.stage, stem or self.stem)
+        path = path or job_file(self.stage, self.stem)
         arguments = {**self.settings, **self.context}
         update_text(
             path, json.dumps({"stage": self.stage, "arguments": arguments, "code": self.code})

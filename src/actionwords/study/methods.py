@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
@@ -47,14 +47,15 @@ class Methods:
 
     def learned(self, recipe: Recipe) -> dict[str, "Descriptor"]:
         """Those of its descriptors that are computed from volumes, by name."""
-        kinds = {
-            name: resolve(self._descriptors[name])
-            for name in recipe.descriptors
-            if name in self._descriptors
-        }
-        return dict(
-            zip(kinds, _make("descriptor", kinds, kinds, recipe.descriptor_options), strict=True)
+        names = [name for name in recipe.descriptors if name in self._descriptors]
+        made: list[Descriptor] = _make(
+            "descriptor", self._kinds("descriptor", names), names, recipe.descriptor_options
         )
+        return dict(zip(names, made, strict=True))
+
+    def make(self, what: str, name: str, options: Mapping[str, Any]) -> Any:
+        """One "features", "descriptor" or "encoder", by name."""
+        return _make(what, self._kinds(what, [name]), [name], options)[0]
 
     def has_volumes(self, recipe: Recipe) -> bool:
         """Whether its features are trajectories."""
@@ -95,6 +96,11 @@ class Methods:
                     f"`pca: {recipe.pca}` is more than the {size} values of {'+'.join(channel)}."
                 )
         return recipe
+
+    def _kinds(self, what: str, names: Collection[str]) -> Mapping[str, type]:
+        if what == "descriptor":
+            return {name: resolve(place) for name, place in self._descriptors.items() if names}
+        return self._encoders if what == "encoder" else EXTRACTORS
 
     def _add(self, plugin: Path) -> None:
         if plugin.suffix != ".py" or not plugin.is_file():

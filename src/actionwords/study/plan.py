@@ -2,53 +2,74 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from actionwords.errors import InputError
 from actionwords.study.dataset import Dataset
 from actionwords.study.encoding import Encodings
 from actionwords.study.exhibits import EXHIBITS
 from actionwords.study.features import Features
 from actionwords.study.job import Job
+from actionwords.study.models import plan_model
 from actionwords.study.papers import published
 from actionwords.study.recipe import Recipe
 from actionwords.study.scoring import Scored, batch_name, score
 from actionwords.study.study import Study
 from actionwords.study.target import Cells, Target
 
+MODELS = "models/"
+
 
 class Plan:
-    """Plans a target when it is first asked for, which needs its data sets' manifests."""
+    """Plans a goal when it is first asked for, which needs its data sets' manifests.
+
+    A goal is a target's name, or "models/" and a model's.
+    """
 
     def __init__(self, study: Study) -> None:
         self.study = study
         self._jobs: dict[str, Job] = {}
-        self.report = cache(self._report)
-        self._downloads = cache(
-            lambda name: [each.download for each in study.needed_for(study.targets[name])]
-        )
+        self.downloads, self.final = cache(self._downloads), cache(self._final)
 
-    def downloads(self, target: str) -> list[Job]:
-        """The jobs that must have run before a target can be planned."""
-        jobs = self._downloads(target)
-        self._jobs |= {job.output: job for job in jobs}
-        return jobs
-
-    def ready(self, target: str) -> bool:
-        """Whether they have."""
-        return all(Path(job.output).exists() for job in self.downloads(target))
+    def ready(self, goal: str) -> bool:
+        """Whether the goal's downloads have run."""
+        return all(Path(job.output).exists() for job in self.downloads(goal))
 
     def job(self, output: str) -> Job | None:
         """The job that writes a file under results/, if the study has one."""
-        for target in self.study.targets:
-            if output not in self._jobs and self.ready(target):
-                self.report(target)
+        for goal in (*self.study.targets, *(MODELS + name for name in self.study.models)):
+            if output not in self._jobs and self.ready(goal):
+                with suppress(InputError):  # a target that these data sets cannot have
+                    self.final(goal)
         return self._jobs.get(output)
 
+    def _downloads(self, goal: str) -> list[Job]:
+        """The jobs that must have run before a goal can be planned."""
+        study = self.study
+        if goal.startswith(MODELS):
+            dataset, recipe = study.models[goal.removeprefix(MODELS)]
+            datasets = dict.fromkeys([dataset, study.datasets[recipe.learned_on or dataset.name]])
+        else:
+            datasets = dict.fromkeys(study.needed_for(study.targets[goal]))
+        self._jobs |= {each.download.output: each.download for each in datasets}
+        return [each.download for each in datasets]
+
+    def _final(self, goal: str) -> Job:
+        """The job that writes a goal's files."""
+        if goal.startswith(MODELS):
+            dataset, recipe = self.study.models[name := goal.removeprefix(MODELS)]
+            job = plan_model(self._encodings(dataset, [recipe]), recipe, name)
+        else:
+            job = self._report(goal)
+        self._jobs |= {each.output: each for each in upstream(job.inputs)}
+        return job
+
     def _report(self, name: str) -> Job:
-        """The job that draws a target."""
         study, target = self.study, self.study.targets[name]
+        study.check_precomputed(target)
         inputs: list[Job] = []
         datasets = {
             each.name: self._data(target, each, inputs) for each in study.datasets_of(target)
@@ -62,7 +83,7 @@ class Plan:
             "published": published(target),
             "datasets": datasets,
         }
-        job = Job(
+        return Job(
             "report",
             study.name,
             name,
@@ -71,8 +92,6 @@ class Plan:
             uses=[target.draw],
             memory=1e9,
         )
-        self._jobs |= {each.output: each for each in upstream(job.inputs)}
-        return job
 
     def _data(self, target: Target, dataset: Dataset, inputs: list[Job]) -> dict[str, Any]:
         """What a report is told of one data set. The jobs that it names join `inputs`."""

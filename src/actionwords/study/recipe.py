@@ -41,7 +41,7 @@ class Recipe:
     C: float | Literal["cv"] = 100.0
     rerank: Literal["none", "mir", "rank-fusion", "z-score"] = "none"
     iterations: int = 5
-    splits: Literal["all", "first"] = "all"
+    splits: Literal["all", "first", "none"] = "all"  # a model has none
 
     def but(self, **settings: Any) -> Self:
         """This recipe with some settings changed, given as a study writes them."""

@@ -15,10 +15,20 @@ from actionwords.study.recipe import Recipe
 from actionwords.study.target import EXPERIMENTS, SCALE, Cells, Target
 
 CAP = "max_descriptors_per_video"
-OWN_DEFAULTS = {"short_side": 240, "max_fps": 30, "shards": 16, CAP: 50_000}
 GENERAL = ("datasets", "share_passes")  # settings of every target
 LEARNING = {"descriptor_options", "training_volumes", "learned_on"}
-DEMO_DEFAULTS = {"shards": 2, CAP: None}
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "own": {"short_side": 240, "max_fps": 30, "shards": 16, CAP: 50_000},
+    "demo": {"shards": 2, CAP: None},
+    "public": {"shards": 64, CAP: None},
+}
+#: Settings of a data set that only some kinds of format have.
+ONLY_FOR = {
+    **{key: ["own"] for key in ("group_pattern", "independent", "precomputed")},
+    **{key: ["own", "public"] for key in ("path", "boxes", "subset", "allow_cut_off")},
+    **{"multi_label": ["own", "demo"], "performers": ["demo"], "mirrors": ["public"]},
+}
+TRAJECTORIES, POINTS = 160 / (320 * 240), 15 / (320 * 240)  # for each pixel of a frame
 
 
 class Study:
@@ -26,6 +36,7 @@ class Study:
 
     Attributes:
         targets: all that can be built, by name.
+        models: the data set and recipe of each, by the name of its file.
         groups: the names of those that a paper's or a target's name stands for.
         wanted: the names of those that `all` builds.
     """
@@ -34,15 +45,18 @@ class Study:
         self.name: str = config["study"]
         self.seed: int = config.get("seed", 0)
         self.methods = Methods(map(Path, config.get("plugins", ())))
+        experiments = config.get("experiments") or {"baseline": {}}
+        dense = config.get("papers") or any(
+            (each or {}).get("features") != "stip" for each in experiments.values()
+        )
         shared = {CAP: config[CAP]} if CAP in config else {}
         self.datasets = {
-            name: self._dataset(name, {**shared, **settings})
+            name: self._dataset(name, {**shared, **settings}, TRAJECTORIES if dense else POINTS)
             for name, settings in config["datasets"].items()
         }
         self._settings = config.get("targets", {})
         self._check_targets()
 
-        experiments = config.get("experiments") or {"baseline": {}}
         recipes = {name: self._experiment(name, each or {}) for name, each in experiments.items()}
         self._limited = {
             name: each["datasets"]
@@ -53,6 +67,16 @@ class Study:
         own = Target("experiments", EXPERIMENTS, draw, cells=lambda _: recipes)
         self.targets = {own.name: own, **TARGETS}
 
+        self.check_precomputed(own)
+        self.models = {
+            f"{dataset.name}-{name}": (dataset, recipe.but(splits="none"))
+            for dataset in self.datasets.values()
+            for name, recipe in self.cells(own, dataset).items()
+        }
+        if len(self.models) < sum(len(self.cells(own, each)) for each in self.datasets.values()):
+            raise InputError(
+                "Two models would have one name, data set-experiment. Use fewer hyphens."
+            )
         self.groups = {name: [name] for name in self.targets}
         self.groups |= {paper: [target.name for target in PAPERS[paper]] for paper in PAPERS}
         self.wanted = [own.name]
@@ -126,20 +150,40 @@ class Study:
         ]
         return sharing if target in sharing else [target]
 
-    def _dataset(self, name: str, given: Mapping[str, Any]) -> Dataset:
-        settings = {**(OWN_DEFAULTS if given["format"] in OWN_FORMATS else DEMO_DEFAULTS), **given}
+    def _dataset(self, name: str, given: Mapping[str, Any], density: float) -> Dataset:
+        kind = (
+            "own"
+            if given["format"] in OWN_FORMATS
+            else "demo"
+            if given["format"] == "demo"
+            else "public"
+        )
+        with within(f"datasets: {name}"):
+            for key in sorted(given.keys() & ONLY_FOR.keys()):
+                if kind not in ONLY_FOR[key]:
+                    raise InputError(f"`{key}` has no meaning with `format: {given['format']}`.")
+            if given.get("precomputed") and (
+                idle := given.keys() & {"crop", "short_side", "max_fps", "boxes"}
+            ):
+                raise InputError(f"`{min(idle)}` has no effect on precomputed features.")
+        settings = {**DEFAULTS[kind], **given}
         source = Source(
             **{each.name: settings[each.name] for each in fields(Source) if each.name in settings}
         )
-        return Dataset(
-            name,
-            source,
-            self.seed,
-            settings["shards"],
-            settings[CAP],
-            settings.get("store", False),
-            settings.get("credit", ""),
-        )
+        more = settings.get("store", False), settings.get("credit", "")
+        return Dataset(name, source, self.seed, settings["shards"], settings[CAP], density, *more)
+
+    def check_precomputed(self, target: Target) -> None:
+        """Refuse cells that need more than a data set's files of features hold."""
+        for dataset in (each for each in self.datasets_of(target) if each.source.precomputed):
+            for name, recipe in self.cells(target, dataset).items():
+                needs_video = recipe.mifs or recipe.feature_options or self.methods.learned(recipe)
+                if needs_video or recipe.features != dataset.source.precomputed:
+                    raise InputError(
+                        f"In `{target.name}: {name}`: {dataset.name} has only precomputed "
+                        f"features, so it needs `features: {dataset.source.precomputed}`, without "
+                        "options, MIFS or learned descriptors."
+                    )
 
     def _check_targets(self) -> None:
         for name, settings in self._settings.items():

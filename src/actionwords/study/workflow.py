@@ -13,7 +13,7 @@ from actionwords.errors import InputError
 from actionwords.home import PACKAGE
 from actionwords.study.config import read_study
 from actionwords.study.job import Job, job_file, output_file, update_text
-from actionwords.study.plan import Plan
+from actionwords.study.plan import MODELS, Plan
 
 BASE_MEMORY = 400e6  # Python and its imports
 
@@ -28,7 +28,7 @@ class Jobs:
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         try:
-            self.study = read_study(config, workflow.overwrite_configfiles)
+            self.study = read_study(config, workflow.configfiles)
             self.plan = Plan(self.study)
             self.plan.downloads("experiments")  # faults in a manifest show at once
         except (InputError, OSError) as error:
@@ -70,31 +70,50 @@ class Jobs:
             or "(?!)"
         )
 
-    def request(self, wildcards: Any) -> str:
-        """A report's description, which changes whenever any key behind it does.
+    def models(self) -> list[str]:
+        """The files of all the study's models."""
+        return [f"{self.reports}/{MODELS}{name}.npz" for name in self.study.models]
 
-        A report's name holds no key. This file, as its input, is what outdates it, whatever
+    def request(self, wildcards: Any) -> str:
+        """The description of a job under reports/, which changes whenever any key behind it does.
+
+        Names there hold no key. This file, as the job's input, is what outdates it, whatever
         Snakemake remembers.
         """
-        stem = f"{self.study.name}/{wildcards.target}"
-        if self.plan.ready(wildcards.target):
-            return self.plan.report(wildcards.target).describe(stem)
-        update_text(job_file("report", stem), json.dumps({"waits for": self.manifests(wildcards)}))
-        return str(job_file("report", stem))
+        goal = self._goal(wildcards)
+        file = job_file("report", f"{self.study.name}/{goal}")
+        if self.plan.ready(goal):
+            return self._final(goal).describe(file)
+        update_text(file, json.dumps({"waits for": self.manifests(wildcards)}))
+        return str(file)
 
     def manifests(self, wildcards: Any) -> list[str]:
-        """The manifests of a report's data sets."""
-        return [job.output for job in self.plan.downloads(wildcards.target)]
+        """The manifests of its data sets."""
+        return [job.output for job in self.plan.downloads(self._goal(wildcards))]
 
     def results(self, checkpoints: Any) -> Callable[[Any], list[str]]:
-        """What else a report reads, which is known once the manifests are."""
+        """What else it reads, which is known once the manifests are."""
 
         def files(wildcards: Any) -> list[str]:
-            for job in self.plan.downloads(wildcards.target):
+            for job in self.plan.downloads(goal := self._goal(wildcards)):
                 checkpoints.download.get(job=job.stem)
-            return [job.output for job in self.plan.report(wildcards.target).inputs]
+            return [job.output for job in self._final(goal).inputs]
 
         return files
+
+    def final_memory(self, wildcards: Any) -> int:
+        """Its memory, in MB."""
+        goal = self._goal(wildcards)
+        return int((BASE_MEMORY + (self._final(goal).memory if self.plan.ready(goal) else 0)) / 1e6)
+
+    def _goal(self, wildcards: Any) -> str:
+        return str(wildcards.get("target") or MODELS + wildcards.model)
+
+    def _final(self, goal: str) -> Job:
+        try:
+            return self.plan.final(goal)
+        except InputError as error:
+            sys.exit(f"Error: {error}")
 
     def _job(self, stage: str, wildcards: Any) -> Job:
         if job := self.plan.job(output := output_file(stage, wildcards.job)):

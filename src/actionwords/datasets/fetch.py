@@ -1,0 +1,58 @@
+"""Downloading an archive from the first mirror that has it."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stderr
+from functools import partial
+from pathlib import Path
+from typing import NotRequired, TypedDict
+from urllib.parse import urlsplit
+
+import pooch
+
+from actionwords.errors import InputError
+
+TIMEOUT = 60  # seconds of silence
+
+
+class Mirror(TypedDict):
+    """An address, and the file's hash as `sha256:...` or `md5:...` if one is known."""
+
+    url: str
+    hash: NotRequired[str]
+
+
+def fetch(mirrors: Sequence[Mirror], folder: Path) -> Path:
+    """The file, in the folder. One that is there already is checked and kept."""
+    failures = []
+    for mirror in sorted(mirrors, key=lambda each: not (folder / _name(each)).exists()):
+        try:
+            return _fetch(mirror, folder)
+        except Exception as error:  # HTTP, FTP and hashes each fail in their own way
+            failures.append(f"{mirror['url']}: {error}")
+    advice = "Download it by hand, and give its folder as the data set's `path`."
+    raise InputError.listing("addresses failed", failures, advice)
+
+
+def _name(mirror: Mirror) -> str:
+    return Path(urlsplit(mirror["url"]).path).name
+
+
+def _fetch(mirror: Mirror, folder: Path) -> Path:
+    def download(url: str, target: str, _: object) -> None:
+        print(f"Downloading {url}", flush=True)
+        get, address = pooch.HTTPDownloader, urlsplit(url)
+        if address.scheme == "ftp":
+            get = partial(pooch.FTPDownloader, port=address.port or 21)
+            url = f"ftp://{address.hostname}{address.path}"
+        with redirect_stderr(sys.stdout):  # the bar would go to the job's log
+            get(progressbar=True, timeout=TIMEOUT, chunk_size=2**20)(url, target, None)
+        with open(target, "rb") as file:
+            if file.read(1024).lstrip().startswith(b"<"):
+                raise InputError("it answered with a web page, not the file")
+
+    return Path(
+        pooch.retrieve(
+            mirror["url"], mirror.get("hash"), _name(mirror), folder, downloader=download
+        )
+    )

@@ -1,0 +1,126 @@
+"""Unpacking archives, safely and whole or not at all."""
+
+import gzip
+import shutil
+import subprocess
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path, PureWindowsPath
+
+import rarfile
+
+from actionwords.errors import InputError
+
+SUFFIXES = (".zip", ".rar", ".tar", ".tar.gz", ".tgz")
+#: unar reads solid archives too. Others can give wrong bytes and still report success.
+RAR_TOOLS = {
+    "unar": [
+        "-quiet",
+        "-no-directory",
+        "-force-overwrite",
+        "-no-recursion",
+        "-output-directory",
+        "{folder}",
+        "{archive}",
+    ],
+    "bsdtar": ["--no-same-owner", "-C", "{folder}", "-xf", "{archive}"],
+}
+
+
+def is_archive(path: Path) -> bool:
+    """By its name."""
+    return path.name.lower().endswith(SUFFIXES)
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Unpack into a new folder, and then the archives within, which are removed."""
+    if folder.exists():
+        return
+    partial = folder.with_name(f".partial.{folder.name}")
+    shutil.rmtree(partial, ignore_errors=True)
+    try:
+        print(f"Unpacking {archive}", flush=True)
+        _unpack(archive, partial)
+        for inner in [
+            path
+            for path in partial.rglob("*")
+            if is_archive(path) and not path.name.startswith(".")
+        ]:
+            _unpack(inner, inner.with_name(inner.name.split(".")[0]))
+            inner.unlink()
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        if archive.suffix.lower() == ".rar":
+            _unpack_rar(archive, folder)
+        elif archive.suffix.lower() == ".zip":
+            with zipfile.ZipFile(archive) as zipped:
+                _check(archive, zipped.namelist())
+                zipped.extractall(folder)
+        else:
+            with tarfile.open(archive) as tar:
+                tar.extractall(folder, filter="data")
+                while tar.fileobj and tar.fileobj.read(
+                    2**20
+                ):  # gzip's checksum lies at the very end
+                    pass
+    except tarfile.FilterError as error:
+        raise InputError(f"{archive} is not safe to unpack: {error}.") from None
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        rarfile.Error,
+        gzip.BadGzipFile,
+        zlib.error,
+        EOFError,
+    ) as error:
+        raise InputError(
+            f"{archive} is damaged ({error}). Delete it, and fetch it again."
+        ) from None
+
+
+def _check(archive: Path, names: Iterable[str]) -> None:
+    for name in names:
+        if (path := PureWindowsPath(name)).anchor or ".." in path.parts:  # knows both separators
+            raise InputError(f"{archive} is not safe to unpack: {name} points outside its folder.")
+
+
+def _unpack_rar(archive: Path, folder: Path) -> None:
+    with rarfile.RarFile(archive, errors="strict") as rar:
+        members = rar.infolist()
+    _check(archive, (member.filename for member in members))
+    if links := [member.filename for member in members if member.is_symlink() or member.file_redir]:
+        raise InputError(f"{archive} is not safe to unpack: {links[0]} is a link.")
+    if not (tool := next(filter(shutil.which, RAR_TOOLS), None)):
+        raise InputError(
+            f"Unpacking {archive} needs unar or bsdtar. Install one, or unpack it yourself and "
+            "give that `path`."
+        )
+    # One call, since a solid archive would be decompressed anew for each member.
+    arguments = [word.format(folder=folder, archive=archive.absolute()) for word in RAR_TOOLS[tool]]
+    said = subprocess.run(
+        [tool, *arguments], capture_output=True, text=True, errors="replace", check=False
+    )
+    for member in (member for member in members if member.is_file()):
+        file = folder / member.filename
+        if not file.is_file() or member.CRC not in (None, _crc(file)):
+            raise InputError(
+                f"{tool} did not unpack {member.filename} from {archive} correctly. Either the "
+                "archive is damaged, the disk is full, or it needs unar. "
+                f"{(said.stderr or said.stdout)[-300:]}"
+            )
+
+
+def _crc(path: Path) -> int:
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            crc = zlib.crc32(block, crc)
+    return crc

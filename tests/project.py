@@ -1,0 +1,73 @@
+"""A user's folder of videos, for the tests that run the workflow."""
+
+import json
+import os
+
+from helpers import actionwords, film, read_csv, write_csv, write_study
+
+from actionwords.storage import Archive
+
+MOTIONS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+HEADER = ["path", "label", "split"]
+SMALL = {"features": "dt", "descriptors": ["hof"], "words": 4}
+
+
+class Project:
+    """A folder with 36 clips of a square that moves one of three ways, and two without features."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def create(self):
+        rows = [
+            [f"{label} {i}$(x).avi", label, "test" if i > 5 else "train"]
+            for label in MOTIONS
+            for i in range(12)
+        ]
+        for seed, (name, label, _) in enumerate(rows):
+            film(self.folder / name, seed, velocity=MOTIONS[label])
+        film(self.folder / "static.avi", velocity=(0, 0))
+        film(self.folder / "short.avi", frames=9)
+        self.rows = [*rows, ["static.avi", "right", "test"], ["short.avi", "down", "test"]]
+        return self
+
+    @property
+    def rows(self):
+        return [list(row.values()) for row in read_csv(self.folder / "videos.csv")]
+
+    @rows.setter
+    def rows(self, rows):
+        write_csv(self.folder / "videos.csv", [HEADER, *rows])
+
+    def study(self, experiments=None, dataset=None, **settings):
+        datasets = {
+            "squares": {"format": "csv", "path": "videos.csv", "shards": 2, **(dataset or {})}
+        }
+        write_study(
+            self.folder / "s.yaml",
+            datasets=datasets,
+            experiments=experiments or {"e": SMALL},
+            **settings,
+        )
+
+    def run(self, *arguments, check=True, env=None, preexec_fn=None, **study):
+        self.study(**study)
+        options = {"cwd": self.folder, "check": check, "env": env, "preexec_fn": preexec_fn}
+        return actionwords("run", *arguments, "--configfile", "s.yaml", **options)
+
+    def scores(self, experiment="e"):
+        """Those that the report last read."""
+        job = json.loads((self.folder / "results/jobs/report/s/experiments.json").read_text())
+        file, label = job["arguments"]["datasets"]["squares"]["scores"][experiment]
+        with Archive(self.folder / file, "scores") as archive:
+            return archive[f"{label}/scores/0"]
+
+    def report(self, name="experiments.csv"):
+        return read_csv(self.folder / "reports/s" / name)
+
+    def outputs(self, stage):
+        return sorted((self.folder / "results" / stage).glob("*/*.npz"), key=os.path.getmtime)
+
+    def arrays(self, stage):
+        with Archive(self.outputs(stage)[-1], stage) as archive:
+            return archive.group()

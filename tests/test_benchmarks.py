@@ -1,0 +1,140 @@
+"""The public data sets' loaders, on the official lists and on layouts of empty files."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from actionwords.datasets.benchmarks import BENCHMARKS, HOLLYWOOD
+from actionwords.datasets.check import examine
+from actionwords.datasets.folds import given_splits, leave_one_group_out
+from actionwords.datasets.gather import gather
+from actionwords.datasets.source import Source
+from actionwords.datasets.stamps import visible_files
+from actionwords.datasets.vocabulary import vocabularies
+from actionwords.errors import InputError
+
+
+@pytest.fixture
+def lists(shared):
+    return {
+        path.name.removeprefix("kth-"): path for path in visible_files(shared / "data/annotations")
+    }
+
+
+def sizes(videos):
+    return [(len(fold.train), len(fold.test)) for fold in given_splits(videos).folds]
+
+
+def touch(root, names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    return str(root)
+
+
+def test_hmdb51(lists):
+    videos = list(BENCHMARKS["hmdb51"].read(lists))
+    assert len({video.id for video in videos}) == len(videos) == 6766
+    assert sizes(videos) == [(3570, 1530)] * 3
+    assert len(given_splits(videos).classes) == 51
+    assert Counter(video.id[0] for video in videos if video.id[0] in "-#") == {"-": 13, "#": 16}
+    for video in videos:
+        assert f"{video.id} " in lists[f"{video.labels[0]}_test_split1.txt"].read_text()
+    assert len(vocabularies(given_splits(videos))) == 3
+
+
+def test_ucf101(lists):
+    videos = list(BENCHMARKS["ucf101"].read(lists))
+    assert sizes(videos) == [(9537, 3783), (9586, 3734), (9624, 3696)]
+    for split in range(3):
+        for role in ("train", "test"):
+            official = {
+                line.split()[0]
+                for line in lists[f"{role}list0{split + 1}.txt"].read_text().splitlines()
+            }
+            assert {f"{v.labels[0]}/{v.id}" for v in videos if v.roles[split] == role} == official
+    [pool] = vocabularies(given_splits(videos))
+    assert {videos[i].group[-2:] for i in pool.videos} == {"22", "23", "24", "25"}
+
+
+@pytest.mark.parametrize("layout", ["UCF101/{name}", "UCF-101/{label}/{name}"])
+def test_a_whole_ucf101_needs_no_lists(lists, tmp_path, layout):
+    expected = sorted(BENCHMARKS["ucf101"].read(lists), key=lambda video: video.id)
+    path = touch(tmp_path / "copy", [layout.format(name=v.id, label=v.labels[0]) for v in expected])
+    found = gather(Source("ucf101", path), tmp_path / "resources")
+    assert [replace(video, path=video.id) for video in found] == expected
+    assert not (tmp_path / "resources").exists()
+
+
+def test_kth(lists):
+    videos = list(BENCHMARKS["kth"].read(lists))
+    assert (len(videos), len({video.path for video in videos})) == (2391, 599)
+    assert sizes(videos) == [(1528, 863)]
+    assert {video.group[-2:] for video in videos if video.roles == ["test"]} == {
+        "02",
+        "03",
+        "05",
+        "06",
+        "07",
+        "08",
+        "09",
+        "10",
+        "22",
+    }
+    assert all(
+        video.path.split("_")[1] == video.labels[0] and video.first < video.last for video in videos
+    )
+    assert (videos[1].path, videos[1].first, videos[1].last) == (
+        "person01_boxing_d1_uncomp.avi",
+        95,
+        184,
+    )
+
+
+def test_ucf50_takes_labels_from_folders_and_names_missing_groups(tmp_path):
+    names = [
+        f"UCF50/{a}/v_{b}_g{g:02}_c01.avi"
+        for a, b in [("Billiards", "Billards"), ("Punch",) * 2]
+        for g in range(1, 28)
+    ]
+    path = touch(tmp_path, names[1:])
+    with pytest.raises(InputError, match=r"6,618 videos, but .* give 50"):
+        gather(Source("ucf50", path), tmp_path)
+    videos = gather(Source("ucf50", path, subset=True), tmp_path)
+    manifest = leave_one_group_out(videos)
+    assert (manifest.classes, len(manifest.folds)) == (["Billiards", "Punch"], 25)
+    assert [video.id for video in videos if video.path == video.id] == ["v_Billiards_g01_c01.avi"]
+
+
+def test_hollywood2_is_multi_label_and_ignores_autotrain(tmp_path):
+    clips = [f"actionclip{role}0000{i}" for role in ("train", "test", "autotrain") for i in (1, 2)]
+    path = touch(
+        tmp_path,
+        [
+            *(f"Hollywood2/AVIClips/{name}.avi" for name in clips),
+            "Hollywood2/ClipSets/actions_train.txt",
+        ],
+    )
+    for label in HOLLYWOOD:
+        for role in ("train", "test", "autotrain"):
+            signs = [1 if label in ("Eat", "Kiss") else -1, 1 if label == "Run" else -1]
+            lines = [f"actionclip{role}0000{i}  {sign}\n" for i, sign in enumerate(signs, 1)]
+            (tmp_path / f"Hollywood2/ClipSets/{label}_{role}.txt").write_text("".join(lines))
+    videos = gather(Source("hollywood2", path, subset=True), tmp_path)
+    assert [(video.labels, *video.roles) for video in videos] == [
+        (labels, role) for role in ("test", "train") for labels in (["Eat", "Kiss"], ["Run"])
+    ]
+
+
+def test_missing_videos_are_counted_and_named(lists):
+    _, [error] = examine(BENCHMARKS["kth"].read(lists), Source("kth"), {})
+    assert "missing (599)" in str(error)
+    assert "person01_boxing_d1_uncomp.avi" in str(error)
+
+
+def test_two_different_copies_under_one_path_are_refused(tmp_path):
+    path = touch(tmp_path, ["original/a.avi", "stabilised/a.avi"])
+    (tmp_path / "stabilised/a.avi").write_text("other")
+    with pytest.raises(InputError, match="differ"):
+        gather(Source("hmdb51", path), tmp_path)

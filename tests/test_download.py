@@ -1,0 +1,154 @@
+"""Fetching and unpacking, against a server on loopback."""
+
+import hashlib
+import shutil
+import socket
+from collections import Counter
+
+import pytest
+from archives import rarred, serve, tarred, zipped
+from helpers import actionwords, film, read_csv, write_study
+
+from actionwords.datasets.fetch import fetch
+from actionwords.datasets.gather import gather
+from actionwords.datasets.source import Source
+from actionwords.datasets.stamps import stamp
+from actionwords.datasets.unpack import RAR_TOOLS, unpack
+from actionwords.errors import InputError
+
+needs_rar = pytest.mark.skipif(not any(map(shutil.which, RAR_TOOLS)), reason="needs unar or bsdtar")
+PACKERS = [("zip", zipped), ("tar.gz", tarred), pytest.param("rar", rarred, marks=needs_rar)]
+GOOD = zipped({"a.txt": b"a" * 5000})
+HASH = f"sha256:{hashlib.sha256(GOOD).hexdigest()}"
+
+
+@pytest.fixture
+def dead():
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{bound.getsockname()[1]}"
+
+
+@pytest.mark.parametrize(
+    ("url", "known", "cause"),
+    [
+        ("http://{dead}/a.zip", None, "refused"),
+        ("ftp://{dead}/a.zip", None, "refused"),
+        ("{server}/gone/a.zip", None, "404"),
+        ("{server}/page/a.zip", None, "web page"),
+        ("{server}/cut/a.zip", None, "IncompleteRead"),
+        ("{server}/other/a.zip", HASH, "does not match"),
+    ],
+)
+def test_a_bad_mirror_leaves_nothing_and_the_next_is_tried(tmp_path, dead, url, known, cause):
+    pages = {
+        "/a.zip": GOOD,
+        "/cut/a.zip": GOOD,
+        "/other/a.zip": zipped({}),
+        "/page/a.zip": b"\n<!DOCTYPE html>",
+    }
+    with serve(pages) as (server, requested):
+        bad = {"url": url.format(dead=dead, server=server), "hash": known}
+        with pytest.raises(InputError, match=f"(?s)by hand.*{bad['url']}.*{cause}"):
+            fetch([bad], tmp_path)
+        assert not list(tmp_path.iterdir())
+        good = {"url": f"{server}/a.zip", "hash": HASH}
+        assert fetch([bad, good], tmp_path).read_bytes() == GOOD
+        fetch([good], tmp_path)
+    assert requested.count("/a.zip") == 1
+
+
+@pytest.mark.parametrize(("suffix", "pack"), PACKERS)
+def test_a_member_that_points_outside_is_refused(tmp_path, suffix, pack):
+    (archive := tmp_path / f"a.{suffix}").write_bytes(
+        pack({"fine.txt": b"1", "x/../../escaped.txt": b"2"})
+    )
+    with pytest.raises(InputError, match=r"not safe.*escaped"):
+        unpack(archive, tmp_path / "out")
+    assert list(tmp_path.iterdir()) == [archive]
+
+
+@pytest.mark.parametrize(("suffix", "pack"), PACKERS)
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b[:900] + b"?" + b[901:], lambda b: b"<html>"]
+)
+def test_a_damaged_archive_is_refused(tmp_path, rng, suffix, pack, damage):
+    (archive := tmp_path / f"a.{suffix}").write_bytes(damage(pack({"a.avi": rng.bytes(4000)})))
+    with pytest.raises(InputError, match="damaged"):
+        unpack(archive, tmp_path / "out")
+    assert list(tmp_path.iterdir()) == [archive]
+
+
+def little_hmdb(folder):
+    """Two classes of six clips with HMDB51's kind of names, as its two archives hold them."""
+    classes, lists = {}, {}
+    for label, velocity in (("run", (1, 0)), ("fall_floor", (0, 1))):
+        names = [f"{start}(HQ)_[a]&b;!_{label}_f_cm_{i}.avi" for i, start in enumerate("-#abcd")]
+        clips = {
+            f"{label}/{n}": film(folder / "clip.avi", i, velocity=velocity).read_bytes()
+            for i, n in enumerate(names)
+        }
+        classes[f"{label}.rar"] = rarred(clips)
+        for split in range(3):
+            lines = [f"{name} {2 if i // 2 == split else 1} \n" for i, name in enumerate(names)]
+            lists[f"testTrainMulti_7030_splits/{label}_test_split{split + 1}.txt"] = "".join(
+                [*lines, "lost.avi 0 \n"]
+            ).encode()
+    return {"hmdb51_org.rar": rarred(classes), "test_train_splits.rar": rarred(lists)}
+
+
+@needs_rar
+@pytest.mark.parametrize("layout", ["archives", "one archive", "class archives", "unpacked"])
+def test_a_copy_is_read_in_any_layout_and_never_written_to(tmp_path, layout):
+    (copy := tmp_path / "copy").mkdir()
+    for name, content in little_hmdb(tmp_path).items():
+        (copy / name).write_bytes(content)
+        if layout == "unpacked" or (layout == "class archives" and "splits" in name):
+            unpack(copy / name, copy / name[:-4])
+            (copy / name).unlink()
+    if layout == "class archives":
+        unpack(copy / "hmdb51_org.rar", tmp_path / "loose")
+        (copy / "hmdb51_org.rar").unlink()
+        for folder in (tmp_path / "loose").iterdir():
+            (copy / f"{folder.name}.rar").write_bytes(
+                rarred({f.name: f.read_bytes() for f in folder.rglob("*.avi")})
+            )
+    before = {path: stamp(path) for path in [copy, *copy.rglob("*")]}
+    path = copy / "hmdb51_org.rar" if layout == "one archive" else copy
+    videos = gather(Source("hmdb51", str(path), subset=True), tmp_path / "resources")
+    assert Counter(video.labels[0] for video in videos if video.path != video.id) == {
+        "run": 6,
+        "fall_floor": 6,
+    }
+    assert before == {path: stamp(path) for path in [copy, *copy.rglob("*")]}
+
+
+@needs_rar
+def test_from_download_to_scores_that_say_they_are_a_subsets(tmp_path, dead):
+    def run(**settings):
+        experiments = {"e": {"features": "dt", "descriptors": "hof", "words": 2, "splits": "first"}}
+        datasets = {"hmdb": {"format": "hmdb51", "mirrors": mirrors, "shards": 1, **settings}}
+        write_study(tmp_path / "s.yaml", datasets=datasets, experiments=experiments)
+        return actionwords(
+            "run", "experiments", "peng_fig4", "--configfile=s.yaml", cwd=tmp_path, check=False
+        )
+
+    with serve({f"/{name}": body for name, body in little_hmdb(tmp_path).items()}) as (
+        server,
+        requested,
+    ):
+        mirrors = {
+            "videos": [{"url": f"{place}/hmdb51_org.rar"} for place in (f"http://{dead}", server)],
+            "lists": [{"url": f"{server}/test_train_splits.rar"}],
+        }
+        refused = run()
+        assert refused.returncode == 1
+        assert "has 6,766 videos" in refused.stdout
+        assert "100%" in refused.stdout  # the progress bar
+        assert run(subset=True).returncode == 0
+    assert len(requested) == 2
+    assert {
+        (row["dataset"], row["value"]) for row in read_csv(tmp_path / "reports/s/experiments.csv")
+    } == {("hmdb (subset)", "100.00")}
+    for name in ("experiments.md", "peng_fig4.png"):
+        assert b"subset of 12 out of 6,766 videos" in (tmp_path / "reports/s" / name).read_bytes()

@@ -1,0 +1,148 @@
+import csv
+import io
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from helpers import actionwords, film
+from project import MOTIONS, SMALL
+
+from actionwords.errors import InputError
+from actionwords.model import Model
+
+NETWORK = {"descriptor_options": {"width": 8, "size": 8, "steps": 5}, "training_volumes": 200}
+EXPERIMENTS = {
+    "hybrid": {
+        "features": "dt",
+        "descriptors": ["hof", "shape"],
+        "encoder": ["fv", "svc-k"],
+        "words": 3,
+        "intra": True,
+        "norm": "l1",
+        "max_descriptors_per_video": 20,
+    },
+    "learned": {
+        "features": "dt",
+        "descriptors": ["lof", "hog"],
+        "words": 2,
+        "fusion": "score",
+        "xyt": True,
+        "mifs": True,
+        **NETWORK,
+    },
+}
+
+
+def test_a_model_of_a_folds_training_videos_predicts_that_folds_scores(project):
+    study = {"experiments": EXPERIMENTS, "dataset": {"short_side": 44, "shards": 1}}
+    project.run(**study)
+    expected = {name: project.scores(name) for name in EXPERIMENTS}
+    rows = sorted(project.rows)
+    # A split needs a test video, so the model's own manifest has folds instead.
+    (project.folder / "videos.csv").write_text(
+        "path,label\n" + "".join(f"{p},{label}\n" for p, label, role in rows if role == "train")
+    )
+    study["dataset"]["independent"] = True
+    project.run("models", **study)
+    tested = [project.folder / path for path, _, role in rows if role == "test"]
+    for name in EXPERIMENTS:
+        model = Model(project.folder / f"reports/s/models/squares-{name}.npz")
+        for video, scores in zip(tested, expected[name], strict=True):
+            if video.stem in ("static", "short"):
+                assert model.scores(video) is None
+            else:
+                np.testing.assert_allclose(model.scores(video), scores, atol=2e-3)
+
+
+def test_predict_needs_only_the_models_file(project, tmp_path):
+    project.rows = [[path, f"={label}", role] for path, label, role in project.rows]
+    project.run("models")
+    (project.folder / "reports/s/models/squares-e.npz").rename(tmp_path / "m.npz")
+    project.folder.rename(tmp_path / "gone")
+    for label, velocity in MOTIONS.items():
+        film(tmp_path / f"new, {label}.avi", 500, velocity=velocity)
+    film(tmp_path / "still.avi", velocity=(0, 0))
+    (tmp_path / "broken.avi").touch()
+    names = [*(f"new, {label}.avi" for label in MOTIONS), "broken.avi", "still.avi"]
+    result = actionwords("predict", "m.npz", *names, cwd=tmp_path, check=False)
+    header, *rows = csv.reader(io.StringIO(result.stdout))
+    assert header == ["path", "label", "score"]
+    assert [row[:2] for row in rows[:3]] == [
+        [f"new, {label}.avi", f"'={label}"] for label in MOTIONS
+    ]
+    assert all(float(row[2]) > 0 for row in rows[:3])
+    assert rows[3:] == [["broken.avi", "", ""], ["still.avi", "", ""]]
+    assert result.returncode == 1
+    assert "broken.avi cannot be decoded" in result.stderr
+    assert "still.avi has no features" in result.stderr
+
+
+def version_1(path, **changes):
+    """Built from docs/formats.md, not by our writer: VQ of the shape, with a word for each way."""
+    words = np.float32([[1, 0] * 15, [0, 1] * 15]) / 15
+    arrays = {
+        "channels/0/codebook/words": words,
+        "channels/0/weights": np.float32([[2, 0, 1.5], [0, 2, 0]]),
+    }
+    np.savez(path, **arrays, **{"kernels/0/intercept": np.full(3, -1.0)})
+    channel = {
+        "columns": ["shape"],
+        "xyt": False,
+        "encoder": {"name": "vq", "options": {}},
+        "pooling": "sum",
+    }
+    header = {
+        "kind": "model",
+        "version": 1,
+        "classes": ["right", "down", "sideways"],
+        "multi_label": False,
+        "caveats": [],
+        "preparation": {"crop": None, "short_side": 240, "max_fps": 30},
+        "precomputed": False,
+        "boxes": False,
+        "features": {"name": "dt", "options": {"length": 15}},
+        "steps": [1],
+        "cap": 50000,
+        "descriptors": {},
+        "channels": [{**channel, "normalisation": {"power": 0.5, "intra": False, "norm": "l2"}}],
+        "kernels": [{"channels": [0], "order": 2}],
+        "score_mean": "geometric",
+    }
+    with zipfile.ZipFile(path, "a") as file:
+        file.writestr("header.json", json.dumps(header | changes))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("multi_label", "labels"), [(False, [("right", 1)]), (True, [("right", 1), ("sideways", 0.5)])]
+)
+def test_a_model_of_format_version_1_predicts(tmp_path, multi_label, labels):
+    model = Model(version_1(tmp_path / "m.npz", multi_label=multi_label))
+    assert model.labels(model.scores(film(tmp_path / "a.avi", velocity=(1, 0)))) == labels
+
+
+def test_a_model_says_what_else_it_needs(tmp_path):
+    with pytest.raises(InputError, match="with boxes"):
+        Model(version_1(tmp_path / "a.npz", boxes=True)).scores("any.avi")
+    with pytest.raises(InputError, match=r"plugins.*'mine'"):
+        Model(version_1(tmp_path / "b.npz", descriptors={"c": {"name": "mine", "options": {}}}))
+
+
+def test_paired_differences_say_which_is_best(project):
+    project.run(
+        experiments={
+            "looks": {**SMALL, "descriptors": "hog"},
+            "motion": SMALL,
+            "same": {**SMALL, "C": 99},
+        }
+    )
+    rows = [
+        row for row in project.report("experiments_differences.csv") if row["metric"] == "accuracy"
+    ]
+    assert [(row["experiment"], row["against"], row["better"]) for row in rows] == [
+        ("motion", "looks", "motion"),
+        ("same", "looks", "same"),
+        ("same", "motion", "cannot tell"),
+    ]
+    assert rows[2]["ci_low"] == rows[2]["ci_high"] == "0.00"  # unpaired intervals would be wide

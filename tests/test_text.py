@@ -1,0 +1,19 @@
+import pandas as pd
+
+from actionwords.figures.text import as_csv, latex, markdown_table
+
+
+def test_spreadsheets_see_text():
+    table = pd.DataFrame({"label": ["=1+1", "@a", "-run", "+x", "-1", "a=b"], "value": -1.5})
+    assert as_csv(table).split()[1:] == [
+        f"{cell},-1.50" for cell in ("'=1+1", "'@a", "'-run", "'+x", "-1", "a=b")
+    ]
+
+
+def test_markdown_and_html_see_text():
+    row = markdown_table(["name"], [["<b>a|*b*</b> [c](d) $e$ _f_ g_h\ni"]]).splitlines()[-1]
+    assert row == r"| \<b\>a\|\*b\*\</b\> \[c\](d) \$e\$ \_f\_ g_h i |"
+
+
+def test_latex_sees_text():
+    assert latex(r"\input{a_b} 5% $&#") == r"\textbackslash{}input\{a\_b\} 5\% \$\&\#"
