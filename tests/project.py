@@ -9,7 +9,7 @@ from actionwords.storage import Archive
 
 MOTIONS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 HEADER = ["path", "label", "split"]
-SMALL = {"features": "dt", "descriptors": ["hof"], "words": 4}
+SMALL = {"features": "dt", "descriptors": ["hof"], "words": 1}
 
 
 class Project:

@@ -1,5 +1,7 @@
 checkpoint download:
     """Fetch or find a data set's videos, check them, and write its manifest and folds."""
+    input:
+        jobs.summons,
     output:
         "results/download/{job}.json",
     log:

@@ -3,7 +3,9 @@
 import json
 import shlex
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
@@ -51,6 +53,17 @@ class Jobs:
     def memory(self, stage: str) -> Callable[[Any], int]:
         """Its memory, in MB."""
         return lambda wildcards: int((BASE_MEMORY + self._job(stage, wildcards).memory) / 1e6)
+
+    def summons(self, wildcards: Any) -> str:
+        """An input for a download that is new whenever its manifest is missing.
+
+        Snakemake takes a report for up to date while the checkpoint before it has not run, and
+        runs that checkpoint only for a newer input.
+        """
+        file = job_file("download", f"{wildcards.job}.summons")
+        if not (file.exists() and Path(self._job("download", wildcards).output).exists()):
+            update_text(file, str(time.time_ns()))
+        return str(file)
 
     def files(self, targets: Iterable[str]) -> list[str]:
         """The files of some targets."""
