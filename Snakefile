@@ -7,6 +7,7 @@ min_version("9.27")
 jobs = Jobs(workflow, config)
 
 
+include: "workflow/rules/scheduler.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/extract.smk"
 include: "workflow/rules/sample.smk"

@@ -11,6 +11,7 @@ experiments:
 papers: [peng, lan]
 targets:
   peng:
+    datasets: [synthetic]  # the paper has no multi-label set
     words: 128
     super_words: 16
     super_grid: [4, 16]

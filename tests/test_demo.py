@@ -1,22 +1,45 @@
-import numpy as np
-from helpers import actionwords, read_csv
+"""The demo, built from a wheel in an empty folder."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import yaml
+from helpers import actionwords, read_csv, write_study
 
 from actionwords.datasets.demo import generate
 from actionwords.digests import file_digest
+from actionwords.home import HOME
+from actionwords.study.papers import TARGETS
 
 
-def test_clips_follow_from_the_seed(tmp_path):
-    first, second = (generate(tmp_path / name, 3, True) for name in "ab")
-    assert [file_digest(video.path) for video in first] == [
-        file_digest(video.path) for video in second
-    ]
-    assert len({file_digest(video.path) for video in first}) == 12
-    assert {len(video.labels) for video in first} == {1, 2}
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    site, work = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("work")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", site],
+        cwd=HOME,
+        check=True,
+    )
+    zipfile.ZipFile(next(site.glob("*.whl"))).extractall(site)
+    # Every target, but each on one of the two data sets, which halves the time.
+    targets = yaml.safe_load((HOME / "config/config.yaml").read_text())["targets"]
+    one = {"peng": targets["peng"], "lan": {**targets["lan"], "datasets": ["synthetic_multi"]}}
+    write_study(work / "less.yaml", targets=one)
+    environment = {**os.environ, "PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": ""}
+    result = actionwords("run", "--configfile", "less.yaml", cwd=work, env=environment)
+    assert str(site / "actionwords/_workflow/profiles") in result.text
+    assert (
+        "Nothing to be done"
+        in actionwords("run", "--configfile", "less.yaml", cwd=work, env=environment).text
+    )
+    return work / "reports/demo"
 
 
-def test_methods_score_differently_between_chance_and_perfect(tmp_path):
-    actionwords("run", "experiments", cwd=tmp_path)
-    rows = read_csv(tmp_path / "reports/demo/experiments.csv")
+def test_methods_score_differently_between_chance_and_perfect(reports):
+    rows = read_csv(reports / "experiments.csv")
     for dataset, metric, chance in (
         ("synthetic", "accuracy", 100 / 6),
         ("synthetic_multi", "map", 35),
@@ -27,5 +50,39 @@ def test_methods_score_differently_between_chance_and_perfect(tmp_path):
             if (row["dataset"], row["metric"]) == (dataset, metric)
         ]
         assert len(set(values)) == 3
-        assert chance + 10 < np.min(values) < np.max(values) - 10 < 90
-    assert "synthetic clips" in (tmp_path / "reports/demo/experiments.md").read_text()
+        assert chance + 10 < min(values) < max(values) - 10 < 90
+
+
+def test_every_output_of_synthetic_data_says_so(reports):
+    for target in TARGETS.values():
+        for ending in target.files:
+            content = (reports / f"{target.name}{ending}").read_bytes()
+            assert b"synthetic" in content or target.needs == "nothing", target.name + ending
+
+
+def test_a_cell_that_two_targets_share_has_one_value(reports):
+    def value(target, cell):
+        [row] = [row for row in read_csv(reports / f"{target}.csv") if row["cell"] == cell]
+        return row["value"]
+
+    assert value("peng_table4", "idt/d-fusion/fv") == value("peng_fig9", "fv/intra-power-l2")
+    assert value("peng_fig5", "whitened/llc") == value("peng_fig8", "llc/sum-power-l2")
+    assert value("lan_table1", "traj+learned") == value("lan_table5", "synthetic_multi")
+    assert value("lan_table2", "combined") == value("lan_table3", "iteration0")
+    assert (
+        value("lan_table3", "iteration5")
+        == value("lan_table4", "mir")
+        != value("lan_table4", "combined")
+    )
+    assert (
+        value("lan_table1", "lof") == value("lan_fig3", "lof/16x5") != value("lan_fig3", "lof/8x5")
+    )
+
+
+def test_clips_follow_from_the_seed(tmp_path):
+    first, second = (generate(tmp_path / name, 3, True) for name in "ab")
+    assert [file_digest(video.path) for video in first] == [
+        file_digest(video.path) for video in second
+    ]
+    assert len({file_digest(video.path) for video in first}) == 12
+    assert {len(video.labels) for video in first} == {1, 2}

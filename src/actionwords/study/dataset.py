@@ -1,6 +1,7 @@
 """A study's data set, and the jobs that turn it into local features."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -91,10 +92,32 @@ class Dataset:
         """The pools that a recipe fits on, each with the folds that it scores."""
         if recipe.splits == "none":
             return [Vocabulary(list(range(len(self.manifest.videos))), [])]
-        pools = vocabularies(self.manifest, recipe.vocabulary == "per_fold")
+        pools = self._pools[recipe.vocabulary]
         if recipe.splits == "first" and not self.manifest.cross_validated:
             return [Vocabulary(pools[0].videos, [0])]
         return pools
+
+    @cached_property
+    def _pools(self) -> dict[str, list[Vocabulary]]:
+        return {
+            "shared": vocabularies(self.manifest),
+            "per_fold": vocabularies(self.manifest, True),
+        }
+
+    @cached_property
+    def _shard_of(self) -> dict[str, int]:
+        return {key: shard for shard, videos in self.members.items() for key in videos}
+
+    def by_shard(self, keys: Iterable[str]) -> dict[int, list[str]]:
+        """Some videos' keys, grouped and in order."""
+        shards = defaultdict(list)
+        for key in sorted(keys):
+            shards[self._shard_of[key]].append(key)
+        return dict(sorted(shards.items()))
+
+    def clips(self, keys: Iterable[str]) -> dict[str, dict[str, Any]]:
+        """What a job needs to open some videos, by key and in order."""
+        return {key: self.members[self._shard_of[key]][key].clip for key in sorted(keys)}
 
     def keys(self, vocabulary: Vocabulary) -> set[str]:
         """Those of a pool's videos."""
@@ -111,7 +134,7 @@ class Dataset:
             self.name,
             f"{name}-step{settings['step']}-{shard:02}",
             {**settings, "preparation": self.preparation},
-            context={"videos": {key: video.clip for key, video in videos.items()}},
+            context={"videos": self.clips(videos)},
             contents=sorted(videos),
             memory=TRACKER_BYTES * pixels
             + 3 * FEATURE_BYTES * (settings["cap"] or 0)

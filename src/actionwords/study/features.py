@@ -93,10 +93,7 @@ class Features:
 
     def read(self, recipe: Recipe, names: Sequence[str], keys: Collection[str]) -> Reading:
         """Where a channel of some videos is found."""
-        members = {
-            shard: {key: videos[key].clip for key in sorted(videos) if key in keys}
-            for shard, videos in self.dataset.members.items()
-        }
+        members = self.dataset.by_shard(keys)
         if self.in_passing(recipe, names):
             work = self._pass(recipe, recipe.steps)
             arguments = {
@@ -104,27 +101,22 @@ class Features:
                 "steps": recipe.steps,
                 "preparation": self.dataset.preparation,
             }
-            clips = {key: clip for videos in members.values() for key, clip in videos.items()}
+            clips = self.dataset.clips(keys)
             source = {
-                "videos": dict(sorted(clips.items())),
+                "videos": clips,
                 "function": IN_PASSING,
                 "arguments": arguments,
             }
             return Reading(
                 [source],
-                [{**source, "videos": sorted(clips)}],
+                [{**source, "videos": list(clips)}],
                 work.models,
                 [IN_PASSING, *work.uses],
             )
         plan = self._describe if self.described(recipe, names) else self._extract
-        levels = {
-            shard: [plan(recipe, shard, step) for step in recipe.steps]
-            for shard in members
-            if members[shard]
-        }
+        levels = {shard: [plan(recipe, shard, step) for step in recipe.steps] for shard in members}
         sources = [
-            {"videos": list(members[s]), "levels": [job.output for job in levels[s]]}
-            for s in levels
+            {"videos": members[s], "levels": [job.output for job in levels[s]]} for s in levels
         ]
         return Reading(sources, sources, [job for jobs in levels.values() for job in jobs], [])
 
@@ -191,12 +183,7 @@ class Features:
             "volumes": recipe.training_volumes,
             "seed": self.dataset.seed,
         }
-        videos = {
-            key: v.clip
-            for shard in self.dataset.members.values()
-            for key, v in shard.items()
-            if key in keys
-        }
+        videos = self.dataset.clips(keys)
         name = f"{recipe.features}-{recipe.training_volumes}"
         return Job(
             "sample",
