@@ -83,6 +83,11 @@ def test_another_encoding_is_named(tmp_path, encoding):
         listed(tmp_path, CLEAN, encoding)
 
 
+def test_labels_that_look_the_same_are_the_same(tmp_path):
+    found = listed(tmp_path, "path,label\na.avi,caf\xe9 run\nb.avi,cafe\u0301\xa0 run\n")
+    assert [labels for _, labels, _ in found] == [["caf\xe9 run"]] * 2
+
+
 def test_several_rows_give_several_labels(tmp_path):
     assert listed(tmp_path, "path,label\na.avi,y\nb.avi,\na.avi,x\n", multi_label=True) == [
         ("a.avi", ["x", "y"], None),

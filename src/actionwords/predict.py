@@ -18,6 +18,7 @@ def predict(
     classifier, failed = Model(model, plugins), 0
     for caveat in classifier.about["caveats"]:
         _note(f"This model was trained on {caveat}.")
+    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(["path", "label", "score"])
     for video in videos:

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -110,6 +111,8 @@ def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 f"Put quotes around a name that holds '{delimiter}'."
             )
         cells = dict(zip(header, row, strict=False))
+        for name in cells.keys() & {"label", "group"}:  # what looks the same is the same
+            cells[name] = " ".join(unicodedata.normalize("NFC", cells[name]).split())
         yield reader.line_num, {name: cells.get(name, "") for name in COLUMNS if name in header}
 
 

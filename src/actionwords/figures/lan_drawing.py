@@ -53,9 +53,8 @@ def overview(results: Results) -> dict[str, str | bytes]:
     )
     top.plot(*paths[chosen].T, color=YELLOW, lw=1.3, scalex=False, scaley=False)
     side = idt.patch * step.scale[chosen]
-    top.add_patch(
-        Rectangle(paths[chosen, -1] - side / 2, side, side, fill=False, edgecolor=YELLOW, lw=1)
-    )
+    corner = step.patch_corners(idt.patch)[chosen, -1] * step.scale[chosen] - 0.5
+    top.add_patch(Rectangle(corner, side, side, fill=False, edgecolor=YELLOW, lw=1))
     top.set_title("Trajectories that end on this frame, and one patch")
     top.set_axis_off()
     _streams(figure.add_axes((0, 0, 1, 0.5)), rows["grey"][0, 0], rows["flow"][0])

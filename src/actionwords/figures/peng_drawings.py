@@ -111,7 +111,7 @@ def votes(results: Results) -> Files:
                 panel.annotate(
                     f"{vote:.2f}",
                     word,
-                    (0, 6 * np.sign(word[1])),
+                    (0, 7.5 * np.sign(word[1])),
                     textcoords="offset points",
                     ha="center",
                     va="center",
@@ -122,7 +122,7 @@ def votes(results: Results) -> Files:
         panel.set(
             title=encoder.title,
             xlim=(-1.5, 1.6),
-            ylim=(-1.35, 1.75),
+            ylim=(-1.5, 1.8),
             aspect="equal",
             xticks=[-1, 0, 1],
             yticks=[-1, 0, 1],

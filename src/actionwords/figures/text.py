@@ -30,7 +30,7 @@ def as_csv(table: pd.DataFrame) -> str:
 def markdown(text: object) -> str:
     """Text that Markdown and HTML show as it is."""
     if isinstance(text, Formula):
-        return "$" + text.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "$"
+        return "$" + text.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip() + "$"
     # An underscore within a word is safe, and common.
     return re.sub(
         r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(str(text).split())

@@ -17,6 +17,7 @@ from filelock import FileLock
 _MAKE_ROOM = ". Make room, and run the same command again: finished work is kept."
 ADVICE = {
     **dict.fromkeys([errno.ENOSPC, errno.EDQUOT, errno.EFBIG], _MAKE_ROOM),
+    errno.ENOMEM: " (out of memory). Run fewer jobs at once with --cores, or use fewer words.",
     errno.ENOENT: ". If resources/ was deleted, add `--forcerun download` to the command.",
 }
 
@@ -35,8 +36,10 @@ def main(job_file: str, output: str) -> None:
         # A job can outlive a killed workflow, and must not write beside its successor.
         with FileLock(f"{job_file}.lock"):
             stage.run(Path(output), **job["arguments"])
-    except (InputError, OSError) as error:
-        advice = ADVICE.get(getattr(error, "errno", 0), "")
+    except (InputError, OSError, MemoryError) as error:
+        advice = ADVICE.get(
+            errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", 0), ""
+        )
         # Standard error is the log, and standard output the terminal.
         for stream in (sys.stdout, sys.stderr):
             print(f"\nError: {error}{advice}\n", file=stream, flush=True)
@@ -53,4 +56,5 @@ if __name__ == "__main__":
     )
     assert spec
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     main(*sys.argv[1:3])
