@@ -68,6 +68,12 @@ def test_the_schema_names_every_setting_of_a_recipe():
         ({"datasets": {"a": {"format": "csv"}}}, "'path' is a required"),
         ({"datasets": {"../a": OWN["mine"]}}, "should be a name"),
         ({"datasets": {"a": {**OWN["mine"], "group_pattern": "("}}}, "group_pattern"),
+        (
+            {"datasets": {"a": {"format": "kth", "independent": True}}},
+            "no meaning with `format: kth`",
+        ),
+        ({"datasets": {"a": {**OWN["mine"], "precomputed": "idt", "max_fps": 5}}}, "no effect"),
+        ({"datasets": {"a": {**OWN["mine"], "crop": [1, 2]}}}, r"\[left, top, width, height\]"),
         ({"papers": ["pong"]}, "'pong' is no paper or target"),
     ],
 )

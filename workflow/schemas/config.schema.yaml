@@ -75,7 +75,7 @@ $defs:
       allow_cut_off: {type: boolean}
       performers: {type: integer, minimum: 3}
       crop:
-        description: four whole numbers, [left, top, width, height]
+        description: "[left, top, width, height]"
         type: array
         prefixItems: [{type: integer, minimum: 0}, {type: integer, minimum: 0}]
         items: {type: integer, minimum: 32}

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from actionwords.datasets.manifest import Video
 from actionwords.features.video import Clip, Preparation
 from actionwords.figures.results import Results
-from actionwords.figures.style import WIDTH, figure_files
+from actionwords.figures.style import WIDTH, Files, figure_files
 
 COLUMNS, MOST_CLASSES = 4, 12
 
@@ -21,7 +21,7 @@ def middle_frame(video: Video) -> np.ndarray:
     return frame[..., ::-1]
 
 
-def samples(results: Results) -> dict[str, str | bytes]:
+def samples(results: Results) -> Files:
     """Figure 4 of Peng et al. 2014."""
     rng = np.random.default_rng(results.seed)
     counts = [min(len(data.manifest.classes), MOST_CLASSES) for data in results.data]

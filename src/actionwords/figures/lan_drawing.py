@@ -18,14 +18,14 @@ from actionwords.features.idt.volumes import with_volumes
 from actionwords.features.video import Clip, Preparation
 from actionwords.figures.diagram import arrow, box
 from actionwords.figures.results import Data, Results
-from actionwords.figures.style import BLUE, RED, WIDTH, YELLOW, figure_files
+from actionwords.figures.style import BLUE, RED, WIDTH, YELLOW, Files, figure_files
 
 TRIED = 8  # videos
 DRAWN = 150  # trajectories
 SLICES = [0, 3, 7, 10, 14]
 
 
-def overview(results: Results) -> dict[str, str | bytes]:
+def overview(results: Results) -> Files:
     """Trajectories on a frame, one trajectory's two volumes, and the two streams."""
     data, idt = results.data[0], ImprovedTrajectories()
     rng = np.random.default_rng(results.seed)

@@ -8,13 +8,13 @@ from actionwords.figures.style import (
     BLUE,
     INK,
     RED,
+    Files,
     figure_files,
     label_scores,
     legend_above,
     panels,
 )
 
-Files = dict[str, str | bytes]
 LINES = {"lop": (BLUE, "o"), "lof": (RED, "s"), "traj+learned": (INK, "^")}
 SHOWN = 10  # filters of each stream
 

@@ -24,11 +24,10 @@ from actionwords.figures.style import (
     PALE,
     RED,
     YELLOW,
+    Files,
     figure_files,
     panels,
 )
-
-Files = dict[str, str | bytes]
 
 
 def pipeline(results: Results) -> Files:

@@ -18,13 +18,12 @@ from actionwords.figures.results import Data, Results
 from actionwords.figures.style import (
     ENCODER_STYLES,
     FAINT,
+    Files,
     figure_files,
     label_scores,
     legend_above,
     panels,
 )
-
-Files = dict[str, str | bytes]
 
 
 def preprocessing(results: Results) -> Files:

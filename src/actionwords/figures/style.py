@@ -15,6 +15,9 @@ from actionwords.figures.captions import METRICS, caption
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import as_csv
 
+#: Contents, by the ending of their file's name.
+Files = dict[str, str | bytes]
+
 WIDTH = 3.5  # inches
 CAPTION_POINTS, CAPTION_COLUMNS = 6, 77
 INK, FAINT, PALE = "#222222", "#999999", "#eeeeee"
@@ -85,7 +88,7 @@ def legend_above(figure: Figure, columns: int) -> None:
 
 def figure_files(
     results: Results, text: str, figure: Figure, numbers: pd.DataFrame | None = None
-) -> dict[str, str | bytes]:
+) -> Files:
     """PDF and PNG with the caption drawn in, so that no copy loses it; and the numbers as CSV."""
     text = caption(results, text)
     lines = textwrap.fill(text, CAPTION_COLUMNS)
@@ -93,7 +96,7 @@ def figure_files(
         0.01, -0.05 / figure.get_figheight(), lines, size=CAPTION_POINTS, va="top", color=INK
     )
     note.set_in_layout(False)
-    files: dict[str, str | bytes] = {} if numbers is None else {".csv": as_csv(numbers)}
+    files: Files = {} if numbers is None else {".csv": as_csv(numbers)}
     for kind, metadata in (
         ("pdf", {"Subject": text, "CreationDate": None}),
         ("png", {"Description": text}),

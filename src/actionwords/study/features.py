@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 from typing import Any
 
 from actionwords.components import Component
@@ -51,12 +52,8 @@ class Features:
         methods: Methods,
         datasets: Mapping[str, Dataset],
     ) -> None:
-        self.dataset, self.company, self.methods, self._datasets = (
-            dataset,
-            company,
-            methods,
-            datasets,
-        )
+        self.dataset, self.company, self.methods = dataset, company, methods
+        self._datasets = datasets
         self._once = Memo()
 
     def cap(self, recipe: Recipe) -> int | None:
@@ -133,10 +130,8 @@ class Features:
             # Data sets may overlap, as UCF50 and UCF101 do.
             ours = {video.key for video in self.dataset.manifest.videos} - pool
             pool = other.keys(other.vocabularies(recipe.but(splits="all"))[0]) - ours
-        sample, descriptor = (
-            owner._sample(recipe, pool),
-            component(self.methods.learned(recipe)[name]),
-        )
+        sample = owner._sample(recipe, pool)
+        descriptor = component(self.methods.learned(recipe)[name])
         settings = {"sample": sample.output, "descriptor": descriptor, "seed": self.dataset.seed}
         memory = min(1e9 + 2e5 * recipe.training_volumes, 8e9)
         return Job(
@@ -213,22 +208,19 @@ class Features:
         """All that the company wants from the same trajectories, at these frame steps."""
         extractor, cap = self._extractor(recipe), self.cap(recipe)
 
+        def joins(other: Recipe) -> bool:
+            same = self._extractor(other) == extractor and self.cap(other) == cap
+            return same and set(steps) <= set(other.steps)
+
         def make() -> Pass:
             columns, entries, models = set(), {}, {}
-            for other in self.company:
-                same = self._extractor(other) == extractor and self.cap(other) == cap
-                if not (same and set(steps) <= set(other.steps)):
-                    continue
-                for name in (
-                    n for names in other.channels if self.described(other, names) for n in names
-                ):
-                    if name not in self.methods.learned(other):
-                        columns.add(name)
-                        continue
-                    for vocabulary in self.dataset.vocabularies(other):
-                        column, entries[column], models[column] = self._column(
-                            other, name, vocabulary
-                        )
+            for other in filter(joins, self.company):
+                channels = (names for names in other.channels if self.described(other, names))
+                names, learned = set(chain(*channels)), self.methods.learned(other).keys()
+                columns |= names - learned
+                for name, vocabulary in product(learned, self.dataset.vocabularies(other)):
+                    column, entry, model = self._column(other, name, vocabulary)
+                    entries[column], models[column] = entry, model
             settings = {"extractor": extractor, "columns": sorted(columns), "descriptors": entries}
             uses = {
                 extractor["reference"],

@@ -2,33 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from actionwords.datasets.source import Source
 from actionwords.errors import InputError
-from actionwords.study.dataset import OWN_FORMATS, Dataset
+from actionwords.study.dataset import Dataset
 from actionwords.study.methods import Methods, require
 from actionwords.study.papers import PAPERS, TARGETS
 from actionwords.study.recipe import Recipe
+from actionwords.study.sources import CAP, read_dataset
 from actionwords.study.target import EXPERIMENTS, SCALE, Cells, Target
 
-CAP = "max_descriptors_per_video"
 GENERAL = ("datasets", "share_passes")  # settings of every target
 LEARNING = {"descriptor_options", "training_volumes", "learned_on"}
-DEFAULTS: dict[str, dict[str, Any]] = {
-    "own": {"short_side": 240, "max_fps": 30, "shards": 16, CAP: 50_000},
-    "demo": {"shards": 2, CAP: None},
-    "public": {"shards": 64, CAP: None},
-}
-#: Settings of a data set that only some kinds of format have.
-ONLY_FOR = {
-    **{key: ["own"] for key in ("group_pattern", "independent", "precomputed")},
-    **{key: ["own", "public"] for key in ("path", "boxes", "subset", "allow_cut_off")},
-    **{"multi_label": ["own", "demo"], "performers": ["demo"], "mirrors": ["public"]},
-}
-TRAJECTORIES, POINTS = 160 / (320 * 240), 15 / (320 * 240)  # for each pixel of a frame
 
 
 class Study:
@@ -46,14 +32,14 @@ class Study:
         self.seed: int = config.get("seed", 0)
         self.methods = Methods(map(Path, config.get("plugins", ())))
         experiments = config.get("experiments") or {"baseline": {}}
-        dense = config.get("papers") or any(
+        dense = bool(config.get("papers")) or any(
             (each or {}).get("features") != "stip" for each in experiments.values()
         )
         shared = {CAP: config[CAP]} if CAP in config else {}
-        self.datasets = {
-            name: self._dataset(name, {**shared, **settings}, TRAJECTORIES if dense else POINTS)
-            for name, settings in config["datasets"].items()
-        }
+        self.datasets: dict[str, Dataset] = {}
+        for name, settings in config["datasets"].items():
+            with within(f"datasets: {name}"):
+                self.datasets[name] = read_dataset(name, {**shared, **settings}, self.seed, dense)
         self._settings = config.get("targets", {})
         self._check_targets()
 
@@ -124,11 +110,8 @@ class Study:
         names = [each.name for each in self.datasets_of(target)]
         cells = target.cells({**self.options(target), "datasets": names})
         if dataset and target.name == "experiments":
-            cells = {
-                k: v
-                for k, v in cells.items()
-                if dataset.name in self._limited.get(k, [dataset.name])
-            }
+            elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
+            cells = {name: recipe for name, recipe in cells.items() if name not in elsewhere}
         return {name: self.methods.complete(recipe.but(**scale)) for name, recipe in cells.items()}
 
     def company(self, target: Target, dataset: Dataset) -> list[Recipe]:
@@ -149,29 +132,6 @@ class Study:
             if t.needs == "scores" and self.settings(t).get("share_passes")
         ]
         return sharing if target in sharing else [target]
-
-    def _dataset(self, name: str, given: Mapping[str, Any], density: float) -> Dataset:
-        kind = (
-            "own"
-            if given["format"] in OWN_FORMATS
-            else "demo"
-            if given["format"] == "demo"
-            else "public"
-        )
-        with within(f"datasets: {name}"):
-            for key in sorted(given.keys() & ONLY_FOR.keys()):
-                if kind not in ONLY_FOR[key]:
-                    raise InputError(f"`{key}` has no meaning with `format: {given['format']}`.")
-            if given.get("precomputed") and (
-                idle := given.keys() & {"crop", "short_side", "max_fps", "boxes"}
-            ):
-                raise InputError(f"`{min(idle)}` has no effect on precomputed features.")
-        settings = {**DEFAULTS[kind], **given}
-        source = Source(
-            **{each.name: settings[each.name] for each in fields(Source) if each.name in settings}
-        )
-        more = settings.get("store", False), settings.get("credit", "")
-        return Dataset(name, source, self.seed, settings["shards"], settings[CAP], density, *more)
 
     def check_precomputed(self, target: Target) -> None:
         """Refuse cells that need more than a data set's files of features hold."""
