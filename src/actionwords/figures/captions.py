@@ -59,7 +59,7 @@ def _about(data: Data) -> str:
     if len(manifest.folds) > 1 and not first:
         modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
         pools = " or ".join(str(len(vocabularies(manifest, mode))) for mode in modes)
-        parts.append(f"vocabularies from {pools} pool(s) of training videos, our choice")
+        parts.append(f"vocabulary pools of training videos, our choice: {pools}")
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):

@@ -99,7 +99,7 @@ def times(results: Results) -> Files:
 
 def normalisations(results: Results) -> Files:
     """Figures 8 and 9."""
-    figure, axes = panels(len(results.data), 2, 0.5 + 2.0 * len(results.data))
+    figure, axes = panels(len(results.data), 2, 0.5 + 2.1 * len(results.data), sharey="row")
     for data, row in zip(results.data, axes, strict=True):
         for encoder in _parts(data, 0):
             panel = row[int(ENCODERS[encoder].family != SUPER_VECTOR)]
@@ -116,6 +116,7 @@ def normalisations(results: Results) -> Files:
         for panel, family in zip(row, ("super vectors", "other encoders"), strict=True):
             panel.set_title(f"{data.title}\n{family}")
             label_scores(panel, data)
+        row[1].set_ylabel("")
     figure.supxlabel("pooling and normalisation", size=7)
     legend_above(figure, 4)
     features = title(next(iter(results.data[0].recipes.values()))["features"])
@@ -130,7 +131,7 @@ def _by_size(
     results: Results, value: Callable[[Data, str], float], label: Callable[[Axes, Data], None]
 ) -> Figure:
     """A row of panels for each data set, a column for each kind of feature, a line an encoder."""
-    figure, axes = panels(len(results.data), 2, 0.35 + 1.65 * len(results.data))
+    figure, axes = panels(len(results.data), 2, 0.35 + 1.8 * len(results.data), sharey="row")
     for data, row in zip(results.data, axes, strict=True):
         for features, panel in zip(_parts(data, 0), row, strict=True):
             for encoder in _parts(data, 1):
@@ -141,6 +142,7 @@ def _by_size(
             panel.xaxis.set_major_formatter(FuncFormatter(lambda words, _: f"{words:,g}"))
             panel.tick_params(which="minor", length=1, width=0.4, labelbottom=False)
             label(panel, data)
+        row[1].set_ylabel("")
     legend_above(figure, 6)
     return figure
 
