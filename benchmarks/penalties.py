@@ -7,7 +7,6 @@ of each. Folds are runs of names, which keeps most clips of one recording togeth
 """
 
 import sys
-from itertools import product
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
@@ -22,9 +21,8 @@ from actionwords.features.shard import Shard
 
 CANDIDATES = [
     (1000, [SPC(penalty) for penalty in (2.0, 4.0, 6.0, 8.0)]),
-    (1000, [LCC(penalty) for penalty in (1.0, 4.0, 16.0, 64.0)]),
-    (64, [LTC(*each) for each in product((4.0, 16.0), (16, 32, 54), [0.1])]),
-    (64, [LTC(4.0, 32, alpha) for alpha in (0.01, 1.0)]),
+    (1000, [LCC(penalty) for penalty in (1.0, 4.0, 16.0)]),
+    (64, [LTC(4.0, *each) for each in ((16, 0.1), (32, 0.1), (54, 0.1), (32, 1.0))]),
 ]
 
 

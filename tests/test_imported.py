@@ -58,7 +58,7 @@ def test_a_study_runs_on_text_files(tmp_path, rng):
     for i in range(12):
         (folder := tmp_path / "features" / "ab"[i % 2]).mkdir(parents=True, exist_ok=True)
         table = rng.random((40 * (i > 1), 436)) * np.where(np.arange(436) % 2 == i % 2, 1, 0.5)
-        with gzip.GzipFile(folder / f"g{i // 4}_{i}.txt.gz", "w") as file:
+        with gzip.GzipFile(folder / f"g{i // 4}_{i}.txt.gz", "w", mtime=0) as file:
             np.savetxt(file, table, "%.6f", "\t", "\t\n")
     datasets = {
         "old": {
@@ -72,7 +72,7 @@ def test_a_study_runs_on_text_files(tmp_path, rng):
     write_study(
         tmp_path / "s.yaml",
         datasets=datasets,
-        experiments={"e": {"descriptors": "hog", "words": 2, "vocabulary": "shared"}},
+        experiments={"e": {"descriptors": "hog", "words": 1}},
     )
     (tmp_path / "features/b/g0_1.txt.gz").rename(tmp_path / "features/b/g1_1.txt.gz")
     actionwords("run", "experiments", "--configfile=s.yaml", cwd=tmp_path)

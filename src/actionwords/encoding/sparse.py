@@ -45,7 +45,7 @@ class LCC(Encoder):
 class LTC(LCC):
     """Local tangent-based coding: LCC's weights, and residuals along C = `tangents` directions."""
 
-    tangents: int = 32
+    tangents: int = 64
     alpha: float = 0.1
 
     name, title, family, codebook = "ltc", "LTC", SUPER_VECTOR, "tangents"
