@@ -1,4 +1,4 @@
-# Both papers on their own data sets, at their own settings. This takes weeks on one machine:
+# Both papers on their own data sets, at their own settings. That is a lot of work and disk:
 # docs/papers.md says where to begin. To use a copy that you have, give a data set its `path`.
 study: paper
 seed: 0
