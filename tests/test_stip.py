@@ -7,7 +7,7 @@ from helpers import actionwords, film, relative_error
 from scipy import ndimage
 
 from actionwords.features.extractor import count
-from actionwords.features.stip import points
+from actionwords.features.stip import gaussian, points
 from actionwords.features.stip.points import InterestPoints
 from actionwords.features.video import Clip
 
@@ -139,6 +139,26 @@ def test_streaming_equals_the_slow_version(rng, monkeypatch, stretch):
     for place, i in by_place(rows).items():
         np.testing.assert_allclose(rows["hog"][i], expected[place][0], atol=2e-3)
         np.testing.assert_allclose(rows["hof"][i], expected[place][1], atol=1e-5)
+
+
+@pytest.mark.parametrize("width", [11, 39, 40, 93])
+@pytest.mark.parametrize("variance", [4, 8, 16])
+def test_smoothing_in_space_equals_scipys(rng, width, variance):
+    images, taps = rng.random((2, 13, width), np.float32), gaussian.spatial_taps(variance)
+    gaussian.smooth_in_space(images, taps, ours := np.empty_like(images))
+    expected = ndimage.gaussian_filter(
+        images, variance**0.5, radius=len(taps) - 1, axes=(1, 2), mode="nearest"
+    )
+    np.testing.assert_allclose(ours, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("h", [11, 36, 120, 121])
+def test_half_the_rows_suffice_for_smooth_products(rng, h):
+    products = ndimage.gaussian_filter1d(rng.random((h, 50)), 8**0.5, 0, 1, mode="nearest") ** 2
+    rows, weights, _ = gaussian.column_filter(h, 16, thin=True)
+    expected = ndimage.gaussian_filter1d(products, 4, 0, radius=16, mode="nearest")
+    assert len(rows) <= h / 2 + gaussian.RAMP + 2
+    assert abs(weights @ products[rows] - expected).max() < 3e-4 * expected.max()
 
 
 def test_a_clip_too_short_for_the_binary_has_points(rng):

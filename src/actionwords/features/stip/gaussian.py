@@ -1,10 +1,16 @@
 """Gaussian smoothing in space and in time. Borders replicate."""
 
+from functools import lru_cache
+from math import comb
+
 import numpy as np
 
 from actionwords.features.borders import replicate_ends
 from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, load, store, within
+from actionwords.simd import LANES, Vector, load, splat, store, within
+
+PIECE = 2048  # values
+RAMP = 16  # rows over which thinning sets in
 
 
 def spatial_taps(variance: float) -> np.ndarray:
@@ -20,6 +26,98 @@ def temporal_taps(variance: float) -> np.ndarray:
 def _taps(variance: float, radius: int) -> np.ndarray:
     half = np.exp(-(np.arange(radius + 1) ** 2) / (2 * variance))
     return (half / (2 * half.sum() - 1)).astype(np.float32)
+
+
+@lru_cache
+def column_filter(h: int, variance: float, thin: bool) -> tuple[np.ndarray, ...]:
+    """Smoothing along y, as a matrix.
+
+    A smooth function's sum is twice its sum over the even rows. Thinning uses that away from
+    the edges, where replication leaves a kink, and blends the two rules by a binomial ramp.
+
+    Returns:
+        The rows that it reads, (m,); their weights, (h, m); and each output row's range of
+        weights that are not zero, (h, 2).
+    """
+    taps, y = spatial_taps(variance), np.arange(h)
+    weights = np.zeros((h, h))
+    for offset in range(1 - len(taps), len(taps)):
+        weights[y, (y + offset).clip(0, h - 1)] += taps[abs(offset)]
+    if thin:
+        ramp = np.cumsum([0, *(comb(RAMP, i) for i in range(RAMP + 1))]) / 2**RAMP
+        weights *= 1 + (-1) ** y * ramp.take(y, mode="clip") * ramp.take(y[::-1], mode="clip")
+    rows = np.flatnonzero(weights.any(axis=0))
+    used = weights[:, rows] > 0
+    spans = np.column_stack([used.argmax(axis=1), len(rows) - used[:, ::-1].argmax(axis=1)])
+    return rows, weights[:, rows].astype(np.float32), spans
+
+
+@inline
+def unfold(taps: np.ndarray) -> np.ndarray:
+    """The whole kernel, with zeros after it up to the length that `slide` needs."""
+    whole = np.zeros(max(2 * len(taps) - 1, 3 * LANES), np.float32)
+    for k in range(len(taps)):
+        whole[len(taps) - 1 - k] = whole[len(taps) - 1 + k] = taps[k]
+    return whole
+
+
+@inline
+def slide(line: np.ndarray, first: int, taps: np.ndarray, out: np.ndarray, at: int, n: int) -> None:
+    """out[at + x] = sum over k of taps[k] line[first + x + k], for x below n.
+
+    Loads set the pace, so five vectors go together, with three taps that lie a vector apart.
+    """
+    if n < 5 * LANES:
+        for x in range(n):
+            out[at + x] = (taps * line[first + x : first + x + len(taps)]).sum()
+        return
+    for start in range(0, n, 5 * LANES):
+        x = min(start, n - 5 * LANES)
+        a = b = c = d = e = splat(0)
+        for k in range(LANES):
+            i, p, q, r = first + x + k, taps[k], taps[k + LANES], taps[k + 2 * LANES]
+            v = _seven(line, i)
+            a += p * v[0] + q * v[1] + r * v[2]
+            b += p * v[1] + q * v[2] + r * v[3]
+            c += p * v[2] + q * v[3] + r * v[4]
+            d += p * v[3] + q * v[4] + r * v[5]
+            e += p * v[4] + q * v[5] + r * v[6]
+        for k in range(3 * LANES, len(taps)):
+            p, v = taps[k], _seven(line, first + x + k - 2 * LANES)
+            a, b, c, d, e = a + p * v[2], b + p * v[3], c + p * v[4], d + p * v[5], e + p * v[6]
+        for j, total in enumerate((a, b, c, d, e)):
+            store(out, (at + x + j * LANES,), total)
+
+
+@inline
+def _seven(line: np.ndarray, i: int) -> tuple[Vector, ...]:
+    return (
+        load(line, (i,)),
+        load(line, (i + LANES,)),
+        load(line, (i + 2 * LANES,)),
+        load(line, (i + 3 * LANES,)),
+        load(line, (i + 4 * LANES,)),
+        load(line, (i + 5 * LANES,)),
+        load(line, (i + 6 * LANES,)),
+    )
+
+
+@inline
+def four_sums(weights: np.ndarray, source: np.ndarray, out: np.ndarray) -> None:
+    """out = weights @ source, for weights of four rows, which share their loads."""
+    n, band = source.shape[1], weights.T.copy()
+    for start in range(0, n, 2 * LANES):
+        p, q = within(start, n), within(start + LANES, n)
+        a = b = c = d = e = f = g = h = splat(0)
+        for j in range(len(source)):
+            left, right = load(source, (j, p)), load(source, (j, q))
+            a, b = a + band[j, 0] * left, b + band[j, 0] * right
+            c, d = c + band[j, 1] * left, d + band[j, 1] * right
+            e, f = e + band[j, 2] * left, f + band[j, 2] * right
+            g, h = g + band[j, 3] * left, h + band[j, 3] * right
+        for i, (left, right) in enumerate(((a, b), (c, d), (e, f), (g, h))):
+            store(out, (i, p), left)
+            store(out, (i, q), right)
 
 
 @inline
@@ -55,28 +153,29 @@ def smooth_in_space(images: np.ndarray, taps: np.ndarray, out: np.ndarray) -> No
     """(n, h, w) float32 into (n, h + 2 margin, w + 2 margin), whose margin repeats the edge."""
     (n, h, w), (_, height, width) = images.shape, out.shape
     radius, margin = len(taps) - 1, (width - w) // 2
-    row = np.empty((1, w + 2 * radius), np.float32)
+    row = np.zeros((2, w + 2 * radius), np.float32)  # the second is there for `slide` to read
     source, line, target = images.reshape(-1), row.reshape(-1), out.reshape(-1)
-    along, down = np.arange(2 * radius + 1), np.empty(2 * radius + 1, np.int64)
+    along, down = unfold(taps), np.empty(2 * radius + 1, np.int64)
     for i in range(n):
         for y in range(height):
             centre = min(max(y - margin, 0), h - 1)
             for k in range(len(down)):
                 down[k] = (i * h + min(max(centre + k - radius, 0), h - 1)) * w
             weigh(source, down, taps, line, radius, w)
-            replicate_ends(row, radius)
-            weigh(line, along, taps, target, (i * height + y) * width + margin, w)
+            replicate_ends(row[:1], radius)
+            slide(line, 0, along, target, (i * height + y) * width + margin, w)
         replicate_ends(out[i], margin)
 
 
 @kernel
 def smooth_in_time(frames: np.ndarray, taps: np.ndarray, out: np.ndarray) -> None:
     """(n, h, w) float32 into (n - 2 radius, h, w)."""
-    _, h, w = frames.shape
-    span = 2 * len(taps) - 1
+    size, span = frames[0].size, 2 * len(taps) - 1
     source, target, places = frames.reshape(-1), out.reshape(-1), np.empty(span, np.int64)
-    for y in range(h):  # a row at a time, so that its history stays in the cache
+    piece = min(PIECE, size)
+    for start in range(0, size, piece):  # a piece at a time, so that its history stays in the cache
+        at = min(start, size - piece)
         for t in range(len(out)):
             for k in range(span):
-                places[k] = ((t + k) * h + y) * w
-            weigh(source, places, taps, target, (t * h + y) * w, w)
+                places[k] = (t + k) * size + at
+            weigh(source, places, taps, target, t * size + at, piece)

@@ -3,11 +3,21 @@
 import numpy as np
 from numpy import float32
 
-from actionwords.features.stip.gaussian import smooth_in_space, spatial_taps, temporal_taps, weigh
+from actionwords.features.borders import replicate_ends
+from actionwords.features.stip.gaussian import (
+    column_filter,
+    four_sums,
+    slide,
+    spatial_taps,
+    temporal_taps,
+    unfold,
+    weigh,
+)
 from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, load, store, within
+from actionwords.simd import LANES, Vector, load, maximum, store, within
 
 BORDER = 5
+SMOOTH = 8  # from this sigma2 on, every second row of the products tells all
 
 
 class Room:
@@ -18,7 +28,9 @@ class Room:
 
     def __call__(self, name: str, *shape: int) -> np.ndarray:
         if len(self._arrays.get(name, ())) < (size := int(np.prod(shape))):
-            self._arrays[name] = np.empty(size, float32)
+            # A vector that straddles two cache lines takes two loads.
+            spare = np.empty(size + 16, float32)
+            self._arrays[name] = spare[-spare.ctypes.data % 64 // 4 :]
         return self._arrays[name][:size].reshape(shape)
 
 
@@ -33,12 +45,12 @@ def response(smoothed: np.ndarray, sigma2: float, tau2: float, k: float, room: R
     """
     in_space, in_time = spatial_taps(2 * sigma2), temporal_taps(2 * tau2)
     n, h, w = np.subtract(smoothed.shape, (2 * len(in_time), 2, 2))
-    products, m, out = room("products", n, 6, h, w), room("m", 6, h, w), room("response", n, h, w)
+    rows, weights, spans = column_filter(int(h), 2 * sigma2, thin=sigma2 >= SMOOTH)
+    products, out = room("products", n, len(rows), 6 * w), room("response", n, h, w)
     # The original's Sobel filter is not normalised, so space counts four times as much as time.
-    _products(smoothed, float32(np.sqrt(sigma2) / 2), float32(np.sqrt(tau2) / 2), in_time, products)
-    for planes, frame in zip(products, out, strict=True):
-        smooth_in_space(planes, in_space, m)
-        _harris(m, float32(k), frame)
+    spatial, temporal = float32(np.sqrt(sigma2) / 2), float32(np.sqrt(tau2) / 2)
+    _products(smoothed, rows, spatial, temporal, in_time, in_space, products)
+    _harris(products, weights, spans, float32(k), out)
     return out
 
 
@@ -54,14 +66,22 @@ def sobel(video: np.ndarray, t: int, y: int, x: int) -> tuple[Vector, Vector]:
 
 @kernel
 def _products(
-    video: np.ndarray, spatial: float32, temporal: float32, taps: np.ndarray, out: np.ndarray
+    video: np.ndarray,
+    rows: np.ndarray,
+    spatial: float32,
+    temporal: float32,
+    in_time: np.ndarray,
+    in_space: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Write (frames, 6, h, w): xx, yy, tt, xy, xt and yt, smoothed in time."""
-    n, h, w = video.shape[0] - 2, video.shape[1] - 2, video.shape[2] - 2
-    span = 2 * len(taps) - 1
-    ring = np.empty((span, 6, w), float32)
-    source, target, places = ring.reshape(-1), out.reshape(-1), np.empty(span, np.int64)
-    for y in range(h):
+    """Write (frames, rows, 6 w): xx, yy, tt, xy, xt and yt, smoothed in time and along x."""
+    n, w = video.shape[0] - 2, video.shape[2] - 2
+    span, radius, whole = 2 * len(in_time) - 1, len(in_space) - 1, unfold(in_space)
+    ring, lines = np.empty((span, 6, w), float32), np.zeros((7, w + 2 * radius), float32)
+    # The seventh line is there for `slide` to read.
+    source, middle, target = ring.reshape(-1), lines.reshape(-1), out.reshape(-1)
+    places, pitch = np.empty(span, np.int64), lines.shape[1]
+    for row, y in enumerate(rows):
         for t in range(n):
             slot = t % span
             for start in range(0, w, LANES):
@@ -83,26 +103,37 @@ def _products(
                     for k in range(span):
                         oldest = slot + 1 + k
                         places[k] = ((oldest - span if oldest >= span else oldest) * 6 + c) * w
-                    weigh(source, places, taps, target, ((done * 6 + c) * h + y) * w, w)
+                    weigh(source, places, in_time, middle, c * pitch + radius, w)
+                replicate_ends(lines[:6], radius)
+                for c in range(6):
+                    at = ((done * len(rows) + row) * 6 + c) * w
+                    slide(middle, c * pitch, whole, target, at, w)
 
 
 @kernel
-def _harris(m: np.ndarray, k: float32, out: np.ndarray) -> None:
-    for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
-            xx, yy, tt, xy, xt, yt = (
-                m[0, y, x],
-                m[1, y, x],
-                m[2, y, x],
-                m[3, y, x],
-                m[4, y, x],
-                m[5, y, x],
-            )
-            determinant = (
-                xx * (yy * tt - yt * yt) - xy * (xy * tt - yt * xt) + xt * (xy * yt - yy * xt)
-            )
-            trace = xx + yy + tt
-            out[y, x] = determinant - k * trace * trace * trace
+def _harris(
+    products: np.ndarray, weights: np.ndarray, spans: np.ndarray, k: float32, out: np.ndarray
+) -> None:
+    """Smooth the products along y, and write H."""
+    n, h, w = out.shape
+    m = np.empty((4, 6, w), float32)
+    for t in range(n):
+        for top in range(0, h, 4):
+            y = min(top, h - 4)
+            first, end = spans[y, 0], spans[y + 3, 1]
+            four_sums(weights[y : y + 4, first:end], products[t, first:end], m.reshape(4, -1))
+            for i in range(4):
+                for start in range(0, w, LANES):
+                    x = within(start, w)
+                    xx, yy, tt = load(m, (i, 0, x)), load(m, (i, 1, x)), load(m, (i, 2, x))
+                    xy, xt, yt = load(m, (i, 3, x)), load(m, (i, 4, x)), load(m, (i, 5, x))
+                    determinant = (
+                        xx * (yy * tt - yt * yt)
+                        - xy * (xy * tt - yt * xt)
+                        + xt * (xy * yt - yy * xt)
+                    )
+                    trace = xx + yy + tt
+                    store(out, (t, y + i, x), determinant - k * trace * trace * trace)
 
 
 @kernel
@@ -113,20 +144,22 @@ def maxima(strength: np.ndarray, threshold: float) -> np.ndarray:
     """
     n, h, w = strength.shape
     found = []
+    around = np.empty(w, float32)
     for t in range(1, n - 1):
         for y in range(BORDER, h - BORDER):
-            for x in range(BORDER, w - BORDER):
-                value = strength[t, y, x]
-                if (
-                    value > threshold
-                    and value > strength[t, y, x - 1]
-                    and value > strength[t, y, x + 1]
-                ):
+            # Four neighbours rule out nearly all, a vector at a time.
+            for start in range(0, w - 2, LANES):
+                x = within(start, w - 2) + 1
+                beside = maximum(load(strength, (t, y, x - 1)), load(strength, (t, y, x + 1)))
+                above = maximum(load(strength, (t, y - 1, x)), load(strength, (t, y + 1, x)))
+                store(around, (x,), maximum(maximum(beside, above), threshold))
+            for column in range(BORDER, w - BORDER):
+                value = strength[t, y, np.uint64(column)]
+                if value > around[np.uint64(column)]:
                     rivals = 0
                     for i in range(27):
-                        rivals += (
-                            strength[t + i // 9 - 1, y + i // 3 % 3 - 1, x + i % 3 - 1] >= value
-                        )
+                        dt, dy, dx = i // 9 - 1, i // 3 % 3 - 1, i % 3 - 1
+                        rivals += strength[t + dt, y + dy, column + dx] >= value
                     if rivals == 1:
-                        found.append((t - 1, y, x))
+                        found.append((t - 1, y, column))
     return np.array(found, np.int64) if found else np.empty((0, 3), np.int64)

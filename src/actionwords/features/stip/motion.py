@@ -45,6 +45,7 @@ class Motion:
                 criteria=(cv2.TERM_CRITERIA_COUNT, 1, 0),
             )
             u, v = (end - start).T
-            quadrant = np.degrees(np.arctan2(v, u, dtype=float)) % 360 // 90
-            labels[t, y, x] = np.where(np.hypot(u, v) < AT_REST, 0, 1 + quadrant % 4)
+            behind = (v < 0) | (v == 0) & (u < 0)  # 180 degrees or more
+            quadrant = np.where(behind, 2 + (u >= 0), u <= 0)
+            labels[t, y, x] = np.where(u * u + v * v < AT_REST**2, 0, 1 + quadrant)
         return labels
