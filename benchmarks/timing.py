@@ -16,3 +16,9 @@ def cpu_seconds(function, *arguments, repeats=1):
             function(*arguments)
             times.append(time.process_time() - start)
     return min(times)
+
+
+def in_turns(*functions, repeats=5):
+    """Each function's least time. They take turns, so that a slow spell hits all alike."""
+    rounds = [[cpu_seconds(function) for function in functions] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
 
 from actionwords.encoding.block import Block
 from actionwords.encoding.codebook import Codebook, fit_codebook
 from actionwords.encoding.dictionary import fit_dictionary
 from actionwords.encoding.gmm import improve
+from actionwords.encoding.kmeans import fit_kmeans
 from actionwords.encoding.omp import OMP
 from actionwords.encoding.pca import Projection, kept_dimensions
 from actionwords.encoding.sample import draw
@@ -23,6 +26,24 @@ def test_pca_centres_and_decorrelates(rng, whiten):
     variances = np.ones(4) if whiten else np.linalg.eigvalsh(np.cov(x.T))[:3:-1]
     np.testing.assert_allclose(projected.mean(axis=0), 0, atol=1e-3)
     np.testing.assert_allclose(np.cov(projected.T), np.diag(variances), atol=1e-3)
+
+
+def test_pca_equals_scikit_learns(rng):
+    x = (rng.normal(size=(9000, 8)) @ rng.normal(size=(8, 8)) + 100).astype(np.float32)
+    theirs = PCA(4, whiten=True, svd_solver="full").fit_transform(x.astype(float))
+    np.testing.assert_allclose(Projection.fit(x)(x), theirs, atol=1e-3)
+
+
+def test_kmeans_takes_scikit_learns_steps(rng):
+    x = rng.normal(size=(5000, 9)).astype(np.float32)
+    start = fit_kmeans(x, 12, 0, iterations=0).words
+    theirs = KMeans(12, init=start, max_iter=4, tol=0).fit(x).cluster_centers_
+    np.testing.assert_allclose(fit_kmeans(x, 12, 0, iterations=4).words, theirs, atol=1e-4)
+
+
+def test_duplicates_waste_no_words(rng):
+    x = np.vstack([np.zeros((500, 3)), rng.normal(size=(500, 3))]).astype(np.float32)
+    assert len(set(Block(x, fit_kmeans(x, 20, 0)).nearest(1).flat)) == 20
 
 
 def test_whitening_does_not_inflate_a_direction_without_variance(rng):

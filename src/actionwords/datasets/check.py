@@ -45,7 +45,7 @@ def examine(
         try:
             if not absent:
                 version = digest(
-                    video.path, stamp(video.path), vars(_preparation(source)), source.precomputed
+                    video.path, stamp(video.path), source.preparation, source.precomputed
                 )
                 facts = known[version] = known.get(version) or _learn(video, source)
                 cut_off += [facts["missing"]] * bool(facts["missing"] and not source.allow_cut_off)
@@ -86,13 +86,12 @@ def check_disk(
     ]
 
 
-def _preparation(source: Source) -> Preparation:
-    return Preparation(source.crop, source.short_side, source.max_fps)
-
-
 def _learn(video: Video, source: Source) -> dict[str, Any]:
     if not source.precomputed:
-        return {"digest": file_digest(video.path), **vars(probe(video.path, _preparation(source)))}
+        return {
+            "digest": file_digest(video.path),
+            **vars(probe(video.path, Preparation(**source.preparation))),
+        }
     rows = sum(map(count, IMPORTERS[source.precomputed]().stream(Clip(video.path))))
     # All files without features are alike, but are no copies of one video.
     return {

@@ -95,6 +95,11 @@ class Manifest:
         return np.unique(names, return_inverse=True)[1]
 
     @cached_property
+    def rows(self) -> np.ndarray:
+        """(videos,) int: each video's row in a Gram matrix, which has one for each key, in order."""
+        return np.unique([video.key for video in self.videos], return_inverse=True)[1]
+
+    @cached_property
     def splits(self) -> list[np.ndarray]:
         """The videos of each test set that is scored by itself."""
         tests = [np.array(fold.test) for fold in self.folds]

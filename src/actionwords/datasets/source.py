@@ -23,3 +23,8 @@ class Source:
     crop: Sequence[int] | None = None
     short_side: int | None = None
     max_fps: float | None = None
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        """What happens to its frames before extraction: the arguments of a Preparation."""
+        return {"crop": self.crop, "short_side": self.short_side, "max_fps": self.max_fps}

@@ -11,13 +11,15 @@ from actionwords.encoding.kernels import NEGLIGIBLE, residual_moments, smallest,
 from actionwords.errors import InputError
 
 LARGEST = 1e9  # beyond this, sums of squares could overflow float32
+DISTANCES = 6_000_000  # in a block
 NEIGHBOURS = 5  # the least that a search finds, so that one serves all default encoders
 
 
 class Block:
     """Descriptors `x`, (n, D) float32, and the `codebook` with its `words`, (K, D)."""
 
-    def __init__(self, x: np.ndarray, codebook: Codebook) -> None:
+    def __init__(self, x: np.ndarray, codebook: Codebook, neighbours: int = NEIGHBOURS) -> None:
+        self._neighbours = neighbours
         self.x, self.codebook = np.ascontiguousarray(x, np.float32), codebook
         self.words = np.ascontiguousarray(codebook.words, np.float32)
         if self.x.shape[1] != self.words.shape[1]:
@@ -41,7 +43,7 @@ class Block:
     def nearest(self, k: int) -> np.ndarray:
         """(n, k): the nearest words, nearest first; all of them if K < k."""
         if self._nearest.shape[1] < min(k, len(self.words)):
-            self._nearest = smallest(self._excess, min(max(k, NEIGHBOURS), len(self.words)))
+            self._nearest = smallest(self._excess, min(max(k, self._neighbours), len(self.words)))
         return self._nearest[:, :k]
 
     def offsets(self, k: int) -> np.ndarray:
@@ -92,7 +94,7 @@ class Block:
         return terms @ weights
 
 
-def blocks(x: np.ndarray, codebook: Codebook) -> Iterator[Block]:
+def blocks(x: np.ndarray, codebook: Codebook, neighbours: int = NEIGHBOURS) -> Iterator[Block]:
     """Descriptors (n, D) in pieces whose distances stay in the processor's cache."""
-    rows = int(np.clip(2**21 // len(codebook.words), 256, 2048))
-    return (Block(x[start : start + rows], codebook) for start in range(0, len(x), rows))
+    rows = int(np.clip(DISTANCES // len(codebook.words), 256, 2048))
+    return (Block(x[at : at + rows], codebook, neighbours) for at in range(0, len(x), rows))

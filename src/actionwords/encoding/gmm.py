@@ -4,7 +4,7 @@ import numpy as np
 
 from actionwords.encoding.block import blocks
 from actionwords.encoding.codebook import Codebook
-from actionwords.encoding.kmeans import fit_kmeans
+from actionwords.encoding.kmeans import assign, fit_kmeans
 
 ITERATIONS = 30
 TOLERANCE = 1e-3  # gain in log-likelihood for each descriptor
@@ -15,8 +15,7 @@ LEAST_MASS = 1e-3  # descriptors, so that an empty component keeps a prior
 def fit_gmm(sample: np.ndarray, words: int, seed: int) -> Codebook:
     """EM from k-means, on a sample (n, D)."""
     start = fit_kmeans(sample, words, seed, iterations=10)
-    moments = sum(block.moments(block.hard(), 2).astype(float) for block in blocks(sample, start))
-    return improve(_maximise(start, np.asarray(moments), _floor(sample)), sample)
+    return improve(_maximise(start, assign(sample, start, 2), _floor(sample)), sample)
 
 
 def improve(mixture: Codebook, sample: np.ndarray, iterations: int = ITERATIONS) -> Codebook:

@@ -9,6 +9,7 @@ from actionwords.errors import InputError
 
 #: Section 4.3's dimensions that are not half: STIP's HOG, HOF and both, and all four of iDT.
 PAPER_SIZES = {72: 40, 90: 60, 162: 100, 396: 200}
+PIECE = 4096  # rows that are held as float64
 NOISE = 1e-10  # of the greatest variance; whitening would blow weaker directions up
 
 
@@ -29,8 +30,6 @@ class Projection:
         """Learn from a sample (n, M)."""
         if pca is False:
             return cls()
-        from sklearn.decomposition import PCA  # slow to import, and not needed to apply one
-
         n, size = sample.shape
         kept = kept_dimensions(size, pca)
         if kept > size:
@@ -41,12 +40,14 @@ class Projection:
             )
         if (sample == sample[0]).all():
             raise InputError("PCA needs descriptors that differ, but all are the same.")
-        fitted = PCA(kept, svd_solver="covariance_eigh").fit(sample.astype(np.float64))
-        variance = fitted.explained_variance_
+        # Importing scikit-learn's PCA would take longer than this does.
+        mean = sample.mean(axis=0, dtype=float)
+        pieces = (sample[start : start + PIECE] - mean for start in range(0, n, PIECE))
+        variance, axes = np.linalg.eigh(sum(piece.T @ piece for piece in pieces) / (n - 1))
+        variance, axes = variance[::-1][:kept], axes[:, ::-1][:, :kept]
+        axes = axes * np.sign(axes[abs(axes).argmax(axis=0), range(kept)])  # LAPACK's signs vary
         scale = np.where(variance > NOISE * variance[0], variance, np.inf) ** -0.5 if whiten else 1
-        return cls(
-            fitted.mean_.astype(np.float32), (fitted.components_.T * scale).astype(np.float32)
-        )
+        return cls(mean.astype(np.float32), (axes * scale).astype(np.float32))
 
     def __call__(self, descriptors: np.ndarray) -> np.ndarray:
         """(n, M) to (n, N)."""

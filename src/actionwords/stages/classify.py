@@ -28,7 +28,7 @@ def run(
         cells: each has `kernels` (several for score fusion), their `mean`, and `C`.
     """
     data = Manifest.load(manifest)
-    row = np.unique([video.key for video in data.videos], return_inverse=True)[1]
+    row = data.rows
 
     @cache  # score fusion uses the SVMs of the single descriptors again
     def scores(kernel: str, C: float | str) -> list[np.ndarray]:

@@ -29,7 +29,7 @@ def run(
         files: archives to copy in, each with its kind, by the prefix that their arrays get.
     """
     data = Manifest.load(manifest)
-    row = np.unique([video.key for video in data.videos], return_inverse=True)[1]
+    row = data.rows
     with write_archive(output, KIND, VERSION) as model:
         model.header |= {
             **header,

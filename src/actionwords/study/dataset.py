@@ -83,11 +83,6 @@ class Dataset:
             shards[int(digest(video.id), 16) % self.shards][key] = video
         return dict(sorted(shards.items()))
 
-    @property
-    def preparation(self) -> dict[str, Any]:
-        """What happens to its frames before extraction."""
-        return {name: getattr(self.source, name) for name in ("crop", "short_side", "max_fps")}
-
     def vocabularies(self, recipe: Recipe) -> list[Vocabulary]:
         """The pools that a recipe fits on, each with the folds that it scores."""
         if recipe.splits == "none":
@@ -133,7 +128,7 @@ class Dataset:
             stage,
             self.name,
             f"{name}-step{settings['step']}-{shard:02}",
-            {**settings, "preparation": self.preparation},
+            {**settings, "preparation": self.source.preparation},
             context={"videos": self.clips(videos)},
             contents=sorted(videos),
             memory=TRACKER_BYTES * pixels

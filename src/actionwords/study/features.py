@@ -96,7 +96,7 @@ class Features:
             arguments = {
                 **work.settings,
                 "steps": recipe.steps,
-                "preparation": self.dataset.preparation,
+                "preparation": self.dataset.source.preparation,
             }
             clips = self.dataset.clips(keys)
             source = {
@@ -174,7 +174,7 @@ class Features:
         settings = {
             "sources": counted.sources,
             "extractor": extractor,
-            "preparation": self.dataset.preparation,
+            "preparation": self.dataset.source.preparation,
             "volumes": recipe.training_volumes,
             "seed": self.dataset.seed,
         }

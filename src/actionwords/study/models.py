@@ -36,7 +36,7 @@ def plan_model(encodings: Encodings, recipe: Recipe, name: str) -> Job:
                         recipe, descriptor, vocabulary
                     )
     header = {
-        "preparation": dataset.preparation,
+        "preparation": dataset.source.preparation,
         "precomputed": bool(dataset.source.precomputed),
         "boxes": bool(dataset.source.boxes) and recipe.features == "idt",
         "features": _spelt_out(recipe.features, methods.extractor(recipe)),

@@ -112,7 +112,7 @@ class Plan:
             "manifest": dataset.download.output,
             "format": dataset.source.format,
             "credit": dataset.credit,
-            "preparation": dataset.preparation,
+            "preparation": dataset.source.preparation,
             "recipes": {
                 name: recipe.but(max_descriptors_per_video=encodings.features.cap(recipe)).settings
                 for name, recipe in recipes.items()
