@@ -7,6 +7,9 @@ min_version("9.27")
 jobs = Jobs(workflow, config)
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/scheduler.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/extract.smk"
@@ -23,9 +26,10 @@ include: "workflow/rules/rerank.smk"
 include: "workflow/rules/timing.smk"
 include: "workflow/rules/model.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/prune.smk"
 
 
 rule all:
     default_target: True
     input:
-        jobs.files(jobs.study.wanted),
+        jobs.files([*jobs.study.shown, "index"]),

@@ -50,7 +50,7 @@ def generate(videos):
 
 def measure(stage, **arguments):
     """A job's CPU seconds and peak megabytes."""
-    job = Job(stage, "", "", arguments).describe(Path("job.json"))
+    job = Job(stage, "synthetic", stage, arguments).describe()
     process = subprocess.Popen(
         [sys.executable, "-P", PACKAGE / "stages/__main__.py", job, f"{stage}.npz"]
     )

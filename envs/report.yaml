@@ -9,8 +9,12 @@ dependencies:
   - platformdirs=4.13.0
   - py-opencv=4.13.0=headless*
   - scipy=1.17.1
+  - jinja2=3.1.6
+  - markdown-it-py=4.2.0
   - matplotlib-base=3.11.2
   - pandas=3.0.6
+  - pillow=12.3.0
+  - pyyaml=6.0.3
   - scikit-learn=1.9.1
   - seaborn-base=0.13.2
   - tabulate=0.10.0

@@ -16,7 +16,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     if arguments[:1] == ["run"]:  # argparse would take Snakemake's options for ours
         run(arguments[1:])
-    options = vars(_parser().parse_args(arguments))
+    if arguments[:1] == ["plan"] and not {"-h", "--help"} & set(arguments):
+        options: dict[str, Any] = {"command": plan, "arguments": arguments[1:]}
+    else:
+        options = vars(_parser().parse_args(arguments))
     # Our own errors say what the decoder's would.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -30,6 +33,13 @@ def run(arguments: Sequence[str]) -> None:
     """Become Snakemake, on our workflow. Its default profile asks for all cores."""
     command = [sys.executable, "-m", "snakemake", f"--snakefile={HOME / 'Snakefile'}", *arguments]
     os.execv(sys.executable, command)
+
+
+def plan(arguments: Sequence[str]) -> None:
+    """Print what a run would take."""
+    from actionwords.budget import budget
+
+    budget(arguments)
 
 
 def extract(video: Path, features: str, output: Path, boxes: Path | None) -> None:
@@ -64,6 +74,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="actionwords", description="Action recognition in video.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="run the workflow here; all that follows goes to Snakemake")
+    about = "the jobs, core-hours and disk that `run` still needs, given the same arguments"
+    commands.add_parser("plan", help=about, description=f"Print {about}; with -F, from nothing.")
 
     command = commands.add_parser("extract", help="write one video's local features")
     command.set_defaults(command=extract)

@@ -8,6 +8,7 @@ rule classify:
         "results/logs/classify/{job}.log",
     benchmark:
         "results/benchmarks/classify/{job}.tsv"
+    priority: 1  # frees the temporary Gram matrices
     conda:
         "../../envs/learn.yaml"
     resources:

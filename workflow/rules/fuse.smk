@@ -8,6 +8,7 @@ rule fuse:
         "results/logs/fuse/{job}.log",
     benchmark:
         "results/benchmarks/fuse/{job}.tsv"
+    priority: 1  # frees the temporary Gram matrices
     conda:
         "../../envs/learn.yaml"
     resources:

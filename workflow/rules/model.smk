@@ -24,8 +24,3 @@ rule model:
         launcher=jobs.launcher,
     shell:
         "{params.launcher} {input.job:q} {output:q} 2>{log:q}"
-
-
-rule models:
-    input:
-        jobs.models(),

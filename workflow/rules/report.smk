@@ -1,4 +1,4 @@
-from actionwords.study.target import DRAWING, EXPERIMENTS, PLOT, TABLE
+from actionwords.study.target import CLAIMS, DRAWING, EXPERIMENTS, PAGE, PLOT, TABLE
 
 
 rule report:
@@ -8,7 +8,7 @@ rule report:
         manifests=jobs.manifests,
         results=jobs.results(checkpoints),
     output:
-        jobs.patterns(EXPERIMENTS),
+        jobs.reported(EXPERIMENTS),
     log:
         f"results/logs/report/{jobs.study.name}/{{target}}.log",
     benchmark:
@@ -22,36 +22,52 @@ rule report:
         runtime=60,
     params:
         launcher=jobs.launcher,
+        title=jobs.title,
     shell:
         "{params.launcher} {input.job:q} {output:q} 2>{log:q}"
 
 
 use rule report as report_table with:
     output:
-        jobs.patterns(TABLE),
+        jobs.reported(TABLE),
     wildcard_constraints:
         target=jobs.having(TABLE),
 
 
 use rule report as report_plot with:
     output:
-        jobs.patterns(PLOT),
+        jobs.reported(PLOT),
     wildcard_constraints:
         target=jobs.having(PLOT),
 
 
 use rule report as report_drawing with:
     output:
-        jobs.patterns(DRAWING),
+        jobs.reported(DRAWING),
     wildcard_constraints:
         target=jobs.having(DRAWING),
 
 
+use rule report as report_claims with:
+    output:
+        jobs.reported(CLAIMS),
+    wildcard_constraints:
+        target=jobs.having(CLAIMS),
+
+
+# Away from its figures, the page would be of no use in Snakemake's report.
+use rule report as report_page with:
+    output:
+        jobs.patterns(PAGE),
+    wildcard_constraints:
+        target=jobs.having(PAGE),
+
+
 # A target's name, or a paper's, asks for its files.
-for name, targets in jobs.study.groups.items():
+for name, goals in jobs.study.groups.items():
 
     rule:
         name:
             name
         input:
-            jobs.files(targets),
+            jobs.files(goals),

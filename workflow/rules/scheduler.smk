@@ -1,5 +1,11 @@
+import psutil
+
+# Jobs on this machine share its memory, unless `--resources mem_mb=...` says how much they get.
+if workflow.local_exec and "mem_mb" not in workflow.global_resources:
+    workflow.register_resource("mem_mb", int(0.9 * psutil.virtual_memory().total / 1e6))
+
+
 onstart:
-    # Snakemake's limit on job submissions is meant for clusters. It starts a timer for each
-    # finished job that never stops, and over hundreds of jobs those take time from the work.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+    # Snakemake's limit on job submissions starts a timer for each finished job that never stops,
+    # and over hundreds of jobs those take time from the work. On a cluster, `jobs` is the limit.
+    workflow.scheduler.job_rate_limiter = None

@@ -1,5 +1,5 @@
 rule timing:
-    """How long encoders take. It claims every core, so that no other job disturbs it."""
+    """How long encoders take. On one machine it claims every core, so that no job disturbs it."""
     input:
         jobs.inputs("timing"),
     output:
@@ -10,7 +10,7 @@ rule timing:
         "results/benchmarks/timing/{job}.tsv"
     conda:
         "../../envs/learn.yaml"
-    threads: workflow.cores
+    threads: workflow.cores if workflow.local_exec and workflow.is_main_process else 1
     resources:
         mem_mb=jobs.memory("timing"),
         runtime=240,

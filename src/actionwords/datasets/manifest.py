@@ -96,7 +96,7 @@ class Manifest:
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """(videos,) int: each video's row in a Gram matrix, which has one for each key, in order."""
+        """(videos,) int: each video's row in a Gram matrix, whose rows are the sorted keys."""
         return np.unique([video.key for video in self.videos], return_inverse=True)[1]
 
     @cached_property

@@ -1,16 +1,20 @@
 """The sentences that tell what data and settings lie behind an output."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from actionwords.classify.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.datasets.vocabulary import vocabularies
+from actionwords.figures.names import PAPERS, exhibit, title
 from actionwords.figures.results import Data, Results
 
-METRICS = {"accuracy": "mean class accuracy", "map": "mAP"}
-PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
-#: What the papers call things, where that is not our name in capitals.
-TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy", "hollywood2": "Hollywood2"}
+INTERVALS = (
+    f"Intervals are for {CONFIDENCE:.0%}, from {RESAMPLES:,} bootstrap resamples of the test "
+    "groups, or of the test videos where there are no groups. They do not cover a change of seed "
+    "or of training videos."
+)
 SETTINGS = {
     "words": "words",
     "super_words": "words for super vectors",
@@ -24,23 +28,20 @@ SETTINGS = {
 }
 
 
-def title(name: str) -> str:
-    """A feature's, descriptor's or benchmark's name in print."""
-    return TITLES.get(name, name.upper())
-
-
 def caption(results: Results, text: str) -> str:
     """Which of the papers' exhibits this follows, the text, and the data and settings."""
-    paper, exhibit = results.target.split("_")
-    exhibit = exhibit.replace("fig", "Figure ").replace("table", "Table ")
-    changes = [
+    changed = changes(results.departures)
+    scale = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
+    source = f"After {exhibit(results.target)} of {PAPERS[results.target.split('_')[0]]}."
+    return " ".join([source, text, *scale, about_data(results)]).strip()
+
+
+def changes(departures: Mapping[str, list[Any]]) -> list[str]:
+    """Each setting that is not the paper's, in words."""
+    return [
         f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} (paper: {_shown(theirs)})"
-        for name, (ours, theirs) in results.departures.items()
+        for name, (ours, theirs) in departures.items()
     ]
-    scale = [f"Scaled down or changed: {'; '.join(changes)}."] if changes else []
-    return " ".join(
-        [f"After {exhibit} of {PAPERS[paper]}.", text, *scale, about_data(results)]
-    ).strip()
 
 
 def about_data(results: Results) -> str:

@@ -1,7 +1,7 @@
 """The tables of Lan et al. 2015."""
 
 from actionwords.figures import tables
-from actionwords.figures.captions import METRICS, title
+from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.tables import Section, table_files, with_published
 

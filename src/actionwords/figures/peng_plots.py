@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from actionwords.encoding.encoder import SUPER_VECTOR
 from actionwords.encoding.registry import ENCODERS
-from actionwords.figures.captions import title
+from actionwords.figures.names import title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.style import (
     ENCODER_STYLES,
@@ -91,8 +91,8 @@ def times(results: Results) -> Files:
     )
     text = (
         f"Time to encode {' or '.join(map(str, numbers['videos'].unique()))} random videos of each "
-        "set, on joined descriptors: CPU time on one thread, each encoder alone, with no other job "
-        "running. Reading and PCA are left out. SVC and VLAD do the same work."
+        "set, on joined descriptors: CPU time on one thread, each encoder alone. "
+        "Reading and PCA are left out. SVC and VLAD do the same work."
     )
     return figure_files(results, text, figure, numbers)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from actionwords.encoding.registry import ENCODERS
 from actionwords.figures import tables
-from actionwords.figures.captions import METRICS, title
+from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Results
 from actionwords.figures.tables import Section, table_files, with_published
 from actionwords.figures.text import Formula

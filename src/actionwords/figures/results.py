@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.metrics import METRICS
 from actionwords.datasets.manifest import Manifest
 
@@ -54,6 +55,10 @@ class Data:
     def metrics(self) -> list[str]:
         """Those that it has, the main one first."""
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
+
+    def bootstrap(self, seed: int) -> Bootstrap:
+        """Resamples of its test groups."""
+        return Bootstrap(self.manifest.units, np.unique(np.concatenate(self.manifest.splits)), seed)
 
     def resampled(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
         """(resamples,): a metric's mean over the splits, given (resamples, videos) weights."""

@@ -11,14 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from actionwords.figures.captions import METRICS, caption
+from actionwords.figures.captions import caption
+from actionwords.figures.names import METRICS
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import as_csv
 
 #: Contents, by the ending of their file's name.
 Files = dict[str, str | bytes]
 
-WIDTH = 3.5  # inches
+WIDTH, DPI = 3.5, 300  # inches
 CAPTION_POINTS, CAPTION_COLUMNS = 6, 77
 INK, FAINT, PALE = "#222222", "#999999", "#eeeeee"
 #: Paul Tol's colour-blind-safe schemes, with a marker each so that grey print works too.
@@ -97,15 +98,17 @@ def figure_files(
     )
     note.set_in_layout(False)
     files: Files = {} if numbers is None else {".csv": as_csv(numbers)}
+    # The page shows the caption as text, and so cuts this one off: its height, in pixels.
+    height = DPI * (note.get_window_extent().height / figure.dpi + 0.055)
     for kind, metadata in (
         ("pdf", {"Subject": text, "CreationDate": None}),
-        ("png", {"Description": text}),
+        ("png", {"Description": text, "Caption height": f"{height:.0f}"}),
     ):
         extra = [*figure.get_default_bbox_extra_artists(), note]
         figure.savefig(
             file := io.BytesIO(),
             format=kind,
-            dpi=300,
+            dpi=DPI,
             metadata=metadata,
             bbox_inches="tight",
             bbox_extra_artists=extra,

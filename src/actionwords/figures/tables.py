@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from actionwords.figures.captions import METRICS, caption, title
+from actionwords.figures.captions import caption
+from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import as_csv, latex, latex_table, markdown, markdown_table
 

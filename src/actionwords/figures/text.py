@@ -48,6 +48,12 @@ def markdown_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -
     return str(tabulate(body, [markdown(cell) for cell in header], "github", disable_numparse=True))
 
 
+def frame_table(table: pd.DataFrame) -> str:
+    """A pipe table with numbers to one decimal, and nothing where they are missing."""
+    rows = table.map(lambda cell: f"{cell:.1f}" if isinstance(cell, float) else cell)
+    return markdown_table(list(table.columns), rows.where(table.notna(), "").to_numpy().tolist())
+
+
 def latex_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
     """A tabular, for the booktabs package."""
     body = [[latex(cell) for cell in row] for row in rows]

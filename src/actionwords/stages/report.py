@@ -12,7 +12,7 @@ from actionwords.storage import Archive, whole
 
 def run(output: Path, draw: str, datasets: Mapping[str, Mapping[str, Any]], **about: Any) -> None:
     """`output` is any of the target's files; the others go beside it."""
-    results = Results(data=[_load(name, **each) for name, each in datasets.items()], **about)
+    results = Results(data=[load_data(name, **each) for name, each in datasets.items()], **about)
     for ending, content in resolve(draw)(results).items():
         with whole(output.with_name(results.target + ending)) as partial:
             partial.write_bytes(
@@ -20,13 +20,14 @@ def run(output: Path, draw: str, datasets: Mapping[str, Mapping[str, Any]], **ab
             )
 
 
-def _load(
+def load_data(
     name: str,
     manifest: str,
     scores: Mapping[str, Sequence[str]],
     exhibits: Mapping[str, Sequence[str]],
     **about: Any,
 ) -> Data:
+    """A data set, with the scores and exhibits that the plan names."""
     videos, cells = Manifest.load(manifest), {}
     arrays: dict[str, Any] = {}
     for cell, (file, label) in scores.items():

@@ -13,14 +13,17 @@ from jsonschema.exceptions import best_match
 from actionwords.errors import InputError
 from actionwords.home import HOME
 from actionwords.study.methods import require
-from actionwords.study.study import Study, within
+from actionwords.study.study import Origin, Study, within
 
 
-def read_study(config: Mapping[str, Any], files: Sequence[Path | str] = ()) -> Study:
+def read_study(
+    config: Mapping[str, Any], files: Sequence[Path | str] = (), overrides: Sequence[str] = ()
+) -> Study:
     """The study that Snakemake's `config` describes.
 
     Args:
         files: where it came from. A relative path starts at the last of them that holds it.
+        overrides: the `--config` arguments that it includes.
     """
     config = deepcopy(dict(config))
     sources = [(Path(file).absolute().parent, _load(file)) for file in files]
@@ -28,6 +31,7 @@ def read_study(config: Mapping[str, Any], files: Sequence[Path | str] = ()) -> S
         config = _load(HOME / "config/config.yaml") | config
     config.setdefault("study", Path(files[-1]).stem if files else "study")
     _validate(config)
+    origin = Origin(deepcopy(config), [Path(file).absolute() for file in files], overrides)
 
     def absolute(path: str) -> str:
         holders = (folder for folder, content in reversed(sources) if _holds(content, path))
@@ -42,7 +46,7 @@ def read_study(config: Mapping[str, Any], files: Sequence[Path | str] = ()) -> S
             re.compile(settings.get("group_pattern", ""))
         except re.error as error:
             raise InputError(f"In `datasets: {name}: group_pattern`: {error}.") from None
-    return Study(config)
+    return Study(config, origin)
 
 
 def _load(file: Path | str) -> dict[str, Any]:

@@ -83,6 +83,15 @@ class Dataset:
             shards[int(digest(video.id), 16) % self.shards][key] = video
         return dict(sorted(shards.items()))
 
+    def assume(self, manifest: Manifest) -> None:
+        """Plan on this manifest, since the download job has not run."""
+        vars(self)["manifest"] = manifest
+
+    def cap_of(self, recipe: Recipe) -> int | None:
+        """The most features of a video that the recipe encodes."""
+        cap = recipe.max_descriptors_per_video
+        return self.cap if cap == "dataset" else cap
+
     def vocabularies(self, recipe: Recipe) -> list[Vocabulary]:
         """The pools that a recipe fits on, each with the folds that it scores."""
         if recipe.splits == "none":
@@ -98,6 +107,11 @@ class Dataset:
             "shared": vocabularies(self.manifest),
             "per_fold": vocabularies(self.manifest, True),
         }
+
+    @cached_property
+    def lots(self) -> dict[str, str]:
+        """What sorts the videos' keys into a seeded order."""
+        return {key: digest(key, self.seed) for key in self._shard_of}
 
     @cached_property
     def _shard_of(self) -> dict[str, int]:

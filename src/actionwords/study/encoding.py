@@ -109,10 +109,14 @@ class Encodings:
 
     def task(self, strand: Strand, encoders: Sequence[Encoder]) -> dict[str, Any]:
         """The arguments of the encode stage's Task."""
-        channel = {**self.pca(strand).settings["channel"], "cap": self.features.cap(strand.recipe)}
+        [pca] = (codebook := self.codebook(strand)).inputs
+        channel = {
+            **pca.settings["channel"],
+            "cap": self.dataset.cap_of(strand.recipe),
+        }
         return {
             "channel": channel,
-            "codebook": self.codebook(strand).output,
+            "codebook": codebook.output,
             "encoders": list(map(component, encoders)),
         }
 
@@ -151,7 +155,8 @@ class Encodings:
         memory: float = 0,
     ) -> Job:
         """A job that reads a strand's features of some videos."""
-        found = self.features.read(strand.recipe, strand.names, keys)
+        columns = settings["channel"]["columns"] if stage == "pca" else ()
+        found = self.features.read(strand.recipe, strand.names, keys, only=columns)
         inputs, uses = list(dict.fromkeys([*inputs, *found.inputs])), [*uses, *found.uses]
         memory += 2e9 * bool(found.uses)  # for tracking as well
         return Job(

@@ -12,6 +12,7 @@ from actionwords.features.imported import IMPORTERS
 from actionwords.study.dataset import Dataset
 from actionwords.study.job import Job, Memo
 from actionwords.study.methods import Methods, component
+from actionwords.study.rates import learning_memory
 from actionwords.study.recipe import Recipe
 
 SAMPLED_VIDEOS = 200  # of a pool, where they must be tracked again
@@ -39,7 +40,21 @@ class Pass:
 
     settings: dict[str, Any]
     models: list[Job]
-    uses: list[str]
+
+    @property
+    def uses(self) -> list[str]:
+        """References to the code that it loads."""
+        descriptors = (each["descriptor"] for each in self.settings["descriptors"].values())
+        return sorted({each["reference"] for each in (self.settings["extractor"], *descriptors)})
+
+    def only(self, columns: Collection[str]) -> "Pass":
+        """Without the descriptors that are not among the columns, if any are named."""
+        known = self.settings["descriptors"]
+        kept = {name: known[name] for name in known if name in columns or not columns}
+        files = {each["model"] for each in kept.values()}
+        own = [name for name in self.settings["columns"] if name in columns or not columns]
+        settings = {**self.settings, "columns": own, "descriptors": kept}
+        return Pass(settings, [job for job in self.models if job.output in files])
 
 
 class Features:
@@ -55,11 +70,6 @@ class Features:
         self.dataset, self.company, self.methods = dataset, company, methods
         self._datasets = datasets
         self._once = Memo()
-
-    def cap(self, recipe: Recipe) -> int | None:
-        """The most features of a video that the recipe encodes."""
-        cap = recipe.max_descriptors_per_video
-        return self.dataset.cap if cap == "dataset" else cap
 
     def described(self, recipe: Recipe, names: Sequence[str]) -> bool:
         """Whether a channel comes from a describe pass, and not from plain extraction."""
@@ -79,7 +89,9 @@ class Features:
     def origin(self, recipe: Recipe, names: Sequence[str]) -> str:
         """Equal for channels that are read from the same place."""
         extractor = self._extractor(recipe)
-        return digest(extractor, recipe.steps, self.cap(recipe), self.described(recipe, names))
+        return digest(
+            extractor, recipe.steps, self.dataset.cap_of(recipe), self.described(recipe, names)
+        )
 
     def columns(self, recipe: Recipe, names: Sequence[str], vocabulary: Vocabulary) -> list[str]:
         """What a channel's descriptors are called in their shards."""
@@ -88,11 +100,17 @@ class Features:
             self._column(recipe, name, vocabulary)[0] if name in learned else name for name in names
         ]
 
-    def read(self, recipe: Recipe, names: Sequence[str], keys: Collection[str]) -> Reading:
-        """Where a channel of some videos is found."""
+    def read(
+        self,
+        recipe: Recipe,
+        names: Sequence[str],
+        keys: Collection[str],
+        only: Collection[str] = (),
+    ) -> Reading:
+        """Where a channel of some videos is found. A pass may compute `only` some columns."""
         members = self.dataset.by_shard(keys)
         if self.in_passing(recipe, names):
-            work = self._pass(recipe, recipe.steps)
+            work = self._pass(recipe, recipe.steps).only(only)
             arguments = {
                 **work.settings,
                 "steps": recipe.steps,
@@ -111,7 +129,13 @@ class Features:
                 [IN_PASSING, *work.uses],
             )
         plan = self._describe if self.described(recipe, names) else self._extract
-        levels = {shard: [plan(recipe, shard, step) for step in recipe.steps] for shard in members}
+        every = self._once(
+            self.origin(recipe, names),
+            lambda: {
+                s: [plan(recipe, s, step) for step in recipe.steps] for s in self.dataset.members
+            },
+        )
+        levels = {shard: every[shard] for shard in members}
         sources = [
             {"videos": members[s], "levels": [job.output for job in levels[s]]} for s in levels
         ]
@@ -119,7 +143,7 @@ class Features:
 
     def some(self, keys: Collection[str]) -> set[str]:
         """A seeded choice of as many videos as are worth tracking again."""
-        return set(sorted(keys, key=lambda key: digest(key, self.dataset.seed))[:SAMPLED_VIDEOS])
+        return set(sorted(keys, key=self.dataset.lots.__getitem__)[:SAMPLED_VIDEOS])
 
     def learn(self, recipe: Recipe, name: str, vocabulary: Vocabulary) -> Job:
         """The job that fits a descriptor, on this vocabulary's pool or another data set's first."""
@@ -131,9 +155,8 @@ class Features:
             ours = {video.key for video in self.dataset.manifest.videos} - pool
             pool = other.keys(other.vocabularies(recipe.but(splits="all"))[0]) - ours
         sample = owner._sample(recipe, pool)
-        descriptor = component(self.methods.learned(recipe)[name])
+        descriptor = component(learner := self.methods.learned(recipe)[name])
         settings = {"sample": sample.output, "descriptor": descriptor, "seed": self.dataset.seed}
-        memory = min(1e9 + 2e5 * recipe.training_volumes, 8e9)
         return Job(
             "learn",
             sample.dataset,
@@ -141,7 +164,7 @@ class Features:
             settings,
             [sample],
             uses=[descriptor["reference"]],
-            memory=memory,
+            memory=learning_memory(learner, recipe.training_volumes),
         )
 
     def _extractor(self, recipe: Recipe) -> Component:
@@ -151,10 +174,10 @@ class Features:
         )
 
     def _stores(self, recipe: Recipe) -> bool:
-        return self.dataset.store or self.cap(recipe) is not None
+        return self.dataset.store or self.dataset.cap_of(recipe) is not None
 
     def _extract(self, recipe: Recipe, shard: int, step: int) -> Job:
-        extractor, cap = self._extractor(recipe), self.cap(recipe)
+        extractor, cap = self._extractor(recipe), self.dataset.cap_of(recipe)
         # A smaller cap is applied on reading, so that it needs no extraction of its own.
         settings = {
             "extractor": extractor,
@@ -206,10 +229,10 @@ class Features:
 
     def _pass(self, recipe: Recipe, steps: Sequence[int]) -> Pass:
         """All that the company wants from the same trajectories, at these frame steps."""
-        extractor, cap = self._extractor(recipe), self.cap(recipe)
+        extractor, cap = self._extractor(recipe), self.dataset.cap_of(recipe)
 
         def joins(other: Recipe) -> bool:
-            same = self._extractor(other) == extractor and self.cap(other) == cap
+            same = self._extractor(other) == extractor and self.dataset.cap_of(other) == cap
             return same and set(steps) <= set(other.steps)
 
         def make() -> Pass:
@@ -222,16 +245,12 @@ class Features:
                     column, entry, model = self._column(other, name, vocabulary)
                     entries[column], models[column] = entry, model
             settings = {"extractor": extractor, "columns": sorted(columns), "descriptors": entries}
-            uses = {
-                extractor["reference"],
-                *(each["descriptor"]["reference"] for each in entries.values()),
-            }
-            return Pass(settings, list(filter(None, models.values())), sorted(uses))
+            return Pass(settings, list(filter(None, models.values())))
 
         return self._once((extractor, cap, steps), make)
 
     def _describe(self, recipe: Recipe, shard: int, step: int) -> Job:
-        work, cap = self._pass(recipe, [step]), self.cap(recipe)
+        work, cap = self._pass(recipe, [step]), self.dataset.cap_of(recipe)
         settings = {**work.settings, "step": step, "cap": cap}
         memory = 1e9 + len(work.settings["descriptors"]) * (4e7 + 1200 * min(cap or 32_768, 50_000))
         return self._once(

@@ -105,14 +105,61 @@ _SWEPT_SIZES = {
     "sizes": list(range(50, 301, 50)),
 }
 TARGETS = [
-    Target("lan_table1", TABLE, _TABLES + "descriptors", ALL, _descriptors, SIZES),
-    Target("lan_table2", TABLE, _TABLES + "enhancements", ALL, _enhancements, SIZES),
-    Target("lan_table3", TABLE, _TABLES + "iterations", ALL, _iterations, SIZES),
-    Target("lan_table4", TABLE, _TABLES + "best", ALL, _best, SIZES),
-    Target("lan_table5", TABLE, _TABLES + "transfer", HARDEST, _transfer, SIZES),
-    Target("lan_fig1", DRAWING, "actionwords.figures.lan_drawing:overview", ["hmdb51"]),
-    Target("lan_fig2", DRAWING, _PLOTS + "filters", ["hmdb51"], _streams, NETWORK, "networks"),
-    Target("lan_fig3", PLOT, _PLOTS + "strides", HARDEST, _strides, {**SIZES, "strides": STRIDES}),
-    Target("lan_fig4", PLOT, _PLOTS + "fields", HARDEST, _fields, {**SIZES, "fields": FIELDS}),
-    Target("lan_fig5", PLOT, _PLOTS + "sizes", HARDEST, _sizes, _SWEPT_SIZES),
+    Target(
+        "lan_table1",
+        "Hand-crafted and learned descriptors",
+        TABLE,
+        _TABLES + "descriptors",
+        ALL,
+        _descriptors,
+        SIZES,
+    ),
+    Target(
+        "lan_table2", "xyt and MIFS", TABLE, _TABLES + "enhancements", ALL, _enhancements, SIZES
+    ),
+    Target(
+        "lan_table3", "MIR's iterations", TABLE, _TABLES + "iterations", ALL, _iterations, SIZES
+    ),
+    Target("lan_table4", "The full method", TABLE, _TABLES + "best", ALL, _best, SIZES),
+    Target(
+        "lan_table5",
+        "Networks from another data set",
+        TABLE,
+        _TABLES + "transfer",
+        HARDEST,
+        _transfer,
+        SIZES,
+    ),
+    Target(
+        "lan_fig1", "The method", DRAWING, "actionwords.figures.lan_drawing:overview", ["hmdb51"]
+    ),
+    Target(
+        "lan_fig2",
+        "Learned filters",
+        DRAWING,
+        _PLOTS + "filters",
+        ["hmdb51"],
+        _streams,
+        NETWORK,
+        "networks",
+    ),
+    Target(
+        "lan_fig3",
+        "Stride",
+        PLOT,
+        _PLOTS + "strides",
+        HARDEST,
+        _strides,
+        {**SIZES, "strides": STRIDES},
+    ),
+    Target(
+        "lan_fig4",
+        "Receptive field",
+        PLOT,
+        _PLOTS + "fields",
+        HARDEST,
+        _fields,
+        {**SIZES, "fields": FIELDS},
+    ),
+    Target("lan_fig5", "Descriptor size", PLOT, _PLOTS + "sizes", HARDEST, _sizes, _SWEPT_SIZES),
 ]

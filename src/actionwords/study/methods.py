@@ -2,9 +2,10 @@
 
 import inspect
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -158,13 +159,16 @@ def require(name: str, known: Iterable[str], what: str) -> None:
         raise InputError(f"'{name}' is no {what}. {hint}")
 
 
+_signature: Callable[[type], inspect.Signature] = cache(inspect.signature)
+
+
 def _make(
     what: str, known: Mapping[str, type[Method]], names: Iterable[str], options: Mapping[str, Any]
 ) -> list[Method]:
     """Instances, each with those of the options that it has."""
     for name in names:
         require(name, known, f"known {what}")
-    takes = {name: list(inspect.signature(known[name]).parameters) for name in names}
+    takes = {name: list(_signature(known[name]).parameters) for name in names}
     for option in options:
         require(
             option,

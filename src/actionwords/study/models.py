@@ -9,7 +9,7 @@ from actionwords.study.recipe import Recipe
 from actionwords.study.scoring import Pooling
 
 
-def plan_model(encodings: Encodings, recipe: Recipe, name: str) -> Job:
+def plan_model(encodings: Encodings, recipe: Recipe, name: str, files: list[str]) -> Job:
     """The recipe must have `splits="none"`, which makes all videos its one vocabulary pool."""
     features, dataset, methods = encodings.features, encodings.dataset, encodings.methods
     [vocabulary] = dataset.vocabularies(recipe)
@@ -41,7 +41,7 @@ def plan_model(encodings: Encodings, recipe: Recipe, name: str) -> Job:
         "boxes": bool(dataset.source.boxes) and recipe.features == "idt",
         "features": _spelt_out(recipe.features, methods.extractor(recipe)),
         "steps": recipe.steps,
-        "cap": features.cap(recipe),
+        "cap": dataset.cap_of(recipe),
         "descriptors": descriptors,
         "channels": channels,
         "kernels": [
@@ -66,6 +66,7 @@ def plan_model(encodings: Encodings, recipe: Recipe, name: str) -> Job:
         list(dict.fromkeys([*pooling.inputs.values(), *fitted.values()])),
         uses=[channel["encoder"]["reference"] for channel in pooling.channels.values()],
         memory=4 * videos * (pooling.size + 6 * videos),
+        files=files,
     )
 
 

@@ -107,19 +107,64 @@ _TABLES, _PLOTS, _DRAWINGS = (
     f"actionwords.figures.peng_{kind}:" for kind in ("tables", "plots", "drawings")
 )
 TARGETS = [
-    Target("peng_table1", TABLE, _TABLES + "encoders", needs="nothing"),
-    Target("peng_table2", TABLE, _TABLES + "fusions", ["hmdb51"], _fusions, SIZES),
-    Target("peng_table3", TABLE, _TABLES + "fusions", ["ucf50"], _fusions, SIZES),
-    Target("peng_table4", TABLE, _TABLES + "fusions", ["ucf101"], _fusions, SIZES),
-    Target("peng_table5", TABLE, _TABLES + "hybrid", ALL, _hybrid, {"super_words": 512}),
-    Target("peng_fig1", DRAWING, _DRAWINGS + "pipeline", needs="nothing"),
-    Target("peng_fig2", PLOT, _DRAWINGS + "votes", needs="nothing"),
-    Target("peng_fig3", DRAWING, _DRAWINGS + "levels_of_fusion", needs="nothing"),
-    Target("peng_fig4", DRAWING, "actionwords.figures.frames:samples", ALL),
-    Target("peng_fig5", PLOT, _PLOTS + "preprocessing", ["ucf101"], _preprocessing, SIZES),
-    Target("peng_fig6", PLOT, _PLOTS + "codebook_sizes", ALL, _codebook_sizes, GRIDS),
+    Target("peng_table1", "The encoders", TABLE, _TABLES + "encoders", needs="nothing"),
+    Target(
+        "peng_table2",
+        "Descriptors and their fusion",
+        TABLE,
+        _TABLES + "fusions",
+        ["hmdb51"],
+        _fusions,
+        SIZES,
+    ),
+    Target(
+        "peng_table3",
+        "Descriptors and their fusion",
+        TABLE,
+        _TABLES + "fusions",
+        ["ucf50"],
+        _fusions,
+        SIZES,
+    ),
+    Target(
+        "peng_table4",
+        "Descriptors and their fusion",
+        TABLE,
+        _TABLES + "fusions",
+        ["ucf101"],
+        _fusions,
+        SIZES,
+    ),
+    Target(
+        "peng_table5",
+        "The hybrid representation",
+        TABLE,
+        _TABLES + "hybrid",
+        ALL,
+        _hybrid,
+        {"super_words": 512},
+    ),
+    Target("peng_fig1", "The pipeline", DRAWING, _DRAWINGS + "pipeline", needs="nothing"),
+    Target("peng_fig2", "How encoders vote", PLOT, _DRAWINGS + "votes", needs="nothing"),
+    Target(
+        "peng_fig3", "Levels of fusion", DRAWING, _DRAWINGS + "levels_of_fusion", needs="nothing"
+    ),
+    Target("peng_fig4", "Frames of the videos", DRAWING, "actionwords.figures.frames:samples", ALL),
+    Target(
+        "peng_fig5",
+        "PCA and whitening",
+        PLOT,
+        _PLOTS + "preprocessing",
+        ["ucf101"],
+        _preprocessing,
+        SIZES,
+    ),
+    Target(
+        "peng_fig6", "Codebook size", PLOT, _PLOTS + "codebook_sizes", ALL, _codebook_sizes, GRIDS
+    ),
     Target(
         "peng_fig7",
+        "Encoding time",
         PLOT,
         _PLOTS + "times",
         ["ucf101"],
@@ -129,6 +174,7 @@ TARGETS = [
     ),
     Target(
         "peng_fig8",
+        "Pooling and normalisation of STIP",
         PLOT,
         _PLOTS + "normalisations",
         ["ucf101"],
@@ -137,6 +183,7 @@ TARGETS = [
     ),
     Target(
         "peng_fig9",
+        "Pooling and normalisation of iDT",
         PLOT,
         _PLOTS + "normalisations",
         ["ucf101"],

@@ -1,20 +1,35 @@
 """A study: the data sets, experiments and targets of one configuration file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from actionwords.errors import InputError
+from actionwords.study import claims
 from actionwords.study.dataset import Dataset
 from actionwords.study.methods import Methods, require
 from actionwords.study.papers import PAPERS, TARGETS
 from actionwords.study.recipe import Recipe
 from actionwords.study.sources import CAP, read_dataset
-from actionwords.study.target import EXPERIMENTS, SCALE, Cells, Target
+from actionwords.study.target import CLAIMS, EXPERIMENTS, PAGE, SCALE, Cells, Target
 
 GENERAL = ("datasets", "share_passes")  # settings of every target
 LEARNING = {"descriptor_options", "training_volumes", "learned_on"}
+MODELS = "models/"
+
+SUMMARIES = [
+    Target("claims", "Claims", CLAIMS, "actionwords.figures.claims:claims"),
+    Target("index", "The report", PAGE, ""),
+]
+
+
+class Origin(NamedTuple):
+    """How a study was given: as written, in which files, and with which `--config` arguments."""
+
+    config: Mapping[str, Any]
+    files: Sequence[Path]
+    overrides: Sequence[str]
 
 
 class Study:
@@ -24,10 +39,12 @@ class Study:
         targets: all that can be built, by name.
         models: the data set and recipe of each, by the name of its file.
         groups: the names of those that a paper's or a target's name stands for.
-        wanted: the names of those that `all` builds.
+        shown: the names of those that index.html shows, and so that `all` builds.
+        claims, claimed: the claims that it tests, and the targets whose cells test them.
     """
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Mapping[str, Any], origin: Origin) -> None:
+        self.origin = origin
         self.name: str = config["study"]
         self.seed: int = config.get("seed", 0)
         self.methods = Methods(map(Path, config.get("plugins", ())))
@@ -50,8 +67,8 @@ class Study:
             if each and "datasets" in each
         }
         draw = "actionwords.figures.experiments:experiments"
-        own = Target("experiments", EXPERIMENTS, draw, cells=lambda _: recipes)
-        self.targets = {own.name: own, **TARGETS}
+        own = Target("experiments", "Experiments", EXPERIMENTS, draw, cells=lambda _: recipes)
+        self.targets = {each.name: each for each in (own, *TARGETS.values(), *SUMMARIES)}
 
         self.check_precomputed(own)
         self.models = {
@@ -65,11 +82,31 @@ class Study:
             )
         self.groups = {name: [name] for name in self.targets}
         self.groups |= {paper: [target.name for target in PAPERS[paper]] for paper in PAPERS}
-        self.wanted = [own.name]
+        asked = []
         for name in config.get("papers", ()):
             with within("papers"):
                 require(name, self.groups, "paper or target")
-            self.wanted += self.groups[name]
+            asked += self.groups[name]
+        tested = [claim for claim in claims.CLAIMS if set(claim.targets) & set(asked)]
+        # If `papers` gives it nothing to judge, `claims` is not part of `all`, and judges all.
+        self.claims = tested or claims.CLAIMS
+        sources = {name for claim in self.claims for name in claim.targets}
+        self.claimed = [
+            TARGETS[name] for name in TARGETS if name in sources and (name in asked or not tested)
+        ]
+        chosen = {own.name, *asked, *["claims"] * bool(tested)} - {"index"}
+        self.shown = [name for name in self.targets if name in chosen]
+        self.groups |= {"models": [MODELS + name for name in self.models]}
+
+    @property
+    def goals(self) -> list[str]:
+        """All that can be built: targets and models."""
+        return [*self.targets, *self.groups["models"]]
+
+    def files(self, goal: str) -> list[str]:
+        """Those that a goal writes."""
+        endings = [".npz"] if goal.startswith(MODELS) else self.targets[goal].files
+        return [f"reports/{self.name}/{goal}{ending}" for ending in endings]
 
     def settings(self, target: Target) -> dict[str, Any]:
         """What the study sets for a target, or for all of its paper."""
@@ -119,11 +156,20 @@ class Study:
         targets = [each for each in self._sharing(target) if dataset in self.datasets_of(each)]
         return [recipe for each in targets for recipe in self.cells(each, dataset).values()]
 
-    def needed_for(self, target: Target) -> list[Dataset]:
-        """A target's data sets, and those that its company's descriptors are learned on."""
-        own = self.datasets_of(target)
-        names = [recipe.learned_on for dataset in own for recipe in self.company(target, dataset)]
-        return list(dict.fromkeys([*own, *(self.datasets[name] for name in names if name)]))
+    def needed_for(self, goal: str) -> list[Dataset]:
+        """A goal's data sets, and those that its company's descriptors are learned on."""
+        needed: Iterable[Dataset]
+        if goal.startswith(MODELS):
+            dataset, recipe = self.models[goal.removeprefix(MODELS)]
+            needed = [dataset, self.datasets[recipe.learned_on or dataset.name]]
+        elif goal in ("claims", "index"):
+            parts = self.shown if goal == "index" else [target.name for target in self.claimed]
+            needed = [dataset for part in parts for dataset in self.needed_for(part)]
+        else:
+            own = self.datasets_of(target := self.targets[goal])
+            names = [recipe.learned_on for each in own for recipe in self.company(target, each)]
+            needed = [*own, *(self.datasets[name] for name in names if name)]
+        return [dataset for dataset in self.datasets.values() if dataset in needed]
 
     def _sharing(self, target: Target) -> list[Target]:
         sharing = [
@@ -133,12 +179,18 @@ class Study:
         ]
         return sharing if target in sharing else [target]
 
+    def can_run(self, recipe: Recipe, dataset: Dataset) -> bool:
+        """False if the recipe needs more than a data set's files of features hold."""
+        if not dataset.source.precomputed:
+            return True
+        needs_video = recipe.mifs or recipe.feature_options or self.methods.learned(recipe)
+        return recipe.features == dataset.source.precomputed and not needs_video
+
     def check_precomputed(self, target: Target) -> None:
-        """Refuse cells that need more than a data set's files of features hold."""
+        """Refuse cells that cannot run."""
         for dataset in (each for each in self.datasets_of(target) if each.source.precomputed):
             for name, recipe in self.cells(target, dataset).items():
-                needs_video = recipe.mifs or recipe.feature_options or self.methods.learned(recipe)
-                if needs_video or recipe.features != dataset.source.precomputed:
+                if not self.can_run(recipe, dataset):
                     raise InputError(
                         f"In `{target.name}: {name}`: {dataset.name} has only precomputed "
                         f"features, so it needs `features: {dataset.source.precomputed}`, without "

@@ -10,6 +10,7 @@ Options = Mapping[str, Any]
 Cells = dict[str, Recipe]
 
 TABLE, PLOT, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".csv"), (".pdf", ".png")
+CLAIMS, PAGE = (".csv", ".md", "_details.csv"), (".html",)
 EXPERIMENTS = (".csv", ".md", "_differences.csv", "_empty.csv")
 
 #: Settings of a recipe that a study may give for all the cells of a target.
@@ -30,6 +31,7 @@ class Target:
     """
 
     name: str
+    title: str
     files: Sequence[str]
     draw: str
     formats: Sequence[str] = ()

@@ -1,0 +1,45 @@
+"""Whether measured effects bear a claim out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actionwords.classify.bootstrap import Bootstrap
+
+SUPPORTED, CONTRADICTED = "supported", "contradicted"
+INCONCLUSIVE, UNTESTABLE = "inconclusive", "untestable"
+#: Half-widths of an interval at which a true effect is found four times in five: 2.80 / 1.96.
+POWER = 1.43
+
+
+class Verdict(NamedTuple):
+    """`detectable` is how large an effect the data could have shown."""
+
+    effect: float = np.nan
+    ci_low: float = np.nan
+    ci_high: float = np.nan
+    verdict: str = UNTESTABLE
+    detectable: float = np.nan
+
+
+def judge(
+    effects: Sequence[float],
+    resampled: Sequence[np.ndarray],
+    bootstrap: Bootstrap,
+    margin: float | None = None,
+) -> Verdict:
+    """Test that all effects are positive or, given a margin, that one lies within it of zero.
+
+    Of several effects the least is reported. All must clear zero for support, which needs no
+    correction for their number. One suffices to contradict, which does.
+    """
+    intervals = np.array([bootstrap.interval(values) for values in resampled])
+    low = intervals[:, 0].min()
+    high = min(bootstrap.interval(values, len(effects))[1] for values in resampled)
+    if margin is None:
+        holds, fails = low > 0, high < 0
+    else:
+        holds, fails = -margin < low and high < margin, low > margin or high < -margin
+    verdict = SUPPORTED if holds else CONTRADICTED if fails else INCONCLUSIVE
+    return Verdict(min(effects), low, high, verdict, POWER * np.diff(intervals).max() / 2)

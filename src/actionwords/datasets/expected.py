@@ -1,0 +1,54 @@
+"""Stand-ins for the public data sets' manifests, to plan with before they are downloaded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from actionwords.datasets.folds import given_splits, leave_one_group_out
+from actionwords.datasets.manifest import Manifest, Video
+
+
+@dataclass(frozen=True)
+class Size:
+    """What is published about a set. Frame sizes vary in HMDB51 and Hollywood2: these are typical.
+
+    Attributes:
+        download: bytes.
+        roles: of the i-th video of a class, in each split; none under cross-validation.
+    """
+
+    videos: int
+    classes: int
+    frames: float
+    pixels: int
+    download: float
+    roles: Callable[[int], list[str]] = lambda _: []
+
+    def manifest(self) -> Manifest:
+        """Videos of the mean length, in 25 groups."""
+        videos = []
+        for i in range(self.videos):
+            place, label = divmod(i, self.classes)
+            video = Video(str(i), "", [str(label)], str(place % 25), self.roles(place), salt=str(i))
+            videos.append(
+                replace(video, frames=round(self.frames / self.videos), pixels=self.pixels)
+            )
+        return (given_splits if videos[0].roles else leave_one_group_out)(videos)
+
+
+def _hmdb51(place: int) -> list[str]:
+    """70 train and 30 test, and few train in all three splits."""
+    shifted = ((place + 44 * split) % 133 for split in range(3))
+    return ["train" if each < 70 else "test" if each < 100 else "" for each in shifted]
+
+
+def _ucf101(place: int) -> list[str]:
+    return ["test" if place % 25 // 7 == split else "train" for split in range(3)]
+
+
+SIZES = {
+    "hmdb51": Size(6766, 51, 0.63e6, 340 * 240, 2e9, _hmdb51),
+    "ucf101": Size(13_320, 101, 2.47e6, 320 * 240, 7e9, _ucf101),
+    "ucf50": Size(6618, 50, 1.3e6, 320 * 240, 3.5e9),
+    "hollywood2": Size(1707, 12, 0.5e6, 600 * 320, 15e9, lambda i: [("train", "test")[i % 2]]),
+    "kth": Size(2391, 6, 0.23e6, 160 * 120, 1.2e9, lambda i: [("train", "test")[i % 25 >= 16]]),
+}

@@ -1,0 +1,16 @@
+"""What things are called in print."""
+
+METRICS = {"accuracy": "mean class accuracy", "map": "mAP"}
+PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
+#: What the papers call things, where that is not our name in capitals.
+TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy", "hollywood2": "Hollywood2"}
+
+
+def title(name: str) -> str:
+    """A feature's, descriptor's or benchmark's name."""
+    return TITLES.get(name, name.upper())
+
+
+def exhibit(target: str) -> str:
+    """The table or figure that a paper's target follows."""
+    return target.split("_")[1].replace("fig", "Figure ").replace("table", "Table ")
