@@ -50,10 +50,15 @@ class Project:
             **settings,
         )
 
-    def run(self, *arguments, check=True, env=None, preexec_fn=None, **study):
+    def run(
+        self, *arguments, command="run", check=True, env=None, preexec_fn=None, input=None, **study
+    ):
+        """Without a target it builds `experiments`, and so spares the page."""
         self.study(**study)
+        if not arguments or arguments[0].startswith("-"):
+            arguments = ("experiments", *arguments)
         options = {"cwd": self.folder, "check": check, "env": env, "preexec_fn": preexec_fn}
-        return actionwords("run", *arguments, "--configfile", "s.yaml", **options)
+        return actionwords(command, *arguments, "--configfile", "s.yaml", input=input, **options)
 
     def scores(self, experiment="e"):
         """Those that the report last read."""

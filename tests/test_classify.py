@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score, balanced_accuracy_score
 from sklearn.svm import SVC
 
-from actionwords.classify.bootstrap import interval, resample
+from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.fusion import fuse_grams, fuse_scores
 from actionwords.classify.metrics import accuracy, mean_average_precision
 from actionwords.classify.svm import OneVsRest, train
@@ -30,7 +30,7 @@ def test_metrics_agree_with_scikit_learn(rng):
 @pytest.mark.parametrize("metric", [accuracy, mean_average_precision])
 def test_weights_count_like_copies(rng, metric):
     scores, truth = blobs(rng)
-    weights = resample(np.arange(60) // 2, 0, 5)
+    weights = Bootstrap(np.arange(60) // 2, np.arange(60), 0, 5).weights
     for value, counts in zip(
         metric(scores[:, :3], truth, weights), weights.astype(int), strict=True
     ):
@@ -50,7 +50,8 @@ def test_intervals_cover_the_truth_when_clips_of_a_group_agree(rng):
     for seed in range(200):
         scores = 1.0 * (truth == (rng.random(40) < 0.7)[groups, None])
         for name, units in (("groups", groups), ("clips", np.arange(400))):
-            low, high = interval(accuracy(scores, truth, resample(units, seed, 300)))
+            bootstrap = Bootstrap(units, np.arange(400), seed, 300)
+            low, high = bootstrap.interval(accuracy(scores, truth, bootstrap.weights))
             covered[name] += low <= 70 <= high
     assert 180 <= covered["groups"] <= 198
     assert covered["clips"] < 130

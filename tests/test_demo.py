@@ -1,6 +1,8 @@
 """The demo, built from a wheel in an empty folder."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -77,6 +79,44 @@ def test_a_cell_that_two_targets_share_has_one_value(reports):
     assert (
         value("lan_table1", "lof") == value("lan_fig3", "lof/16x5") != value("lan_fig3", "lof/8x5")
     )
+
+
+def test_a_claims_effect_is_the_difference_in_its_table(reports):
+    claims = {(row["claim"], row["dataset"][:15]): row for row in read_csv(reports / "claims.csv")}
+    table = {row["cell"]: float(row["value"]) for row in read_csv(reports / "lan_table1.csv")}
+    row = claims["lof-between", "synthetic_multi"]
+    assert list(row) == ["paper", "claim", "dataset", "effect", "ci_low", "ci_high", "verdict"]
+    expected = min(table["lof"] - table["hof"], table["mbh"] - table["lof"])
+    assert float(row["effect"]) == pytest.approx(expected, abs=0.02)
+    assert float(row["ci_low"]) < expected < float(row["ci_high"])
+    assert claims["transfer", "synthetic_multi"]["verdict"] == "untestable"
+    assert claims["hybrid", "synthetic"]["verdict"] != "untestable"
+
+
+def test_the_page_has_every_target_and_needs_nothing_else(reports):
+    page = (reports / "index.html").read_text()
+    assert page.index("synthetic clips, which say nothing") < page.index('id="scores"')
+    assert page.index("Scaled down") < page.index('id="scores"') < page.index('id="claims"')
+    for name in TARGETS:
+        assert f"actionwords run {name} --configfile less.yaml" in page
+    links = re.findall(r'(?:href|src)="(?!data:)(.*?)"', page)
+    assert {link for link in links if link[0] != "#"} == {
+        path.name for path in reports.iterdir() if path.name != "index.html"
+    }
+    assert all(f'id="{link[1:]}"' in page for link in links if link[0] == "#")
+    assert str(reports.parents[1]) not in page
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_tables_compile(reports, tmp_path):
+    tables = [path.read_text() + r"\clearpage" for path in sorted(reports.glob("*.tex"))]
+    assert len(tables) == 10
+    start = r"\documentclass{article}\usepackage{amsmath,adjustbox,booktabs}\begin{document}"
+    (tmp_path / "all.tex").write_text("\n".join([start, *tables, r"\end{document}"]))
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-2000:]
+    assert "Float too large" not in result.stdout
 
 
 def test_clips_follow_from_the_seed(tmp_path):

@@ -4,35 +4,12 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from plans import plan_for, videos
 
 from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.folds import given_splits, leave_one_group_out
-from actionwords.datasets.manifest import Video
 from actionwords.datasets.stamps import visible_files
-from actionwords.study.config import read_study
-from actionwords.study.plan import Plan, upstream
-
-
-def plan_for(manifests, **config):
-    study = read_study({"datasets": {name: {"format": name} for name in manifests}, **config})
-    for name, manifest in manifests.items():
-        vars(study.datasets[name])["manifest"] = manifest
-    return Plan(study)
-
-
-def videos(contents):
-    """Three rotating splits, and six groups."""
-    return [
-        Video(
-            f"v{i}",
-            "",
-            ["ab"[i % 2]],
-            f"g{i // 2 % 6}",
-            ["test" if i % 3 == s else "train" for s in range(3)],
-            files={"": str(c)},
-        )
-        for i, c in enumerate(contents)
-    ]
+from actionwords.study.job import upstream
 
 
 def seen(job):
@@ -124,3 +101,13 @@ def test_the_hybrid_on_the_whole_ucf101_fits_in_memory(shared):
         "classify": 1,
     }
     assert max(job.memory for job in jobs) < 16e9
+
+
+def test_a_sample_for_pca_applies_only_its_own_network():
+    plan = plan_for({"hmdb51": given_splits(videos(range(36)))})
+    jobs = upstream(plan.final("lan_fig3").inputs)
+    jobs = [job for job in jobs if job.stage == "pca" and "shape" not in job.name]
+    assert len(jobs) == 12
+    for job in jobs:
+        computed = job.context["sources"][0]["arguments"]["descriptors"]
+        assert list(computed) == job.settings["channel"]["columns"]

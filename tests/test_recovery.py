@@ -15,7 +15,7 @@ import psutil
 
 def kill_during(project, stage):
     """kill -9 the workflow and its jobs once one of a stage's has begun its work."""
-    command = [sys.executable, "-m", "actionwords", "run", "--configfile", "s.yaml"]
+    command = [sys.executable, "-m", "actionwords", "run", "experiments", "--configfile", "s.yaml"]
     process = psutil.Popen(
         command, cwd=project.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )

@@ -35,7 +35,7 @@ def test_reports_follow_their_keys_and_going_back_is_free(project, built):
     assert jobs["extract"] == jobs["pca"] == 0
     assert project.report() != built.report()
     shutil.rmtree(project.folder / ".snakemake")
-    assert set(project.run().jobs) == {"report", "all"}
+    assert set(project.run().jobs) == {"report", "experiments"}
     assert project.report() == built.report()
 
 
@@ -55,10 +55,10 @@ def test_only_edited_code_runs_again(project, tmp_path):
 
     edit("features/idt/flow.py", '"""The trajectories', '# A comment.\n"""Our trajectories')
     edit("encoding/voting.py", "return block.hard()", "return 2 * block.hard()")
-    assert set(run()) == {"download", "report", "all"}
+    assert set(run()) == {"download", "report", "experiments"}
 
     edit("encoding/fisher.py", "2 * priors", "3 * priors")
-    assert set(run()) == {"encode", "pool", "fuse", "classify", "report", "all"}
+    assert set(run()) == {"encode", "pool", "fuse", "classify", "report", "experiments"}
 
     # A helper in a file of its own, which Numba's cache would miss.
     before = {path.name[:12]: dict(np.load(path)) for path in project.outputs("extract")}

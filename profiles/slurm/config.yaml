@@ -3,4 +3,3 @@ executor: slurm
 jobs: 100
 # Time for a shared file system to show a node's output.
 latency-wait: 60
-local-cores: 2

@@ -1,7 +1,7 @@
 import psutil
 
 # Jobs on this machine share its memory, unless `--resources mem_mb=...` says how much they get.
-if workflow.local_exec and "mem_mb" not in workflow.global_resources:
+if jobs.local and "mem_mb" not in workflow.global_resources:
     workflow.register_resource("mem_mb", int(0.9 * psutil.virtual_memory().total / 1e6))
 
 

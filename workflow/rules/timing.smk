@@ -10,7 +10,7 @@ rule timing:
         "results/benchmarks/timing/{job}.tsv"
     conda:
         "../../envs/learn.yaml"
-    threads: workflow.cores if workflow.local_exec and workflow.is_main_process else 1
+    threads: workflow.cores if jobs.local else 1
     resources:
         mem_mb=jobs.memory("timing"),
         runtime=240,

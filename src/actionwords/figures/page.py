@@ -12,6 +12,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.mathtext import math_to_image
 from PIL import Image
@@ -99,7 +100,8 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
 
 def _formula(match: re.Match[str]) -> str:
     """As a picture, since a browser may have no font for mathematics."""
-    math_to_image(match[0], file := io.BytesIO(), dpi=1.5 * SHARP, format="png")
+    with rc_context({"text.parse_math": True}):
+        math_to_image(match[0], file := io.BytesIO(), dpi=1.5 * SHARP, format="png")
     words = re.sub(r"([\\\[\]_*])", r"\\\1", match[1])
     return f"![{words}]({_address(file)})"
 

@@ -38,12 +38,14 @@ class Jobs:
     process wrote, since planning the study anew could take longer than the job.
 
     Attributes:
+        local: whether all jobs run on this machine.
         launcher: starts a stage, given a job's description and its output.
         reports: the folder of the study's tables and figures.
     """
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         self._workflow, self._on_node = workflow, not workflow.is_main_process
+        self.local = not self._on_node and workflow.nodes is None
         overrides = workflow.config_settings.config_args or ()
         try:
             self.study = read_study(config, workflow.configfiles, overrides)

@@ -1,0 +1,167 @@
+"""What the claims compare, and how often their intervals and verdicts are right."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from plans import plan_for, videos
+
+from actionwords.classify.bootstrap import Bootstrap
+from actionwords.classify.metrics import accuracy, mean_average_precision
+from actionwords.classify.verdict import judge
+from actionwords.datasets.folds import given_splits
+from actionwords.study.claims import CLAIMS
+from actionwords.study.config import read_study
+from actionwords.study.evidence import published_effects
+
+BY_NAME = {claim.name: claim for claim in CLAIMS}
+LONG = given_splits(videos(range(36), frames=100))
+
+
+@pytest.fixture(scope="module")
+def told():
+    """What the report of claims is told, on the paper's two hardest sets and UCF101."""
+    short = replace(given_splits(videos(range(40, 76), frames=40)), multi_label=True)
+    plan = plan_for({"hmdb51": LONG, "ucf101": LONG, "hollywood2": short})
+    settings = plan.final("claims").settings
+    return {c["name"]: c["tests"] for c in settings["options"]["claims"]}, settings["datasets"]
+
+
+def test_each_claim_varies_what_it_names_and_nothing_else(told):
+    tests, datasets = told
+    expected = {
+        **dict.fromkeys(["super-vectors"], "encoder intra words"),
+        **dict.fromkeys(["fv-leads", "soft-assignment", "hybrid"], "encoder"),
+        **dict.fromkeys(["l2-fixed-c", "l2-tuned-c"], "norm"),
+        **dict.fromkeys(["mir", "mir-settles"], "iterations"),
+        **dict.fromkeys(
+            ["lop-beats-hog", "lof-between", "learned-adds"], "descriptor_options descriptors"
+        ),
+        **{name: name for name in ("power", "intra", "xyt", "mifs")},
+        "whitening": "pca",
+        "saturation": "words",
+        "representation-fusion": "fusion",
+        "idt-beats-stip": "descriptors features intra",
+        "rank-fusion": "rerank",
+        "strides": "descriptor_options",
+        "transfer": "learned_on",
+    }
+    varied = {}
+    for name, by_dataset in tests.items():
+        dataset = "ucf101" if "contrasts" in by_dataset["ucf101"] else "hmdb51"
+        recipes = datasets[dataset]["recipes"]
+        fields = {
+            field
+            for sides in by_dataset[dataset]["contrasts"]
+            for field in recipes[sides[0][0]]
+            if len({frozenset(str(recipes[cell][field]) for cell in side) for side in sides}) > 1
+        }
+        varied[name] = " ".join(sorted(fields))
+    assert varied == expected
+
+
+def test_sizes_and_data_sets_are_compared_in_the_right_order(told):
+    tests, datasets = told
+    [[largest, smallest]] = tests["strides"]["hmdb51"]["contrasts"]
+    assert (largest[0], smallest[0]) == ("lan_fig3/lop/16x5", "lan_fig3/lop/4x2")
+    [[last, before]] = tests["saturation"]["ucf101"]["contrasts"]
+    assert (last[-1], before[-1]) == ("peng_fig6/idt/vq/20000", "peng_fig6/idt/vq/12000")
+    assert tests["transfer"]["hmdb51"]["contrasts"] == [
+        [["lan_table5/hollywood2"], ["lan_table5/hmdb51"]]
+    ]
+    [[tuned, _]] = tests["l2-tuned-c"]["ucf101"]["contrasts"]
+    assert {datasets["ucf101"]["recipes"][cell]["C"] for cell in tuned} == {"cv"}
+
+
+def test_what_a_data_set_cannot_test_has_its_reason(told):
+    reasons = {name: tests["hollywood2"].get("untestable") for name, tests in told[0].items()}
+    assert "40 frames" in reasons["mifs"]
+    assert "no accuracy" in reasons["rank-fusion"]
+    assert "does not run its cells" in reasons["whitening"]
+    assert reasons["xyt"] is None
+
+
+def test_papers_decides_which_claims_all_judges():
+    def study(*papers):
+        return read_study({"datasets": {"a": {"format": "demo"}}, "papers": list(papers)})
+
+    assert [claim.name for claim in study("lan_table2").claims] == ["xyt", "mifs"]
+    assert study("lan_table2").shown == ["experiments", "lan_table2", "claims"]
+    assert (study().shown, study().claims) == (["experiments"], CLAIMS)
+
+
+def test_published_effects_come_from_the_papers_tables():
+    assert published_effects(BY_NAME["transfer"]) == pytest.approx(
+        {"hmdb51": 56.0 - 56.1, "hollywood2": 59.3 - 61.1}
+    )
+    assert published_effects(BY_NAME["rank-fusion"])["hmdb51"] == pytest.approx(67.0 - 66.5)
+    assert published_effects(BY_NAME["hybrid"]).keys() == {"hmdb51", "ucf50", "ucf101"}
+    assert not published_effects(BY_NAME["l2-tuned-c"])
+
+
+@pytest.mark.parametrize(
+    ("effects", "margin", "verdict"),
+    [
+        ([3], None, "supported"),
+        ([1], None, "inconclusive"),
+        ([-3], None, "contradicted"),
+        ([9, 1], None, "inconclusive"),
+        ([9, -4], None, "contradicted"),
+        ([-2.2, 9, 9, 9, 9, 9], None, "inconclusive"),  # one in six may be chance
+        ([0.5], 3, "supported"),
+        ([2], 3, "inconclusive"),
+        ([-6], 3, "contradicted"),
+    ],
+)
+def test_verdicts(rng, effects, margin, verdict):
+    bootstrap = Bootstrap(np.arange(500), np.arange(500), 0, 1)
+    found = judge(effects, [rng.normal(e, 1, 20_000) for e in effects], bootstrap, margin)
+    assert (found.verdict, found.effect) == (verdict, min(effects))
+    assert found.detectable == pytest.approx(2.8, abs=0.15)
+
+
+def labelled(groups, clips, classes=4):
+    n = groups * clips
+    bootstrap = Bootstrap(np.arange(n) // clips, np.arange(n), 0, 1000)
+    return bootstrap, np.arange(n) // clips, np.arange(n)[:, None] % classes == np.arange(classes)
+
+
+@pytest.mark.parametrize(
+    ("groups", "clips", "gain", "spread", "disputed"),
+    [
+        (25, 8, 0.05, 0.05, 0.24),
+        (25, 8, 0.01, 0, 0.012),  # so few disputed videos that a sample often has none
+        (25, 8, 0, 0.15, 0.4),
+        (6, 12, 0, 0.1, 0.3),
+        (240, 1, 0.03, 0, 0.2),
+    ],
+)
+def test_intervals_cover_a_difference_in_accuracy(rng, groups, clips, gain, spread, disputed):
+    """Each group has its own gain, and only one of the methods gets a disputed video right."""
+    (bootstrap, group, truth), covered = labelled(groups, clips), []
+    for _ in range(300):
+        own, luck = rng.normal(gain, spread, groups)[group], rng.random(len(truth))
+        second_wins = luck < (disputed + own) / 2
+        a, b = (
+            1.0 * (truth == (wins | (luck > disputed))[:, None])
+            for wins in (second_wins, ~second_wins)
+        )
+        gains = accuracy(a, truth, bootstrap.weights) - accuracy(b, truth, bootstrap.weights)
+        low, high = bootstrap.interval(gains + bootstrap.unseen)
+        covered.append(low <= 100 * gain <= high)
+    assert np.mean(covered) >= 0.92  # 95%, less 2.4 standard errors
+
+
+def test_intervals_cover_a_difference_in_map(rng):
+    (bootstrap, group, truth), intervals, gains = labelled(25, 8), [], []
+    weights = np.vstack([np.ones(len(truth)), bootstrap.weights[:400]])
+    for _ in range(200):
+        common = truth * rng.normal(1.5, 0.4, 25)[group, None] + rng.normal(size=truth.shape)
+        a, b = (common + lead * truth + 0.5 * rng.normal(size=truth.shape) for lead in (0.2, 0))
+        gain, *resampled = mean_average_precision(a, truth, weights) - mean_average_precision(
+            b, truth, weights
+        )
+        gains.append(gain)
+        intervals.append(bootstrap.interval(np.array(resampled)))
+    low, high = np.transpose(intervals)
+    assert 0.92 <= np.mean((low <= np.mean(gains)) & (np.mean(gains) <= high)) < 1

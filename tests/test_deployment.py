@@ -1,0 +1,54 @@
+"""Where jobs run: in conda environments, from a read-only install, and within the memory."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from project import SMALL
+
+PREFIX = os.environ.get("ACTIONWORDS_CONDA_PREFIX")
+KERNEL = """
+import numpy as np
+from actionwords.encoding.kernels import smallest
+print(smallest(np.float32([[3, 1, 2]]), 2), smallest.stats.cache_hits.total())
+"""
+
+
+@pytest.mark.skipif(
+    not PREFIX, reason="needs conda, and ACTIONWORDS_CONDA_PREFIX for its environments"
+)
+def test_conda_environments_give_the_same_scores(project, built):
+    shutil.rmtree(project.folder / "results")
+    result = project.run("all", "--sdm", "conda", "--conda-prefix", PREFIX)
+    assert len(set(re.findall(r"Activating conda environment: (.*)", result.text))) == 4
+    np.testing.assert_allclose(project.scores(), built.scores(), atol=0.02)
+
+
+def kernels(cache, count):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(cache)}
+    jobs = [
+        subprocess.Popen([sys.executable, "-c", KERNEL], env=environment, stdout=subprocess.PIPE)
+        for _ in range(count)
+    ]
+    return sorted(job.communicate()[0].decode().strip() for job in jobs)
+
+
+def test_of_concurrent_jobs_one_compiles_and_the_others_load(tmp_path):
+    assert kernels(tmp_path, 3) == ["[[1 2]] 0", "[[1 2]] 1", "[[1 2]] 1"]
+    assert len(list(tmp_path.rglob("*.nbc"))) == 1  # and so none lies in the package
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    assert kernels(tmp_path / "file/cache", 1) == ["[[1 2]] 0"]
+
+
+def test_local_jobs_share_a_limit_on_memory_that_the_user_can_lower(project):
+    assert re.search(r"Provided resources: .*mem_mb=\d{4}", project.run().text)
+    result = project.run("--resources", "mem_mb=300", experiments={"e": {**SMALL, "C": 9}})
+    assert re.search(r"Provided resources: .*mem_mb=300\b", result.text)
+    assert result.jobs["classify"] == 1

@@ -1,0 +1,47 @@
+"""index.html, and Snakemake's own report."""
+
+import re
+import zipfile
+
+import numpy as np
+import pytest
+
+from actionwords.datasets.folds import given_splits
+from actionwords.datasets.manifest import Video
+from actionwords.figures.mistakes import Mistakes
+from actionwords.figures.results import Cell, Data
+
+
+def test_mistakes_are_counted_and_ranked():
+    roles = ["train"] + ["test"] * 4
+    listed = [Video(f"v{i}", "", [label], roles=[roles[i]]) for i, label in enumerate("caabb")]
+    scores = np.array([[1, 0, 0], [0, 0.5, 0.2], [0, -1, 2], [0, 1, 0]])
+    mistakes = Mistakes(
+        Data("d", "csv", given_splits(listed), cells={"e": Cell([scores], None)}), "e"
+    )
+    assert mistakes.confusion().tolist() == [[1, 1, 0], [0, 1, 1], [0, 0, 0]]
+    assert mistakes.worst().to_numpy().tolist() == [["v3", "b", "c", 3], ["v2", "a", "b", 0.5]]
+    table = mistakes.by_class()
+    assert table["videos"].tolist() == [2, 2, 0]
+    assert table["accuracy (%)"].tolist() == pytest.approx([50, 50, np.nan], nan_ok=True)
+
+
+def test_the_page_of_own_videos_and_the_provenance_report(project):
+    label = "<i>$a_b$ & 01"
+    project.rows = [
+        [path, label if name == "down" else name, split] for path, name, split in project.rows
+    ]
+    project.run("all", "--config", "seed=0")
+    page = (project.folder / "reports/s/index.html").read_text()
+    assert "&lt;i&gt;$a_b$ &amp; 01" in page
+    assert "<i>" not in page
+    assert f"<strong>{float(project.report()[0]['value']):.1f}</strong>" in page
+    assert "static.avi" in page[page.index("Videos with no features") :]
+    assert re.search(r"experiments --configfile \S*s.yaml --config seed=0", page)
+    assert re.search(r"<td>extract</td>\s*<td[^>]*>2</td>\s*<td[^>]*>2</td>", page)
+    assert 'class="warning"' not in page
+
+    project.run("all", "--config", "seed=0", "--report", "report.zip")
+    archive = zipfile.ZipFile(project.folder / "report.zip")
+    assert any(name.endswith("/experiments.csv") for name in archive.namelist())
+    assert b"Summary" in archive.read("report/report.html")
