@@ -30,6 +30,10 @@ targets:
     training_volumes: 50000
     codebook_samples: 64000
   lan_fig1: {datasets: [jhmdb]}
-  lan_fig3: &sweep {datasets: [jhmdb], max_descriptors_per_video: 100, training_volumes: 10000}
+  lan_fig3: &sweep
+    datasets: [jhmdb]
+    max_descriptors_per_video: 100
+    training_volumes: 10000
+    codebook_samples: 32000
   lan_fig4: *sweep
   lan_fig5: *sweep

@@ -18,7 +18,7 @@ from actionwords.features.imported import IMPORTERS
 from actionwords.features.probe import probe
 from actionwords.features.video import Clip, Preparation
 
-FEATURE_BYTES = 480
+FEATURE_BYTES = 480  # of one stored trajectory
 
 
 def examine(

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from actionwords.datasets.check import FEATURE_BYTES
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own import list_own
 from actionwords.datasets.source import Source
@@ -17,8 +18,7 @@ from actionwords.study.job import RESULTS, Job
 from actionwords.study.recipe import Recipe
 
 OWN_FORMATS = ("csv", "folders")
-# Bytes of the tracker's state for each pixel of a frame, and of one stored feature.
-TRACKER_BYTES, FEATURE_BYTES = 800, 480
+TRACKER_BYTES = 800  # of its state, for each pixel of a frame
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import fmean, median
 from typing import Any
 
-from actionwords.study.claims import Claim, Side
+from actionwords.study.claim import Claim, Side
 from actionwords.study.dataset import Dataset
 from actionwords.study.papers import TARGETS, published
 from actionwords.study.study import Study

@@ -63,7 +63,7 @@ def _about(study: Study, name: str, job: Job) -> dict[str, Any]:
         "files": [Path(file).name for file in job.files],
         "command": _command(study, name),
         "departures": job.settings["departures"],
-        "caps": sorted(caps - {None}),
+        "caps": [] if study.targets[name].needs == "networks" else sorted(caps - {None}),
         "headlines": HEADLINES.get(name, []),
     }
 

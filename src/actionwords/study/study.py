@@ -123,7 +123,9 @@ class Study:
         """The settings that are not the paper's, each with our value and the paper's."""
         if not self.cells(target):
             return {}
-        paper = {**target.options, "C": Recipe.C, "codebook_samples": None}
+        paper = dict(target.options)
+        if target.needs != "networks":
+            paper |= {"C": Recipe.C, "codebook_samples": None}
         ours = self.settings(target)
         return {
             name: [ours[name], paper[name]]
