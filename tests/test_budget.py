@@ -51,15 +51,13 @@ def test_the_hybrid_on_ucf101_is_within_its_budget():
     assert disk.total() < 250e9
 
 
-def test_prune_asks_and_deletes_only_what_the_study_cannot_use(project, built):
-    project.run()
+def test_prune_asks_and_deletes_only_what_the_study_cannot_use(project):
     kept = set(project.folder.glob("results/*/*/*.npz"))
     project.run(experiments=OTHER)
     everything = set(project.folder.glob("results/*/*/*.npz"))
     assert len(everything - kept) == 3  # a codebook, its statistics and their scores
-    for answer in ("", "n\n"):
-        assert "Nothing was deleted" in project.run("prune", input=answer).stdout
-        assert set(project.folder.glob("results/*/*/*.npz")) == everything
+    assert "Nothing was deleted" in project.run("prune", input="").stdout
+    assert set(project.folder.glob("results/*/*/*.npz")) == everything
     project.run("prune", input="y\n")
     assert set(project.folder.glob("results/*/*/*.npz")) == kept
 

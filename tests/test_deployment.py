@@ -48,7 +48,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
 
 
 def test_local_jobs_share_a_limit_on_memory_that_the_user_can_lower(project):
-    assert re.search(r"Provided resources: .*mem_mb=\d{4}", project.run().text)
+    assert re.search(r"Provided resources: mem_mb\D+\d{4}", project.run().text)
     result = project.run("--resources", "mem_mb=300", experiments={"e": {**SMALL, "C": 9}})
-    assert re.search(r"Provided resources: .*mem_mb=300\b", result.text)
+    assert re.search(r"Provided resources: mem_mb\D+300\b", result.text)
     assert result.jobs["classify"] == 1

@@ -70,8 +70,11 @@ def _about(study: Study, name: str, job: Job) -> dict[str, Any]:
 
 def _command(study: Study, target: str) -> str:
     """With relative paths, since the page may be published."""
-    start = HOME if (checkout := (HOME / "run").exists()) else Path.cwd()
-    files = [os.path.relpath(file, start) for file in study.origin.files]
+    checkout = (HOME / "run").exists()
+    files = [
+        os.path.relpath(file, HOME if checkout and file.is_relative_to(HOME) else None)
+        for file in study.origin.files
+    ]
     words = [*(["./run"] if checkout else ["actionwords", "run"]), target]
     for option, values in (("--configfile", files), ("--config", study.origin.overrides)):
         words += [option, *values] * bool(values)
