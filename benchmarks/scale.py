@@ -8,6 +8,7 @@ Each stage runs as a job, on a tenth of the videos and then on all. FOLDER needs
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -65,7 +66,8 @@ def main(folder, *sizes):
     for videos in map(int, sizes or (1332, 13_320)):
         with TemporaryDirectory(dir=folder) as work:
             os.chdir(work)
-            channels = generate(videos)
+            with ProcessPoolExecutor(1) as other:  # a job would inherit this process's peak memory
+                channels = other.submit(generate, videos).result()
             stages = {
                 "pool": {"channels": channels},
                 "fuse": {

@@ -104,3 +104,11 @@ def test_mistakes_in_a_study_are_named(config, message):
 def test_mistakes_in_an_experiment_are_named(settings, message):
     with pytest.raises(InputError, match=f"experiments: e.*{message}"):
         recipe(**settings)
+
+
+def test_no_study_overwrites_the_published_snapshot(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    assert read_study({"study": "snapshot"}).name == "snapshot"
+    monkeypatch.chdir(HOME)
+    with pytest.raises(InputError, match="another name"):
+        read_study({"study": "snapshot"})

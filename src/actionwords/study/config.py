@@ -31,6 +31,8 @@ def read_study(
         config = _load(HOME / "config/config.yaml") | config
     config.setdefault("study", Path(files[-1]).stem if files else "study")
     _validate(config)
+    if config["study"] == "snapshot" and Path.cwd() == HOME:
+        raise InputError("reports/snapshot/ holds the published copy. Give the study another name.")
     origin = Origin(deepcopy(config), [Path(file).absolute() for file in files], overrides)
 
     def absolute(path: str) -> str:
