@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 import yaml
@@ -125,4 +126,5 @@ def test_clips_follow_from_the_seed(tmp_path):
         file_digest(video.path) for video in second
     ]
     assert len({file_digest(video.path) for video in first}) == 12
+    assert b"Lavf" not in Path(first[0].path).read_bytes()  # a version would change its key
     assert {len(video.labels) for video in first} == {1, 2}

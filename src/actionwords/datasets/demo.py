@@ -74,6 +74,13 @@ def write_video(path: Path, frames: Iterator[np.ndarray], fps: float = FPS) -> N
         with open_video(partial) as capture:  # the writer reports no errors
             if sum(iter(capture.grab, False)) < len(written):
                 raise OSError(f"{path} could not be written whole. Is the disk full?")
+        partial.write_bytes(_unsigned(partial.read_bytes()))
+
+
+def _unsigned(avi: bytes) -> bytes:
+    """Without FFmpeg's version, which would change the clip's key and so every seeded sample."""
+    body = avi[8 : avi.index(b"INFOISFT") - 8] + avi[avi.index(b"movi") - 8 :]
+    return b"RIFF" + len(body).to_bytes(4, "little") + body
 
 
 def _scenery(rng: np.random.Generator) -> np.ndarray:

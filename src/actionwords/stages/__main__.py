@@ -5,6 +5,7 @@ needs only our dependencies, and the job runs the very code that went into its k
 """
 
 import errno
+import gc
 import importlib
 import importlib.util
 import json
@@ -57,4 +58,7 @@ if __name__ == "__main__":
     assert spec
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Collecting garbage during the imports and at exit would take a third of a short job.
+    gc.set_threshold(50_000)
     main(*sys.argv[1:3])
+    gc.freeze()

@@ -1,5 +1,6 @@
 """What the rules ask of the plan. This is the only module that knows of Snakemake's workflow."""
 
+import gc
 import json
 import shlex
 import sys
@@ -44,6 +45,7 @@ class Jobs:
     """
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        gc.set_threshold(50_000)  # a large plan is millions of objects, and none is garbage
         self._workflow, self._on_node = workflow, not workflow.is_main_process
         self.local = not self._on_node and workflow.nodes is None
         overrides = workflow.config_settings.config_args or ()
