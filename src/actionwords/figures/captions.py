@@ -15,6 +15,7 @@ INTERVALS = (
     "groups, or of the test videos where there are no groups. They do not cover a change of seed "
     "or of training videos."
 )
+UNPUBLISHED = ("C", "steps")  # settings that the papers do not give
 SETTINGS = {
     "words": "words",
     "super_words": "words for super vectors",
@@ -39,7 +40,8 @@ def caption(results: Results, text: str) -> str:
 def changes(departures: Mapping[str, list[Any]]) -> list[str]:
     """Each setting that is not the paper's, in words."""
     return [
-        f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} (paper: {_shown(theirs)})"
+        f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
+        f"({'our default' if name in UNPUBLISHED else 'paper'}: {_shown(theirs)})"
         for name, (ours, theirs) in departures.items()
     ]
 
