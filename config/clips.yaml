@@ -21,7 +21,7 @@ targets:
     codebook_samples: 64000
     stip_grid: [1000, 3000, 8000]
     idt_grid: [1000, 3000, 8000]
-  peng_table5: {max_descriptors_per_video: null}
+  peng_table5: {max_descriptors_per_video: null, codebook_samples: null}
   peng_fig7: {datasets: [ucf8]}
   peng_fig4: {datasets: [jhmdb]}  # the set whose licence lets us show its frames
   lan:

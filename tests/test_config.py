@@ -22,7 +22,7 @@ def test_the_demo_is_used_only_without_data_sets():
     study = read_study({"datasets": OWN})
     assert list(study.datasets) == ["mine"]
     assert list(study.cells(study.targets["experiments"])) == ["baseline"]
-    assert study.wanted == ["experiments"]
+    assert study.shown == ["experiments"]
 
 
 def test_paths_are_relative_to_the_file_that_holds_them(tmp_path):
