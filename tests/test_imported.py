@@ -72,7 +72,7 @@ def test_a_study_runs_on_text_files(tmp_path, rng):
     write_study(
         tmp_path / "s.yaml",
         datasets=datasets,
-        experiments={"e": {"descriptors": "hog", "pca": 2, "encoder": "vq", "words": 2}},
+        experiments={"e": {"descriptors": "hog", "pca": 1, "encoder": "vq", "words": 2}},
     )
     (tmp_path / "features/b/g0_1.txt.gz").rename(tmp_path / "features/b/g1_1.txt.gz")
     actionwords("run", "experiments", "--configfile=s.yaml", cwd=tmp_path)

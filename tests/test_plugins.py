@@ -42,7 +42,7 @@ def test_a_plugin_adds_methods_and_no_finished_job_runs_again(project):
     finished = {path: path.stat().st_mtime_ns for path in project.folder.glob("results/*/*/*.npz")}
     experiments = {
         "e": SMALL,
-        "encoder": {**SMALL, "encoder": "ranks", "words": 4, "encoder_options": {"k": 2}},
+        "encoder": {**SMALL, "encoder": "ranks", "words": 12, "encoder_options": {"k": 2}},
         "descriptor": {**SMALL, "descriptors": "mean-flow", "pca": 2},
     }
     jobs = project.run(experiments=experiments, plugins=["mine.py"]).jobs
