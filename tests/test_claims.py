@@ -146,8 +146,8 @@ def test_intervals_cover_a_difference_in_accuracy(rng, groups, clips, gain, spre
             1.0 * (truth == (wins | (luck > disputed))[:, None])
             for wins in (second_wins, ~second_wins)
         )
-        gains = accuracy(a, truth, bootstrap.weights) - accuracy(b, truth, bootstrap.weights)
-        low, high = bootstrap.interval(gains + bootstrap.unseen)
+        scores = (accuracy(each, truth, bootstrap.weights) for each in (a, b))
+        low, high = bootstrap.interval(bootstrap.difference(*scores, "accuracy"))
         covered.append(low <= 100 * gain <= high)
     assert np.mean(covered) >= 0.92  # 95%, less 2.4 standard errors
 

@@ -132,7 +132,7 @@ def test_lan():
     ],
 )
 def test_every_cell_has_a_published_number(name):
-    numbers = published(TARGETS[name])
+    numbers = published(name)
     assert set(numbers) == set(TARGETS[name].formats)
     assert all(each.keys() == cells(name).keys() for each in numbers.values())
 
@@ -161,7 +161,7 @@ def results(target, format, names=None):
     recipes = dict.fromkeys(names or cells(target), recipe)
     outcome = dict.fromkeys(recipes, Cell([np.array([[1, 0], [1, 0]])], np.ones((4, 2))))
     data = Data("mine", format, manifest, recipes=recipes, cells=outcome)
-    return Results(target, 0, TARGETS[target].options, {}, published(TARGETS[target]), [data])
+    return Results(target, 0, TARGETS[target].options, {}, published(target), [data])
 
 
 def test_published_numbers_stand_beside_ours_only_on_their_own_data():

@@ -48,10 +48,10 @@ def budget(arguments: Sequence[str]) -> None:
     jobs = _pending(map(plan.final, goals), options.forceall)
     jobs += [each.download for each in (datasets if options.forceall else unknown)]
     print(_table(costs(jobs, datasets)))
+    memory = rates.BASE_MEMORY + max((job.memory for job in jobs), default=0)
     print(
         "\nThese are estimates, for cores like those in docs/performance.md. Finished work is "
-        "left out. The largest job needs "
-        f"{max((job.memory for job in jobs), default=0) / 1e9 + 0.4:.1f} GB of memory."
+        f"left out. The largest job needs {memory / 1e9:.1f} GB of memory."
     )
     if guessed := [each.name for each in unknown if each.source.format in SIZES]:
         print(

@@ -18,9 +18,6 @@ class Bootstrap:
     Attributes:
         units: how many there are among those.
         weights: (resamples, videos), how often each video is drawn.
-        unseen: (resamples,), to add to a difference in accuracy. No resample holds a video that
-            only one method gets right unless the data do, so one of each kind is imagined, as
-            in Bonett and Price 2012.
     """
 
     def __init__(
@@ -30,7 +27,15 @@ class Bootstrap:
         rng, n = np.random.default_rng(seed), len(distinct)
         self.units, self.weights = n, np.zeros((resamples, len(units)))
         self.weights[:, tested] = rng.multinomial(n, [1 / n] * n, resamples)[:, unit]
-        self.unseen = 100 * np.subtract(*rng.poisson(1, (2, resamples))) / len(tested)
+        self._unseen = 100 * np.subtract(*rng.poisson(1, (2, resamples))) / len(tested)
+
+    def difference(self, first: np.ndarray, second: np.ndarray, metric: str) -> np.ndarray:
+        """(resamples,): one method's resampled scores less another's.
+
+        No resample holds a video that only one method gets right unless the data do. So for
+        accuracy one of each kind is imagined, as in Bonett and Price 2012.
+        """
+        return first - second + self._unseen * (metric == "accuracy")
 
     def interval(self, values: np.ndarray, among: int = 1) -> tuple[float, float]:
         """The expanded percentile interval (Hesterberg 2015): Student's, where units are few.

@@ -40,16 +40,15 @@ class _Judge:
             reason = f"an interval needs {FEWEST_UNITS} test groups, not {self.bootstrap.units}"
         if not reason:
 
-            def gains(score: Any) -> list[Any]:
-                means = (
-                    [np.mean([score(c, metric) for c in side], axis=0) for side in each]
+            def sides(score: Any) -> list[list[Any]]:
+                return [
+                    [np.mean([score(cell, metric) for cell in side], axis=0) for side in each]
                     for each in test["contrasts"]
-                )
-                return [better - worse for better, worse in means]
+                ]
 
-            unseen = self.bootstrap.unseen * (metric == "accuracy")
-            resampled = [values + unseen for values in gains(self._resampled)]
-            verdict = judge(gains(self._value), resampled, self.bootstrap, claim["margin"])
+            effects = [better - worse for better, worse in sides(self._value)]
+            resampled = [self.bootstrap.difference(a, b, metric) for a, b in sides(self._resampled)]
+            verdict = judge(effects, resampled, self.bootstrap, claim["margin"])
         compared = (" against ".join(map(", ".join, each)) for each in test.get("contrasts", ()))
         return {
             **{"paper": claim["paper"], "claim": claim["name"], "dataset": self.data.title},

@@ -24,8 +24,9 @@ def experiments(results: Results) -> dict[str, str]:
         for a, b in combinations(data.cells, 2):
             for metric in data.metrics:
                 gain = data.value(b, metric) - data.value(a, metric)
-                unseen = bootstrap.unseen * (metric == "accuracy")
-                low, high = interval(draws[b, metric] - draws[a, metric] + unseen)
+                low, high = interval(
+                    bootstrap.difference(draws[b, metric], draws[a, metric], metric)
+                )
                 better = b if low > 0 else a if high < 0 else "cannot tell"
                 differences.append([data.title, b, a, metric, gain, low, high, better])
         for name, cell in data.cells.items():

@@ -21,14 +21,10 @@ class Mistakes:
     data: Data
     cell: str
 
-    @property
-    def _splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return list(zip(self.data.cells[self.cell].scores, self.data.manifest.splits, strict=False))
-
     def by_class(self) -> pd.DataFrame:
         """Each class's test videos and scores, as means over the splits that test it."""
         manifest = self.data.manifest
-        tested = np.unique(np.concatenate([test for _, test in self._splits]))
+        tested = np.unique(np.concatenate([test for _, test in self.data.splits(self.cell)]))
         table = pd.DataFrame(
             {"class": manifest.classes, "videos": manifest.truth[tested].sum(axis=0)}
         )
@@ -37,7 +33,10 @@ class Mistakes:
                 ("AP", average_precisions) if metric == "map" else (metric, class_accuracies)
             )
             values = np.vstack(
-                [score(scores, manifest.truth[test]) for scores, test in self._splits]
+                [
+                    score(scores, manifest.truth[test])
+                    for scores, test in self.data.splits(self.cell)
+                ]
             )
             table[f"{name} (%)"] = pd.DataFrame(values).mean()
         return table
@@ -47,13 +46,14 @@ class Mistakes:
         truth = self.data.manifest.truth
         one_hot = np.eye(truth.shape[1], dtype=int)
         return np.sum(
-            [truth[test].T @ one_hot[s.argmax(axis=1)] for s, test in self._splits], axis=0
+            [truth[test].T @ one_hot[s.argmax(axis=1)] for s, test in self.data.splits(self.cell)],
+            axis=0,
         )
 
     def worst(self) -> pd.DataFrame:
         """The videos in which a wrong class leads all the right ones by most."""
         manifest, rows = self.data.manifest, []
-        for scores, test in self._splits:
+        for scores, test in self.data.splits(self.cell):
             right, wrong = (
                 np.where(manifest.truth[test] == side, scores, -np.inf) for side in (1, 0)
             )

@@ -60,10 +60,13 @@ class Data:
         """Resamples of its test groups."""
         return Bootstrap(self.manifest.units, np.unique(np.concatenate(self.manifest.splits)), seed)
 
+    def splits(self, cell: str) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each split that a cell scored: (videos, classes) scores, and the videos' indices."""
+        return list(zip(self.cells[cell].scores, self.manifest.splits, strict=False))
+
     def resampled(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
         """(resamples,): a metric's mean over the splits, given (resamples, videos) weights."""
-        splits = zip(self.cells[cell].scores, self.manifest.splits, strict=False)
-        truth = self.manifest.truth
+        splits, truth = self.splits(cell), self.manifest.truth
         return np.mean(
             [METRICS[metric](s, truth[test], weights[:, test]) for s, test in splits], axis=0
         )

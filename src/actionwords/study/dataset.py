@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,25 @@ from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
 from actionwords.datasets.vocabulary import Vocabulary, vocabularies
 from actionwords.digests import code_digest, digest, module_file
-from actionwords.study.job import RESULTS, Job
+from actionwords.study.job import RESULTS, Job, Memo
 from actionwords.study.recipe import Recipe
 
 OWN_FORMATS = ("csv", "folders")
 TRACKER_BYTES = 800  # of its state, for each pixel of a frame
+SAMPLED_VIDEOS = 200  # of a pool, where they must be tracked again
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some videos, in the order of their keys. Thousands of jobs share a few of these.
+
+    Attributes:
+        by_shard: their keys.
+        clips: what a job needs to open each.
+    """
+
+    by_shard: dict[int, list[str]]
+    clips: dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +55,7 @@ class Dataset:
     density: float
     store: bool = False
     credit: str = ""
+    _once: Memo = field(default_factory=Memo, repr=False)
 
     @cached_property
     def download(self) -> Job:
@@ -109,28 +124,40 @@ class Dataset:
         }
 
     @cached_property
-    def lots(self) -> dict[str, str]:
-        """What sorts the videos' keys into a seeded order."""
+    def _lots(self) -> dict[str, str]:
         return {key: digest(key, self.seed) for key in self._shard_of}
 
     @cached_property
     def _shard_of(self) -> dict[str, int]:
         return {key: shard for shard, videos in self.members.items() for key in videos}
 
-    def by_shard(self, keys: Iterable[str]) -> dict[int, list[str]]:
-        """Some videos' keys, grouped and in order."""
-        shards = defaultdict(list)
+    def select(self, keys: Iterable[str]) -> Selection:
+        """Some of its videos, by their keys."""
+        by_shard, clips = defaultdict(list), {}
         for key in sorted(keys):
-            shards[self._shard_of[key]].append(key)
-        return dict(sorted(shards.items()))
+            by_shard[shard := self._shard_of[key]].append(key)
+            clips[key] = self.members[shard][key].clip
+        return Selection(dict(sorted(by_shard.items())), clips)
 
-    def clips(self, keys: Iterable[str]) -> dict[str, dict[str, Any]]:
-        """What a job needs to open some videos, by key and in order."""
-        return {key: self.members[self._shard_of[key]][key].clip for key in sorted(keys)}
+    def pool(self, vocabulary: Vocabulary) -> Selection:
+        """The videos that a vocabulary is fitted on."""
+        videos = (self.manifest.videos[i].key for i in vocabulary.videos)
+        return self._once(vocabulary.videos, lambda: self.select(videos))
 
-    def keys(self, vocabulary: Vocabulary) -> set[str]:
-        """Those of a pool's videos."""
-        return {self.manifest.videos[i].key for i in vocabulary.videos}
+    def parts(self, count: int) -> dict[int, Selection]:
+        """All videos, with whole shards gathered into at most so many parts."""
+
+        def gather() -> dict[int, Selection]:
+            parts: dict[int, list[str]] = defaultdict(list)
+            for shard, videos in self.members.items():
+                parts[shard % count] += videos
+            return {part: self.select(keys) for part, keys in parts.items()}
+
+        return self._once(count, gather)
+
+    def some(self, keys: Iterable[str]) -> Selection:
+        """A seeded choice of as many videos as are worth tracking again."""
+        return self.select(sorted(keys, key=self._lots.__getitem__)[:SAMPLED_VIDEOS])
 
     def tracking(
         self, stage: str, shard: int, name: str, settings: dict[str, Any], **more: Any
@@ -143,7 +170,7 @@ class Dataset:
             self.name,
             f"{name}-step{settings['step']}-{shard:02}",
             {**settings, "preparation": self.source.preparation},
-            context={"videos": self.clips(videos)},
+            context={"videos": self.parts(self.shards)[shard].clips},
             contents=sorted(videos),
             memory=TRACKER_BYTES * pixels
             + 3 * FEATURE_BYTES * (settings["cap"] or 0)

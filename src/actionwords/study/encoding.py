@@ -1,18 +1,18 @@
 """The jobs from local features to encoded statistics: pca, codebook and encode."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from actionwords.datasets.vocabulary import Vocabulary
 from actionwords.digests import digest
 from actionwords.encoding.codebook import KINDS
-from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
+from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.registry import SHARED_SEARCHES, default_words
-from actionwords.study.features import Features
+from actionwords.study.features import Features, Reading
 from actionwords.study.job import Job, Memo
 from actionwords.study.methods import component
+from actionwords.study.rates import per_word
 from actionwords.study.recipe import Recipe
 
 PCA_SAMPLES = 256_000
@@ -63,12 +63,10 @@ class Encodings:
     def pca(self, strand: Strand) -> Job:
         """The job that samples the pool's descriptors and fits their projection."""
         recipe, names, features = strand.recipe, strand.names, self.features
+        columns = features.columns(recipe, names, strand.vocabulary)
         samples = recipe.codebook_samples or PCA_SAMPLES
         settings = {
-            "channel": {
-                "columns": features.columns(recipe, names, strand.vocabulary),
-                "xyt": recipe.xyt,
-            },
+            "channel": {"columns": columns, "xyt": recipe.xyt},
             "pca": recipe.pca,
             "whiten": recipe.pca is not False and recipe.whiten is not False,
             "samples": samples,
@@ -76,13 +74,13 @@ class Encodings:
         }
 
         def make() -> Job:
-            pool = self.dataset.keys(strand.vocabulary)
-            keys = features.some(pool) if features.in_passing(recipe, names) else pool
-            name, memory = (
-                f"{recipe.features}-{'+'.join(names)}",
-                24 * samples * self.methods.size(recipe, names),
-            )
-            return self.reading("pca", name, settings, strand, keys, memory=memory)
+            videos = self.dataset.pool(strand.vocabulary)
+            if features.in_passing(recipe, names):
+                videos = self.dataset.some(videos.clips)
+            found = features.read(recipe, names, videos, only=columns)
+            name = f"{recipe.features}-{'+'.join(names)}"
+            memory = 24 * samples * self.methods.size(recipe, names)
+            return self._reading("pca", name, settings, found, memory=memory)
 
         pool = strand.vocabulary.folds, recipe.vocabulary
         return self._once((settings, pool, features.origin(recipe, names)), make)
@@ -107,15 +105,11 @@ class Encodings:
             ),
         )
 
-    def task(self, strand: Strand, encoders: Sequence[Encoder]) -> dict[str, Any]:
+    def task(self, recipe: Recipe, codebook: Job, encoders: Sequence[Encoder]) -> dict[str, Any]:
         """The arguments of the encode stage's Task."""
-        [pca] = (codebook := self.codebook(strand)).inputs
-        channel = {
-            **pca.settings["channel"],
-            "cap": self.dataset.cap_of(strand.recipe),
-        }
+        [pca] = codebook.inputs
         return {
-            "channel": channel,
+            "channel": {**pca.settings["channel"], "cap": self.dataset.cap_of(recipe)},
             "codebook": codebook.output,
             "encoders": list(map(component, encoders)),
         }
@@ -124,7 +118,7 @@ class Encodings:
         """The jobs that encode every video, with the encoder and the rest of its family."""
         recipe, names, encoder = strand.recipe, strand.names, strand.encoder
         codebook, (family, members) = self.codebook(strand), search_of(encoder)
-        task = self.task(strand, members)
+        task = self.task(recipe, codebook, members)
         if self.features.in_passing(recipe, names):
             origin = self.features.origin(recipe, names)
             jobs = self._once(
@@ -135,40 +129,31 @@ class Encodings:
             jobs = self._once(
                 task, lambda: self._encode(f"{codebook.name}-{family}", [strand], False)
             )
-        per_word = (
-            2 * self.methods.size(recipe, names, projected=True)
-            if encoder.family == SUPER_VECTOR
-            else 1
-        )
+        size = self.methods.size(recipe, names, projected=True)
         place = jobs[0].settings["tasks"].index(task), members.index(encoder.accumulator)
-        return Encoded(jobs, *place, codebook.settings["words"] * per_word)
+        return Encoded(jobs, *place, codebook.settings["words"] * per_word(encoder, size))
 
-    def reading(
+    def _reading(
         self,
         stage: str,
         name: str,
         settings: dict[str, Any],
-        strand: Strand,
-        keys: Collection[str],
+        found: Reading,
         inputs: Sequence[Job] = (),
         uses: Sequence[str] = (),
         memory: float = 0,
     ) -> Job:
-        """A job that reads a strand's features of some videos."""
-        columns = settings["channel"]["columns"] if stage == "pca" else ()
-        found = self.features.read(strand.recipe, strand.names, keys, only=columns)
-        inputs, uses = list(dict.fromkeys([*inputs, *found.inputs])), [*uses, *found.uses]
-        memory += 2e9 * bool(found.uses)  # for tracking as well
+        """A job that reads the features found."""
         return Job(
             stage,
             self.dataset.name,
             name,
             settings,
-            inputs,
+            list(dict.fromkeys([*inputs, *found.inputs])),
             {"sources": found.sources},
             found.identity,
-            uses,
-            memory,
+            [*uses, *found.uses],
+            memory + 2e9 * bool(found.uses),  # for tracking as well
         )
 
     def _passing(self, origin: str) -> list[Strand]:
@@ -186,23 +171,18 @@ class Encodings:
         count = self.dataset.shards if by_shard else 1
         while count * VIDEOS_PER_JOB < len(self.dataset.manifest.videos):
             count *= 2
-        parts: dict[int, set[str]] = defaultdict(set)
-        for shard, videos in self.dataset.members.items():
-            parts[shard % count].update(videos)
-        listed = (self.task(strand, search_of(strand.encoder)[1]) for strand in strands)
-        tasks = list({digest(task): task for task in listed}.values())
         codebooks = list(map(self.codebook, strands))
+        listed = (
+            self.task(strand.recipe, codebook, search_of(strand.encoder)[1])
+            for strand, codebook in zip(strands, codebooks, strict=True)
+        )
+        tasks = list({digest(task): task for task in listed}.values())
         uses = [each["reference"] for task in tasks for each in task["encoders"]]
-        return [
-            self.reading(
-                "encode",
-                f"{name}-{part:02}",
-                {"tasks": tasks},
-                strands[0],
-                keys,
-                codebooks,
-                uses,
-                5e8,
+        jobs = []
+        for part, videos in self.dataset.parts(count).items():
+            found = self.features.read(strands[0].recipe, strands[0].names, videos)
+            label = f"{name}-{part:02}"
+            jobs.append(
+                self._reading("encode", label, {"tasks": tasks}, found, codebooks, uses, 5e8)
             )
-            for part, keys in parts.items()
-        ]
+        return jobs

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actionwords.components import build
-from actionwords.encoding.encoder import SUPER_VECTOR
 from actionwords.encoding.pca import kept_dimensions
 from actionwords.study import rates
 from actionwords.study.dataset import Dataset
@@ -88,7 +87,7 @@ class Estimate:
         for channel in channels:
             encode = jobs[channel["files"][0]]
             words, size = self._codebook(encode, encode.settings["tasks"][channel["task"]])[1:]
-            values = words * _per_word(build(channel["encoder"]), size)
+            values = words * rates.per_word(build(channel["encoder"]), size)
             seconds += videos * (3e-4 + values * (12 * rates.BYTE + videos * rates.FLOP))
         return Cost(seconds, 4 * videos**2 * len(channels))
 
@@ -161,7 +160,7 @@ class Estimate:
                 + each * counts.clip(0, task["channel"]["cap"]).sum()
             )
             # Sums, and maxima too of all but super vectors.
-            values += words * sum(max(_per_word(encoder, size), 2) for encoder in encoders)
+            values += words * sum(max(rates.per_word(encoder, size), 2) for encoder in encoders)
         disk = 4 * values * len(counts)
         return Cost(seconds + 4 * rates.BYTE * disk, disk)
 
@@ -186,9 +185,3 @@ def _columns(work: Pass) -> dict[str, tuple[int, int]]:
         n: rates.network(build(e["descriptor"]))[3] for n, e in learned
     }
     return {name: (n, n * (1 if name in extractor.histograms else 2)) for name, n in sizes.items()}
-
-
-def _per_word(encoder: Any, size: int) -> int:
-    return (
-        {"gmm": 2 * size}.get(encoder.codebook, size + 1) if encoder.family == SUPER_VECTOR else 1
-    )

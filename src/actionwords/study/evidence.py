@@ -61,9 +61,9 @@ class Evidence:
 def published_effects(claim: Claim) -> dict[str, float]:
     """By data set, where the paper's tables hold the cells. Its figures give no numbers."""
     numbers: dict[str, dict[str, float]] = defaultdict(dict)
-    for target in TARGETS.values():
+    for target in TARGETS:
         for dataset, cells in published(target).items():
-            numbers[dataset] |= {f"{target.name}/{n}": float(value) for n, value in cells.items()}
+            numbers[dataset] |= {f"{target}/{n}": float(value) for n, value in cells.items()}
     effects = {}
     for dataset, known in numbers.items():
         contrasts = [

@@ -13,14 +13,18 @@ def timings(encodings: Encodings, recipes: Cells, options: Options) -> dict[str,
     """Each recipe has one channel and one encoder. All are timed on the same seeded videos."""
     dataset = encodings.dataset
     keys = sorted({video.key for video in dataset.manifest.videos})
-    chosen = set(np.random.default_rng(dataset.seed).permutation(keys)[: options["videos"]])
+    chosen = dataset.select(
+        np.random.default_rng(dataset.seed).permutation(keys)[: options["videos"]]
+    )
     cells: dict[str, Any] = {}
     inputs = []
     for name, recipe in recipes.items():
         [strand] = encodings.strands(recipe, dataset.vocabularies(recipe)[0])
         found = encodings.features.read(recipe, strand.names, chosen)
-        cells[name] = {"sources": found.sources, "task": encodings.task(strand, [strand.encoder])}
-        inputs += [encodings.codebook(strand), *found.inputs]
+        codebook = encodings.codebook(strand)
+        task = encodings.task(recipe, codebook, [strand.encoder])
+        cells[name] = {"sources": found.sources, "task": task}
+        inputs += [codebook, *found.inputs]
     uses = [cell["task"]["encoders"][0]["reference"] for cell in cells.values()]
     return {
         "": Job(

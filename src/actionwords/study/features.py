@@ -9,13 +9,12 @@ from actionwords.components import Component
 from actionwords.datasets.vocabulary import Vocabulary
 from actionwords.digests import digest
 from actionwords.features.imported import IMPORTERS
-from actionwords.study.dataset import Dataset
+from actionwords.study.dataset import Dataset, Selection
 from actionwords.study.job import Job, Memo
 from actionwords.study.methods import Methods, component
 from actionwords.study.rates import learning_memory
 from actionwords.study.recipe import Recipe
 
-SAMPLED_VIDEOS = 200  # of a pool, where they must be tracked again
 IN_PASSING = "actionwords.stages.describe:in_passing"
 
 
@@ -104,11 +103,10 @@ class Features:
         self,
         recipe: Recipe,
         names: Sequence[str],
-        keys: Collection[str],
+        videos: Selection,
         only: Collection[str] = (),
     ) -> Reading:
         """Where a channel of some videos is found. A pass may compute `only` some columns."""
-        members = self.dataset.by_shard(keys)
         if self.in_passing(recipe, names):
             work = self._pass(recipe, recipe.steps).only(only)
             arguments = {
@@ -116,15 +114,10 @@ class Features:
                 "steps": recipe.steps,
                 "preparation": self.dataset.source.preparation,
             }
-            clips = self.dataset.clips(keys)
-            source = {
-                "videos": clips,
-                "function": IN_PASSING,
-                "arguments": arguments,
-            }
+            source = {"videos": videos.clips, "function": IN_PASSING, "arguments": arguments}
             return Reading(
                 [source],
-                [{**source, "videos": list(clips)}],
+                [{**source, "videos": list(videos.clips)}],
                 work.models,
                 [IN_PASSING, *work.uses],
             )
@@ -135,25 +128,22 @@ class Features:
                 s: [plan(recipe, s, step) for step in recipe.steps] for s in self.dataset.members
             },
         )
-        levels = {shard: every[shard] for shard in members}
+        levels = {shard: every[shard] for shard in videos.by_shard}
         sources = [
-            {"videos": members[s], "levels": [job.output for job in levels[s]]} for s in levels
+            {"videos": videos.by_shard[s], "levels": [job.output for job in levels[s]]}
+            for s in levels
         ]
         return Reading(sources, sources, [job for jobs in levels.values() for job in jobs], [])
 
-    def some(self, keys: Collection[str]) -> set[str]:
-        """A seeded choice of as many videos as are worth tracking again."""
-        return set(sorted(keys, key=self.dataset.lots.__getitem__)[:SAMPLED_VIDEOS])
-
     def learn(self, recipe: Recipe, name: str, vocabulary: Vocabulary) -> Job:
         """The job that fits a descriptor, on this vocabulary's pool or another data set's first."""
-        owner, pool = self, self.dataset.keys(vocabulary)
+        owner, pool = self, set(self.dataset.pool(vocabulary).clips)
         if recipe.learned_on not in (None, self.dataset.name):
             other = self._datasets[str(recipe.learned_on)]
             owner = Features(other, [], self.methods, self._datasets)
             # Data sets may overlap, as UCF50 and UCF101 do.
             ours = {video.key for video in self.dataset.manifest.videos} - pool
-            pool = other.keys(other.vocabularies(recipe.but(splits="all"))[0]) - ours
+            pool = other.pool(other.vocabularies(recipe.but(splits="all"))[0]).clips.keys() - ours
         sample = owner._sample(recipe, pool)
         descriptor = component(learner := self.methods.learned(recipe)[name])
         settings = {"sample": sample.output, "descriptor": descriptor, "seed": self.dataset.seed}
@@ -192,8 +182,8 @@ class Features:
         )
 
     def _sample(self, recipe: Recipe, pool: Collection[str]) -> Job:
-        keys, extractor = self.some(pool), self._extractor(recipe)
-        counted = self.read(Recipe(recipe.features, recipe.feature_options), (), keys)
+        videos, extractor = self.dataset.some(pool), self._extractor(recipe)
+        counted = self.read(Recipe(recipe.features, recipe.feature_options), (), videos)
         settings = {
             "sources": counted.sources,
             "extractor": extractor,
@@ -201,7 +191,6 @@ class Features:
             "volumes": recipe.training_volumes,
             "seed": self.dataset.seed,
         }
-        videos = self.dataset.clips(keys)
         name = f"{recipe.features}-{recipe.training_volumes}"
         return Job(
             "sample",
@@ -209,7 +198,7 @@ class Features:
             name,
             settings,
             counted.inputs,
-            {"videos": videos},
+            {"videos": videos.clips},
             memory=1e9,
         )
 

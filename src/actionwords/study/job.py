@@ -62,7 +62,7 @@ class Job:
         """The file that it writes, or the first."""
         return self.files[0] if self.files else output_file(self.stage, self.stem)
 
-    @property
+    @cached_property
     def needs(self) -> dict[str, Any]:
         """The files that it waits for, and its memory."""
         inputs = [file for job in self.inputs for file in job.files or [job.output]]

@@ -63,7 +63,7 @@ def _about(study: Study, name: str, job: Job) -> dict[str, Any]:
         "files": [Path(file).name for file in job.files],
         "command": _command(study, name),
         "departures": job.settings["departures"],
-        "caps": [] if study.targets[name].needs == "networks" else sorted(caps - {None}),
+        "caps": sorted(caps - {None}) if study.targets[name].encodes else [],
         "headlines": HEADLINES.get(name, []),
     }
 

@@ -20,6 +20,8 @@ START = {
     "report": 3.5,
     "index": 6,
 }
+#: And their memory, in bytes.
+BASE_MEMORY = 400e6
 #: By the extractor's class: a FRAME's time, and the features that it gives.
 EXTRACTORS = {
     "ImprovedTrajectories": (1 / 52, 150),
@@ -61,6 +63,13 @@ def learning_memory(descriptor: Any, volumes: int) -> float:
     positions, field, width, size = network(descriptor)
     held = min(4 * volumes * max(positions * width, field), 4.2e9)
     return held + 32 * volumes * (max(width, size) + 100) + 100 * positions * width * (size + 100)
+
+
+def per_word(encoder: Encoder, size: int) -> int:
+    """The values of a video's vector for each word, at most."""
+    if encoder.family != SUPER_VECTOR:
+        return 1
+    return 2 * size if encoder.codebook == "gmm" else size + 1
 
 
 def searching(words: int, size: int) -> float:

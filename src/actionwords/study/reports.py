@@ -99,7 +99,7 @@ class Reports:
             "seed": self.study.seed,
             "options": options,
             "departures": departures,
-            "published": published(target),
+            "published": published(target.name),
             "datasets": {part.dataset.name: part.told() for part in parts},
         }
         return Job(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from actionwords.errors import InputError
 from actionwords.study import claims
 from actionwords.study.dataset import Dataset
+from actionwords.study.job import Memo
 from actionwords.study.methods import Methods, require
 from actionwords.study.papers import PAPERS, TARGETS
 from actionwords.study.recipe import Recipe
@@ -44,7 +45,7 @@ class Study:
     """
 
     def __init__(self, config: Mapping[str, Any], origin: Origin) -> None:
-        self.origin = origin
+        self.origin, self._once = origin, Memo()
         self.name: str = config["study"]
         self.seed: int = config.get("seed", 0)
         self.methods = Methods(map(Path, config.get("plugins", ())))
@@ -124,7 +125,7 @@ class Study:
         if not self.cells(target):
             return {}
         paper = dict(target.options)
-        if target.needs != "networks":
+        if target.encodes:
             paper |= {"C": Recipe.C, "codebook_samples": None}
         ours = self.settings(target)
         return {
@@ -145,12 +146,16 @@ class Study:
 
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
         """A target's recipes at the study's scale; with a data set, those that run on it."""
-        scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
-        names = [each.name for each in self.datasets_of(target)]
-        cells = target.cells({**self.options(target), "datasets": names})
+        cells = self._once(target.name, lambda: self._cells(target))
         if dataset and target.name == "experiments":
             elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
             cells = {name: recipe for name, recipe in cells.items() if name not in elsewhere}
+        return cells
+
+    def _cells(self, target: Target) -> Cells:
+        scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
+        names = [each.name for each in self.datasets_of(target)]
+        cells = target.cells({**self.options(target), "datasets": names})
         return {name: self.methods.complete(recipe.but(**scale)) for name, recipe in cells.items()}
 
     def company(self, target: Target, dataset: Dataset) -> list[Recipe]:

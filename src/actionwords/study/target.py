@@ -38,3 +38,8 @@ class Target:
     cells: Callable[[Options], Cells] = lambda _: {}
     options: Options = field(default_factory=dict)
     needs: str = "scores"
+
+    @property
+    def encodes(self) -> bool:
+        """Whether its cells reach a codebook, so that the settings in SCALE matter."""
+        return self.needs in ("scores", "timings")

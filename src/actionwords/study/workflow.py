@@ -27,9 +27,8 @@ from actionwords.study.job import (
     upstream,
 )
 from actionwords.study.plan import Plan
+from actionwords.study.rates import BASE_MEMORY
 from actionwords.study.study import MODELS
-
-BASE_MEMORY = 400e6  # Python and its imports
 
 
 class Jobs:
