@@ -10,6 +10,12 @@ from project import Project
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_collection_modifyitems(items):
+    """Files that run the workflow go first, so that no worker is left alone with one at the end."""
+    slow = {item.path for item in items if {"built", "reports"} & set(item.fixturenames)}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Real clips and the original programs' outputs, which are not ours to distribute."""

@@ -47,7 +47,9 @@ def test_kill_9_at_every_stage(project, built):
         kill_during(project, stage)
         if stage == "extract":
             assert "--unlock" in project.run(check=False).text
-        project.run("--unlock")
+            project.run("--unlock")
+        else:  # the same, without the seconds that Snakemake takes to start
+            shutil.rmtree(project.folder / ".snakemake/locks")
     project.run()
     np.testing.assert_equal(project.scores(), built.scores())
     assert project.report() == built.report()
