@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from project import SMALL
 
 from actionwords.datasets.folds import given_splits
 from actionwords.datasets.manifest import Video
@@ -41,7 +42,9 @@ def test_the_page_of_own_videos_and_the_provenance_report(project):
     assert re.search(r"<td>extract</td>\s*<td[^>]*>2</td>\s*<td[^>]*>2</td>", page)
     assert 'class="warning"' not in page
 
-    project.run("all", "--config", "seed=0", "--report", "report.zip")
+    # The study has changed, so its report must not hold the old files.
+    project.run("all", "--report", "report.zip", experiments={"renamed": SMALL})
     archive = zipfile.ZipFile(project.folder / "report.zip")
-    assert any(name.endswith("/experiments.csv") for name in archive.namelist())
+    [scores] = (name for name in archive.namelist() if name.endswith("/experiments.csv"))
+    assert b"squares,renamed,accuracy" in archive.read(scores)
     assert b"Summary" in archive.read("report/report.html")

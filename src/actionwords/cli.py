@@ -32,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def run(arguments: Sequence[str]) -> None:
     """Become Snakemake, on our workflow. Its default profile asks for all cores."""
     command = [sys.executable, "-m", "snakemake", f"--snakefile={HOME / 'Snakefile'}", *arguments]
+    # Alone, --report would pack whatever lies under reports/, even if the study has changed since.
+    if any(argument.split("=")[0] == "--report" for argument in arguments):
+        command.append("--report-after-run")
     os.execv(sys.executable, command)
 
 
