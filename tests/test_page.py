@@ -38,7 +38,7 @@ def test_the_page_of_own_videos_and_the_provenance_report(project):
     assert "<i>" not in page
     assert f"<strong>{float(project.report()[0]['value']):.1f}</strong>" in page
     assert "static.avi" in page[page.index("Videos with no features") :]
-    assert "experiments --configfile s.yaml --config seed=0" in page
+    assert "actionwords run experiments --configfile s.yaml --config seed=0" in page
     assert re.search(r"<td>extract</td>\s*<td[^>]*>2</td>\s*<td[^>]*>2</td>", page)
     assert 'class="warning"' not in page
 

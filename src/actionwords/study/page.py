@@ -69,12 +69,14 @@ def _about(study: Study, name: str, job: Job) -> dict[str, Any]:
 
 
 def _command(study: Study, target: str) -> str:
-    """With relative paths, since the page may be published."""
-    checkout = (HOME / "run").exists()
-    files = [
-        os.path.relpath(file, HOME if checkout and file.is_relative_to(HOME) else None)
-        for file in study.origin.files
-    ]
+    """As typed in the checkout if the study lies there, and else in the working directory.
+
+    Paths are relative, since the page may be published.
+    """
+    given = [Path(os.path.abspath(file)) for file in study.origin.files]
+    at_home = Path.cwd() == HOME or all(file.is_relative_to(HOME) for file in given)
+    checkout = at_home and (HOME / "run").exists()
+    files = [os.path.relpath(file, HOME if checkout else None) for file in given]
     words = [*(["./run"] if checkout else ["actionwords", "run"]), target]
     for option, values in (("--configfile", files), ("--config", study.origin.overrides)):
         words += [option, *values] * bool(values)
