@@ -19,6 +19,7 @@ from actionwords.study.recipe import Recipe
 
 OWN_FORMATS = ("csv", "folders")
 TRACKER_BYTES = 800  # of its state, for each pixel of a frame
+STRETCH_BYTES = 2e8  # more, since STIP searches more frames at a time if they are small
 SAMPLED_VIDEOS = 200  # of a pool, where they must be tracked again
 
 
@@ -172,7 +173,8 @@ class Dataset:
             {**settings, "preparation": self.source.preparation},
             context={"videos": self.parts(self.shards)[shard].clips},
             contents=sorted(videos),
-            memory=TRACKER_BYTES * pixels
+            memory=STRETCH_BYTES
+            + TRACKER_BYTES * pixels
             + 3 * FEATURE_BYTES * (settings["cap"] or 0)
             + more.pop("memory", 0),
             **more,
