@@ -95,7 +95,7 @@ def test_the_hybrid_on_the_whole_ucf101_fits_in_memory(shared):
         "extract": 64,
         "pca": 4,
         "codebook": 8,
-        "encode": 256,
+        "encode": 64,
         "pool": 1,
         "fuse": 1,
         "classify": 1,

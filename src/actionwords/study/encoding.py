@@ -16,7 +16,7 @@ from actionwords.study.rates import per_word
 from actionwords.study.recipe import Recipe
 
 PCA_SAMPLES = 256_000
-VIDEOS_PER_JOB = 512  # the most that an encode job has on average
+VIDEOS_IN_ONE_JOB = 256  # the most that are encoded without being parted
 
 
 def search_of(encoder: Encoder) -> tuple[str, Sequence[Encoder]]:
@@ -167,9 +167,9 @@ class Encodings:
         ]
 
     def _encode(self, name: str, strands: list[Strand], by_shard: bool) -> list[Job]:
-        """Whole shards are gathered into as few jobs as keep those short."""
+        """Four times the videos get twice the jobs, since each job also costs Snakemake time."""
         count = self.dataset.shards if by_shard else 1
-        while count * VIDEOS_PER_JOB < len(self.dataset.manifest.videos):
+        while count**2 * VIDEOS_IN_ONE_JOB < len(self.dataset.manifest.videos):
             count *= 2
         codebooks = list(map(self.codebook, strands))
         listed = (
