@@ -5,10 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
 from project import SMALL
+
+from actionwords.datasets.expected import SIZES
+from actionwords.study.job import upstream
+from actionwords.study.workflow import Jobs
 
 PREFIX = os.environ.get("ACTIONWORDS_CONDA_PREFIX")
 KERNEL = """
@@ -26,6 +31,20 @@ def test_conda_environments_give_the_same_scores(project, built):
     result = project.run("all", "--sdm", "conda", "--conda-prefix", PREFIX)
     assert len(set(re.findall(r"Activating conda environment: (.*)", result.text))) == 4
     np.testing.assert_allclose(project.scores(), built.scores(), atol=0.02)
+
+
+def test_a_clusters_time_limit_grows_with_the_work(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    workflow = Mock(nodes=100, configfiles=[], config_settings=Mock(config_args=[]))
+    workflow.deployment_settings.deployment_method = set()
+    with patch("gc.set_threshold"):
+        jobs = Jobs(workflow, {"study": "s", "datasets": {"hollywood2": {"format": "hollywood2"}}})
+    jobs.study.datasets["hollywood2"].assume(SIZES["hollywood2"].manifest())
+    limit = jobs.runtime("pca", least=240)
+    planned = upstream([jobs.plan.final("lan_fig3")])
+    limits = [limit(Mock(job=job.stem)) for job in planned if job.stage == "pca"]
+    assert min(limits) == 240
+    assert max(limits) > 48 * 60  # the finest stride, on every trajectory of 200 videos
 
 
 def kernels(cache, count):

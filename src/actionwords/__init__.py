@@ -1,3 +1,3 @@
 """Bag of visual words for action recognition in video."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"

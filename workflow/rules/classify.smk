@@ -13,7 +13,7 @@ rule classify:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("classify"),
-        runtime=720,
+        runtime=jobs.runtime("classify", least=720),
     params:
         command=jobs.command("classify"),
     shell:

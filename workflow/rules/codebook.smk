@@ -12,7 +12,7 @@ rule codebook:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("codebook"),
-        runtime=120,
+        runtime=jobs.runtime("codebook", least=120),
     params:
         command=jobs.command("codebook"),
     shell:

@@ -12,7 +12,7 @@ rule describe:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("describe"),
-        runtime=1440,
+        runtime=jobs.runtime("describe", least=1440),
     params:
         command=jobs.command("describe"),
     shell:

@@ -12,7 +12,7 @@ rule encode:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("encode"),
-        runtime=720,
+        runtime=jobs.runtime("encode", least=720),
     params:
         command=jobs.command("encode"),
     shell:

@@ -10,7 +10,7 @@ rule extract:
         "../../envs/features.yaml"
     resources:
         mem_mb=jobs.memory("extract"),
-        runtime=720,
+        runtime=jobs.runtime("extract", least=720),
     params:
         command=jobs.command("extract"),
     shell:

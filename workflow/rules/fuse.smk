@@ -13,7 +13,7 @@ rule fuse:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("fuse"),
-        runtime=60,
+        runtime=jobs.runtime("fuse", least=60),
     params:
         command=jobs.command("fuse"),
     shell:

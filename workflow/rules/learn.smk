@@ -12,7 +12,7 @@ rule learn:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("learn"),
-        runtime=480,
+        runtime=jobs.runtime("learn", least=480),
     params:
         command=jobs.command("learn"),
     shell:

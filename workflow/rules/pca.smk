@@ -12,7 +12,7 @@ rule pca:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("pca"),
-        runtime=240,
+        runtime=jobs.runtime("pca", least=240),
     params:
         command=jobs.command("pca"),
     shell:

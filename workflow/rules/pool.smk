@@ -12,7 +12,7 @@ rule pool:
         "../../envs/learn.yaml"
     resources:
         mem_mb=jobs.memory("pool"),
-        runtime=240,
+        runtime=jobs.runtime("pool", least=240),
     params:
         command=jobs.command("pool"),
     shell:

@@ -12,7 +12,7 @@ rule sample:
         "../../envs/features.yaml"
     resources:
         mem_mb=jobs.memory("sample"),
-        runtime=240,
+        runtime=jobs.runtime("sample", least=240),
     params:
         command=jobs.command("sample"),
     shell:

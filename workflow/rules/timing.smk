@@ -13,7 +13,7 @@ rule timing:
     threads: workflow.cores if jobs.local else 1
     resources:
         mem_mb=jobs.memory("timing"),
-        runtime=240,
+        runtime=jobs.runtime("timing", least=240),
     params:
         command=jobs.command("timing"),
     shell:

@@ -6,6 +6,7 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from actionwords.errors import InputError
 from actionwords.figures.names import PAPERS
 from actionwords.home import HOME, PACKAGE
 from actionwords.study.config import read_study
+from actionwords.study.estimate import Estimate
 from actionwords.study.job import (
     STAGES,
     Job,
@@ -29,6 +31,8 @@ from actionwords.study.job import (
 from actionwords.study.plan import Plan
 from actionwords.study.rates import BASE_MEMORY
 from actionwords.study.study import MODELS
+
+SLACK = 3  # a node may be this much slower than the estimate
 
 
 class Jobs:
@@ -58,6 +62,7 @@ class Jobs:
         conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         python = "python" if conda else sys.executable
         self.launcher = shlex.join([python, "-P", str(PACKAGE / "stages/__main__.py")])
+        self._estimate = cache(Estimate)
         self.reports = f"reports/{self.study.name}"
 
     def inputs(self, stage: str) -> Callable[[Any], list[str]]:
@@ -67,6 +72,16 @@ class Jobs:
     def memory(self, stage: str) -> Callable[[Any], int]:
         """Its memory, in MB."""
         return lambda wildcards: _megabytes(self._needs(stage, wildcards)["memory"])
+
+    def runtime(self, stage: str, least: int) -> int | Callable[[Any], int]:
+        """Its time limit in minutes, which only a cluster's scheduler needs."""
+
+        def limit(wildcards: Any) -> int:
+            job = self._job(stage, wildcards)
+            seconds = self._estimate(self.study.datasets[job.dataset])(job).seconds
+            return max(least, round(SLACK * seconds / 60))
+
+        return least if self.local or self._on_node else limit
 
     def command(self, stage: str) -> Callable[[Any], str]:
         """What starts it. Its arguments lie in a file, so no video's name enters a shell."""
