@@ -21,6 +21,10 @@ targets:
     codebook_samples: 64000
     stip_grid: [1000, 3000, 8000]
     idt_grid: [1000, 3000, 8000]
+  # The three tables differ only in their data: each gets the set that is nearest to the paper's.
+  peng_table2: {datasets: [jhmdb]}
+  peng_table3: {datasets: [ucf8]}
+  peng_table4: {datasets: [ucf8]}
   peng_table5: {max_descriptors_per_video: null, codebook_samples: null}
   peng_fig7: {datasets: [ucf8]}
   peng_fig4: {datasets: [jhmdb]}  # the set whose licence lets us show its frames
