@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.11.17
   - filelock=4.2.0
+  - libopenblas=0.3.32  # nearest to the one in pip's numpy; 0.3.34 learns other networks
   - numba=0.68.0
   - numpy=2.4.6
   - platformdirs=4.13.0

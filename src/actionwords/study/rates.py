@@ -59,10 +59,11 @@ def learning(descriptor: Any, volumes: int) -> float:
 
 
 def learning_memory(descriptor: Any, volumes: int) -> float:
-    """Bytes: a layer's inputs if they fit, their whitened form, and the bases."""
+    """Bytes: a chunk of volumes, a layer's inputs if they fit, their whitened form, and the bases."""
     positions, field, width, size = network(descriptor)
     held = min(4 * volumes * max(positions * width, field), 4.2e9)
-    return held + 32 * volumes * (max(width, size) + 100) + 100 * positions * width * (size + 100)
+    bases = 100 * positions * width * (size + 100)
+    return 2e8 + held + 32 * volumes * (max(width, size) + 100) + bases
 
 
 def per_word(encoder: Encoder, size: int) -> int:
