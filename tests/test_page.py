@@ -5,12 +5,14 @@ import zipfile
 
 import numpy as np
 import pytest
+from PIL import Image
 from project import SMALL
 
 from actionwords.datasets.folds import given_splits
 from actionwords.datasets.manifest import Video
 from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.results import Cell, Data
+from actionwords.home import HOME
 
 
 def test_mistakes_are_counted_and_ranked():
@@ -48,3 +50,16 @@ def test_the_page_of_own_videos_and_the_provenance_report(project):
     [scores] = (name for name in archive.namelist() if name.endswith("/experiments.csv"))
     assert b"squares,renamed,accuracy" in archive.read(scores)
     assert b"Summary" in archive.read("report/report.html")
+
+
+def test_the_snapshot_is_whole_small_and_shows_only_frames_that_we_may():
+    folder = HOME / "reports/snapshot"
+    files, page = list(folder.iterdir()), (folder / "index.html").read_text()
+    links = set(re.findall(r'(?:href|src)="(?!data:|#)(.*?)"', page))
+    assert links | {"index.html"} == {file.name for file in files}
+    assert sum(file.stat().st_size for file in files) < 10e6
+    assert re.search(r"Commit [0-9a-f]+\.", page)  # and so no "with changes"
+    for name in ("peng_fig4", "lan_fig1"):
+        caption = Image.open(folder / f"{name}.png").info["Description"]
+        assert "CC BY 4.0" in caption
+        assert "ucf8" not in caption
