@@ -59,7 +59,7 @@ def learning(descriptor: Any, volumes: int) -> float:
 
 
 def learning_memory(descriptor: Any, volumes: int) -> float:
-    """Bytes: a chunk of volumes, a layer's inputs if they fit, their whitened form, and the bases."""
+    """Bytes: a chunk of volumes, a layer's inputs if they fit, those whitened, and the bases."""
     positions, field, width, size = network(descriptor)
     held = min(4 * volumes * max(positions * width, field), 4.2e9)
     bases = 100 * positions * width * (size + 100)
