@@ -31,11 +31,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run(arguments: Sequence[str]) -> None:
     """Become Snakemake, on our workflow. Its default profile asks for all cores."""
-    command = [sys.executable, "-m", "snakemake", f"--snakefile={HOME / 'Snakefile'}", *arguments]
+    command = [sys.executable, "-m", "snakemake", f"--snakefile={HOME / 'Snakefile'}"]
     # Alone, --report would pack whatever lies under reports/, even if the study has changed since.
     if any(argument.split("=")[0] == "--report" for argument in arguments):
         command.append("--report-after-run")
-    os.execv(sys.executable, command)
+    os.execv(sys.executable, [*command, *arguments])
 
 
 def plan(arguments: Sequence[str]) -> None:
