@@ -111,3 +111,12 @@ def test_a_sample_for_pca_applies_only_its_own_network():
     for job in jobs:
         computed = job.context["sources"][0]["arguments"]["descriptors"]
         assert list(computed) == job.settings["channel"]["columns"]
+
+
+def test_identical_files_enter_a_sample_for_pca_once():
+    # Videos 0 and 6 have one content, and the same role in every split.
+    plan = plan_for({"hmdb51": given_splits(videos([*range(6), 0, *range(7, 36)]))})
+    jobs = [job for job in upstream(plan.final("experiments").inputs) if job.stage == "pca"]
+    read = [[key for each in job.context["sources"] for key in each["videos"]] for job in jobs]
+    assert {len(keys) for keys in read} == {23, 24}
+    assert all(len(keys) == len(set(keys)) for keys in read)

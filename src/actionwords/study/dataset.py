@@ -135,7 +135,7 @@ class Dataset:
     def select(self, keys: Iterable[str]) -> Selection:
         """Some of its videos, by their keys."""
         by_shard, clips = defaultdict(list), {}
-        for key in sorted(keys):
+        for key in sorted(set(keys)):  # identical files have one key
             by_shard[shard := self._shard_of[key]].append(key)
             clips[key] = self.members[shard][key].clip
         return Selection(dict(sorted(by_shard.items())), clips)
