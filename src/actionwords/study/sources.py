@@ -7,7 +7,6 @@ from typing import Any
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.study.dataset import OWN_FORMATS, Dataset
-from actionwords.study.rates import EXTRACTORS, FRAME
 
 CAP = "max_descriptors_per_video"
 KINDS = {**dict.fromkeys(OWN_FORMATS, "own"), "demo": "demo"}  # all other formats are "public"
@@ -22,6 +21,7 @@ ONLY_FOR = {
     **{key: ["own", "public"] for key in ("path", "boxes", "subset", "allow_cut_off")},
     **{"multi_label": ["own", "demo"], "performers": ["demo"], "mirrors": ["public"]},
 }
+TRAJECTORIES, POINTS = 160 / (320 * 240), 15 / (320 * 240)  # for each pixel of a frame
 
 
 def read_dataset(name: str, given: Mapping[str, Any], seed: int, dense: bool) -> Dataset:
@@ -41,7 +41,7 @@ def read_dataset(name: str, given: Mapping[str, Any], seed: int, dense: bool) ->
         seed,
         shards=settings["shards"],
         cap=settings[CAP],
-        density=EXTRACTORS["ImprovedTrajectories" if dense else "InterestPoints"][1] / FRAME,
+        density=TRAJECTORIES if dense else POINTS,
         store=settings.get("store", False),
         credit=settings.get("credit", ""),
     )
