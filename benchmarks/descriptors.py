@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.datasets.own import videos_under
+from actionwords.datasets.folders import videos_under
 from actionwords.encoding.pca import Projection
 from actionwords.features.idt.trajectories import ImprovedTrajectories
 from actionwords.features.video import Clip

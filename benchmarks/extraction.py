@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 from timing import cpu_seconds
 
-from actionwords.datasets.own import videos_under
+from actionwords.datasets.folders import videos_under
 from actionwords.features.extractor import count
 from actionwords.features.registry import EXTRACTORS
 from actionwords.features.video import Clip

@@ -3,6 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11.17
+  - av=17.0.0
+  - ffmpeg=8.0.1  # as in pip's av; 8.1 rounds Xvid's pixels otherwise
   - filelock=4.2.0
   - numba=0.68.0
   - numpy=2.4.6
@@ -11,6 +13,7 @@ dependencies:
   - scipy=1.17.1
   - scikit-learn=1.9.1
   - libarchive=3.8.9
+  - openpyxl=3.1.5
   - pooch=1.9.0
   - rarfile=4.2
   - tqdm=4.70.1

@@ -3,6 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11.17
+  - av=17.0.0
+  - ffmpeg=8.0.1  # as in pip's av; 8.1 rounds Xvid's pixels otherwise
   - filelock=4.2.0
   - numba=0.68.0
   - numpy=2.4.6

@@ -11,6 +11,8 @@ import numpy as np
 import yaml
 
 from actionwords.datasets.demo import write_video
+from actionwords.datasets.manifest import Manifest
+from actionwords.stages import download
 
 
 def texture(rng, h, w, grain=2.0):
@@ -53,6 +55,16 @@ def read_csv(path):
 def write_study(path, **settings):
     path.write_text(yaml.safe_dump(settings, sort_keys=False))
     return path
+
+
+def run_check(folder, rows, **settings):
+    write_csv(folder / "videos.csv", [["path", "label", "group", "split"], *rows])
+    source = {"format": "csv", "path": str(folder / "videos.csv"), **settings}
+    disk = {"density": 0.002, "cap": None, "stored": str(folder / "results")}
+    download.run(
+        folder / "manifest.json", source, 0, str(folder), str(folder / "probes.json"), disk
+    )
+    return Manifest.load(folder / "manifest.json")
 
 
 def actionwords(*arguments, cwd=None, check=True, **options):

@@ -128,7 +128,7 @@ def test_hollywood2_is_multi_label_and_ignores_autotrain(tmp_path):
 
 
 def test_missing_videos_are_counted_and_named(lists):
-    _, [error] = examine(BENCHMARKS["kth"].read(lists), Source("kth"), {})
+    [error] = examine(BENCHMARKS["kth"].read(lists), Source("kth"), {}).faults
     assert "missing (599)" in str(error)
     assert "person01_boxing_d1_uncomp.avi" in str(error)
 

@@ -8,7 +8,7 @@ import pytest
 from plans import plan_for
 from project import SMALL
 
-from actionwords.budget import costs
+from actionwords.commands.plan import costs
 from actionwords.datasets.expected import SIZES
 from actionwords.datasets.vocabulary import vocabularies
 from actionwords.study.job import upstream

@@ -4,9 +4,11 @@ import pytest
 import yaml
 from helpers import write_study
 
+from actionwords.commands.run import checked
 from actionwords.errors import InputError
 from actionwords.home import HOME
 from actionwords.study.config import read_study
+from actionwords.study.files import read_file
 from actionwords.study.recipe import Recipe
 
 OWN = {"mine": {"format": "folders", "path": "videos"}}
@@ -87,7 +89,10 @@ def test_mistakes_in_a_study_are_named(config, message):
     [
         ({"wrods": 3}, "'wrods' is no setting. Did you mean 'words'"),
         ({"words": 0}, "words`: 0 should be a positive whole number"),
-        ({"C": "1e2"}, "should be a positive number"),
+        ({"C": "many"}, "should be a positive number"),
+        ({"C": float("nan")}, "C`: nan should be an ordinary number"),
+        ({"words": 8.5}, "8.5 should be a positive whole number"),
+        ({"words": 64, "codebook_samples": 8}, "too few for a codebook of 64 words"),
         ({"encoder": "vald"}, "Did you mean 'vlad'"),
         ({"descriptors": ["sift"]}, "'sift' is no descriptor of idt"),
         ({"encoder_options": {"k": 3}}, "'k' is no option of fv"),
@@ -104,6 +109,51 @@ def test_mistakes_in_a_study_are_named(config, message):
 def test_mistakes_in_an_experiment_are_named(settings, message):
     with pytest.raises(InputError, match=f"experiments: e.*{message}"):
         recipe(**settings)
+
+
+def test_numbers_are_read_as_they_were_meant():
+    read = recipe(words=8.0, C="1e-4", encoder="llc", encoder_options={"ridge": "1e-3"})
+    assert (repr(read.words), read.C, read.encoder_options) == ("8", 1e-4, {"ridge": 1e-3})
+
+
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"seed: 1\nstudy: a\nseed: 2", "line 3: `seed` is given on line 1 too"),
+        (b'seed: 1\ngroup_pattern: "^(s\\d+)"', "line 2: .*single quotes"),
+        (b'path: "C:\\new"', "line 1: a backslash.*single quotes"),
+        (b"seed: 1\ncredit: M\xfcller", "line 2: this is not UTF-8"),
+        (b"datasets:\n\ta: 1", "line 2: .*Indent with spaces"),
+        (b"seed: 010", "line 1: 010 is ambiguous"),
+        (b"- a", "should hold settings"),
+        (b"a: &a [*a]", "alias holds itself"),
+        pytest.param(ALIASES.encode(), "aliases expand", id="aliases"),
+    ],
+)
+def test_a_faulty_file_gets_one_line_with_the_place_and_the_cure(tmp_path, text, message):
+    (tmp_path / "s.yaml").write_bytes(text)
+    with pytest.raises(InputError, match=rf"^\S*s\.yaml.*{message}[^\n]*$"):
+        read_file(tmp_path / "s.yaml")
+
+
+def test_targets_may_follow_the_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_study(tmp_path / "mine.yaml", seed=1)
+    given = "claims --configfile mine.yaml models -c 2 --config seed=2 peng"
+    expected = "claims models peng --configfile mine.yaml -c 2 --config seed=2"
+    assert checked(given.split()) == expected.split()
+    with pytest.raises(InputError, match=r"mien\.yaml is not a file"):
+        checked(["--configfile=mien.yaml"])
+
+
+def test_a_scale_that_suits_only_some_targets_stops_only_the_others():
+    config = {"datasets": OWN, "targets": {"peng": {"codebook_samples": 8000, "words": 64}}}
+    assert read_study(config).shown == ["experiments"]
+    with pytest.raises(InputError, match=r"peng_fig6.*8000` is too few for a codebook of 10000"):
+        read_study({**config, "papers": ["peng"]})
 
 
 def test_no_study_overwrites_the_published_snapshot(monkeypatch, tmp_path):

@@ -8,10 +8,12 @@ import sys
 from unittest.mock import Mock, patch
 
 import numpy as np
+import psutil
 import pytest
 from project import SMALL
 
 from actionwords.datasets.expected import SIZES
+from actionwords.machine import memory_limit
 from actionwords.study.job import upstream
 from actionwords.study.workflow import Jobs
 
@@ -59,6 +61,43 @@ def kernels(cache, count):
 def test_of_concurrent_jobs_one_compiles_and_the_others_load(tmp_path):
     assert kernels(tmp_path, 3) == ["[[1 2]] 0", "[[1 2]] 1", "[[1 2]] 1"]
     assert len(list(tmp_path.rglob("*.nbc"))) == 1  # and so none lies in the package
+
+
+@pytest.mark.parametrize("ending", ["nbc", "nbi"])
+def test_a_damaged_cache_is_made_again(tmp_path, ending):
+    kernels(tmp_path, 1)
+    [file] = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:100] + bytes(100) + file.read_bytes()[200:])
+    assert kernels(tmp_path, 2) == ["[[1 2]] 0", "[[1 2]] 1"]
+
+
+def test_kernels_run_in_forked_workers(tmp_path):
+    script = (
+        "import multiprocessing, numpy as np\n"
+        "from actionwords.encoding.kernels import smallest\n"
+        "def work(k): return smallest(np.float32([[3, 1, 2]]), k).tolist()\n"
+        "with multiprocessing.get_context('fork').Pool(2) as pool: print(pool.map(work, [1, 2]))"
+    )
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert output == "[[[1]], [[1, 2]]]\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("0::/", {"memory.max": "1000"}),
+        ("0::/job/step", {"job/memory.max": "1000", "job/step/memory.max": "max"}),
+        ("4:memory:/docker/abc", {"memory/memory.limit_in_bytes": "1000"}),
+    ],
+)
+def test_a_containers_memory_limit_counts(tmp_path, line, files):
+    assert memory_limit(tmp_path) == psutil.virtual_memory().total
+    named = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in {"proc/self/cgroup": f"1:cpu:/\n{line}", **named}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert memory_limit(tmp_path) == 1000
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):

@@ -87,7 +87,7 @@ def test_a_sweeps_networks_share_one_pass():
 def test_the_hybrid_on_the_whole_ucf101_fits_in_memory(shared):
     lists = {path.name: path for path in visible_files(shared / "data/annotations")}
     whole = [
-        replace(video, files={"": video.id}, pixels=320 * 240)
+        replace(video, files={"": video.id}, size=(320, 240))
         for video in BENCHMARKS["ucf101"].read(lists)
     ]
     jobs = list(upstream(plan_for({"ucf101": given_splits(whole)}).final("peng_table5").inputs))

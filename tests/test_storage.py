@@ -12,7 +12,7 @@ from actionwords.features.extractor import select
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.shard import Shard, add_video, write_shard
 from actionwords.features.video import Clip
-from actionwords.storage import write_archive
+from actionwords.storage import Archive, write_archive
 
 
 @pytest.fixture
@@ -103,6 +103,35 @@ def test_newer_and_foreign_files_are_refused(tmp_path):
     np.savez(tmp_path / "other.npz", a=[1])
     with pytest.raises(InputError, match="not written by actionwords"):
         Shard(tmp_path / "other.npz")
+
+
+def test_any_flipped_byte_is_named_or_harmless(tmp_path, rng):
+    with write_archive(file := tmp_path / "a.npz", "any") as archive:
+        archive.add({"x": (values := rng.random(20))})
+    data, errors = file.read_bytes(), []
+    for i in range(len(data)):
+        file.write_bytes(data[:i] + bytes([data[i] ^ 0x55]) + data[i + 1 :])
+        try:
+            with Archive(file, "any") as archive:
+                np.testing.assert_equal(archive["x"], values)
+        except InputError as error:
+            errors.append(str(error))
+    assert len(errors) > 300
+    assert all(f"{file} is damaged" in error and "Delete it" in error for error in errors)
+
+
+def test_a_huge_header_or_shape_is_refused_before_it_is_read(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.npz", "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr("header.json", '{"kind": "model", "version": 1}' + " " * 20_000_000)
+    with pytest.raises(InputError, match=r"a\.npz is damaged.*`models`"):
+        Archive(tmp_path / "a.npz", "model")
+    with zipfile.ZipFile(tmp_path / "b.npz", "w") as file:
+        file.writestr("header.json", '{"kind": "model", "version": 1}')
+        with file.open("x.npy", "w") as member:
+            header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)}
+            np.lib.format.write_array_header_1_0(member, header)
+    with pytest.raises(InputError, match=r"b\.npz is damaged"):
+        Archive(tmp_path / "b.npz", "model")["x"]
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -1,9 +1,13 @@
-"""The one exception that commands show without a traceback."""
+"""What commands show without a traceback."""
 
 from collections.abc import Sequence
 from typing import Self
 
 SHOWN = 50
+
+
+class VideoWarning(UserWarning):
+    """A video lacks frames or a frame rate, and is used all the same."""
 
 
 class InputError(ValueError):

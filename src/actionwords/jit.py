@@ -1,6 +1,7 @@
-"""Numba, with a cache that is never stale and that concurrent jobs can share."""
+"""Numba, with a cache that is never stale or damaged, and that concurrent jobs can share."""
 
 import inspect
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -11,7 +12,7 @@ import numba
 import platformdirs
 from filelock import FileLock
 
-from actionwords.digests import code_digest
+from actionwords.digests import code_digest, file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,19 +36,34 @@ def kernel(function: Function) -> Function:
     folder = Path(root or platformdirs.user_cache_dir(), "actionwords")
     folder /= code_digest(Path(inspect.getfile(function)))
     dispatcher = numba.njit(**OPTIONS)(function)
+    compile_or_load = dispatcher.compile
+
+    def locked(signature: Any) -> Any:  # one job compiles, the others wait and load
+        with _lock(folder, os.getpid()):
+            misses, compiled = dispatcher.stats.cache_misses.total(), compile_or_load(signature)
+            if dispatcher.stats.cache_misses.total() > misses:
+                for file in folder.rglob("*.nb[ic]"):
+                    Path(f"{file}.sha256").write_text(file_digest(file))
+            return compiled
+
     with suppress(OSError):
-        lock = _lock(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "lock").touch()
         numba.config.CACHE_DIR = str(folder)
         try:
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = root
-        dispatcher.compile = lock(dispatcher.compile)  # one job compiles, the others wait and load
+        dispatcher.compile = locked
     return cast(Function, dispatcher)
 
 
 @cache
-def _lock(folder: Path) -> FileLock:
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "lock").touch()
-    return FileLock(folder / "lock")
+def _lock(folder: Path, process: int) -> FileLock:
+    """One for each process, since a lock does not survive a fork. Damaged files go first."""
+    with (lock := FileLock(folder / "lock")):
+        for file in folder.rglob("*.nb[ic]"):
+            expected = Path(f"{file}.sha256")
+            if not (expected.exists() and expected.read_bytes() == file_digest(file).encode()):
+                file.unlink()
+    return lock

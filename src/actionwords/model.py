@@ -1,9 +1,10 @@
 """A trained classifier in one file, and its predictions (the format is in docs/formats.md)."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,18 @@ from actionwords.encoding.codebook import Codebook
 from actionwords.encoding.encoder import accumulate
 from actionwords.encoding.normalise import Normalisation
 from actionwords.encoding.pca import Projection
-from actionwords.errors import InputError
+from actionwords.errors import InputError, VideoWarning
 from actionwords.features.channel import Channel
+from actionwords.features.conditions import Conditions
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
+from actionwords.features.probe import probe
 from actionwords.features.shard import Shard, add_video, write_shard
 from actionwords.features.video import Clip, Preparation
-from actionwords.storage import Archive
+from actionwords.storage import Archive, temporary_folder
 from actionwords.study.methods import Methods
 
-KIND, VERSION = "model", 1
+KIND, VERSION = "model", 2
 
 
 class Model:
@@ -35,11 +38,21 @@ class Model:
         about: the file's header.
     """
 
-    def __init__(self, path: Path | str, plugins: Iterable[Path | str] = ()) -> None:
+    def __init__(
+        self,
+        path: Path | str,
+        plugins: Iterable[Path | str] = (),
+        *,
+        fps: float | None = None,
+        any_rate: bool = False,
+    ) -> None:
         with Archive(path, KIND, VERSION) as archive:
             self.about, self._arrays = archive.header, archive.group()
         self.classes: list[str] = self.about["classes"]
-        self.preparation = Preparation(**self.about["preparation"])
+        trained = Preparation(**self.about["preparation"])
+        self.preparation = replace(trained, stored=False, fps=fps or trained.fps)
+        conditions, self._any_rate = self.about.get("conditions"), any_rate
+        self.conditions = conditions and Conditions(**conditions)
         methods, features = (
             Methods(Path(plugin).resolve() for plugin in plugins),
             self.about["features"],
@@ -94,6 +107,23 @@ class Model:
             (self.classes[j], float(scores[j])) for j in np.argsort(-scores, kind="stable")[:count]
         ]
 
+    def _preparation(self, video: Path | str) -> Preparation:
+        """What brings a video to the size and frame rate of the training videos."""
+        if self.about["precomputed"]:
+            return self.preparation
+        shrunk = self.conditions.sides[1] if self.conditions else self.preparation.short_side
+        probed = probe(video, Preparation(short_side=shrunk, fps=self.preparation.fps))
+        for fault in probed.faults:
+            warnings.warn(f"{fault}.", VideoWarning, stacklevel=4)
+        if not self.conditions:
+            return self.preparation
+        if self.conditions.rates and not probed.rate:
+            unknown = f"{video} states no frame rate, so it is taken to have the model's."
+            warnings.warn(f"{unknown} --fps gives another.", VideoWarning, stacklevel=4)
+        if not self._any_rate:
+            self.conditions.check_rate(video, probed)
+        return self.conditions.adapt(self.preparation, video, probed)
+
     def _group(self, prefix: str) -> dict[str, np.ndarray]:
         return {
             name.removeprefix(prefix): part
@@ -105,10 +135,11 @@ class Model:
     def _features(self, video: Path | str, boxes: Path | str | None) -> Iterator[list[Shard]]:
         """Through a file, so that they are capped and quantised as in training."""
         extractor, cap = self._extractor, self.about["cap"]
-        with TemporaryDirectory(prefix="actionwords-") as folder, ExitStack() as stack:
+        preparation = self._preparation(video)
+        with temporary_folder() as folder, ExitStack() as stack:
             levels = []
             for step in self.about["steps"]:
-                clip = Clip(video, self.preparation, boxes, step=step)
+                clip = Clip(video, preparation, boxes, step=step)
                 with write_shard(file := Path(folder, f"{step}.npz")) as shard:
                     if self._descriptors and isinstance(extractor, DenseTrajectories):
                         from actionwords.learning.described import add_described  # slow to import

@@ -1,18 +1,23 @@
-"""Files that appear whole or not at all, and archives of plain arrays with a JSON header."""
+"""Files that appear whole or not at all, and that say so when they are damaged."""
 
 import json
 import os
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from math import prod
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
 
+from actionwords.digests import digest
 from actionwords.errors import InputError
+from actionwords.interrupt import UNFINISHED
 
 HEADER = "header.json"
+MOST_HEADER_BYTES = 8e6
 
 
 @contextmanager
@@ -21,6 +26,7 @@ def whole(path: Path | str) -> Iterator[Path]:
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial.{path.name}")
+    UNFINISHED.add(partial)
     try:
         yield partial
         with partial.open("rb+") as file:
@@ -28,12 +34,47 @@ def whole(path: Path | str) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+        UNFINISHED.discard(partial)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """A folder that is removed afterwards."""
+    with TemporaryDirectory(prefix="actionwords-") as name:
+        UNFINISHED.add(folder := Path(name))
+        yield folder
+    UNFINISHED.discard(folder)
 
 
 def write_text(path: Path | str, text: str) -> None:
     """Write UTF-8 text, whole or not at all."""
     with whole(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def write_json(path: Path | str, content: Any) -> None:
+    """Write values with their digest, by which `read_json` notices damage."""
+    write_text(path, json.dumps({"digest": digest(content), "content": content}))
+
+
+def read_json(path: Path | str) -> Any:
+    """What `write_json` was given."""
+    try:
+        stored = json.loads(Path(path).read_bytes())
+        if stored["digest"] == digest(stored["content"]):
+            return stored["content"]
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise damaged(path)
+
+
+def damaged(path: Path | str, kind: str = "") -> InputError:
+    """The error for a file of some kind that cannot be read."""
+    cure = "Copy it again, or build it anew with the target `models`."
+    return InputError(
+        f"{path} is damaged, or was not written by actionwords. "
+        + (cure if kind == "model" else "Delete it, and the next run will make it again.")
+    )
 
 
 class Writer:
@@ -52,7 +93,7 @@ class Writer:
 
 @contextmanager
 def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Writer]:
-    """Write an .npz file piecewise, whole or not at all."""
+    """Write an .npz file of plain arrays and a JSON header, piecewise, whole or not at all."""
     with whole(path) as partial, zipfile.ZipFile(partial, "w") as file:
         writer = Writer(file, kind, version)
         yield writer
@@ -60,30 +101,54 @@ def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Wri
 
 
 class Archive:
-    """Reads what `write_archive` wrote, an array at a time."""
+    """Reads what `write_archive` wrote, an array at a time, and nothing larger than the file.
+
+    Args:
+        version: the newest that the caller can read.
+    """
 
     def __init__(self, path: Path | str, kind: str, version: int = 1) -> None:
-        try:
+        self.path, self._kind, size = path, kind, os.path.getsize(path)
+        with self._reading():
             self._file = zipfile.ZipFile(path)
+            # Ours are not compressed, but a user may have packed one again.
+            if sum(member.file_size for member in self._file.infolist()) > 10 * size + 1e6:
+                raise ValueError
+            if self._file.getinfo(HEADER).file_size > MOST_HEADER_BYTES:
+                raise ValueError
             self.header: dict[str, Any] = json.loads(self._file.read(HEADER))
-        except (zipfile.BadZipFile, KeyError):
-            raise InputError(f"{path} is damaged, or was not written by actionwords.") from None
-        if self.header["kind"] != kind:
+            other, newer = self.header["kind"] != kind, self.header["version"] > version
+        if other:
             raise InputError(f"{path} is a file of kind '{self.header['kind']}', not '{kind}'.")
-        if self.header["version"] > version:
+        if newer:
             raise InputError(
                 f"{path} has format version {self.header['version']}, and this release reads "
                 f"up to {version}. Upgrade actionwords."
             )
 
     def __getitem__(self, name: str) -> np.ndarray:
-        with self._file.open(f"{name}.npy") as member:
+        with self._reading(), self._file.open(info := self._file.getinfo(f"{name}.npy")) as member:
+            if np.lib.format.read_magic(member) != (1, 0):
+                raise ValueError
+            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+            if member.tell() + prod(shape) * dtype.itemsize != info.file_size:
+                raise ValueError
+            member.seek(0)
             return np.lib.format.read_array(member, allow_pickle=False)
 
     def group(self, prefix: str = "") -> dict[str, np.ndarray]:
         """All arrays under a prefix, by the rest of their names."""
         names = [name[:-4] for name in self._file.namelist() if name != HEADER]
         return {name.removeprefix(prefix): self[name] for name in names if name.startswith(prefix)}
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (MemoryError, PermissionError, IsADirectoryError):
+            raise
+        except Exception:  # zip, zlib, JSON and NumPy each fail in several ways
+            raise damaged(self.path, self._kind) from None
 
     def __enter__(self) -> Self:
         return self

@@ -1,8 +1,8 @@
-import psutil
+from actionwords.machine import memory_limit
 
 # Jobs on this machine share its memory, unless `--resources mem_mb=...` says how much they get.
 if jobs.local and "mem_mb" not in workflow.global_resources:
-    workflow.register_resource("mem_mb", int(0.9 * psutil.virtual_memory().total / 1e6))
+    workflow.register_resource("mem_mb", int(0.9 * memory_limit() / 1e6))
 
 
 onstart:

@@ -83,6 +83,7 @@ $defs:
         maxItems: 4
       short_side: {type: [integer, "null"], minimum: 32}
       max_fps: {type: [number, "null"], exclusiveMinimum: 0}
+      fps: {type: number, exclusiveMinimum: 0}
       store: {type: boolean}
       credit: {type: string}
       shards: {$ref: "#/$defs/count"}

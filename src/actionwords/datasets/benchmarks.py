@@ -17,7 +17,7 @@ from actionwords.errors import InputError
 Files = Mapping[str, Path]
 
 HMDB = "https://huggingface.co/datasets/Serrelab/hmdb51/resolve/main"
-UCF, KTH = "https://www.crcv.ucf.edu/data", "http://www.csc.kth.se/cvap/actions"
+UCF, KTH = "https://www.crcv.ucf.edu/data", "https://www.csc.kth.se/cvap/actions"
 UCF_CLIP = r"v_([A-Za-z]+)_(g\d\d)_c\d\d\.avi"
 UCF101_CLIPS, UCF50_CLIPS = 13_320, 6618
 HOLLYWOOD = (
@@ -146,6 +146,13 @@ def _sha256(url: str, digest: str) -> Mirror:
     return {"url": url, "hash": f"sha256:{digest}"}
 
 
+def _kth_mirrors(name: str) -> list[Mirror]:
+    if name == "boxing.zip":  # the one whose hash is known
+        known = "09437744bd760b3ba628d0315d12e2b6a7f86f5fbd41a316583bb4e3d5f09f20"
+        return [_sha256(f"{KTH}/{name}", known)]
+    return [{"url": f"{KTH}/{name}"}]
+
+
 BENCHMARKS = {
     "hmdb51": Benchmark(
         {
@@ -222,10 +229,10 @@ BENCHMARKS = {
     "kth": Benchmark(
         {
             **{
-                name: Part(rf"person\d\d_{name}_d\d_uncomp\.avi", [{"url": f"{KTH}/{name}.zip"}])
+                name: Part(rf"person\d\d_{name}_d\d_uncomp\.avi", _kth_mirrors(f"{name}.zip"))
                 for name in KTH_ACTIONS
             },
-            "lists": Part(r"00sequences\.txt", [{"url": f"{KTH}/00sequences.txt"}]),
+            "lists": Part(r"00sequences\.txt", _kth_mirrors("00sequences.txt")),
         },
         _kth,
         2391,

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, MutableMapping
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,57 +13,86 @@ from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import boxes_of, stamp
 from actionwords.digests import digest, file_digest
 from actionwords.errors import InputError
+from actionwords.features.conditions import Conditions, comparable
 from actionwords.features.extractor import count
 from actionwords.features.idt.boxes import Boxes
 from actionwords.features.imported import IMPORTERS
-from actionwords.features.probe import probe
+from actionwords.features.pictures import video_digest
+from actionwords.features.probe import Probe, probe
 from actionwords.features.video import Clip, Preparation
 
 FEATURE_BYTES = 480  # of one stored trajectory
 
 
-def examine(
-    videos: Iterable[Video], source: Source, known: MutableMapping[str, Any]
-) -> tuple[list[Video], list[InputError]]:
-    """The videos with their digests and sizes, and what is wrong with them.
+@dataclass
+class Examination:
+    """What the check found.
 
-    A faulty video stays in the list, so that its label counts in the checks of the protocol.
+    Attributes:
+        videos: with their digests and sizes. A faulty one stays, so that its label counts in
+            the checks of the protocol.
+        preparation, conditions: what makes the videos comparable, and what they then have.
+        notes: what the user should know of how they are read.
+    """
+
+    videos: list[Video]
+    faults: list[InputError]
+    preparation: Preparation
+    conditions: Conditions | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def examine(
+    listed: Iterable[Video], source: Source, cache: MutableMapping[str, Any]
+) -> Examination:
+    """Decode the videos, and choose their preparation.
 
     Args:
-        known: what was learned about unchanged files before; gains the rest.
+        cache: what was learned about unchanged files before; gains the rest.
     """
-    examined, missing, unusable, cut_off = [], [], [], []
-    for video in videos:
+    videos, probes = [], {}
+    found: dict[str, list[str]] = defaultdict(list)
+    for video in listed:
         boxes = boxes_of(video, source)
         # An official video that was not found has only a name.
         absent = [
-            p for p in (video.path, boxes) if p and not (os.path.isabs(p) and os.path.isfile(p))
+            p for p in (video.path, boxes) if p and not (os.path.isabs(p) and os.path.exists(p))
         ]
         if absent and source.subset:
             continue
-        missing += absent
+        found["missing"] += absent
         video = replace(video, boxes=boxes, files={video.path: video.path})
         try:
             if not absent:
-                version = digest(
-                    video.path, stamp(video.path), source.preparation, source.precomputed
-                )
-                facts = known[version] = known.get(version) or _learn(video, source)
-                cut_off += [facts["missing"]] * bool(facts["missing"] and not source.allow_cut_off)
-                video = _complete(video, facts)
+                video, probed = _examine(video, source, cache)
+                if probed:
+                    probes[video.id] = probed
+                    found["lacking"] += _lacking(video, probed, source)
         except (InputError, OSError) as error:
-            unusable.append(str(error))
-        examined.append(video)
+            found["unusable"].append(str(error))
+        videos.append(video)
+    lacking = list(dict.fromkeys(found["lacking"]))
     faults = [
-        ("files are missing", missing, "To go on without them, set `subset: true`."),
-        ("files cannot be used", unusable, ""),
-        ("videos are cut off", cut_off, "Copy them again, or set `allow_cut_off: true`."),
-    ]
-    return examined, [
         InputError.listing(what, list(dict.fromkeys(items)), advice)
-        for what, items, advice in faults
+        for what, items, advice in (
+            ("files are missing", found["missing"], "To go on without them, set `subset: true`."),
+            ("files cannot be used", found["unusable"], ""),
+            (
+                "videos are cut off or damaged",
+                [] if source.allow_cut_off else lacking,
+                "Copy them again; or, to use the frames that can be read, set "
+                "`allow_cut_off: true`.",
+            ),
+        )
         if items
     ]
+    result = Examination(videos, faults, source.preparation)
+    result.notes += [f"{len(lacking)} cut off or damaged, and read as far as possible"] * any(
+        lacking
+    )
+    if probes:
+        _make_comparable(result, probes)
+    return result
 
 
 def check_disk(
@@ -71,7 +101,7 @@ def check_disk(
     """Whether the features will fit, at `density` for each pixel, beside those in `stored`."""
     counts = {video.key: video.frames * video.pixels * density for video in videos}
     needed = FEATURE_BYTES * sum(min(each, cap or each) for each in counts.values())
-    needed -= sum(file.stat().st_size for file in stored.glob("*.npz"))
+    needed -= sum(file.stat().st_size for file in stored.rglob("*.npz"))
     free = shutil.disk_usage(
         next(folder for folder in (stored, *stored.parents) if folder.exists())
     ).free
@@ -86,28 +116,69 @@ def check_disk(
     ]
 
 
-def _learn(video: Video, source: Source) -> dict[str, Any]:
-    if not source.precomputed:
-        return {
-            "digest": file_digest(video.path),
-            **vars(probe(video.path, Preparation(**source.preparation))),
-        }
-    rows = sum(map(count, IMPORTERS[source.precomputed]().stream(Clip(video.path))))
-    # All files without features are alike, but are no copies of one video.
-    return {
-        "digest": file_digest(video.path),
-        "frames": 0,
-        "pixels": 0,
-        "missing": "",
-        "empty": not rows,
-    }
-
-
-def _complete(video: Video, facts: dict[str, Any]) -> Video:
+def _examine(
+    video: Video, source: Source, cache: MutableMapping[str, Any]
+) -> tuple[Video, Probe | None]:
+    version = digest(video.path, stamp(video.path), vars(source.preparation), source.precomputed)
+    if version not in cache:
+        cache[version] = _learn(video.path, source)
+    facts = cache[version]
     files = {video.path: facts["digest"]}
     if video.boxes:
         Boxes(video.boxes)  # refuses what it cannot read
         files[video.boxes] = file_digest(video.boxes)
-    frames = facts["frames"] if video.last is None else video.last - video.first + 1
-    salt = video.id if facts.get("empty") else ""
-    return replace(video, files=files, frames=frames, pixels=facts["pixels"], salt=salt)
+    # All files without features are alike, but are no copies of one video.
+    video = replace(video, files=files, salt=video.id if facts.get("empty") else "")
+    return video, Probe(**facts["probe"]) if "probe" in facts else None
+
+
+def _learn(path: str, source: Source) -> dict[str, Any]:
+    if source.precomputed:
+        rows = sum(map(count, IMPORTERS[source.precomputed]().stream(Clip(path))))
+        return {"digest": file_digest(path), "empty": not rows}
+    return {"digest": video_digest(path), "probe": asdict(probe(path, source.preparation))}
+
+
+def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:
+    if video.last is not None:  # one of KTH's official files ends within its last range
+        ends = f"{video.path} ends at frame {probed.decoded}, before {video.id} begins"
+        return [ends] * (video.first >= probed.decoded)
+    # The papers' authors read past whatever damage the public sets have.
+    return list(filter(None, [probed.cut_off])) if source.preparation.stored else probed.faults
+
+
+def _make_comparable(result: Examination, probes: dict[str, Probe]) -> None:
+    given = result.preparation
+    try:
+        result.preparation = chosen = given if given.stored else comparable(given, probes)
+    except InputError as error:
+        result.faults.append(error)
+        return
+    result.conditions = Conditions.of(chosen, list(probes.values()))
+    if chosen.min_side:
+        result.notes.append(f"sizes differ, so all get a short side of {chosen.min_side} pixels")
+    if chosen.max_fps != given.max_fps:
+        result.notes.append(f"frame rates differ, so all come down to {chosen.max_fps:g} frames/s")
+    if 0 < (unknown := sum(each.rate is None for each in probes.values())) < len(probes):
+        result.notes.append(f"{unknown} without a frame rate, used as they are (`fps` gives one)")
+
+    def shows(video: Video) -> tuple[str, int, int | None]:
+        return probes[video.id].pictures, video.first, video.last
+
+    probed = [video for video in result.videos if video.id in probes]
+    first = {shows(each): each.key for each in sorted(probed, key=lambda v: v.key, reverse=True)}
+    for i, video in enumerate(result.videos):
+        if each := probes.get(video.id):
+            frames = each.frames
+            if chosen.max_fps != given.max_fps and chosen.drops_frames(each.rate):
+                frames = round(each.decoded * (chosen.max_fps or 0) / (each.rate or 1))
+            if video.last is not None:
+                frames = max(min(video.last + 1, each.decoded) - video.first, 0)
+            result.videos[i] = replace(
+                video,
+                frames=frames,
+                size=chosen.size(each.size),
+                preparation=chosen.needed_for(each.size, each.rate),
+                plain=each.plain or given.stored,
+                same_as="" if first[shows(video)] == video.key else first[shows(video)],
+            )

@@ -8,7 +8,7 @@ import numpy as np
 
 from actionwords.datasets.figure import ARMS, LEGS, Figure
 from actionwords.datasets.manifest import Video
-from actionwords.features.video import open_video
+from actionwords.features.decoder import Decoder
 from actionwords.storage import whole
 
 WIDTH, HEIGHT, FPS = 96, 72, 25
@@ -71,9 +71,8 @@ def write_video(path: Path, frames: Iterator[np.ndarray], fps: float = FPS) -> N
         for frame in (written := [first, *frames]):
             writer.write(frame)
         writer.release()
-        with open_video(partial) as capture:  # the writer reports no errors
-            if sum(iter(capture.grab, False)) < len(written):
-                raise OSError(f"{path} could not be written whole. Is the disk full?")
+        if Decoder(partial).timing.packets < len(written):  # the writer reports no errors
+            raise OSError(f"{path} could not be written whole. Is the disk full?")
         partial.write_bytes(_unsigned(partial.read_bytes()))
 
 

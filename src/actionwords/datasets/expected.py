@@ -19,7 +19,7 @@ class Size:
     videos: int
     classes: int
     frames: float
-    pixels: int
+    size: tuple[int, int]
     download: float
     roles: Callable[[int], list[str]] = lambda _: []
 
@@ -29,9 +29,7 @@ class Size:
         for i in range(self.videos):
             place, label = divmod(i, self.classes)
             video = Video(str(i), "", [str(label)], str(place % 25), self.roles(place), salt=str(i))
-            videos.append(
-                replace(video, frames=round(self.frames / self.videos), pixels=self.pixels)
-            )
+            videos.append(replace(video, frames=round(self.frames / self.videos), size=self.size))
         return (given_splits if videos[0].roles else leave_one_group_out)(videos)
 
 
@@ -46,9 +44,9 @@ def _ucf101(place: int) -> list[str]:
 
 
 SIZES = {
-    "hmdb51": Size(6766, 51, 0.63e6, 340 * 240, 2e9, _hmdb51),
-    "ucf101": Size(13_320, 101, 2.47e6, 320 * 240, 7e9, _ucf101),
-    "ucf50": Size(6618, 50, 1.3e6, 320 * 240, 3.5e9),
-    "hollywood2": Size(1707, 12, 0.5e6, 600 * 320, 15e9, lambda i: [("train", "test")[i % 2]]),
-    "kth": Size(2391, 6, 0.23e6, 160 * 120, 1.2e9, lambda i: [("train", "test")[i % 25 >= 16]]),
+    "hmdb51": Size(6766, 51, 0.63e6, (340, 240), 2e9, _hmdb51),
+    "ucf101": Size(13_320, 101, 2.47e6, (320, 240), 7e9, _ucf101),
+    "ucf50": Size(6618, 50, 1.3e6, (320, 240), 3.5e9),
+    "hollywood2": Size(1707, 12, 0.5e6, (600, 320), 15e9, lambda i: [("train", "test")[i % 2]]),
+    "kth": Size(2391, 6, 0.23e6, (160, 120), 1.2e9, lambda i: [("train", "test")[i % 25 >= 16]]),
 }

@@ -29,8 +29,12 @@ def fetch(mirrors: Sequence[Mirror], folder: Path) -> Path:
         try:
             return _fetch(mirror, folder)
         except Exception as error:  # HTTP, FTP and hashes each fail in their own way
-            failures.append(f"{mirror['url']}: {error}")
-    advice = "Download it by hand, and give its folder as the data set's `path`."
+            untrusted = "its certificate cannot be verified" * ("CERTIFICATE_VERIFY" in str(error))
+            failures.append(f"{mirror['url']}: {untrusted or error}")
+    advice = (
+        "Download the file by hand, as with a browser, and give its folder as the data set's "
+        f"`path`; or put it in {folder}."
+    )
     raise InputError.listing("addresses failed", failures, advice)
 
 

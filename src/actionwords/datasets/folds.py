@@ -47,7 +47,7 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
             "both training and test. Give a `group` column or a `group_pattern`; or, if no two "
             "videos share a subject or scene, set `independent: true`."
         )
-    units = [video.group or video.key for video in videos]
+    units = [video.group or video.content for video in videos]
     sizes = Counter(label for video in videos for label in video.labels)
     strata = [min(video.labels, key=sizes.__getitem__, default="") for video in videos]
     if len(set(units)) < FOLDS or max(Counter(strata).values()) < FOLDS:
@@ -62,24 +62,31 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
 
 
 def leaks(videos: list[Video]) -> list[InputError]:
-    """Groups and identical files that lie on both sides of a user's split."""
+    """Groups and copies on both sides of a user's split, and copies whose labels differ."""
     groups, files = defaultdict(list), defaultdict(list)
     for video in videos:
         groups[video.group].append(video)
-        files[video.key].append(video)
+        files[video.content].append(video)
 
     def straddles(members: list[Video]) -> bool:
         return len({tuple(video.roles) for video in members}) > 1
 
+    def named(copies: list[Video]) -> str:
+        return " = ".join(f"{video.id} ({', '.join(video.labels)})" for video in copies)
+
+    one_side = "in both train and test", "Keep each on one side."
     found = {
-        "groups lie": [name for name, members in groups.items() if name and straddles(members)],
-        "identical files lie": [
+        ("groups lie", *one_side): [name for name in groups if name and straddles(groups[name])],
+        ("identical videos lie", *one_side): [
             " = ".join(video.id for video in same) for same in files.values() if straddles(same)
+        ],
+        ("identical videos have", "different labels", "Keep one of each."): [
+            named(same) for same in files.values() if len({tuple(v.labels) for v in same}) > 1
         ],
     }
     return [
-        InputError.listing(f"{what} in both train and test", items, "Keep each on one side.")
-        for what, items in found.items()
+        InputError.listing(f"{what} {how}", items, advice)
+        for (what, how, advice), items in found.items()
         if items
     ]
 
@@ -115,7 +122,7 @@ def _cross_validation(videos: list[Video], fold_of: np.ndarray, protocol: str) -
 
 def _join_groups_that_share_files(videos: list[Video]) -> list[Video]:
     names, group = np.unique([str(video.group) for video in videos], return_inverse=True)
-    _, file = np.unique([video.key for video in videos], return_inverse=True)
+    _, file = np.unique([video.content for video in videos], return_inverse=True)
     holds = coo_array((np.ones(len(videos)), (group, file)))
     _, part = connected_components(holds @ holds.T)
     joined = ["+".join(names[part == each]) for each in part]

@@ -1,6 +1,6 @@
 """The one form that every data set takes, whatever its format."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from actionwords.digests import digest
-from actionwords.storage import write_text
+from actionwords.storage import read_json, write_json
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,10 @@ class Video:
         boxes: a file of boxes around people.
         first, last: its frames within the file, counted from 0 and both included.
         files: the digest of the video's file, and of its boxes.
-        frames, pixels: their number and size, as the extractor will see them.
+        frames, size: their number, and their width and height, as the extractor will see them.
+        preparation: the arguments of the Preparation that brings it to those.
+        plain: whether it is shown as it is stored, apart from that and a rotation.
+        same_as: the key of another file that shows the same frames, if that key is less.
         salt: tells apart videos whose files are alike only in being empty.
     """
 
@@ -37,7 +40,10 @@ class Video:
     last: int | None = None
     files: dict[str, str] = field(default_factory=dict)
     frames: int = 0
-    pixels: int = 0
+    size: Sequence[int] = (0, 0)
+    preparation: dict[str, Any] = field(default_factory=dict)
+    plain: bool = True
+    same_as: str = ""
     salt: str = ""
 
     @cached_property
@@ -48,9 +54,20 @@ class Video:
         )
 
     @property
+    def content(self) -> str:
+        """Equal for videos that show the same frames, whatever their containers."""
+        return self.same_as or self.key
+
+    @property
+    def pixels(self) -> int:
+        """Of a frame, as the extractor will see it."""
+        return self.size[0] * self.size[1]
+
+    @property
     def clip(self) -> dict[str, Any]:
         """What a job needs to open it."""
-        return {name: getattr(self, name) for name in ("path", "boxes", "first", "last", "files")}
+        names = "path", "boxes", "first", "last", "files", "preparation"
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,8 @@ class Manifest:
         protocol: its name, for captions.
         cross_validated: whether the folds' scores are pooled, or are scored one by one.
         caveats: what every output must say about this data, such as "synthetic".
+        notes: what captions say of how the videos were read.
+        preparation, conditions: the arguments of the videos' Preparation and Conditions.
     """
 
     videos: list[Video]
@@ -77,6 +96,9 @@ class Manifest:
     cross_validated: bool
     multi_label: bool = False
     caveats: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    preparation: dict[str, Any] = field(default_factory=dict)
+    conditions: dict[str, Any] | None = None
 
     @cached_property
     def classes(self) -> list[str]:
@@ -91,7 +113,7 @@ class Manifest:
     @cached_property
     def units(self) -> np.ndarray:
         """(videos,) int: what counts as independent, a group or else a distinct video."""
-        names = [video.group or video.key for video in self.videos]
+        names = [video.group or video.content for video in self.videos]
         return np.unique(names, return_inverse=True)[1]
 
     @cached_property
@@ -108,19 +130,19 @@ class Manifest:
     @cached_property
     def key(self) -> str:
         """Digest of all that scores depend on: contents, labels, groups and folds."""
-        videos = [(video.key, video.labels, video.group) for video in self.videos]
+        videos = [(video.key, video.content, video.labels, video.group) for video in self.videos]
         return digest(
             videos, [vars(fold) for fold in self.folds], self.cross_validated, self.multi_label
         )
 
     def save(self, path: Path | str) -> None:
         """Write it as JSON."""
-        write_text(path, json.dumps(asdict(self)))
+        write_json(path, asdict(self))
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
         """Read what `save` wrote."""
-        fields = json.loads(Path(path).read_text())
+        fields = read_json(path)
         fields["videos"] = [Video(**video) for video in fields["videos"]]
         fields["folds"] = [Fold(**fold) for fold in fields["folds"]]
         return cls(**fields)

@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from actionwords.features.video import Preparation
+
+OWN_FORMATS = ("csv", "folders")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -23,8 +27,10 @@ class Source:
     crop: Sequence[int] | None = None
     short_side: int | None = None
     max_fps: float | None = None
+    fps: float | None = None
 
     @property
-    def preparation(self) -> dict[str, Any]:
-        """What happens to its frames before extraction: the arguments of a Preparation."""
-        return {"crop": self.crop, "short_side": self.short_side, "max_fps": self.max_fps}
+    def preparation(self) -> Preparation:
+        """What the study asks to be done to its frames. A public set keeps its stored pixels."""
+        stored = self.format not in (*OWN_FORMATS, "demo")
+        return Preparation(self.crop, self.short_side, self.max_fps, fps=self.fps, stored=stored)

@@ -6,20 +6,29 @@ from pathlib import Path
 
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import Source
+from actionwords.errors import InputError
 
 #: Official lists, which people keep beside the archive of the videos.
 LISTS = ("test_train_splits.rar", "UCF101TrainTestSplits-RecognitionTask.zip", "00sequences.txt")
 
 
-def visible_files(folder: Path) -> Iterator[Path]:
-    """Files at any depth, in order, passing over all that is hidden."""
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = sorted(filter(_visible, folders))
-        yield from (Path(parent, name) for name in sorted(filter(_visible, names)))
+def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Files at any depth, in order, passing over all that is hidden. Links are followed.
 
-
-def _visible(name: str) -> bool:
-    return not name.startswith(".") and name not in ("__MACOSX", "@eaDir")
+    Args:
+        above: the real paths of the folders that led here.
+    """
+    if (real := folder.resolve()) in above:
+        raise InputError(f"The link {folder} leads back to {real}, in a loop. Remove it.")
+    paths = sorted(
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith(".") and path.name not in ("__MACOSX", "@eaDir")
+    )
+    folders = list(filter(Path.is_dir, paths))
+    yield from sorted(set(paths).difference(folders))
+    for path in folders:
+        yield from visible_files(path, (*above, real))
 
 
 def files_of_copy(path: Path) -> list[Path]:
@@ -30,11 +39,12 @@ def files_of_copy(path: Path) -> list[Path]:
 
 
 def stamp(path: Path | str) -> list[int]:
-    """Changes whenever a file does, even if its modification time is set back."""
+    """Changes whenever a file or a folder's files do, even if a modification time is set back."""
     if not os.path.exists(path):
         return []
-    status = os.stat(path)
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    paths = [path, *sorted(Path(path).iterdir())] if os.path.isdir(path) else [path]
+    statuses = map(os.stat, filter(os.path.exists, paths))
+    return [n for each in statuses for n in (each.st_size, each.st_mtime_ns, each.st_ctime_ns)]
 
 
 def boxes_of(video: Video, source: Source) -> str | None:

@@ -65,14 +65,7 @@ def _unpack(archive: Path, folder: Path) -> None:
                 _check(archive, zipped.namelist())
                 zipped.extractall(folder)
         else:
-            with tarfile.open(archive) as tar:
-                tar.extractall(folder, filter="data")
-                while tar.fileobj and tar.fileobj.read(
-                    2**20
-                ):  # gzip's checksum lies at the very end
-                    pass
-    except tarfile.FilterError as error:
-        raise InputError(f"{archive} is not safe to unpack: {error}.") from None
+            _unpack_tar(archive, folder)
     except (
         zipfile.BadZipFile,
         tarfile.TarError,
@@ -90,6 +83,23 @@ def _check(archive: Path, names: Iterable[str]) -> None:
     for name in names:
         if (path := PureWindowsPath(name)).anchor or ".." in path.parts:  # knows both separators
             raise InputError(f"{archive} is not safe to unpack: {name} points outside its folder.")
+
+
+def _unpack_tar(archive: Path, folder: Path) -> None:
+    """Member by member, since tarfile has its safe filters only from Python 3.11.4 on."""
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            _check(archive, [member.name])
+            if not (member.isfile() or member.isdir()):
+                raise InputError(
+                    f"{archive} is not safe to unpack: {member.name} is no plain file."
+                )
+            if content := tar.extractfile(member):
+                (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+                with (folder / member.name).open("wb") as file:
+                    shutil.copyfileobj(content, file)
+        while tar.fileobj and tar.fileobj.read(2**20):  # gzip's checksum lies at the very end
+            pass
 
 
 def _unpack_rar(archive: Path, folder: Path) -> None:

@@ -1,57 +1,125 @@
-"""Checking that a file is a whole video of a size that we can handle."""
+"""Decoding a whole video once, to learn what it really is."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.lib.stride_tricks import sliding_window_view
 
 from actionwords.errors import InputError
-from actionwords.features.video import Clip, Preparation, open_video
+from actionwords.features.decoder import Decoder, Timing
+from actionwords.features.display import Display
+from actionwords.features.video import Preparation, window
 
-MOST_PIXELS = 8192 * 4320  # 8K
 MOST_PREPARED_PIXELS = 2048 * 1152
 MOST_HOURS = 4
 # Headers are often a little off.
 SLACK_FRAMES, SLACK_SHARE = 5, 0.02
+THUMBNAIL = 64, 48
+#: A frame repeats the one before if it changes by less than this share of the most nearby.
+REPEAT = 0.1
 
 
 @dataclass(frozen=True)
 class Probe:
-    """What decoding a whole file showed.
+    """What decoding a whole video showed.
 
     Attributes:
-        frames, pixels: their number and size after preparation, the first approximately.
-        missing: how far the file falls short of its header, if it is cut off.
+        size: its width and height as displayed.
+        rate: frames a second, or None if neither the file nor the preparation states it.
+        decoded, frames: how many frames it has, and how many the preparation keeps.
+        repeats: how often it shows each picture: 3 for 10 frames/s that were padded to 30.
+        pictures: a digest of what it shows, whatever its container.
+        plain: whether its only stream is shown as it is stored, apart from a rotation.
+        cut_off, damaged: what it lacks, in words, if anything.
     """
 
+    size: Sequence[int]
+    rate: float | None
+    decoded: int
     frames: int
-    pixels: int
-    missing: str = ""
+    repeats: int
+    pictures: str
+    plain: bool
+    cut_off: str = ""
+    damaged: str = ""
+
+    @property
+    def faults(self) -> list[str]:
+        """All that it lacks."""
+        return [fault for fault in (self.cut_off, self.damaged) if fault]
 
 
-def probe(path: Path | str, preparation: Preparation) -> Probe:
-    """Decode a file, or say at once why it is refused."""
-    with open_video(path) as capture:
-        width, height = (
-            int(capture.get(p)) for p in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
-        )
-        promised, fps = capture.get(cv2.CAP_PROP_FRAME_COUNT), max(capture.get(cv2.CAP_PROP_FPS), 1)
-        if width * height > MOST_PIXELS:
-            raise InputError(f"{path} is {width}x{height}, above the limit of 8K. Shrink it.")
-        if promised / fps > MOST_HOURS * 3600:
-            raise InputError(f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it up.")
-        height, width, _ = next(iter(Clip(path, preparation))).shape
-        if width * height > MOST_PREPARED_PIXELS:
-            raise InputError(
-                f"{path} would be tracked at {width}x{height}, above the limit of 2048x1152. "
-                "Set a smaller short side."
-            )
-        frames, seconds = 0, 0.0
-        while capture.grab():
-            frames, seconds = frames + 1, max(seconds, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-    # At a variable frame rate the header's count is a guess, but its duration holds.
-    short = promised - max(frames, seconds * fps + 1) > max(SLACK_FRAMES, SLACK_SHARE * promised)
-    missing = f"{path} ends after {frames} of {promised:.0f} frames" if short else ""
+def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
+    """Decode a video, or say at once why it is refused."""
+    decoder = Decoder(path, strict=not preparation.stored)
+    timing, frames = decoder.timing, iter(decoder)
+    rate = timing.rate or preparation.fps
+    if rate and timing.packets / rate > MOST_HOURS * 3600:
+        raise InputError(f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it up.")
+    display = Display(decoder, head := next(frames), preparation.stored)
+    check_size(path, display.size, preparation)
+
+    shrink, pictures = VideoReformatter(), hashlib.sha256()
+    changes, before, kept, interlaced = [], np.zeros(THUMBNAIL[::-1]), 0, False
+    for frame, keep in preparation.on_time(chain([head], frames), timing.rate):
+        small = shrink.reformat(frame, *THUMBNAIL, "gray16le", interpolation="AREA", threads=1)
+        pictures.update((thumbnail := small.to_ndarray()).tobytes())
+        changes.append(np.square(thumbnail - before).mean())
+        before, kept = thumbnail.astype(float), kept + keep
+        interlaced |= frame.interlaced_frame
+    if len(changes) == 1 and timing.rate is None:
+        raise InputError(f"{path} is one picture. For a video in pictures, give their folder.")
+    if rate and interlaced and len(changes) < 0.6 * timing.packets:  # a packet for each field
+        rate /= 2
+    altered = interlaced or display.stretch != 1 or display.levels or display.mirrored
+    lost = f"{decoder.errors:,} of its {timing.packets:,} frames cannot be read"
     return Probe(
-        round(frames * min(1, (preparation.max_fps or fps) / fps)), width * height, missing
+        display.size,
+        rate and round(rate, 2),
+        len(changes),
+        kept,
+        _repeats(np.sqrt(changes[1:])),
+        pictures.hexdigest()[:16],
+        not (altered or timing.stream or decoder.errors),
+        _cut_off(path, timing),
+        f"{path} is damaged: at least {lost}" if decoder.errors else "",
     )
+
+
+def check_size(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> None:
+    """Refuse a video that the crop does not fit, or that would be too large to track."""
+    window(path, displayed, preparation)
+    width, height = preparation.size(displayed)
+    if width * height > MOST_PREPARED_PIXELS:
+        raise InputError(
+            f"{path} would be tracked at {width}x{height}, above the limit of 2048x1152. "
+            "Set a smaller short side."
+        )
+
+
+def _cut_off(path: Path | str, timing: Timing) -> str:
+    slack = max(SLACK_FRAMES / (timing.rate or 25), SLACK_SHARE * timing.promised)
+    if timing.promised - timing.seconds <= slack:
+        return ""
+    return f"{path} ends after {timing.seconds:.1f} of {timing.promised:.1f} seconds"
+
+
+def _repeats(changes: np.ndarray) -> int:
+    """The number of frames from one new picture to the next, if that is regular.
+
+    Args:
+        changes: (frames - 1,), the distance between consecutive frames.
+    """
+    if len(changes) < 12:
+        return 1
+    nearby = sliding_window_view(np.pad(changes, 5), 11).max(axis=1)
+    gaps = np.diff(np.flatnonzero(changes > REPEAT * nearby))
+    # A still scene changes only at key frames, which come further apart than this.
+    if len(gaps) < 3 or not 1 < (usual := np.quantile(gaps, 0.25, method="lower")) <= 8:
+        return 1
+    return int(usual)

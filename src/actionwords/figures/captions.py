@@ -55,7 +55,7 @@ def about_data(results: Results) -> str:
 def _about(data: Data) -> str:
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
     size = f"{len(manifest.videos):,} videos, {len(manifest.classes)} classes"
-    parts = [*manifest.caveats, *filter(None, [data.credit]), size]
+    parts = [*manifest.caveats, *filter(None, [data.credit]), size, *manifest.notes]
     first = all(len(cell.scores) < len(manifest.splits) for cell in cells.values())
     if cells:
         parts.append("the first given split" if first else manifest.protocol)

@@ -16,7 +16,7 @@ COLUMNS, MOST_CLASSES = 4, 12
 
 def middle_frame(video: Video) -> np.ndarray:
     """(h, w, 3) RGB."""
-    clip = Clip(video.path, Preparation(short_side=240), first=video.first, last=video.last)
+    clip = Clip(video.path, Preparation(**video.preparation), first=video.first, last=video.last)
     *_, frame = islice(clip, video.frames // 2 + 1)
     return frame[..., ::-1]
 

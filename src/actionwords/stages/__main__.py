@@ -27,7 +27,9 @@ def main(job_file: str, output: str) -> None:
     """Call the stage's `run` with the job's arguments."""
     from actionwords.digests import code_digest
     from actionwords.errors import InputError
+    from actionwords.interrupt import stop_quietly_on_interrupt
 
+    stop_quietly_on_interrupt()
     job = json.loads(Path(job_file).read_text())
     try:
         for file, expected in job["code"].items():

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from actionwords.digests import file_digest
 from actionwords.errors import InputError
+from actionwords.features.pictures import video_digest
 from actionwords.features.video import Clip, Preparation
 from actionwords.stages.progress import progress
 
@@ -15,9 +15,11 @@ Videos = Mapping[str, Mapping[str, Any]]
 def open_clip(video: Mapping[str, Any], preparation: Mapping[str, Any], step: int) -> Clip:
     """A clip whose files are still those that went into the job's key."""
     for path, expected in video["files"].items():
-        if file_digest(path) != expected:
+        if video_digest(path) != expected:
             raise InputError(f"{path} changed during the run. Run the same command again.")
-    arguments = {name: value for name, value in video.items() if name != "files"}
+    arguments = {
+        name: value for name, value in video.items() if name not in ("files", "preparation")
+    }
     return Clip(preparation=Preparation(**preparation), step=step, **arguments)
 
 

@@ -1,8 +1,8 @@
 """Rule download: a data set's files, checked, as a manifest with folds."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from actionwords.datasets.own import list_own
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.stages.progress import progress
-from actionwords.storage import write_text
+from actionwords.storage import read_json, write_json
 
 
 def run(
@@ -34,9 +34,12 @@ def run(
     """
     settings = Source(**source)
     listed = _list(settings, Path(resources).resolve())
-    known = json.loads(Path(memory).read_text()) if Path(memory).exists() else {}
-    videos, faults = examine(progress(listed, "videos"), settings, known)
-    write_text(memory, json.dumps(known))
+    known = {}
+    with suppress(InputError, FileNotFoundError):
+        known = read_json(memory)
+    examined = examine(progress(listed, "videos"), settings, known)
+    videos, faults = examined.videos, examined.faults
+    write_json(memory, known)
     faults += check_disk(videos, disk["density"], disk["cap"], Path(disk["stored"]))
     try:
         manifest = _protocol(videos, settings, seed)
@@ -56,7 +59,16 @@ def run(
     caveats = ["synthetic clips, which say nothing about real video"] * (settings.format == "demo")
     caveats += [f"subset of {len(videos):,} out of {whole:,} videos"] * (len(videos) < whole)
     multi_label = benchmark.multi_label if benchmark else settings.multi_label
-    replace(manifest, multi_label=multi_label, caveats=caveats).save(output)
+    for note in examined.notes:
+        print(f"Videos of {output.parent.name}: {note}.")
+    replace(
+        manifest,
+        multi_label=multi_label,
+        caveats=caveats,
+        notes=examined.notes,
+        preparation=asdict(examined.preparation),
+        conditions=asdict(examined.conditions) if examined.conditions else None,
+    ).save(output)
 
 
 def _list(source: Source, resources: Path) -> list[Video]:

@@ -6,14 +6,18 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-import yaml
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
 from actionwords.errors import InputError
 from actionwords.home import HOME
+from actionwords.study.files import read_file
 from actionwords.study.methods import require
 from actionwords.study.study import Origin, Study, within
+
+EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
+#: Settings that are text, whatever they look like.
+TEXTS = ("study", "path", "boxes", "credit", "group_pattern", "datasets", "learned_on", "plugins")
 
 
 def read_study(
@@ -25,10 +29,10 @@ def read_study(
         files: where it came from. A relative path starts at the last of them that holds it.
         overrides: the `--config` arguments that it includes.
     """
-    config = deepcopy(dict(config))
-    sources = [(Path(file).absolute().parent, _load(file)) for file in files]
+    sources = [(Path(file).absolute().parent, read_file(file)) for file in files]
+    config = _with_numbers(config)
     if "datasets" not in config:
-        config = _load(HOME / "config/config.yaml") | config
+        config = read_file(HOME / "config/config.yaml") | config
     config.setdefault("study", Path(files[-1]).stem if files else "study")
     _validate(config)
     if config["study"] == "snapshot" and Path.cwd() == HOME:
@@ -46,13 +50,25 @@ def read_study(
         )
         try:
             re.compile(settings.get("group_pattern", ""))
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise InputError(f"In `datasets: {name}: group_pattern`: {error}.") from None
     return Study(config, origin)
 
 
-def _load(file: Path | str) -> dict[str, Any]:
-    return yaml.safe_load(Path(file).read_bytes()) or {}
+def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
+    """Settings in which 8.0 is 8, and 1e-4, which YAML takes for text, is a number."""
+    if isinstance(value, Mapping):
+        return {key: _with_numbers(each, (*place, str(key))) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_numbers(each, place) for each in value]
+    if isinstance(value, str) and EXPONENT.fullmatch(value) and place[-1] not in TEXTS:
+        value = float(value)
+    if isinstance(value, int | float) and not abs(value) < 1e15:
+        raise InputError(f"In `{': '.join(place)}`: {value} should be an ordinary number.")
+    if not isinstance(value, str | int | float | None):
+        raise InputError(f"In `{': '.join(place)}`: put {value} in quotes.")
+    options = any(name.endswith("_options") for name in place)  # a plugin may want its float
+    return int(value) if isinstance(value, float) and value.is_integer() and not options else value
 
 
 def _holds(content: Any, text: str) -> bool:
@@ -65,7 +81,7 @@ def _holds(content: Any, text: str) -> bool:
 
 
 def _validate(config: Mapping[str, Any]) -> None:
-    validator = Draft202012Validator(_load(HOME / "workflow/schemas/config.schema.yaml"))
+    validator = Draft202012Validator(read_file(HOME / "workflow/schemas/config.schema.yaml"))
     errors = list(validator.iter_errors(config))
     # A misspelt key also leaves a required one missing; the spelling is the cause.
     unknown = [error for error in errors if error.validator == "additionalProperties"]

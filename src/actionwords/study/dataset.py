@@ -10,14 +10,13 @@ from typing import Any
 from actionwords.datasets.check import FEATURE_BYTES
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own import list_own
-from actionwords.datasets.source import Source
+from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
 from actionwords.datasets.vocabulary import Vocabulary, vocabularies
 from actionwords.digests import code_digest, digest, module_file
 from actionwords.study.job import RESULTS, Job, Memo
 from actionwords.study.recipe import Recipe
 
-OWN_FORMATS = ("csv", "folders")
 TRACKER_BYTES = 800  # of its state, for each pixel of a frame
 STRETCH_BYTES = 2e8  # more, since STIP searches more frames at a time if they are small
 SAMPLED_VIDEOS = 200  # of a pool, where they must be tracked again
@@ -170,7 +169,7 @@ class Dataset:
             stage,
             self.name,
             f"{name}-step{settings['step']}-{shard:02}",
-            {**settings, "preparation": self.source.preparation},
+            {**settings, "preparation": self.manifest.preparation},
             context={"videos": self.parts(self.shards)[shard].clips},
             contents=sorted(videos),
             memory=STRETCH_BYTES

@@ -112,7 +112,7 @@ class Features:
             arguments = {
                 **work.settings,
                 "steps": recipe.steps,
-                "preparation": self.dataset.source.preparation,
+                "preparation": self.dataset.manifest.preparation,
             }
             source = {"videos": videos.clips, "function": IN_PASSING, "arguments": arguments}
             return Reading(
@@ -187,7 +187,7 @@ class Features:
         settings = {
             "sources": counted.sources,
             "extractor": extractor,
-            "preparation": self.dataset.source.preparation,
+            "preparation": self.dataset.manifest.preparation,
             "volumes": recipe.training_volumes,
             "seed": self.dataset.seed,
         }

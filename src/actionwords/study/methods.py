@@ -89,7 +89,10 @@ class Methods:
         if recipe.score_mean and recipe.fusion != "score":
             raise InputError("`score_mean` has a meaning only with `fusion: score`.")
         if (recipe.codebook_samples or float("inf")) < (recipe.words or 0):
-            raise InputError("`codebook_samples` must be at least as many as `words`.")
+            raise InputError(
+                f"`codebook_samples: {recipe.codebook_samples}` is too few for a codebook of "
+                f"{recipe.words} words. Raise it, or ask for smaller codebooks."
+            )
         for channel in recipe.channels:
             size = self.size(recipe, channel)
             if recipe.pca > size and extractor.descriptors.keys() >= set(channel):

@@ -36,7 +36,8 @@ def plan_model(encodings: Encodings, recipe: Recipe, name: str, files: list[str]
                         recipe, descriptor, vocabulary
                     )
     header = {
-        "preparation": dataset.source.preparation,
+        "preparation": dataset.manifest.preparation,
+        "conditions": dataset.manifest.conditions,
         "precomputed": bool(dataset.source.precomputed),
         "boxes": bool(dataset.source.boxes) and recipe.features == "idt",
         "features": _spelt_out(recipe.features, methods.extractor(recipe)),

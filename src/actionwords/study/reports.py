@@ -138,7 +138,7 @@ class _Part:
             "manifest": dataset.download.output,
             "format": dataset.source.format,
             "credit": dataset.credit,
-            "preparation": dataset.source.preparation,
+            "preparation": dataset.manifest.preparation,
             "recipes": {
                 name: recipe.but(max_descriptors_per_video=dataset.cap_of(recipe)).settings
                 for name, recipe in self.recipes.items()

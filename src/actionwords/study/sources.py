@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from actionwords.datasets.source import Source
+from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.errors import InputError
-from actionwords.study.dataset import OWN_FORMATS, Dataset
+from actionwords.study.dataset import Dataset
 
 CAP = "max_descriptors_per_video"
 KINDS = {**dict.fromkeys(OWN_FORMATS, "own"), "demo": "demo"}  # all other formats are "public"
@@ -17,7 +17,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 }
 #: Settings of a data set that only some kinds of format have.
 ONLY_FOR = {
-    **{key: ["own"] for key in ("group_pattern", "independent", "precomputed")},
+    **{key: ["own"] for key in ("group_pattern", "independent", "precomputed", "fps")},
     **{key: ["own", "public"] for key in ("path", "boxes", "subset", "allow_cut_off")},
     **{"multi_label": ["own", "demo"], "performers": ["demo"], "mirrors": ["public"]},
 }
@@ -30,7 +30,7 @@ def read_dataset(name: str, given: Mapping[str, Any], seed: int, dense: bool) ->
     for key in sorted(given.keys() & ONLY_FOR.keys()):
         if kind not in ONLY_FOR[key]:
             raise InputError(f"`{key}` has no meaning with `format: {given['format']}`.")
-    for_videos = given.keys() & {"crop", "short_side", "max_fps", "boxes"}
+    for_videos = given.keys() & {"crop", "short_side", "max_fps", "fps", "boxes"}
     if given.get("precomputed") and for_videos:
         raise InputError(f"`{min(for_videos)}` has no effect on precomputed features.")
     settings = {**DEFAULTS[kind], **given}

@@ -97,6 +97,8 @@ class Study:
         ]
         chosen = {own.name, *asked, *["claims"] * bool(tested)} - {"index"}
         self.shown = [name for name in self.targets if name in chosen]
+        for name in self.shown:  # any other is checked when it is asked for
+            self.cells(self.targets[name])
         self.groups |= {"models": [MODELS + name for name in self.models]}
 
     @property
@@ -156,7 +158,10 @@ class Study:
         scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
         names = [each.name for each in self.datasets_of(target)]
         cells = target.cells({**self.options(target), "datasets": names})
-        return {name: self.methods.complete(recipe.but(**scale)) for name, recipe in cells.items()}
+        for name, recipe in cells.items():
+            with within(f"{target.name}: {name}"):
+                cells[name] = self.methods.complete(recipe.but(**scale))
+        return cells
 
     def company(self, target: Target, dataset: Dataset) -> list[Recipe]:
         """The recipes that share their tracking passes over a data set with a target's."""
@@ -218,8 +223,6 @@ class Study:
                     require(key, sorted(known), f"setting of {name}")
                 for dataset in settings.get("datasets", ()):
                     require(dataset, self.datasets, "data set of this study")
-                for target in targets:
-                    self.cells(target)
 
     def _experiment(self, name: str, given: Mapping[str, Any]) -> Recipe:
         settings, start = dict(given), Recipe()

@@ -14,6 +14,7 @@ from snakemake.common.configfile import load_configfile
 from snakemake.utils import update_config
 from tabulate import tabulate
 
+from actionwords.commands.run import checked
 from actionwords.datasets.expected import SIZES
 from actionwords.datasets.manifest import Manifest
 from actionwords.stages import download
@@ -29,9 +30,9 @@ from actionwords.study.study import Study
 TEMPORARY = ("pool", "fuse")
 
 
-def budget(arguments: Sequence[str]) -> None:
+def plan(arguments: Sequence[str]) -> None:
     """Of Snakemake's arguments, the targets, configuration, --directory and --forceall count."""
-    options = get_argument_parser().parse_args(arguments)
+    options = get_argument_parser().parse_args(checked(arguments))
     files, config = [Path(file).absolute() for file in options.configfile or ()], {}  # type: ignore[var-annotated]
     for layer in (*map(load_configfile, files), parse_config(options.config)):
         update_config(config, layer)

@@ -1,0 +1,37 @@
+"""The command `actionwords extract`."""
+
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.features.probe import probe
+from actionwords.features.registry import EXTRACTORS
+from actionwords.features.video import Clip
+from actionwords.storage import whole
+
+
+def extract(video: Path, features: str, output: Path, boxes: Path | None) -> None:
+    """Write one video's local features, at its own size and rate."""
+    if output.suffix != ".npz":
+        raise InputError(f"The output's name must end in .npz, and {output} does not.")
+    if output.exists() and not _holds_features(output):
+        raise InputError(f"{output} exists, and is no earlier output of `extract`. Name another.")
+    if boxes and features != "idt":
+        raise InputError("Boxes serve to estimate the camera's motion, which only idt does.")
+    for fault in probe(video).faults:
+        print(f"Warning: {fault}.", file=sys.stderr)
+    rows = EXTRACTORS[features]().extract(Clip(video, boxes=boxes))
+    with whole(output) as partial:
+        np.savez(partial, **rows)  # type: ignore[arg-type]
+    print(f"{len(rows['frame']):,} features in {output}", file=sys.stderr)
+
+
+def _holds_features(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"frame.npy", "x.npy", "y.npy", "hof.npy"} <= set(archive.namelist())
+    except zipfile.BadZipFile:
+        return not path.stat().st_size

@@ -1,0 +1,24 @@
+"""What people call the parts of a split, and what each means here."""
+
+from dataclasses import replace
+
+from actionwords.datasets.manifest import Video
+
+SPLITS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+
+
+def with_roles(videos: list[Video]) -> list[Video]:
+    """The videos with "train" or "test" in place of the name of their split.
+
+    Validation videos are tested if there are no test videos, and otherwise train, since
+    nothing is tuned on them. If all videos train, there is no split.
+    """
+    parts = {SPLITS[name.lower()] for video in videos for name in video.roles}
+    if parts <= {"train"}:
+        return [replace(video, roles=[]) for video in videos]
+    roles = {"train": "train", "test": "test", "val": "train" if "test" in parts else "test"}
+    return [replace(video, roles=[roles[SPLITS[video.roles[0].lower()]]]) for video in videos]

@@ -1,0 +1,82 @@
+"""The rows of a table as people save it: CSV with any usual separator, or an Excel workbook."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from actionwords.errors import InputError
+
+#: A row's line number, and its cells without the spaces around them.
+Row = tuple[int, list[str]]
+MOST_BYTES = 200e6  # of a workbook, unpacked
+MOST_COLUMNS = 4096  # that are read of a workbook
+
+
+def read_table(
+    file: Path, is_header: Callable[[list[str]], bool]
+) -> tuple[list[str], list[Row]] | None:
+    """The first row that is a header, and the rows below it that are not blank, all as text."""
+    if not file.is_file():
+        raise InputError(f"{file} is not a file.")
+    workbook = file.suffix.lower() in (".xlsx", ".xlsm")
+    found = []
+    for rows in _sheets(file) if workbook else _separated(file):
+        start = next((i for i, (_, cells) in enumerate(rows) if is_header(cells)), None)
+        if start is not None:
+            found.append((rows[start][1], rows[start + 1 :]))
+            if not workbook:
+                break
+    if len(found) > 1:
+        raise InputError(f"{file} has {len(found)} sheets with such a table. Keep only one.")
+    return found[0] if found else None
+
+
+def read_text(file: Path) -> str:
+    """The contents of a UTF-8 file."""
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it as 'CSV UTF-8', or .xlsx.") from None
+
+
+def _separated(file: Path) -> Iterator[list[Row]]:
+    """The rows under each separator. A row's line is its first."""
+    text = read_text(file)
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        rows, line = [], 1
+        try:
+            for cells in reader:
+                if any(cells := [cell.strip() for cell in cells]):
+                    rows.append((line, cells))
+                line = reader.line_num + 1
+        except csv.Error:
+            raise InputError(
+                f'{file}, line {line}: a cell is endless. Is a " not closed?'
+            ) from None
+        yield rows
+
+
+def _sheets(file: Path) -> list[list[Row]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(file) as zipped:
+            if sum(member.file_size for member in zipped.infolist()) > MOST_BYTES:
+                raise ValueError("it is too large")
+        with warnings.catch_warnings(action="ignore"), file.open("rb") as opened:  # about styles
+            sheets = openpyxl.load_workbook(opened, read_only=True, data_only=True).worksheets
+            tables = []
+            for sheet in sheets:
+                sheet.reset_dimensions()  # some programs state them wrongly
+                rows = (
+                    ["" if cell is None else str(cell).strip() for cell in row[:MOST_COLUMNS]]
+                    for row in sheet.iter_rows(values_only=True)
+                )
+                tables.append([(line, row) for line, row in enumerate(rows, 1) if any(row)])
+            return tables
+    except Exception as error:  # zip, XML and openpyxl each fail in their own way
+        raise InputError(f"{file} cannot be read as an Excel workbook: {error}.") from None
