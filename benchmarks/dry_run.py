@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
+from actionwords.study.job import job_file
 
 from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.expected import SIZES
@@ -22,7 +23,6 @@ from actionwords.datasets.stamps import visible_files
 from actionwords.home import HOME
 from actionwords.storage import write_text
 from actionwords.study.config import read_study
-from actionwords.study.job import job_file
 
 CONFIG = HOME / "config/paper.yaml"
 

@@ -13,14 +13,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from actionwords.study.job import Job
 from generated import causes, vectors
 
 from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.encoding.fisher import FV
 from actionwords.home import PACKAGE
+from actionwords.methods import component
 from actionwords.storage import write_archive
-from actionwords.study.job import Job
-from actionwords.study.methods import component
 
 WORDS = 512
 BLOCKS = (96, 108, 96, 96, 49, 55, 49, 49)  # FV and SVC-k, on HOG, HOF, MBHx and MBHy

@@ -6,7 +6,6 @@ dependencies:
   - av=17.0.0
   - ffmpeg=8.0.1  # as in pip's av; 8.1 rounds Xvid's pixels otherwise
   - filelock=4.2.0
-  - libopenblas=0.3.32  # nearest to the one in pip's numpy; 0.3.34 learns other networks
   - numba=0.68.0
   - numpy=2.4.6
   - platformdirs=4.13.0

@@ -10,10 +10,14 @@ from project import Project
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Files that run the workflow go first, so that no worker is left alone with one at the end."""
-    slow = {item.path for item in items if {"built", "reports"} & set(item.fixturenames)}
-    items.sort(key=lambda item: item.path not in slow)
+    """Slow files go first, so that no worker is left alone with one at the end."""
+    for item in items:
+        if {"built", "reports", "shared"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+    first = {item.path for item in items if {"built", "reports"} & set(item.fixturenames)}
+    items.sort(key=lambda item: item.path not in first)
 
 
 @pytest.fixture(scope="session")
@@ -55,3 +59,16 @@ def built(tmp_path_factory):
 def project(built, tmp_path):
     """A copy in another place, which must not cost any work on the videos."""
     return Project(Path(shutil.copytree(built.folder, tmp_path / "a copy")))
+
+
+@pytest.fixture(scope="session")
+def first_squares(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("squares")).create()
+    project.build()
+    return project
+
+
+@pytest.fixture
+def squares(first_squares, tmp_path):
+    """Like `project`, for tests that build in this process."""
+    return Project(Path(shutil.copytree(first_squares.folder, tmp_path / "squares")))

@@ -11,8 +11,11 @@ import numpy as np
 import yaml
 
 from actionwords.datasets.demo import write_video
+from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
+from actionwords.datasets.source import Source
 from actionwords.stages import download
+from actionwords.stages.settings import Download
 
 
 def texture(rng, h, w, grain=2.0):
@@ -32,8 +35,18 @@ def moving_square(rng, frames=20, velocity=(1, 0), pan=(0, 0), size=(64, 48), si
 
 
 def film(path, seed=0, fps=25, **settings):
-    write_video(path, moving_square(np.random.default_rng(seed), **settings), fps)
+    frames = moving_square(np.random.default_rng(seed), **settings)
+    write_y4m(path, frames) if path.suffix == ".y4m" else write_video(path, frames, fps)
     return path
+
+
+def write_y4m(path, frames, aspect="1:1"):
+    """Grey frames in a format so plain that no library's version shows in its bytes."""
+    frames = [frame[..., 0] for frame in frames]
+    h, w = frames[0].shape
+    header = f"YUV4MPEG2 W{w} H{h} F25:1 Ip A{aspect} C420jpeg\n".encode()
+    colour = bytes([128]) * (w * h // 2)
+    path.write_bytes(header + b"".join(b"FRAME\n" + each.tobytes() + colour for each in frames))
 
 
 def relative_error(ours, theirs):
@@ -59,12 +72,10 @@ def write_study(path, **settings):
 
 def run_check(folder, rows, **settings):
     write_csv(folder / "videos.csv", [["path", "label", "group", "split"], *rows])
-    source = {"format": "csv", "path": str(folder / "videos.csv"), **settings}
-    disk = {"density": 0.002, "cap": None, "stored": str(folder / "results")}
-    download.run(
-        folder / "manifest.json", source, 0, str(folder), str(folder / "probes.json"), disk
-    )
-    return Manifest.load(folder / "manifest.json")
+    source = Source("csv", str(folder / "videos.csv"), **settings)
+    output, probes = folder / "download/manifest.json", str(folder / "probes.json")
+    download.run(output, Download(source, 0, listing(source), "", "mine", probes, 0.002, None))
+    return Manifest.load(output)
 
 
 def actionwords(*arguments, cwd=None, check=True, **options):

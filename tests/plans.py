@@ -1,15 +1,24 @@
 """Plans on made-up manifests, for which no job runs."""
 
 from actionwords.datasets.manifest import Video
+from actionwords.plan.plan import Plan
+from actionwords.plan.schedule import Schedule
 from actionwords.study.config import read_study
-from actionwords.study.plan import Plan
 
 
 def plan_for(manifests, **config):
-    study = read_study({"datasets": {name: {"format": name} for name in manifests}, **config})
-    for name, manifest in manifests.items():
-        study.datasets[name].assume(manifest)
-    return Plan(study)
+    plan = Plan(read_study({"datasets": {name: {"format": name} for name in manifests}, **config}))
+    plan.assumed |= manifests
+    return plan
+
+
+def jobs_for(plan, *goals, after=()):
+    """Those that the goals need, once some other results are there."""
+    schedule = Schedule()
+    schedule.add(after)
+    earlier = set(schedule.jobs)
+    schedule.add(map(plan.final, goals))
+    return [job for key, job in schedule.jobs.items() if key not in earlier]
 
 
 def videos(contents, **more):

@@ -1,11 +1,16 @@
 """A user's folder of videos, for the tests that run the workflow."""
 
-import json
 import os
+import subprocess
+import sys
+import time
 
+import psutil
+from direct import Build, scores_behind
 from helpers import actionwords, film, read_csv, write_csv, write_study
 
 from actionwords.storage import Archive
+from actionwords.study.files import read_file
 
 MOTIONS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 HEADER = ["path", "label", "split"]
@@ -60,18 +65,51 @@ class Project:
         options = {"cwd": self.folder, "check": check, "env": env, "preexec_fn": preexec_fn}
         return actionwords(command, *arguments, "--configfile", "s.yaml", input=input, **options)
 
+    def build(self, *goals, **study):
+        """Likewise in this process, and without copying anything to reports/."""
+        self.study(**study)
+        return Build(self.folder, *goals, **read_file(self.folder / "s.yaml"))
+
     def scores(self, experiment="e"):
         """Those that the report last read."""
-        job = json.loads((self.folder / "results/jobs/report/s/experiments.json").read_text())
-        file, label = job["arguments"]["datasets"]["squares"]["scores"][experiment]
-        with Archive(self.folder / file, "scores") as archive:
-            return archive[f"{label}/scores/0"]
+        index = read_csv(self.folder / "results/index/s.csv")
+        [report] = (
+            r["file"] for r in index if (r["target"], r["stage"]) == ("experiments", "report")
+        )
+        return scores_behind(self.folder, self.folder / report, experiment)
 
     def report(self, name="experiments.csv"):
         return read_csv(self.folder / "reports/s" / name)
 
     def outputs(self, stage):
-        return sorted((self.folder / "results" / stage).glob("*/*.npz"), key=os.path.getmtime)
+        return sorted((self.folder / "results" / stage).glob("*.npz"), key=os.path.getmtime)
+
+    def files(self):
+        """The time and size of all but Snakemake's own."""
+        paths = (path for path in self.folder.rglob("*") if ".snakemake" not in path.parts)
+        return {
+            path: (path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.is_file()
+        }
+
+    def start(self, **options):
+        """A run of `experiments` in the background."""
+        command = [
+            sys.executable,
+            "-m",
+            "actionwords",
+            "run",
+            "experiments",
+            "--configfile",
+            "s.yaml",
+        ]
+        options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+        return psutil.Popen(command, cwd=self.folder, **options)
+
+    def wait_for(self, stage, process):
+        """Until one of a stage's jobs has begun."""
+        while not list(self.folder.glob(f"results/logs/{stage}/*.lock")):
+            assert process.poll() is None
+            time.sleep(0.002)
 
     def arrays(self, stage):
         with Archive(self.outputs(stage)[-1], stage) as archive:

@@ -11,7 +11,7 @@ from actionwords.datasets.folds import given_splits, leave_one_group_out
 from actionwords.datasets.gather import gather
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import visible_files
-from actionwords.datasets.vocabulary import vocabularies
+from actionwords.datasets.vocabulary_sets import vocabulary_sets
 from actionwords.errors import InputError
 
 
@@ -41,7 +41,7 @@ def test_hmdb51(lists):
     assert Counter(video.id[0] for video in videos if video.id[0] in "-#") == {"-": 13, "#": 16}
     for video in videos:
         assert f"{video.id} " in lists[f"{video.labels[0]}_test_split1.txt"].read_text()
-    assert len(vocabularies(given_splits(videos))) == 3
+    assert len(vocabulary_sets(given_splits(videos))) == 3
 
 
 def test_ucf101(lists):
@@ -54,7 +54,7 @@ def test_ucf101(lists):
                 for line in lists[f"{role}list0{split + 1}.txt"].read_text().splitlines()
             }
             assert {f"{v.labels[0]}/{v.id}" for v in videos if v.roles[split] == role} == official
-    [pool] = vocabularies(given_splits(videos))
+    [pool] = vocabulary_sets(given_splits(videos))
     assert {videos[i].group[-2:] for i in pool.videos} == {"22", "23", "24", "25"}
 
 

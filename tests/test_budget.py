@@ -5,63 +5,79 @@ import shutil
 from collections import Counter
 
 import pytest
-from plans import plan_for
+from helpers import actionwords, film, write_study
 from project import SMALL
 
-from actionwords.commands.plan import costs
 from actionwords.datasets.expected import SIZES
-from actionwords.datasets.vocabulary import vocabularies
-from actionwords.study.job import upstream
+from actionwords.datasets.vocabulary_sets import vocabulary_sets
+from actionwords.study.files import read_file
 
 OTHER = {"e": {**SMALL, "encoder": "vq", "words": 2}}
 
 
 def planned(project, *arguments, **study):
+    """Each stage's jobs, and all that was printed."""
     text = project.run(*arguments, command="plan", **study).stdout
-    return {stage: int(jobs) for stage, jobs in re.findall(r"^(\w+) +(\d+) ", text, re.MULTILINE)}
+    found = re.findall(r"^(\w+) +(\d+) ", text, re.MULTILINE)
+    return {stage: int(jobs) for stage, jobs in found}, " ".join(text.split())
 
 
-def test_plan_counts_the_jobs_that_are_left(project):
+def test_plan_counts_the_jobs_that_are_left_and_says_why(project):
     project.run()
-    assert planned(project) == {"total": 0}
-    expected = planned(project, "reports/s/experiments.md", experiments=OTHER)
+    assert planned(project)[0] == {"total": 0}
+    expected, text = planned(project, "reports/s/experiments.md", experiments=OTHER)
+    assert "words: 1 to 2" in text
     del expected["total"]
     assert {**expected, "experiments": 1} == project.run(experiments=OTHER).jobs
+
+    _, text = planned(project, experiments={"e": {**OTHER["e"], "power": 0.3}})
+    assert re.search(r"pool 1 \S+ \S+ power: 0.5 to 0.3 fuse 1 \S+ \S+ follows pool", text)
+    film(project.folder / "short.avi", 7)
+    _, text = planned(project, experiments=OTHER)
+    assert re.search(r"extract 1 \S+ \S+ the videos changed", text)
+    assert "Videos of squares, changed: short.avi." in text
+
     shutil.rmtree(project.folder / "results")
-    fresh = planned(project)
+    fresh, text = planned(project)
     assert (fresh["download"], fresh["extract"], fresh["total"]) == (1, 2, 10)
-    assert not project.outputs("extract")
+    assert not (project.folder / "results").exists()
 
 
-def test_stand_ins_have_the_pools_of_the_real_protocols():
-    pools = {name: len(vocabularies(size.manifest())) for name, size in SIZES.items()}
-    assert pools == {"hmdb51": 3, "ucf101": 1, "ucf50": 2, "hollywood2": 1, "kth": 1}
+def test_stand_ins_have_the_vocabulary_sets_of_the_real_protocols():
+    sets = {name: len(vocabulary_sets(size.manifest())) for name, size in SIZES.items()}
+    assert sets == {"hmdb51": 3, "ucf101": 1, "ucf50": 2, "hollywood2": 1, "kth": 1}
 
 
-def test_the_hybrid_on_ucf101_is_within_its_budget():
-    plan = plan_for({"ucf101": SIZES["ucf101"].manifest()})
-    jobs = [*upstream([plan.final("peng_table5")]), *plan.downloads("peng_table5")]
-    seconds, disk = Counter(), Counter()
-    for job, cost in costs(jobs, plan.study.datasets.values()).items():
-        seconds[job.stage] += cost.seconds
-        disk[job.stage] += cost.disk
-    assert disk["pool"] == 8 * 4 * 13_320**2
-    assert disk["extract"] == pytest.approx(400e6 * 480, rel=0.2)
-    assert 12 * 3600 < seconds["extract"] < seconds.total() < 25 * 3600
-    assert disk.total() < 250e9
+def test_the_estimate_of_the_disk_is_near_what_real_clips_take(shared, squares):
+    clips = sorted((shared / "data/ucf101").rglob("*.avi"))[::25]
+    squares.rows = [
+        [clip, "ab"[i % 2], "test" if i > 3 else "train"] for i, clip in enumerate(clips)
+    ]
+    built = squares.build(experiments={"e": {"descriptors": "hof", "words": 64}})
+    estimated, written = Counter(), Counter()
+    for job in built.schedule.jobs.values():
+        estimated[job.stage] += job.cost.disk
+        written[job.stage] += (squares.folder / job.output).stat().st_size
+    for stage, tolerance in (("extract", 0.5), ("pca", 0.5), ("encode", 0.1)):
+        assert estimated[stage] == pytest.approx(written[stage], rel=tolerance), stage
 
 
-def test_prune_asks_and_deletes_only_what_the_study_cannot_use(project):
-    kept = set(project.folder.glob("results/*/*/*.npz"))
+def test_prune_asks_and_keeps_what_any_study_uses(project):
+    def results():
+        return set(project.folder.glob("results/*/*.npz"))
+
+    kept = results()
     project.run(experiments=OTHER)
-    everything = set(project.folder.glob("results/*/*/*.npz"))
+    project.run()
+    everything = results()
     assert len(everything - kept) == 3  # a codebook, its statistics and their scores
     assert "Nothing was deleted" in project.run("prune", input="").stdout
-    assert set(project.folder.glob("results/*/*/*.npz")) == everything
-    project.run("prune", input="y\n")
-    assert set(project.folder.glob("results/*/*/*.npz")) == kept
+    assert results() == everything
 
-    # Until the videos are checked again, nothing is known to be unused.
-    project.rows = project.rows[1:]
-    assert "results of squares are kept" in project.run("prune", input="y\n").stdout
-    assert set(project.folder.glob("results/*/*/*.npz")) == kept
+    # Another study, which was never built and whose videos are not checked.
+    other = {**read_file(project.folder / "s.yaml"), "seed": 5}
+    write_study(project.folder / "other.yaml", **other)
+    actionwords("run", "prune", "--configfile", "other.yaml", cwd=project.folder, input="y\n")
+    assert results() == kept
+    assert "nothing to delete" in actionwords("run", "prune", cwd=project.folder).stdout
+    assert "Nothing to be done" in project.run().text

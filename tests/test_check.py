@@ -12,8 +12,9 @@ from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.features.conditions import Conditions, comparable
+from actionwords.features.preparation import Preparation
 from actionwords.features.probe import Probe
-from actionwords.features.video import Clip, Preparation
+from actionwords.features.video import Clip
 
 OWN = Preparation(short_side=240, max_fps=30)
 

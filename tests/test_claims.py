@@ -7,12 +7,12 @@ import pytest
 from plans import plan_for, videos
 
 from actionwords.classify.bootstrap import Bootstrap
-from actionwords.classify.metrics import accuracy, mean_average_precision
 from actionwords.classify.verdict import judge
 from actionwords.datasets.folds import given_splits
-from actionwords.study.claims import CLAIMS
+from actionwords.papers.claims import CLAIMS
+from actionwords.plan.evidence import published_effects
+from actionwords.recipe import Recipe
 from actionwords.study.config import read_study
-from actionwords.study.evidence import published_effects
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}
 LONG = given_splits(videos(range(36), frames=100))
@@ -23,8 +23,14 @@ def told():
     """What the report of claims is told, on the paper's two hardest sets and UCF101."""
     short = replace(given_splits(videos(range(40, 76), frames=40)), multi_label=True)
     plan = plan_for({"hmdb51": LONG, "ucf101": LONG, "hollywood2": short})
-    settings = plan.final("claims").settings
-    return {c["name"]: c["tests"] for c in settings["options"]["claims"]}, settings["datasets"]
+    settings, defaults = plan.final("claims").settings, Recipe().settings
+    datasets = {
+        data.name: {
+            "recipes": {c: defaults | r for c, r in zip(data.cells, data.recipes, strict=True)}
+        }
+        for data in settings.datasets
+    }
+    return {c["name"]: c["tests"] for c in settings.options["claims"]}, datasets
 
 
 def test_each_claim_varies_what_it_names_and_nothing_else(told):
@@ -118,50 +124,3 @@ def test_verdicts(rng, effects, margin, verdict):
     found = judge(effects, [rng.normal(e, 1, 20_000) for e in effects], bootstrap, margin)
     assert (found.verdict, found.effect) == (verdict, min(effects))
     assert found.detectable == pytest.approx(2.8, abs=0.15)
-
-
-def labelled(groups, clips, classes=4):
-    n = groups * clips
-    bootstrap = Bootstrap(np.arange(n) // clips, np.arange(n), 0, 1000)
-    return bootstrap, np.arange(n) // clips, np.arange(n)[:, None] % classes == np.arange(classes)
-
-
-@pytest.mark.parametrize(
-    ("groups", "clips", "gain", "spread", "disputed"),
-    [
-        (25, 8, 0.05, 0.05, 0.24),
-        (25, 8, 0.01, 0, 0.012),  # so few disputed videos that a sample often has none
-        (25, 8, 0, 0.15, 0.4),
-        (6, 12, 0, 0.1, 0.3),
-        (240, 1, 0.03, 0, 0.2),
-    ],
-)
-def test_intervals_cover_a_difference_in_accuracy(rng, groups, clips, gain, spread, disputed):
-    """Each group has its own gain, and only one of the methods gets a disputed video right."""
-    (bootstrap, group, truth), covered = labelled(groups, clips), []
-    for _ in range(300):
-        own, luck = rng.normal(gain, spread, groups)[group], rng.random(len(truth))
-        second_wins = luck < (disputed + own) / 2
-        a, b = (
-            1.0 * (truth == (wins | (luck > disputed))[:, None])
-            for wins in (second_wins, ~second_wins)
-        )
-        scores = (accuracy(each, truth, bootstrap.weights) for each in (a, b))
-        low, high = bootstrap.interval(bootstrap.difference(*scores, "accuracy"))
-        covered.append(low <= 100 * gain <= high)
-    assert np.mean(covered) >= 0.92  # 95%, less 2.4 standard errors
-
-
-def test_intervals_cover_a_difference_in_map(rng):
-    (bootstrap, group, truth), intervals, gains = labelled(25, 8), [], []
-    weights = np.vstack([np.ones(len(truth)), bootstrap.weights[:400]])
-    for _ in range(200):
-        common = truth * rng.normal(1.5, 0.4, 25)[group, None] + rng.normal(size=truth.shape)
-        a, b = (common + lead * truth + 0.5 * rng.normal(size=truth.shape) for lead in (0.2, 0))
-        gain, *resampled = mean_average_precision(a, truth, weights) - mean_average_precision(
-            b, truth, weights
-        )
-        gains.append(gain)
-        intervals.append(bootstrap.interval(np.array(resampled)))
-    low, high = np.transpose(intervals)
-    assert 0.92 <= np.mean((low <= np.mean(gains)) & (np.mean(gains) <= high)) < 1

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.fusion import fuse_grams, fuse_scores
 from actionwords.classify.metrics import accuracy, mean_average_precision
-from actionwords.classify.svm import OneVsRest, train
+from actionwords.classify.svm import fit_svms, train
 
 
 def blobs(rng, n=60, classes=3, noise=1.0):
@@ -59,16 +59,14 @@ def test_intervals_cover_the_truth_when_clips_of_a_group_agree(rng):
 
 def test_svm_on_a_gram_matrix_is_the_linear_svm(rng):
     (x, truth), (new, _) = blobs(rng), blobs(rng)
-    scores = OneVsRest(1).fit(x @ x.T, truth).decision_function(new @ x.T)
+    scores = fit_svms(x @ x.T, truth, 1).scores(new @ x.T)
     expected = [SVC(kernel="linear").fit(x, column).decision_function(new) for column in truth.T]
     np.testing.assert_allclose(scores, np.transpose(expected), atol=5e-3)
 
 
 def test_cross_validated_c_does_not_depend_on_the_vectors_length(rng):
     x, truth = blobs(rng)
-    scores = [
-        train(g, truth, np.arange(60), "cv").decision_function(g) for g in (x @ x.T, x @ x.T / 4096)
-    ]
+    scores = [train(g, truth, np.arange(60), "cv").scores(g) for g in (x @ x.T, x @ x.T / 4096)]
     np.testing.assert_allclose(*scores, atol=1e-6)
 
 

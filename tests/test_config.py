@@ -7,9 +7,9 @@ from helpers import write_study
 from actionwords.commands.run import checked
 from actionwords.errors import InputError
 from actionwords.home import HOME
+from actionwords.recipe import Recipe
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
-from actionwords.study.recipe import Recipe
 
 OWN = {"mine": {"format": "folders", "path": "videos"}}
 
@@ -55,6 +55,7 @@ def test_the_schema_names_every_setting_of_a_recipe():
     assert set(schema["$defs"]["experiment"]["properties"]) == {
         "from",
         "datasets",
+        "grid",
         *(f.name for f in fields(Recipe)),
     }
 
@@ -103,6 +104,10 @@ def test_mistakes_in_a_study_are_named(config, message):
         ({"pca": False, "whiten": True}, "Whitening is part of PCA"),
         ({"pca": 100}, "more than the 96 values of hog"),
         ({"score_mean": "arithmetic"}, "only with `fusion: score`"),
+        ({"grid": {"wrods": [1, 2]}}, "'wrods' is no setting"),
+        ({"grid": {"words": [1, 0]}}, "0 should be a positive whole number"),
+        ({"grid": {"words": [1, 2]}, "words": 3}, "both in the grid and beside it"),
+        ({"channels": [{"features": "dt", "C": 1}]}, "given for the whole experiment"),
         ({"datasets": ["theirs"]}, "'theirs' is no data set"),
     ],
 )
@@ -129,6 +134,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" f
         (b"datasets:\n\ta: 1", "line 2: .*Indent with spaces"),
         (b"seed: 010", "line 1: 010 is ambiguous"),
         (b"- a", "should hold settings"),
+        (b"", "should hold settings"),
         (b"a: &a [*a]", "alias holds itself"),
         pytest.param(ALIASES.encode(), "aliases expand", id="aliases"),
     ],

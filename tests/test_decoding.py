@@ -15,8 +15,9 @@ from actionwords.features import decoder
 from actionwords.features import probe as limits
 from actionwords.features.extractor import count
 from actionwords.features.idt.trajectories import ImprovedTrajectories
+from actionwords.features.preparation import Preparation
 from actionwords.features.probe import probe
-from actionwords.features.video import Clip, Preparation
+from actionwords.features.video import Clip
 
 OWN = Preparation(short_side=240, max_fps=30)
 PULL_UP = "data/jhmdb/pullup/35_pull_ups_pullup_f_nm_np1_fr_goo_0.mp4"

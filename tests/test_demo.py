@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pytest
 import yaml
+from direct import Build
 from helpers import actionwords, read_csv, write_study
+from project import SMALL
 
 from actionwords.datasets.demo import generate
 from actionwords.digests import file_digest
 from actionwords.home import HOME
-from actionwords.study.papers import TARGETS
+from actionwords.papers.targets import TARGETS
 
 
 @pytest.fixture(scope="module")
@@ -57,10 +59,18 @@ def test_methods_score_differently_between_chance_and_perfect(reports):
 
 
 def test_every_output_of_synthetic_data_says_so(reports):
-    for target in TARGETS.values():
-        for ending in target.files:
+    """The sets' names say so too, but a user may call them anything."""
+    for target in (each for each in TARGETS.values() if each.needs != "nothing"):
+        for ending in {".md", ".tex", ".png"} & set(target.files):
             content = (reports / f"{target.name}{ending}").read_bytes()
-            assert b"synthetic" in content or target.needs == "nothing", target.name + ending
+            assert b"synthetic clips, which say nothing" in content, target.name + ending
+
+
+def test_tables_mark_a_synthetic_set_of_any_name(tmp_path):
+    datasets = {"people": {"format": "demo", "performers": 3}}
+    built = Build(tmp_path, datasets=datasets, experiments={"e": SMALL})
+    for name in ("experiments.csv", "predictions.csv"):
+        assert {row["dataset"] for row in built.report(name)} == {"people (synthetic)"}
 
 
 def test_a_cell_that_two_targets_share_has_one_value(reports):

@@ -5,17 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
-from unittest.mock import Mock, patch
 
 import numpy as np
 import psutil
 import pytest
+from plans import jobs_for, plan_for
 from project import SMALL
 
 from actionwords.datasets.expected import SIZES
 from actionwords.machine import memory_limit
-from actionwords.study.job import upstream
-from actionwords.study.workflow import Jobs
 
 PREFIX = os.environ.get("ACTIONWORDS_CONDA_PREFIX")
 KERNEL = """
@@ -35,18 +33,31 @@ def test_conda_environments_give_the_same_scores(project, built):
     np.testing.assert_allclose(project.scores(), built.scores(), atol=0.02)
 
 
-def test_a_clusters_time_limit_grows_with_the_work(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    workflow = Mock(nodes=100, configfiles=[], config_settings=Mock(config_args=[]))
-    workflow.deployment_settings.deployment_method = set()
-    with patch("gc.set_threshold"):
-        jobs = Jobs(workflow, {"study": "s", "datasets": {"hollywood2": {"format": "hollywood2"}}})
-    jobs.study.datasets["hollywood2"].assume(SIZES["hollywood2"].manifest())
-    limit = jobs.runtime("pca", least=240)
-    planned = upstream([jobs.plan.final("lan_fig3")])
-    limits = [limit(Mock(job=job.stem)) for job in planned if job.stage == "pca"]
-    assert min(limits) == 240
-    assert max(limits) > 48 * 60  # the finest stride, on every trajectory of 200 videos
+def test_a_clusters_time_limit_grows_with_the_work():
+    jobs = jobs_for(plan_for({"hollywood2": SIZES["hollywood2"].manifest()}), "lan_fig3")
+    hours = [job.cost.seconds / 3600 for job in jobs if job.stage == "pca"]
+    assert min(hours) < 1
+    assert max(hours) > 16  # the finest stride, on every trajectory of 200 videos
+
+
+def test_jobs_that_start_snakemake_anew_read_what_the_main_process_planned(project, built):
+    """The executor runs each job as a cluster's would, but here."""
+    shutil.rmtree(project.folder / "results/classify")
+    submit = "--cluster-generic-submit-cmd", "bash"
+    result = project.run(
+        "--executor",
+        "cluster-generic",
+        *submit,
+        "-j",
+        "2",
+        "--seconds-between-status-checks",
+        "1",
+        "--default-resources",
+        "disk_mb=1",
+    )
+    assert set(result.jobs) == {"download", "pool", "fuse", "classify", "report", "experiments"}
+    assert "Provided resources: mem_mb" not in result.text.split("Job stats")[0]
+    assert project.report() == built.report()
 
 
 def kernels(cache, count):
@@ -58,12 +69,14 @@ def kernels(cache, count):
     return sorted(job.communicate()[0].decode().strip() for job in jobs)
 
 
+@pytest.mark.slow
 def test_of_concurrent_jobs_one_compiles_and_the_others_load(tmp_path):
     assert kernels(tmp_path, 3) == ["[[1 2]] 0", "[[1 2]] 1", "[[1 2]] 1"]
     assert len(list(tmp_path.rglob("*.nbc"))) == 1  # and so none lies in the package
 
 
 @pytest.mark.parametrize("ending", ["nbc", "nbi"])
+@pytest.mark.slow
 def test_a_damaged_cache_is_made_again(tmp_path, ending):
     kernels(tmp_path, 1)
     [file] = tmp_path.rglob(f"*.{ending}")
@@ -71,6 +84,7 @@ def test_a_damaged_cache_is_made_again(tmp_path, ending):
     assert kernels(tmp_path, 2) == ["[[1 2]] 0", "[[1 2]] 1"]
 
 
+@pytest.mark.slow
 def test_kernels_run_in_forked_workers(tmp_path):
     script = (
         "import multiprocessing, numpy as np\n"
@@ -100,13 +114,16 @@ def test_a_containers_memory_limit_counts(tmp_path, line, files):
     assert memory_limit(tmp_path) == 1000
 
 
+@pytest.mark.slow
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
     assert kernels(tmp_path / "file/cache", 1) == ["[[1 2]] 0"]
 
 
 def test_local_jobs_share_a_limit_on_memory_that_the_user_can_lower(project):
-    assert re.search(r"Provided resources: mem_mb\D+\d{4}", project.run().text)
+    text = project.run("-j", "1").text  # without a cluster, that is cores
+    assert re.search(r"Provided resources: .*mem_mb\D+\d{4}", text)
+    assert "Provided cores: 1" in text
     result = project.run("--resources", "mem_mb=300", experiments={"e": {**SMALL, "C": 9}})
     assert re.search(r"Provided resources: mem_mb\D+300\b", result.text)
     assert result.jobs["classify"] == 1

@@ -3,7 +3,11 @@
 import hashlib
 import shutil
 import socket
+import ssl
+import subprocess
 from collections import Counter
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 from archives import rarred, serve, tarred, zipped
@@ -56,6 +60,19 @@ def test_a_bad_mirror_leaves_nothing_and_the_next_is_tried(tmp_path, dead, url, 
         assert fetch([bad, good], tmp_path).read_bytes() == GOOD
         fetch([good], tmp_path)
     assert requested.count("/a.zip") == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_certificate_that_fails_is_named_with_how_to_give_a_copy(tmp_path):
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(InputError, match=r"(?s)`path`.*its certificate cannot be verified"):
+            fetch([{"url": f"https://127.0.0.1:{server.server_port}/a.zip"}], tmp_path / "out")
 
 
 @pytest.mark.parametrize(("suffix", "pack"), PACKERS)
@@ -124,6 +141,7 @@ def test_a_copy_is_read_in_any_layout_and_never_written_to(tmp_path, layout):
 
 
 @needs_rar
+@pytest.mark.slow
 def test_from_download_to_scores_that_say_they_are_a_subsets(tmp_path, dead):
     def run(**settings):
         experiments = {"e": {"features": "dt", "descriptors": "hof", "words": 2, "splits": "first"}}

@@ -54,6 +54,7 @@ def test_other_files_are_refused(tmp_path, text, message):
         TrajectoryText().extract(Clip(tmp_path / "a.txt"))
 
 
+@pytest.mark.slow
 def test_a_study_runs_on_text_files(tmp_path, rng):
     for i in range(12):
         (folder := tmp_path / "features" / "ab"[i % 2]).mkdir(parents=True, exist_ok=True)

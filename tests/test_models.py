@@ -2,12 +2,17 @@ import csv
 import io
 import json
 import zipfile
+from itertools import product
 
+import cv2
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import actionwords, film
+from helpers import actionwords, film, moving_square, write_csv
 from project import MOTIONS, SMALL
 
+from actionwords.cli import main
+from actionwords.datasets.demo import write_video
 from actionwords.errors import InputError
 from actionwords.model import Model
 
@@ -31,28 +36,64 @@ EXPERIMENTS = {
         "mifs": True,
         **NETWORK,
     },
+    "three-sources": {
+        "channels": [{"features": "dt", "descriptors": "hof"}, {"features": "stip", "pca": 4}],
+        "words": 1,
+        "vectors": "mine.csv",
+    },
 }
 
 
-def test_a_model_of_a_folds_training_videos_predicts_that_folds_scores(project):
+def test_a_model_of_a_folds_training_videos_predicts_that_folds_scores(squares, rng):
+    table = [[row[0], *rng.normal(size=3)] for row in squares.rows]
+    vectors = write_csv(squares.folder / "mine.csv", [["path", "a", "b", "c"], *table])
     study = {"experiments": EXPERIMENTS, "dataset": {"short_side": 44, "shards": 1}}
-    project.run(**study)
-    expected = {name: project.scores(name) for name in EXPERIMENTS}
-    rows = sorted(project.rows)
+    expected = squares.build(**study)
+    rows = sorted(squares.rows)
     # A split needs a test video, so the model's own manifest has folds instead.
-    (project.folder / "videos.csv").write_text(
-        "path,label\n" + "".join(f"{p},{label}\n" for p, label, role in rows if role == "train")
-    )
+    training = [row[:2] for row in rows if row[2] == "train"]
+    write_csv(squares.folder / "videos.csv", [["path", "label"], *training])
     study["dataset"]["independent"] = True
-    project.run("models", **study)
-    tested = [project.folder / path for path, _, role in rows if role == "test"]
+    goals = [f"{kind}/squares-{name}" for kind in ("models", "vectors") for name in EXPERIMENTS]
+    files = squares.build(*goals, **study).files
+    tested = [squares.folder / path for path, _, role in rows if role == "test"]
     for name in EXPERIMENTS:
-        model = Model(project.folder / f"reports/s/models/squares-{name}.npz")
-        for video, scores in zip(tested, expected[name], strict=True):
-            if video.stem in ("static", "short"):
+        model = Model(files[f"models/squares-{name}"], vectors=vectors)
+        for video, scores in zip(tested, expected.scores(name), strict=True):
+            if video.stem in ("static", "short") and name != "three-sources":
                 assert model.scores(video) is None
             else:
                 np.testing.assert_allclose(model.scores(video), scores, atol=2e-3)
+        stored = np.load(files[f"vectors/squares-{name}"])
+        assert list(zip(stored["paths"], stored["labels"], strict=True)) == list(
+            map(tuple, training)
+        )
+        encoded = model.encode(squares.folder / stored["paths"][3])
+        np.testing.assert_allclose(encoded, stored["vectors"][3], atol=1e-3)
+
+
+def test_a_model_brings_new_videos_to_its_size_and_refuses_slow_ones(squares, tmp_path, capsys):
+    model = squares.build("models/squares-e").files["models/squares-e"]
+    (new := tmp_path / "new/deep").mkdir(parents=True)
+    frames = list(moving_square(np.random.default_rng(500), velocity=MOTIONS["down"]))
+    write_video(new / "large.avi", (cv2.resize(each, None, fx=3, fy=3) for each in frames), 25)
+    write_video(new / "slow.avi", iter(frames), 10)
+    write_video(new / "small.avi", (cv2.resize(each, (44, 33)) for each in frames), 25)
+    with pytest.raises(SystemExit, match="1 of 3 files"):
+        main(["predict", str(model), str(new.parent)])
+    printed = capsys.readouterr()
+    assert [row["label"] for row in csv.DictReader(io.StringIO(printed.out))] == [
+        "down",
+        "",
+        "down",
+    ]
+    assert "slow.avi has 10 frames/s, and the model was trained at 25" in printed.err
+    assert "max_fps: 10" in printed.err
+
+    content = model.read_bytes()
+    with pytest.raises(SystemExit, match="is no earlier output"):
+        main(["extract", str(new / "slow.avi"), "-o", str(model)])
+    assert model.read_bytes() == content
 
 
 def test_predict_needs_only_the_models_file(project, tmp_path):
@@ -129,14 +170,34 @@ def test_a_model_says_what_else_it_needs(tmp_path):
         Model(version_1(tmp_path / "b.npz", descriptors={"c": {"name": "mine", "options": {}}}))
 
 
-def test_paired_differences_say_which_is_best(project):
-    project.run(
-        experiments={
-            "looks": {**SMALL, "descriptors": "hog"},
-            "motion": SMALL,
-            "same": {**SMALL, "C": 99},
-        }
+def test_a_grid_over_seeds_gives_means_a_table_and_predictions(squares):
+    experiments = {"g": {**SMALL, "descriptors": "hog", "grid": {"C": [1, 100], "pca": [2, 8]}}}
+    built = squares.build("experiments", "grid_g", experiments=experiments, seeds=[3, 4])
+    table = [row for row in built.report("grid_g.csv", "grid_g") if row["metric"] == "accuracy"]
+    assert [(row["C"], row["pca"]) for row in table] == list(product(["1", "100"], ["2", "8"]))
+    predictions = pd.DataFrame(built.report("predictions.csv"))
+    assert list(predictions)[:7] == [
+        "dataset",
+        "experiment",
+        "seed",
+        "split",
+        "path",
+        "truth",
+        "label",
+    ]
+    assert set(predictions.seed) == {"3", "4"}
+    right = (predictions.truth == predictions.label).groupby(
+        [predictions.experiment, predictions.truth]
     )
+    for row in table:
+        assert float(row["value"]) == pytest.approx(
+            100 * right.mean()[row["experiment"]].mean(), abs=0.01
+        )
+
+
+def test_paired_differences_say_which_is_best(squares):
+    experiments = {"looks": {**SMALL, "descriptors": "hog"}, "motion": SMALL}
+    project = squares.build(experiments={**experiments, "same": {**SMALL, "C": 99}})
     rows = [
         row for row in project.report("experiments_differences.csv") if row["metric"] == "accuracy"
     ]

@@ -20,7 +20,7 @@ def test_mistakes_are_counted_and_ranked():
     listed = [Video(f"v{i}", "", [label], roles=[roles[i]]) for i, label in enumerate("caabb")]
     scores = np.array([[1, 0, 0], [0, 0.5, 0.2], [0, -1, 2], [0, 1, 0]])
     mistakes = Mistakes(
-        Data("d", "csv", given_splits(listed), cells={"e": Cell([scores], None)}), "e"
+        Data("d", "csv", given_splits(listed), cells={"e": Cell([[scores]], None)}), "e"
     )
     assert mistakes.confusion().tolist() == [[1, 1, 0], [0, 1, 1], [0, 0, 0]]
     assert mistakes.worst().to_numpy().tolist() == [["v3", "b", "c", 3], ["v2", "a", "b", 0.5]]

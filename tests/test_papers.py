@@ -11,8 +11,8 @@ from actionwords.encoding.codebook import KINDS
 from actionwords.errors import InputError
 from actionwords.figures import lan_tables, peng_tables
 from actionwords.figures.results import Cell, Data, Results
+from actionwords.papers.targets import TARGETS, published
 from actionwords.study.config import read_study
-from actionwords.study.papers import TARGETS, published
 
 BENCHMARKS = {name: {"format": name} for name in ("hmdb51", "ucf101", "ucf50", "hollywood2")}
 STUDY = read_study({"datasets": BENCHMARKS})
@@ -96,7 +96,7 @@ def test_peng_tables():
         True,
         "representation",
     )
-    sizes = [STUDY.methods.size(hybrid, channel, projected=True) for channel in hybrid.channels]
+    sizes = [STUDY.methods.size(channel, projected=True) for channel in hybrid.each_channel]
     assert sum(hybrid.words * (2 * d + 1 + d) for d in sizes) == 306_176
 
 
@@ -159,7 +159,7 @@ def results(target, format, names=None):
     )
     recipe = next(iter(cells(target).values())).but(max_descriptors_per_video=None).settings
     recipes = dict.fromkeys(names or cells(target), recipe)
-    outcome = dict.fromkeys(recipes, Cell([np.array([[1, 0], [1, 0]])], np.ones((4, 2))))
+    outcome = dict.fromkeys(recipes, Cell([[np.array([[1, 0], [1, 0]])]], np.ones((4, 2))))
     data = Data("mine", format, manifest, recipes=recipes, cells=outcome)
     return Results(target, 0, TARGETS[target].options, {}, published(target), [data])
 

@@ -1,39 +1,27 @@
-"""Which videos each job may see, and how much work there is, without running any."""
+"""Which videos each result may see, and how much work there is, without running any."""
 
 from collections import Counter
 from dataclasses import replace
 
 import pytest
-from plans import plan_for, videos
+from plans import jobs_for, plan_for, videos
 
 from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.folds import given_splits, leave_one_group_out
+from actionwords.datasets.selection import select
 from actionwords.datasets.stamps import visible_files
-from actionwords.study.job import upstream
+from actionwords.plan.result import upstream
+from actionwords.plan.schedule import Schedule
+
+SMALL = {"hmdb51": given_splits(videos(range(36), frames=50, size=(320, 240)))}
 
 
-def seen(job):
-    """The keys of the videos that shaped a fitted job's output."""
-    if job.stage == "sample":
-        return set(job.context["videos"])
-    own = {key for source in job.context.get("sources", ()) for key in source["videos"]}
-    columns = job.settings.get("channel", {}).get("columns", ())
-    passes = [
-        *(each.settings for each in job.inputs),
-        *(s.get("arguments", {}) for s in job.context.get("sources", ())),
-    ]
-    models = {
-        each["descriptors"][c]["model"]
-        for each in passes
-        for c in columns
-        if c in each.get("descriptors", ())
-    }
-    fitted = (
-        [each for each in upstream(job.inputs) if each.output in models]
-        if job.stage == "pca"
-        else job.inputs
-    )
-    return own.union(*map(seen, fitted))
+def read_by(plan, result):
+    """The keys of the videos that a stage would read, found as it finds them."""
+    told = (getattr(result.settings, "features", None) or result.settings).videos
+    [manifest] = (m for name, m in plan.assumed.items() if plan.download(name) == told.manifest)
+    shards = select(manifest, told.shards, told.part, told.folds, told.keys)
+    return [video.key for each in shards.values() for video in each]
 
 
 @pytest.mark.parametrize("cap", [None, 100])
@@ -42,81 +30,91 @@ def seen(job):
 def test_nothing_that_is_fitted_sees_a_test_video_of_its_folds(protocol, vocabulary, cap):
     """The other data set holds many of the same files, as UCF101 holds UCF50's."""
     manifest = protocol(videos(range(36)))
-    recipe = {
-        "descriptors": ["hog", "lop"],
-        "vocabulary": vocabulary,
-        "max_descriptors_per_video": cap,
-        "datasets": ["ucf50"],
-    }
-    experiments = {"own": recipe, "foreign": {**recipe, "learned_on": "ucf101"}}
+    recipe = {"descriptors": ["hog", "lop"], "vocabulary": vocabulary, "datasets": ["ucf50"]}
+    recipe["max_descriptors_per_video"] = cap
     plan = plan_for(
-        {"ucf50": manifest, "ucf101": given_splits(videos(range(1, 60)))}, experiments=experiments
+        {"ucf50": manifest, "ucf101": given_splits(videos(range(1, 60)))},
+        experiments={"own": recipe, "foreign": {**recipe, "learned_on": "ucf101"}},
     )
-    checked = Counter()
-    for classify in plan.final("experiments").inputs:
-        for fuse, served in zip(classify.inputs, classify.settings["vocabularies"], strict=True):
-            tested = {
-                manifest.videos[i].key
-                for fold in served["folds"]
-                for i in manifest.folds[fold].test
-            }
-            [pool] = fuse.inputs
-            used = {
-                job.settings["tasks"][c["task"]]["codebook"]
-                for c in pool.settings["channels"].values()
-                for job in pool.inputs
-                if job.output in c["files"]
-            }
-            for codebook in (job for job in upstream([pool]) if job.output in used):
-                assert seen(codebook)
-                assert seen(codebook).isdisjoint(tested)
-                checked[seen(codebook) <= {video.key for video in manifest.videos}] += 1
-    assert checked[True] == 3 * checked[False] > 0  # one channel in four was learned elsewhere
+    elsewhere = Counter()
+    for classify in (each for each in plan.final("experiments").inputs if each.stage == "classify"):
+        for served in classify.settings.folds:
+            tested = {manifest.videos[i].key for f in served.folds for i in manifest.folds[f].test}
+            for fitted in (r for r in upstream(served.kernels) if r.stage in ("pca", "sample")):
+                seen = set(read_by(plan, fitted))
+                assert seen
+                assert seen.isdisjoint(tested)
+                elsewhere[not seen <= manifest.distinct.keys()] += 1
+    assert elsewhere[False] == 5 * elsewhere[True] > 0  # four PCAs and one of two samples
 
 
-def test_a_sweeps_networks_share_one_pass():
+def test_a_sweeps_networks_share_one_pass_and_a_new_stride_adds_only_its_own():
     targets = {"lan": {"max_descriptors_per_video": 100}}
-    plan = plan_for({"hmdb51": given_splits(videos(range(36)))}, targets=targets)
-    jobs = list(upstream(plan.final("lan_fig3").inputs))
+    plan = plan_for(SMALL, targets=targets)
+    jobs = jobs_for(plan, "lan_fig3")
     passes = [job for job in jobs if job.stage == "describe"]
-    assert sum(len(job.context["videos"]) for job in passes) == 36
-    assert {len(job.settings["descriptors"]) for job in passes} == {12}
+    assert sum(len(read_by(plan, job.results[0])) for job in passes) == 36
+    assert {len(job.results) for job in passes} == {12}
     assert Counter(job.stage for job in jobs)["sample"] == 1
+
+    strides = [*plan.study.targets["lan_fig3"].options["strides"], [8, 1]]
+    longer = plan_for(SMALL, targets={**targets, "lan_fig3": {"strides": strides}})
+    jobs = jobs_for(longer, "lan_fig3", after=[plan.final("lan_fig3")])
+    described = [each for job in jobs if job.stage == "describe" for each in job.results]
+    assert {str(r.settings.columns[0].descriptor.options) for r in described} == {
+        "{'stride': (8, 1)}"
+    }
+    assert Counter(job.stage for job in jobs)["learn"] == 2
+
+
+@pytest.mark.parametrize(("together", "networks"), [(False, 2), (True, 12)])
+def test_share_passes_serves_targets_that_are_not_asked_for(together, networks):
+    targets = {name: {"share_passes": together} for name in ("lan_table1", "lan_fig3")}
+    targets["lan"] = {"max_descriptors_per_video": 100}
+    plan, schedule = plan_for(SMALL, targets=targets), Schedule()
+    schedule.add([plan.final("lan_table1")], map(plan.final, plan.study.sharing("lan_table1")))
+    learned = Counter(job.stage for job in schedule.jobs.values())["learn"]
+    assert learned == networks + 2 * 2  # Table 1 has two more splits
 
 
 def test_the_hybrid_on_the_whole_ucf101_fits_in_memory(shared):
     lists = {path.name: path for path in visible_files(shared / "data/annotations")}
     whole = [
-        replace(video, files={"": video.id}, size=(320, 240))
+        replace(video, files={"": video.id}, size=(320, 240), frames=185)
         for video in BENCHMARKS["ucf101"].read(lists)
     ]
-    jobs = list(upstream(plan_for({"ucf101": given_splits(whole)}).final("peng_table5").inputs))
+    jobs = jobs_for(plan_for({"ucf101": given_splits(whole)}), "peng_table5")
     assert Counter(job.stage for job in jobs) == {
-        "extract": 64,
-        "pca": 4,
-        "codebook": 8,
-        "encode": 64,
-        "pool": 1,
-        "fuse": 1,
-        "classify": 1,
+        **{"extract": 64, "pca": 4, "codebook": 8, "encode": 64},
+        **{"pool": 1, "fuse": 1, "classify": 1, "report": 1},
     }
-    assert max(job.memory for job in jobs) < 16e9
-
-
-def test_a_sample_for_pca_applies_only_its_own_network():
-    plan = plan_for({"hmdb51": given_splits(videos(range(36)))})
-    jobs = upstream(plan.final("lan_fig3").inputs)
-    jobs = [job for job in jobs if job.stage == "pca" and "shape" not in job.name]
-    assert len(jobs) == 12
-    for job in jobs:
-        computed = job.context["sources"][0]["arguments"]["descriptors"]
-        assert list(computed) == job.settings["channel"]["columns"]
+    assert max(job.cost.memory for job in jobs) < 16e9
 
 
 def test_identical_files_enter_a_sample_for_pca_once():
     # Videos 0 and 6 have one content, and the same role in every split.
     plan = plan_for({"hmdb51": given_splits(videos([*range(6), 0, *range(7, 36)]))})
-    jobs = [job for job in upstream(plan.final("experiments").inputs) if job.stage == "pca"]
-    read = [[key for each in job.context["sources"] for key in each["videos"]] for job in jobs]
+    read = [read_by(plan, r) for r in upstream([plan.final("experiments")]) if r.stage == "pca"]
     assert {len(keys) for keys in read} == {23, 24}
     assert all(len(keys) == len(set(keys)) for keys in read)
+
+
+def test_a_cells_key_depends_on_no_other_cell_nor_on_names():
+    def key(name, cell, **others):
+        experiments = {**others, cell: {"descriptors": ["hog", "lop"]}}
+        plan = plan_for({}, datasets={name: {"format": "hmdb51"}}, experiments=experiments)
+        plan.assumed[name] = SMALL["hmdb51"]
+        return plan.final("experiments").settings.datasets[0].scores[-1][0].key
+
+    assert key("a", "mine") == key("b", "yours", first={"descriptors": ["lof"], "mifs": True})
+
+
+def test_seeds_share_their_extraction_and_nothing_fitted():
+    once, thrice = (
+        Counter(r.stage for r in upstream([plan_for(SMALL, seeds=seeds).final("experiments")]))
+        for seeds in ([0], [0, 1, 2])
+    )
+    assert {stage: thrice[stage] / once[stage] for stage in once} == {
+        **dict.fromkeys(["download", "extract", "report"], 1),
+        **dict.fromkeys(["pca", "codebook", "encode", "pool", "fuse", "classify"], 3),
+    }

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from helpers import actionwords
 from project import SMALL
@@ -7,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actionwords.encoding.encoder import Encoder
-from actionwords.learning.descriptor import Descriptor
+from neighbour import SCALE
+
+from actionwords import Descriptor, Encoder, Extractor
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,19 @@ class Ranks(Encoder):
     def codes(self, block):
         nearest = block.nearest(self.k)
         return block.sparse(nearest, np.ones(nearest.shape) / np.arange(1, nearest.shape[1] + 1))
+
+
+@dataclass(frozen=True)
+class Change(Extractor):
+    """How each frame's change goes with its gradient."""
+
+    name, place, descriptors = "change", ("frame",), {"products": 2}
+
+    def stream(self, clip):
+        frames = np.float32(list(clip))[..., 0]
+        dt, dy, dx = np.gradient(frames)
+        products = np.stack([(dt * dx).mean(axis=(1, 2)), (dt * dy).mean(axis=(1, 2))], 1)
+        yield {"frame": np.arange(len(frames), dtype=np.float32), "products": SCALE * products}
 
 
 class MeanFlow(Descriptor):
@@ -37,28 +53,38 @@ class MeanFlow(Descriptor):
 '''
 
 
-def test_a_plugin_adds_methods_and_no_finished_job_runs_again(project):
+def test_a_plugin_adds_methods_and_an_edit_to_what_it_imports_is_noticed(project):
     (project.folder / "mine.py").write_text(PLUGIN)
-    finished = {path: path.stat().st_mtime_ns for path in project.folder.glob("results/*/*/*.npz")}
+    (project.folder / "neighbour.py").write_text("SCALE = 1")
+    finished = {path: path.stat().st_mtime_ns for path in project.folder.glob("results/*/*.npz")}
+    source = {"features": "change", "pca": False, "encoder": "vlad", "words": 1}
     experiments = {
         "e": SMALL,
         "encoder": {**SMALL, "encoder": "ranks", "words": 12, "encoder_options": {"k": 2}},
         "descriptor": {**SMALL, "descriptors": "mean-flow", "pca": 2},
+        "source": source,
     }
-    jobs = project.run(experiments=experiments, plugins=["mine.py"]).jobs
-    assert (jobs["extract"], jobs["pca"], jobs["encode"], jobs["classify"]) == (0, 1, 2, 2)
+    model = "reports/s/models/squares-descriptor.npz"
+    jobs = project.run("experiments", model, experiments=experiments, plugins=["mine.py"]).jobs
+    assert jobs["extract"] == 2  # the plugin's own
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
     assert min(float(row["value"]) for row in project.report()) > 80
 
-    project.run(
-        "reports/s/models/squares-descriptor.npz", experiments=experiments, plugins=["mine.py"]
-    )
-    arguments = "predict", "reports/s/models/squares-descriptor.npz", project.rows[0][0]
-    assert "needs the plugins" in actionwords(*arguments, cwd=project.folder, check=False).stderr
-    assert ",right," in actionwords(*arguments, "--plugin", "mine.py", cwd=project.folder).stdout
+    def predict(*more):
+        return actionwords(
+            "predict", model, project.rows[0][0], *more, cwd=project.folder, check=False
+        ).text
+
+    assert "needs the plugins" in predict()
+    assert ",right," in predict("--plugin", "mine.py")
+    (project.folder / "neighbour.py").write_text("SCALE = 0.5")
+    assert "The code of 'mean-flow' has changed" in predict("--plugin", "mine.py")
+    assert ",right," in predict("--plugin", "mine.py", "--accept-edits")
+    text = project.run(command="plan", experiments=experiments, plugins=["mine.py"]).stdout
+    assert re.search(r"extract +2 .* code of features change edited", text)
 
 
-def test_descriptors_encoded_in_passing_score_like_stored_ones(project):
+def test_descriptors_that_are_tracked_again_score_like_stored_ones(squares):
     network = {"descriptor_options": {"width": 8, "size": 8, "steps": 5}, "training_volumes": 200}
     experiments = {
         "e": {
@@ -71,11 +97,8 @@ def test_descriptors_encoded_in_passing_score_like_stored_ones(project):
         }
     }
     dataset = {"max_descriptors_per_video": None, "shards": 1}
-    jobs = project.run(experiments=experiments, dataset=dataset).jobs
-    assert (jobs["describe"], jobs["encode"]) == (0, 1)
-    passing = project.scores()
-    assert (
-        project.run(experiments=experiments, dataset={**dataset, "store": True}).jobs["describe"]
-        == 4
-    )
-    np.testing.assert_allclose(project.scores(), passing, atol=1e-5)
+    tracked = squares.build(experiments=experiments, dataset=dataset)
+    assert (tracked.jobs["describe"], tracked.jobs["encode"]) == (0, 1)
+    stored = squares.build(experiments=experiments, dataset={**dataset, "store": True})
+    assert stored.jobs["describe"] == 4
+    np.testing.assert_allclose(stored.scores(), tracked.scores(), atol=1e-5)

@@ -2,7 +2,7 @@ import pytest
 
 from actionwords.datasets.folds import given_splits, leaks, own_protocol, problems
 from actionwords.datasets.manifest import Video
-from actionwords.datasets.vocabulary import vocabularies
+from actionwords.datasets.vocabulary_sets import vocabulary_sets
 from actionwords.errors import InputError
 
 
@@ -61,7 +61,11 @@ def test_a_split_that_leaks_is_reported():
             lambda i: str(i % 5),
         )
     )
-    assert [str(error).splitlines()[1:] for error in found] == [["  g1"], ["  v0 = v5"]]
+    assert [str(error).splitlines()[1:] for error in found] == [
+        ["  g1"],
+        ["  v0 = v5"],
+        ["  v0 (a) = v5 (b)"],
+    ]
 
 
 def test_a_class_of_one_group_is_too_small():
@@ -95,7 +99,7 @@ def rotating(common):
     ],
 )
 def test_a_pool_holds_no_test_video_of_the_folds_it_serves(manifest, per_fold, pools):
-    found = vocabularies(manifest, per_fold)
+    found = vocabulary_sets(manifest, per_fold)
     assert len(found) == pools
     assert [i for pool in found for i in pool.folds] == list(range(len(manifest.folds)))
     for pool in found:
@@ -108,4 +112,4 @@ def test_a_common_pool_must_cover_every_class():
     manifest.videos[50:53] = [
         Video("", "", ["c"], roles=video.roles) for video in manifest.videos[50:53]
     ]
-    assert len(vocabularies(manifest)) == 3
+    assert len(vocabulary_sets(manifest)) == 3

@@ -11,17 +11,15 @@ from contextlib import suppress
 
 import numpy as np
 import psutil
+import pytest
+from helpers import film
+
+from actionwords.errors import InputError
 
 
 def kill_during(project, stage):
     """kill -9 the workflow and its jobs once one of a stage's has begun its work."""
-    command = [sys.executable, "-m", "actionwords", "run", "experiments", "--configfile", "s.yaml"]
-    process = psutil.Popen(
-        command, cwd=project.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    while not list(project.folder.glob(f"results/jobs/{stage}/*/*.lock")):
-        assert process.poll() is None
-        time.sleep(0.002)
+    project.wait_for(stage, process := project.start())
     process.suspend()
     for each in [*process.children(recursive=True), process]:
         with suppress(psutil.NoSuchProcess):
@@ -71,10 +69,29 @@ def test_a_full_disk(project, built):
     np.testing.assert_equal(project.scores(), built.scores())
 
 
-def test_many_videos_without_features_stop_the_run(project):
-    result = project.run(
-        check=False, experiments={"e": {"feature_options": {"length": 30}, "descriptors": "hof"}}
-    )
-    assert result.returncode == 1
-    assert "18 of 18 training videos give no features" in result.stdout
-    assert "Traceback" not in result.text
+def test_many_videos_without_features_stop_the_run(squares):
+    with pytest.raises(InputError, match="18 of 18 training videos give no features"):
+        squares.build(experiments={"e": {"feature_options": {"length": 30}, "descriptors": "hof"}})
+
+
+@pytest.mark.slow
+def test_ctrl_c_prints_no_traceback_and_leaves_nothing_behind(tmp_path):
+    video = film(tmp_path / "long.avi", frames=3000)
+    command = [sys.executable, "-m", "actionwords", "extract", video, "-o", tmp_path / "out.npz"]
+    process = psutil.Popen(command, stderr=subprocess.PIPE)
+    while str(video) not in [file.path for file in process.open_files()]:
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate()[1], process.returncode) == (b"", -signal.SIGINT)
+    assert list(tmp_path.iterdir()) == [video]
+
+
+def test_ctrl_c_during_a_run_prints_no_traceback(project, built):
+    shutil.rmtree(project.folder / "results")
+    process = project.start(stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0)
+    project.wait_for("extract", process)
+    os.killpg(process.pid, signal.SIGINT)
+    assert b"Traceback" not in process.communicate()[0]
+    assert process.returncode
+    project.run()
+    assert project.report() == built.report()

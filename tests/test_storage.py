@@ -6,7 +6,7 @@ import pytest
 
 from actionwords.errors import InputError
 from actionwords.features import shard as shards
-from actionwords.features.cap import draw_lots, lowest
+from actionwords.features.cap import lowest, priorities
 from actionwords.features.channel import Channel
 from actionwords.features.extractor import select
 from actionwords.features.idt.trajectories import DenseTrajectories
@@ -72,7 +72,7 @@ def test_a_cap_spans_all_levels(store):
 
 def test_a_cap_favours_no_part_of_a_video():
     place = np.indices((40, 50, 50)).reshape(3, -1).astype(np.float32)
-    kept = lowest(draw_lots(place), 10_000).reshape(40, 50, 50)
+    kept = lowest(priorities(place), 10_000).reshape(40, 50, 50)
     for axes in ((0, 1), (0, 2), (1, 2)):
         np.testing.assert_allclose(kept.mean(axis=axes), 0.1, atol=0.025)
 

@@ -1,3 +1,65 @@
-"""Bag of visual words for action recognition in video."""
+"""Bag of visual words for action recognition in video. docs/api.md describes these names."""
 
-__version__ = "0.2.1"
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.3.0"
+
+#: Each module is imported when one of its names is first used, so that commands start at once.
+_EXPORTS = {
+    "classify.estimator": ["OneVsRest"],
+    "encoding.bag": ["BagOfWords"],
+    "encoding.encoder": ["Encoder"],
+    "errors": ["InputError", "VideoWarning"],
+    "features.extractor": ["Extractor"],
+    "features.idt.trajectories": ["DenseTrajectories", "ImprovedTrajectories"],
+    "features.stip.points": ["InterestPoints"],
+    "features.preparation": ["Preparation"],
+    "features.video": ["Clip"],
+    "learning.convisa": ["LOF", "LOP"],
+    "learning.descriptor": ["Descriptor"],
+    "model": ["Model"],
+}
+_MODULES = {name: f"{__name__}.{module}" for module, names in _EXPORTS.items() for name in names}
+
+__all__ = [
+    "LOF",
+    "LOP",
+    "BagOfWords",
+    "Clip",
+    "DenseTrajectories",
+    "Descriptor",
+    "Encoder",
+    "Extractor",
+    "ImprovedTrajectories",
+    "InputError",
+    "InterestPoints",
+    "Model",
+    "OneVsRest",
+    "Preparation",
+    "VideoWarning",
+]
+
+if TYPE_CHECKING:
+    from actionwords.classify.estimator import OneVsRest
+    from actionwords.encoding.bag import BagOfWords
+    from actionwords.encoding.encoder import Encoder
+    from actionwords.errors import InputError, VideoWarning
+    from actionwords.features.extractor import Extractor
+    from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
+    from actionwords.features.preparation import Preparation
+    from actionwords.features.stip.points import InterestPoints
+    from actionwords.features.video import Clip
+    from actionwords.learning.convisa import LOF, LOP
+    from actionwords.learning.descriptor import Descriptor
+    from actionwords.model import Model
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -71,4 +71,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE.py",
         help="each plugin that it was trained with",
     )
+    command.add_argument(
+        "--accept-edits", action="store_true", help="use code that has changed since training"
+    )
+    command.add_argument(
+        "--vectors", type=Path, metavar="TABLE", help="if the model was trained with `vectors`"
+    )
     return parser

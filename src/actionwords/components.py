@@ -3,24 +3,43 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypedDict
+from typing import Any, Self
 
-from actionwords.digests import digest, module_file
-
-
-class Component(TypedDict):
-    """A reference to a class, `package.module:Class` or `file.py:Class`, and its arguments."""
-
-    reference: str
-    options: dict[str, Any]
+from actionwords.code_digests import module_file
+from actionwords.digests import digest
+from actionwords.plain_data import UNKEYED
+from actionwords.revisions import revision
 
 
-def build(component: Component) -> Any:
-    """An instance of the component."""
-    return resolve(component["reference"])(**component["options"])
+@dataclass(frozen=True)
+class Component:
+    """A class or function, with its options.
+
+    Attributes:
+        name: its kind and name, such as "encoder fv".
+        reference: where it lies today: `package.module:Class` or `file.py:Class`.
+        paths: options that say where files lie, and so are in no key.
+    """
+
+    name: str
+    revision: str
+    reference: str = field(metadata=UNKEYED)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    paths: Mapping[str, str] = field(default_factory=dict, metadata=UNKEYED)
+
+    @classmethod
+    def at(cls, name: str, reference: str, **more: Any) -> Self:
+        """The component at its present revision."""
+        return cls(name, revision(name, source_file(reference)), reference, **more)
+
+    def build(self) -> Any:
+        """An instance of the class."""
+        return resolve(self.reference)(**self.options, **self.paths)
 
 
 def resolve(reference: str) -> Any:
@@ -30,6 +49,7 @@ def resolve(reference: str) -> Any:
     return getattr(module, name)
 
 
+@cache
 def source_file(reference: str) -> Path:
     """The file that a reference points into."""
     place = reference.rsplit(":", 1)[0]
@@ -38,10 +58,11 @@ def source_file(reference: str) -> Path:
 
 @cache
 def import_file(path: str) -> ModuleType:
-    """Import a plugin, under a name that clashes with nothing."""
+    """Import a plugin, under a name that clashes with nothing. It may import its neighbours."""
     spec = importlib.util.spec_from_file_location(f"actionwords_plugin_{digest(path)}", path)
     if not (spec and spec.loader):
         raise ImportError(path)
+    sys.path.append(str(Path(path).parent))
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

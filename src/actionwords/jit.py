@@ -12,7 +12,8 @@ import numba
 import platformdirs
 from filelock import FileLock
 
-from actionwords.digests import code_digest, file_digest
+from actionwords.code_digests import code_digest
+from actionwords.digests import file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -1,173 +1,218 @@
-"""A trained classifier in one file, and its predictions (the format is in docs/formats.md)."""
+"""A trained classifier in one file, and its predictions."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from actionwords.classify.fusion import fuse_scores
-from actionwords.encoding.codebook import Codebook
-from actionwords.encoding.encoder import accumulate
-from actionwords.encoding.normalise import Normalisation
-from actionwords.encoding.pca import Projection
+from actionwords.classify.fusion import fuse_scores, fuse_vectors
+from actionwords.encoding.representation import Representation
+from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.errors import InputError, VideoWarning
 from actionwords.features.channel import Channel
-from actionwords.features.conditions import Conditions
-from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
+from actionwords.features.preparation import Preparation
 from actionwords.features.probe import probe
-from actionwords.features.shard import Shard, add_video, write_shard
-from actionwords.features.video import Clip, Preparation
-from actionwords.storage import Archive, temporary_folder
-from actionwords.study.methods import Methods
+from actionwords.features.shard import add_video, temporary_shards
+from actionwords.features.video import Clip
+from actionwords.methods import Methods, edits_of
+from actionwords.model_format import KIND, VERSION, Method, Source, read_header
+from actionwords.storage import Archive, Writer, damaged
 
-KIND, VERSION = "model", 2
+File = Path | str
+MOST_STEPS = 8
 
 
 class Model:
-    """Scores videos exactly as the workflow does.
+    """A classifier that the target `models` wrote. It scores videos exactly as the workflow does.
 
-    The file holds no code, so one that was trained with plugins must be given them again.
+    Args:
+        path: its file.
+        plugins: those that it was trained with, since the file holds no code.
+        vectors: a table with a row for each new video, if it was trained with one.
+        fps: the frame rate of videos that state none.
+        any_rate: also score videos that are much slower than the training videos.
+        accept_edits: use plugins whose code has changed since training.
 
     Attributes:
         classes: the labels, in the order of the scores.
-        about: the file's header.
+        about: the file's header, as docs/formats.md describes it.
+
+    Example:
+        >>> model = Model("model.npz")
+        >>> [label for label, score in model.labels(model.scores("wave.avi"))]
+        ['right']
+        >>> model.encode("wave.avi").shape
+        (108,)
     """
 
     def __init__(
         self,
-        path: Path | str,
-        plugins: Iterable[Path | str] = (),
+        path: File,
+        plugins: Iterable[File] = (),
         *,
+        vectors: File | None = None,
         fps: float | None = None,
         any_rate: bool = False,
+        accept_edits: bool = False,
     ) -> None:
         with Archive(path, KIND, VERSION) as archive:
             self.about, self._arrays = archive.header, archive.group()
-        self.classes: list[str] = self.about["classes"]
-        trained = Preparation(**self.about["preparation"])
-        self.preparation = replace(trained, stored=False, fps=fps or trained.fps)
-        conditions, self._any_rate = self.about.get("conditions"), any_rate
-        self.conditions = conditions and Conditions(**conditions)
-        methods, features = (
-            Methods(Path(plugin).resolve() for plugin in plugins),
-            self.about["features"],
-        )
+        self._path, self._any_rate, self._accept_edits = path, any_rate, accept_edits
+        self._methods = Methods(Path(plugin).resolve() for plugin in plugins)
         try:
-            self._encoders = [
-                methods.make("encoder", **each["encoder"]) for each in self.about["channels"]
-            ]
-            self._descriptors = {
-                column: methods.make("descriptor", **each).restore(
-                    self._group(f"descriptors/{column}/")
+            self._header = header = read_header(self.about)
+            self._sources = [self._source(each, vectors) for each in header.sources]
+            self._representations = [
+                Representation(
+                    Vocabulary.restore(self._group(f"channels/{i}/")),
+                    self._make("encoder", each.encoder),
+                    each.pooling,
+                    each.normalisation,
                 )
-                for column, each in self.about["descriptors"].items()
-            }
-        except InputError as error:
-            raise InputError(
-                f"{path} needs the plugins that it was trained with: {error}"
-            ) from None
-        imported = self.about["precomputed"]
-        self._extractor = (
-            IMPORTERS[features["name"]]() if imported else methods.make("features", **features)
-        )
+                for i, each in enumerate(header.channels)
+            ]
+            self._try()
+        except InputError:
+            raise
+        except (TypeError, ValueError, LookupError, ArithmeticError):
+            raise damaged(path, KIND) from None
+        self.classes, self.conditions = list(header.classes), header.conditions
+        trained = header.preparation
+        self._preparation = replace(trained, stored=False, fps=fps or trained.fps)
 
-    def scores(self, video: Path | str, boxes: Path | str | None = None) -> np.ndarray | None:
-        """(classes,), or None if the video has no features."""
-        if bool(boxes) != self.about["boxes"]:
-            raise InputError(
-                f"The model was trained {'with' if self.about['boxes'] else 'without'} boxes "
-                "around people, so predict likewise."
-            )
-        with self._features(video, boxes) as levels:
-            if not any(level.videos[""]["found"] for level in levels):
-                return None
-            vectors = [self._vector(i, levels) for i in range(len(self._encoders))]
-        scores = []
-        for k, kernel in enumerate(self.about["kernels"]):
-            total = sum(
-                vectors[i] @ self._arrays[f"channels/{i}/weights"] for i in kernel["channels"]
-            )
-            filled = sum(vectors[i].any() for i in kernel["channels"])
-            scores.append(
-                total / max(filled, 1) ** (1 / kernel["order"])
-                + self._arrays[f"kernels/{k}/intercept"]
-            )
-        return fuse_scores(scores, self.about["score_mean"])
+    def encode(self, video: File, boxes: File | None = None) -> np.ndarray:
+        """A video's vector, (values,): its channels side by side, normalised together.
+
+        It is what the target `vectors` holds, and zeros for a video without features.
+        """
+        vectors = [each[None] for each in self._vectors(video, boxes)[0]]
+        return fuse_vectors(vectors, self._header.kernels[0].order)[0]
+
+    def scores(self, video: File, boxes: File | None = None) -> np.ndarray | None:
+        """A video's score for each class, (classes,); or None if it has no features."""
+        vectors, found = self._vectors(video, boxes)
+        return self._scores(vectors) if found else None
 
     def labels(self, scores: np.ndarray) -> list[tuple[str, float]]:
         """The best class or, for multi-label data, all on the positive side; best first."""
-        boundary = 0.5 if len(self.about["kernels"]) > 1 else 0
-        count = (scores > boundary).sum() if self.about["multi_label"] else 1
+        boundary = 0.5 if len(self._header.kernels) > 1 else 0
+        count = (scores > boundary).sum() if self._header.multi_label else 1
         return [
             (self.classes[j], float(scores[j])) for j in np.argsort(-scores, kind="stable")[:count]
         ]
 
-    def _preparation(self, video: Path | str) -> Preparation:
+    def _scores(self, vectors: list[np.ndarray]) -> np.ndarray:
+        scores = []
+        for k, kernel in enumerate(self._header.kernels):
+            total = sum(vectors[i] @ self._arrays[f"channels/{i}/weights"] for i in kernel.channels)
+            filled = max(sum(vectors[i].any() for i in kernel.channels), 1)
+            intercept = self._arrays[f"kernels/{k}/intercept"]
+            scores.append(total / filled ** (1 / kernel.order) + intercept)
+        return fuse_scores(scores, self._header.score_mean)
+
+    def _vectors(self, video: File, boxes: File | None) -> tuple[list[np.ndarray], int]:
+        """Each channel's vector, and how many features there were."""
+        header, vectors, found = self._header, {}, 0
+        if bool(boxes) != header.boxes:
+            raise InputError(
+                f"The model was trained {'with' if header.boxes else 'without'} boxes "
+                "around people, so predict likewise."
+            )
+        clip = Clip(video, self._prepare(video), boxes)
+        for index, source in enumerate(header.sources):
+            # Through a file, so that features are capped and quantised as in training.
+            with temporary_shards(source.steps, partial(self._extract, index, clip)) as levels:
+                found += sum(level.videos[""]["found"] for level in levels)
+                for i, each in enumerate(header.channels):
+                    if each.source == index:
+                        rows = Channel(each.columns, each.xyt, source.cap).rows(levels, "")
+                        vectors[i] = self._representations[i](rows)
+        return [vectors[i] for i in sorted(vectors)], found
+
+    def _extract(self, index: int, clip: Clip, shard: Writer, step: int) -> None:
+        (extractor, descriptors), cap = self._sources[index], self._header.sources[index].cap
+        clip = replace(clip, step=step)
+        if descriptors:
+            from actionwords.learning.described import add_described  # slow to import
+
+            add_described(shard, "", clip, extractor, list(extractor.descriptors), descriptors, cap)
+        else:
+            add_video(shard, "", clip, extractor, extractor.stream(clip), cap)
+
+    def _prepare(self, video: File) -> Preparation:
         """What brings a video to the size and frame rate of the training videos."""
-        if self.about["precomputed"]:
-            return self.preparation
-        shrunk = self.conditions.sides[1] if self.conditions else self.preparation.short_side
-        probed = probe(video, Preparation(short_side=shrunk, fps=self.preparation.fps))
+        preparation, conditions = self._preparation, self.conditions
+        if self._header.precomputed:
+            return preparation
+        shrunk = replace(preparation, crop=None, short_side=32) if conditions else preparation
+        probed = probe(video, shrunk)
         for fault in probed.faults:
             warnings.warn(f"{fault}.", VideoWarning, stacklevel=4)
-        if not self.conditions:
-            return self.preparation
-        if self.conditions.rates and not probed.rate:
+        if not conditions:
+            return preparation
+        if conditions.rates and not probed.rate:
             unknown = f"{video} states no frame rate, so it is taken to have the model's."
             warnings.warn(f"{unknown} --fps gives another.", VideoWarning, stacklevel=4)
         if not self._any_rate:
-            self.conditions.check_rate(video, probed)
-        return self.conditions.adapt(self.preparation, video, probed)
+            conditions.check_rate(video, probed)
+        return conditions.adapt(preparation, video, probed)
 
-    def _group(self, prefix: str) -> dict[str, np.ndarray]:
-        return {
-            name.removeprefix(prefix): part
-            for name, part in self._arrays.items()
-            if name.startswith(prefix)
+    def _source(self, source: Source, vectors: File | None) -> tuple[Any, dict[str, Any]]:
+        """Its extractor, and its descriptors of volumes by column."""
+        features = source.features
+        if source.columns:
+            if not vectors:
+                raise InputError(f"{self._path} needs the videos' vectors too: give --vectors.")
+            extractor = self._make("features", replace(features, options={"file": str(vectors)}))
+            if extractor.columns != source.columns:
+                names = ", ".join(source.columns)
+                raise InputError(f"{vectors} must have the columns of training: {names:.200}.")
+        elif self._header.precomputed:
+            extractor = IMPORTERS[features.name]()
+        else:
+            extractor = self._make("features", features)
+        return extractor, {
+            column: self._make("descriptor", each).restore(self._group(f"descriptors/{column}/"))
+            for column, each in source.descriptors.items()
         }
 
-    @contextmanager
-    def _features(self, video: Path | str, boxes: Path | str | None) -> Iterator[list[Shard]]:
-        """Through a file, so that they are capped and quantised as in training."""
-        extractor, cap = self._extractor, self.about["cap"]
-        preparation = self._preparation(video)
-        with temporary_folder() as folder, ExitStack() as stack:
-            levels = []
-            for step in self.about["steps"]:
-                clip = Clip(video, preparation, boxes, step=step)
-                with write_shard(file := Path(folder, f"{step}.npz")) as shard:
-                    if self._descriptors and isinstance(extractor, DenseTrajectories):
-                        from actionwords.learning.described import add_described  # slow to import
+    def _make(self, what: str, method: Method) -> Any:
+        try:
+            made = self._methods.make(what, method.name, method.options)
+        except InputError as error:
+            needs = f"{self._path} needs the plugins that it was trained with"
+            raise InputError(f"{needs}: {error}") from None
+        if not self._accept_edits and method.edits not in (None, edits_of(made)):
+            raise InputError(
+                f"The code of '{method.name}' has changed since {self._path} was trained. Train "
+                "it again; or, if the change does not alter results, add --accept-edits."
+            )
+        return made
 
-                        add_described(
-                            shard,
-                            "",
-                            clip,
-                            extractor,
-                            list(extractor.descriptors),
-                            self._descriptors,
-                            cap,
-                        )
-                    else:
-                        add_video(shard, "", clip, extractor, extractor.stream(clip), cap)
-                levels.append(stack.enter_context(Shard(file)))
-            yield levels
+    def _group(self, prefix: str) -> dict[str, np.ndarray]:
+        return {n.removeprefix(prefix): a for n, a in self._arrays.items() if n.startswith(prefix)}
 
-    def _vector(self, i: int, levels: list[Shard]) -> np.ndarray:
-        settings: Mapping[str, Any] = self.about["channels"][i]
-        channel, encoder = (
-            Channel(settings["columns"], settings["xyt"], self.about["cap"]),
-            self._encoders[i],
-        )
-        chunks = channel.projected(
-            levels, "", Projection(**self._group(f"channels/{i}/projection/"))
-        )
-        [pooled] = accumulate([encoder], Codebook(**self._group(f"channels/{i}/codebook/")), chunks)
-        return Normalisation(**settings["normalisation"])(
-            encoder.finish(pooled[settings["pooling"]][None])
-        )[0]
+    def _try(self) -> None:
+        """Raise a ValueError, or the like, unless the parts fit together."""
+        header, vectors = self._header, []
+        for each, representation in zip(header.channels, self._representations, strict=True):
+            source, (extractor, descriptors) = (
+                header.sources[each.source],
+                self._sources[each.source],
+            )
+            steps = 0 < len(source.steps) <= MOST_STEPS and min(source.steps) > 0
+            if each.source < 0 or not steps or (source.cap or 1) < 1 or not each.columns:
+                raise ValueError
+            own = [extractor.descriptors[name] for name in each.columns if name not in descriptors]
+            known = len(own) == len(each.columns)  # a learned descriptor's size is not
+            vectors.append(
+                representation([np.ones((1, sum(own) + 3 * each.xyt), np.float32)] * known)
+            )
+        scores = self._scores(vectors)
+        if scores.shape != (len(header.classes),) or not np.isfinite(scores).all():
+            raise ValueError

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import sys
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +19,12 @@ from actionwords.errors import InputError
 from actionwords.interrupt import UNFINISHED
 
 HEADER = "header.json"
-MOST_HEADER_BYTES = 8e6
+#: Of a model's header, which may come from anyone, and of any other.
+MOST_MODEL_HEADER, MOST_HEADER = 2e6, 2e8
+LIBRARIES = ("actionwords", "numpy", "scipy", "numba", "av", "cv2", "sklearn", "matplotlib")
+#: The job that this process runs, if any: its `code`, `inputs`, and the settings of its `results`.
+PROVENANCE: dict[str, Any] = {}
+KEYS = b"keys:"  # begins an archive's comment
 
 
 @contextmanager
@@ -50,6 +57,39 @@ def write_text(path: Path | str, text: str) -> None:
     """Write UTF-8 text, whole or not at all."""
     with whole(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def write_folder(path: Path, files: Mapping[str, str | bytes]) -> None:
+    """Write a folder of files, by their names, whole or not at all."""
+    partial = path.with_name(f".partial.{path.name}")
+    shutil.rmtree(partial, ignore_errors=True)
+    for name, content in {**files, ".made_by.json": json.dumps(_made_by(""))}.items():
+        with whole(partial / name) as file:
+            file.write_bytes(
+                content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
+            )
+    shutil.rmtree(path, ignore_errors=True)
+    partial.rename(path)
+
+
+def library_versions() -> dict[str, str]:
+    """Of Python, and of those of our libraries that this process has imported."""
+    loaded = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+    return {"Python": sys.version.split()[0], **loaded}
+
+
+def _made_by(kind: str) -> dict[str, Any]:
+    if kind in ("model", "vectors"):  # people pass these on, so they name no file
+        return {"versions": library_versions(), "code": PROVENANCE.get("code")}
+    return {"versions": library_versions(), **PROVENANCE}
+
+
+def keys_in(path: Path) -> list[str]:
+    """The keys of the results that an archive holds, read from its end alone."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 2**16, 0))
+        _, found, keys = file.read().rpartition(KEYS)
+    return keys.decode(errors="replace").split() if found else []
 
 
 def write_json(path: Path | str, content: Any) -> None:
@@ -97,6 +137,8 @@ def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Wri
     with whole(path) as partial, zipfile.ZipFile(partial, "w") as file:
         writer = Writer(file, kind, version)
         yield writer
+        writer.header["made_by"] = _made_by(kind)
+        file.comment = KEYS + " ".join(PROVENANCE.get("results", ())).encode()
         file.writestr(zipfile.ZipInfo(HEADER), json.dumps(writer.header))
 
 
@@ -114,7 +156,8 @@ class Archive:
             # Ours are not compressed, but a user may have packed one again.
             if sum(member.file_size for member in self._file.infolist()) > 10 * size + 1e6:
                 raise ValueError
-            if self._file.getinfo(HEADER).file_size > MOST_HEADER_BYTES:
+            most = MOST_MODEL_HEADER if kind == "model" else MOST_HEADER
+            if self._file.getinfo(HEADER).file_size > most:
                 raise ValueError
             self.header: dict[str, Any] = json.loads(self._file.read(HEADER))
             other, newer = self.header["kind"] != kind, self.header["version"] > version

@@ -6,7 +6,8 @@ additionalProperties: false
 required: [study, datasets]
 properties:
   study: {$ref: "#/$defs/name"}
-  seed: {type: integer, minimum: 0, maximum: 4294967295}
+  seed: {$ref: "#/$defs/seed"}
+  seeds: {type: array, items: {$ref: "#/$defs/seed"}, uniqueItems: true, minItems: 1}
   datasets:
     type: object
     minProperties: 1
@@ -27,7 +28,8 @@ $defs:
   name:
     description: a name of letters, digits and _ . + -, in quotes if it looks like a number
     type: string
-    pattern: '^\w[\w.+-]*$'
+    pattern: '^\w[\w.+-]{0,99}(?![\s\S])'
+  seed: {type: integer, minimum: 0, maximum: 4294967295}
   strings: {type: array, items: {type: string}, uniqueItems: true}
   some: {type: array, items: {type: string}, uniqueItems: true, minItems: 1}
   one_or_some:
@@ -97,7 +99,24 @@ $defs:
     properties:
       from: {type: string}
       datasets: {$ref: "#/$defs/some"}
-      features: {type: string}
+      grid:
+        type: object
+        minProperties: 1
+        propertyNames: {description: a setting of the method, type: string, not: {enum: [grid, datasets]}}
+        additionalProperties: {description: a list of different values, type: array, minItems: 1, uniqueItems: true}
+      channels:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items:
+          $ref: "#/$defs/experiment"
+          type: object
+          properties: {features: {type: string}}
+          propertyNames:
+            description: given for the whole experiment, not for one channel
+            not: {enum: [from, datasets, grid, channels, vocabulary, norm, fusion, score_mean, C, rerank, iterations, splits]}
+      vectors: {type: [string, "null"]}
+      features: {$ref: "#/$defs/one_or_some"}
       feature_options: {type: object}
       descriptors: {$ref: "#/$defs/one_or_some"}
       descriptor_options: {type: object}

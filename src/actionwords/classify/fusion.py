@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.special import expit, log_expit
+
+
+def fuse_vectors(channels: Sequence[np.ndarray], order: int) -> np.ndarray:
+    """Normalised channels, (n, values) each, side by side, with an L`order` norm of 1 again."""
+    filled = np.sum([channel.any(axis=1) for channel in channels], axis=0)
+    vectors = np.hstack(channels)
+    vectors /= np.maximum(filled, 1)[:, None] ** (1 / order)
+    return vectors
 
 
 def fuse_grams(grams: Iterable[np.ndarray], order: int) -> np.ndarray:
@@ -26,6 +33,7 @@ def fuse_scores(scores: Sequence[np.ndarray], mean: str = "geometric") -> np.nda
     """
     if len(scores) == 1:
         return scores[0]
+    logarithms = -np.logaddexp(0, np.negative(scores))  # of the logistic function
     if mean == "geometric":
-        return np.exp(log_expit(scores).mean(axis=0))
-    return expit(scores).mean(axis=0)
+        return np.exp(logarithms.mean(axis=0))
+    return np.exp(logarithms).mean(axis=0)

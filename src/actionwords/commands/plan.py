@@ -1,125 +1,125 @@
-"""The command `actionwords plan`: the jobs, time and disk that a run still needs."""
+"""The command `actionwords plan`: the jobs, time and disk that a run still needs, and why."""
 
 import os
+import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 import numpy as np
 from snakemake.cli import get_argument_parser, parse_config
-from snakemake.common.configfile import load_configfile
 from snakemake.utils import update_config
 from tabulate import tabulate
 
 from actionwords.commands.run import checked
-from actionwords.datasets.expected import SIZES
+from actionwords.datasets.expected import FRAME, SIZES
 from actionwords.datasets.manifest import Manifest
+from actionwords.errors import require
+from actionwords.plan import costs
+from actionwords.plan.plan import Plan
+from actionwords.plan.result import Cost, Result
+from actionwords.plan.schedule import TEMPORARY, Job, Schedule, output_of
+from actionwords.runs.reasons import changed_videos, reasons
 from actionwords.stages import download
-from actionwords.study import rates
+from actionwords.stages.settings import STAGES, Download
+from actionwords.storage import temporary_folder
 from actionwords.study.config import read_study
-from actionwords.study.dataset import Dataset
-from actionwords.study.estimate import Cost, Estimate
-from actionwords.study.job import STAGES, Job, upstream
-from actionwords.study.methods import require
-from actionwords.study.plan import Plan
+from actionwords.study.files import read_file
 from actionwords.study.study import Study
-
-TEMPORARY = ("pool", "fuse")
 
 
 def plan(arguments: Sequence[str]) -> None:
     """Of Snakemake's arguments, the targets, configuration, --directory and --forceall count."""
     options = get_argument_parser().parse_args(checked(arguments))
-    files, config = [Path(file).absolute() for file in options.configfile or ()], {}  # type: ignore[var-annotated]
-    for layer in (*map(load_configfile, files), parse_config(options.config)):
+    files, config = [Path(file).absolute() for file in options.configfile or ()], dict[str, Any]()
+    for layer in (*map(read_file, files), parse_config(options.config)):
         update_config(config, layer)
-    study = read_study(config, files)
-    if options.directory:
-        os.makedirs(options.directory, exist_ok=True)
-        os.chdir(options.directory)
-    plan, goals = Plan(study), _goals(study, options.targets or ["all"])
-    datasets = list(dict.fromkeys(each for goal in goals for each in study.needed_for(goal)))
-    unknown = [each for each in datasets if not Path(each.download.output).exists()]
-    for dataset in unknown:
-        dataset.assume(_expected(dataset))
-
-    jobs = _pending(map(plan.final, goals), options.forceall)
-    jobs += [each.download for each in (datasets if options.forceall else unknown)]
-    print(_table(costs(jobs, datasets)))
-    memory = rates.BASE_MEMORY + max((job.memory for job in jobs), default=0)
-    print(
-        "\nThese are estimates, for cores like those in docs/performance.md. Finished work is "
-        f"left out. The largest job needs {memory / 1e9:.1f} GB of memory."
-    )
-    if guessed := [each.name for each in unknown if each.source.format in SIZES]:
-        print(
-            "Not downloaded or checked yet, so taken at their published sizes: "
-            f"{', '.join(guessed)}."
-        )
+    with temporary_folder() as empty:
+        if options.directory:
+            os.chdir(options.directory if os.path.isdir(options.directory) else empty)
+        study = read_study(config, files, options.config or ())
+        _print(Plan(study), _goals(study, options.targets or ["all"]), options.forceall)
 
 
-def costs(jobs: Iterable[Job], datasets: Iterable[Dataset]) -> dict[Job, Cost]:
-    """Each job's. A download keeps its archive beside the unpacked copy."""
-    estimates = {dataset.name: Estimate(dataset) for dataset in datasets}
-    found = {}
-    for job in jobs:
-        if job.stage in ("report", "index"):
-            found[job] = Cost(rates.START[job.stage])
-        elif job.stage == "download" and not (source := job.settings["source"])["path"]:
-            size = SIZES[source["format"]].download if source["format"] in SIZES else 0
-            found[job] = estimates[job.dataset](job)._replace(disk=2 * size)
-        else:
-            found[job] = estimates[job.dataset](job)
-    return found
+def _print(plan: Plan, goals: list[str], everything: bool) -> None:
+    manifests = {name: each for goal in goals for name, each in plan.downloads(goal).items()}
+    unknown = {
+        name: each for name, each in manifests.items() if not os.path.exists(output_of(each))
+    }
+    plan.assumed |= {
+        name: _expected(cast(Download, each.settings)) for name, each in unknown.items()
+    }
+    schedule = Schedule((lambda *_: True) if everything else None)
+    sharing = [name for goal in goals for name in plan.study.sharing(goal)]
+    schedule.add(map(plan.final, goals), plan.possible(sharing).values())
+    checks = (manifests if everything else unknown).items()
+    jobs = [
+        *(_check(each, plan.checked(name).manifest) for name, each in checks),
+        *schedule.jobs.values(),
+    ]
+    why = {} if everything else reasons(plan, {result for job in jobs for result in job.results})
+    print(_table(jobs, why))
+    guessed = [name for name in unknown if plan.study.datasets[name].source.format in SIZES]
+    for line in changed_videos(plan, [name for name in manifests if name not in guessed]):
+        print(f"\n{line}.")
+    memory = max((job.cost.memory for job in jobs), default=0)
+    print("\nThese are estimates, for cores like those in docs/performance.md.")
+    print(f"Finished work is left out. The largest job needs {memory / 1e9:.1f} GB of memory.")
+    if guessed:
+        print(f"Not checked yet, so taken at their published sizes: {', '.join(guessed)}.")
 
 
 def _goals(study: Study, targets: Iterable[str]) -> list[str]:
     known = {file: [goal] for goal in study.goals for file in study.files(goal)}
-    known = {"all": ["index"], **study.groups, **known}
+    known = {"all": study.groups["index"], **study.groups, **known}
     for name in (targets := list(map(os.path.normpath, targets))):
         require(name, known, "target")
     return list(dict.fromkeys(goal for name in targets for goal in known[name]))
 
 
-def _expected(dataset: Dataset) -> Manifest:
-    """Own videos are checked as in a run, which then need not decode them again."""
-    if dataset.source.format in SIZES:
-        return SIZES[dataset.source.format].manifest()
-    job = dataset.download
-    # The check for room must not stop the command that says how much is needed.
-    arguments = {**job.settings, **job.context, "disk": {**job.context["disk"], "density": 0}}
-    with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
-        download.run(file := Path(folder, dataset.name, "manifest.json"), **arguments)
-        return Manifest.load(file)
+def _expected(settings: Download) -> Manifest:
+    """A public set at its published size. Other videos are checked as in a run, but elsewhere."""
+    if settings.source.format in SIZES:
+        return SIZES[settings.source.format].manifest()
+    with temporary_folder() as folder, redirect_stdout(sys.stderr):
+        probes, output = str(folder / "probes.json"), folder / "download/manifest.json"
+        if os.path.exists(settings.probes):
+            shutil.copy(settings.probes, probes)
+        # The check for room must not stop the command that says how much is needed.
+        download.run(output, replace(settings, resources=str(folder), probes=probes, density=0))
+        return Manifest.load(output)
 
 
-def _pending(finals: Iterable[Job], everything: bool) -> list[Job]:
-    def done(job: Job) -> bool:
-        if job.files and not (job.described and all(map(done, job.inputs))):
-            return False
-        return not everything and all(Path(file).exists() for file in job.files or [job.output])
+def _check(result: Result, manifest: Manifest) -> Job:
+    """A download keeps its archive beside the unpacked copy."""
+    source, frames = cast(Download, result.settings).source, manifest.distinct.values()
+    size = SIZES[source.format].download if source.format in SIZES and not source.path else 0
+    seconds = costs.DECODING * sum(video.frames * video.pixels for video in frames) / FRAME
+    result.cost = Cost(seconds, 2 * size, result.cost.memory)
+    return Job([result], result.name, result.key)
 
-    return list(upstream(finals, done))
 
-
-def _table(costs: dict[Job, Cost]) -> str:
+def _table(jobs: Collection[Job], why: dict[str, str]) -> str:
     totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
-    for job, cost in costs.items():
-        totals[job.stage] += 1, cost.seconds / 3600, cost.disk / 1e9 * (job.stage not in TEMPORARY)
-    # Gram matrices last only until their batch is classified.
-    for batch in (job for job in costs if job.stage == "classify"):
-        alive = list(upstream(batch.inputs, lambda job: job.stage not in TEMPORARY))
-        for stage in TEMPORARY:
-            size = sum(costs[job].disk for job in alive if job.stage == stage and job in costs)
-            totals[stage][2] = max(totals[stage][2], size / 1e9)
-    rows = [
-        [stage, *totals[stage]]
-        for stage in (*STAGES, "model", "report", "index")
-        if stage in totals
-    ]
-    rows.append(["total", *sum(totals.values(), np.zeros(3))])
-    header = ["stage", "jobs", "core-hours", "peak disk (GB)"]
-    return str(tabulate(rows, header, floatfmt=("", ",.0f", ",.2f", ",.2f")))
+    for job in jobs:
+        totals[job.stage] += (
+            1,
+            job.cost.seconds / 3600,
+            job.cost.disk / 1e9 * (job.stage not in TEMPORARY),
+        )
+    for job in (job for job in jobs if job.stage == "classify"):  # Gram matrices last until then
+        for alive in (job.temporary, [pool for fuse in job.temporary for pool in fuse.temporary]):
+            size = sum(each.cost.disk for each in alive) / 1e9
+            totals[alive[0].stage][2] = max(totals[alive[0].stage][2], size)
+    rows = [[stage, *totals[stage], why.get(stage, "")] for stage in STAGES if stage in totals]
+    rows.append(["total", *sum(totals.values(), np.zeros(3)), ""])
+    header = ["stage", "jobs", "core-hours", "peak disk (GB)", "why" * bool(why)]
+    return str(
+        tabulate(
+            rows, header, floatfmt=("", ",.0f", ",.2f", ",.2f"), maxcolwidths=[None] * 4 + [52]
+        )
+    )

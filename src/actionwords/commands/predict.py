@@ -20,9 +20,14 @@ def predict(
     plugins: Sequence[Path],
     fps: float | None,
     any_rate: bool,
+    vectors: Path | None,
+    accept_edits: bool,
 ) -> None:
     """Print path,label,score. A file that cannot be used gets no label, and the others go on."""
-    classifier, failed = Model(model, plugins, fps=fps, any_rate=any_rate), 0
+    classifier = Model(
+        model, plugins, vectors=vectors, fps=fps, any_rate=any_rate, accept_edits=accept_edits
+    )
+    failed = 0
     videos = list(_within_folders(videos, classifier.about["precomputed"]))
     for caveat in classifier.about["caveats"]:
         _note(f"This model was trained on {caveat}.")
@@ -33,7 +38,7 @@ def predict(
         )
     warnings.simplefilter("always", VideoWarning)
     warnings.showwarning = lambda message, *_, **__: _note(f"Warning: {message}")
-    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(["path", "label", "score"])
     for video in videos:

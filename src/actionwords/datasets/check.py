@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from actionwords.datasets.expected import FEATURE_BYTES
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import boxes_of, stamp
@@ -18,10 +19,9 @@ from actionwords.features.extractor import count
 from actionwords.features.idt.boxes import Boxes
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.pictures import video_digest
+from actionwords.features.preparation import Preparation
 from actionwords.features.probe import Probe, probe
-from actionwords.features.video import Clip, Preparation
-
-FEATURE_BYTES = 480  # of one stored trajectory
+from actionwords.features.video import Clip
 
 
 @dataclass
@@ -179,6 +179,6 @@ def _make_comparable(result: Examination, probes: dict[str, Probe]) -> None:
                 frames=frames,
                 size=chosen.size(each.size),
                 preparation=chosen.needed_for(each.size, each.rate),
-                plain=each.plain or given.stored,
+                plain=each.plain,
                 same_as="" if first[shows(video)] == video.key else first[shows(video)],
             )

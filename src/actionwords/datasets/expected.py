@@ -1,10 +1,14 @@
-"""Stand-ins for the public data sets' manifests, to plan with before they are downloaded."""
+"""What to expect before anything is extracted or downloaded."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from actionwords.datasets.folds import given_splits, leave_one_group_out
 from actionwords.datasets.manifest import Manifest, Video
+
+FRAME = 320 * 240  # pixels
+#: The features that a frame of that size gives, roughly.
+DENSITY = {"idt": 150, "dt": 200, "stip": 18}
+FEATURE_BYTES = 480  # of one stored trajectory
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Size:
 
     def manifest(self) -> Manifest:
         """Videos of the mean length, in 25 groups."""
+        from actionwords.datasets.folds import given_splits, leave_one_group_out  # slow to import
+
         videos = []
         for i in range(self.videos):
             place, label = divmod(i, self.classes)

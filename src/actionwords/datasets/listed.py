@@ -9,8 +9,8 @@ from pathlib import Path
 from actionwords.datasets.folders import FEATURE_SUFFIXES, VIDEO_SUFFIXES
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.splits import SPLITS
-from actionwords.datasets.table import Row, read_table, read_text
 from actionwords.errors import InputError
+from actionwords.table import Row, read_table, read_text
 
 #: Other names for each column, which count where its own is absent.
 COLUMNS = {

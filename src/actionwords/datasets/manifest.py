@@ -63,11 +63,10 @@ class Video:
         """Of a frame, as the extractor will see it."""
         return self.size[0] * self.size[1]
 
-    @property
-    def clip(self) -> dict[str, Any]:
-        """What a job needs to open it."""
-        names = "path", "boxes", "first", "last", "files", "preparation"
-        return {name: getattr(self, name) for name in names}
+    @cached_property
+    def number(self) -> int:
+        """A hash of its name, which decides its shard."""
+        return int(digest(self.id), 16)
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,18 @@ class Manifest:
     def classes(self) -> list[str]:
         """The labels, sorted."""
         return sorted({label for video in self.videos for label in video.labels})
+
+    @cached_property
+    def distinct(self) -> dict[str, Video]:
+        """By key, in order. Of identical files, the one whose name comes first."""
+        named = sorted(self.videos, key=lambda video: video.id, reverse=True)
+        return dict(sorted({video.key: video for video in named}.items()))
+
+    @cached_property
+    def listing(self) -> str:
+        """Digest of all that it says, but for where the files lie."""
+        videos = [(video.id, video.frames, video.preparation) for video in self.videos]
+        return digest(self.key, videos, self.protocol, self.caveats, self.notes)
 
     @cached_property
     def truth(self) -> np.ndarray:

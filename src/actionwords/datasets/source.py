@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from actionwords.features.video import Preparation
+from actionwords.features.preparation import Preparation
 
 OWN_FORMATS = ("csv", "folders")
 

@@ -1,7 +1,7 @@
 """The whole bag of visual words as a scikit-learn transformer."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -9,22 +9,40 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from actionwords.encoding.codebook import KINDS, fit_codebook
-from actionwords.encoding.encoder import Encoder, accumulate
+from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.normalise import Normalisation
-from actionwords.encoding.pca import Projection
+from actionwords.encoding.pca import fit_projection
 from actionwords.encoding.registry import ENCODERS, check_pooling, default_words
-from actionwords.encoding.sample import draw
+from actionwords.encoding.representation import Representation
+from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.errors import InputError
 
 
 class BagOfWords(TransformerMixin, BaseEstimator):
-    """From a list of descriptor arrays, (n, M) for each video, to (videos, K B).
+    """From each video's local descriptors to one vector: PCA, a codebook, encoding and pooling.
 
-    The parameters mean what they do in a study (docs/configuration.md). `encoder` is a name
-    or an instance, such as `SAk(k=10)`.
+    It follows Peng et al. 2014. Its input is a list with an array (n, M) for each video, and its
+    output is (videos, K B), for K words with B values each.
+
+    Args:
+        encoder: a name such as "fv", "vlad" or "vq", or an instance such as `SAk(k=10)`.
+        words: K. By default 256 for super vectors, and else 8000.
+        pca: the dimensions to keep; True for about half, and False for no PCA.
+        whiten: whether PCA scales each dimension to unit variance.
+        pooling: "sum", or "max" for encoders that are no super vectors.
+        power: the exponent of sign(x) |x|^power.
+        intra: whether each word's block is L2-normalised.
+        norm: "l2" or "l1", over the whole vector.
+        codebook_samples: descriptors to fit on. By default 256,000 for a mixture, else 100,000.
+        random_state: the seed of the sample and the codebook.
 
     Attributes:
         projection_, codebook_: what was learned.
+
+    Example:
+        >>> videos = [np.random.default_rng(i).random((50, 8)) for i in range(3)]
+        >>> BagOfWords("vlad", words=2).fit_transform(videos).shape
+        (3, 8)
     """
 
     def __init__(
@@ -62,26 +80,37 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         check_pooling(encoder, self.pooling, self.intra)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         size = self.codebook_samples or KINDS[encoder.codebook][1]
-        sample = draw(map(_checked, X), size, np.random.default_rng(seed))
-        self.encoder_, self.n_features_in_ = encoder, sample.shape[1]
-        self.projection_ = Projection.fit(sample, self.pca, self.whiten)
+        self.projection_, sample = fit_projection(
+            map(_checked, X), size, seed, self.pca, self.whiten
+        )
+        self.encoder_, self.n_features_in_ = encoder, _checked(X[0]).shape[1]
         words = self.words or default_words(encoder)
-        self.codebook_ = fit_codebook(encoder.codebook, self.projection_(sample), words, seed)
+        self.codebook_ = fit_codebook(encoder.codebook, sample, words, seed)
         return self
 
     def transform(self, X: Sequence[np.ndarray]) -> np.ndarray:
         """One row for each video; zeros for one without descriptors."""
         check_is_fitted(self)
-        normalise = Normalisation(self.power, self.intra, self.norm)
+        representation = Representation(
+            Vocabulary(self.projection_, self.codebook_),
+            self.encoder_,
+            self.pooling,
+            Normalisation(self.power, self.intra, self.norm),
+        )
         vectors = []
         for video in map(_checked, X):
             if video.shape[1] != self.n_features_in_:
                 raise InputError(
                     f"Descriptors have {video.shape[1]} values, not {self.n_features_in_}."
                 )
-            [pooled] = accumulate([self.encoder_], self.codebook_, [self.projection_(video)])
-            vectors.append(normalise(self.encoder_.finish(pooled[self.pooling][None])))
-        return np.concatenate(vectors)
+            vectors.append(representation([video]))
+        return np.stack(vectors)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
 
 
 def _checked(video: np.ndarray) -> np.ndarray:

@@ -26,6 +26,15 @@ class Encoder:
         name: what a study calls it.
         title, family, formula, dimension: its row in Table 1, the last two in LaTeX.
         codebook: the kind that it needs.
+
+    Example:
+        >>> class Nearest(Encoder):
+        ...     name = "nearest"
+        ...     def codes(self, block):
+        ...         return block.hard()
+        >>> from actionwords import BagOfWords
+        >>> BagOfWords(Nearest(), words=4).fit_transform([np.eye(10)]).shape
+        (1, 4)
     """
 
     name: ClassVar[str]

@@ -1,5 +1,6 @@
 """Normalisation of pooled codes (section 2.5)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,10 @@ class Normalisation:
     def order(self) -> int:
         """The p of the final norm."""
         return {"l1": 1, "l2": 2}[self.norm]
+
+    def vector(self, finish: Callable[[np.ndarray], np.ndarray], pooled: np.ndarray) -> np.ndarray:
+        """One video's pooled statistics, (K, B), as its vector, by an encoder's `finish`."""
+        return self(finish(pooled[None]))[0]
 
     def __call__(self, blocks: np.ndarray) -> np.ndarray:
         """(videos, K, B) to (videos, K B) float32. A vector of zeros stays one."""

@@ -1,7 +1,8 @@
 """Capping a video's features at a random subset that every stage agrees on.
 
-Each feature draws a lot, a hash of its place, and a cap of n keeps the n lowest. So a
-smaller cap keeps a subset of a larger one, and all descriptors keep the same features.
+This is bottom-k sampling. Each feature's priority is a hash of its place, stored in the column
+`lot`, and a cap of n keeps the n lowest. So a smaller cap keeps a subset of a larger one, and all
+descriptors keep the same features.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,7 @@ from actionwords.features.extractor import Rows, concatenate, count, select
 SEED = 0x9E3779B97F4A7C15
 
 
-def draw_lots(place: Iterable[np.ndarray]) -> np.ndarray:
+def priorities(place: Iterable[np.ndarray]) -> np.ndarray:
     """(n,) uint32, by SplitMix64 from columns (n,) that are rounded to sixteenths."""
     state = np.array([SEED], np.uint64)
     for column in place:
@@ -24,16 +25,16 @@ def draw_lots(place: Iterable[np.ndarray]) -> np.ndarray:
     return (state >> 32).astype(np.uint32)
 
 
-def lowest(lots: np.ndarray, cap: int | None) -> np.ndarray:
+def lowest(priority: np.ndarray, cap: int | None) -> np.ndarray:
     """(n,) bool: the features that a cap keeps."""
-    kept = np.ones(len(lots), bool)
-    if cap is not None and len(lots) > cap:
-        kept[np.argsort(lots, kind="stable")[cap:]] = False
+    kept = np.ones(len(priority), bool)
+    if cap is not None and len(priority) > cap:
+        kept[np.argsort(priority, kind="stable")[cap:]] = False
     return kept
 
 
 def capped(chunks: Iterable[Rows], cap: int | None) -> Iterator[Rows]:
-    """The rows with the lowest `lot`, in their order, holding only those and one chunk."""
+    """The rows with the lowest priority, in their order, holding only those and one chunk."""
     if cap is None:
         yield from chunks
         return

@@ -1,6 +1,6 @@
 """A channel: the descriptors of a video that share one PCA and one codebook."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +31,7 @@ class Channel:
         """
         kept = None
         if self.cap is not None:
-            kept = lowest(np.concatenate([level.lots(key) for level in levels]), self.cap)
+            kept = lowest(np.concatenate([level.priorities(key) for level in levels]), self.cap)
         place, start = ("x", "y", "frame") if self.xyt else (), 0
         for level in levels:
             entry = level.videos[key]
@@ -46,11 +46,9 @@ class Channel:
                     xyt = ((places - (0, 0, entry["lag"])) / entry["extent"]).clip(0, 0.999)
                 yield descriptors, xyt.astype(np.float32)
 
-    def projected(
-        self, levels: Sequence[Shard], key: str, projection: Callable[[np.ndarray], np.ndarray]
-    ) -> Iterator[np.ndarray]:
-        """(n, D) at a time, as a codebook knows them: after PCA, with their places appended."""
-        return (np.hstack([projection(part), places]) for part, places in self.read(levels, key))
+    def rows(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:
+        """A video's descriptors with any places appended, (n, M) or (n, M + 3) at a time."""
+        return (np.hstack(each) if self.xyt else each[0] for each in self.read(levels, key))
 
     def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
         """How many features of a video are read, and how many it has."""

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from actionwords.errors import InputError
+from actionwords.features.preparation import Preparation
 from actionwords.features.probe import Probe, check_size
-from actionwords.features.video import Preparation
 
 TOLERANCE = 1.3  # sizes or rates within this ratio are alike, such as 24 and 30 frames/s
 MOST_ENLARGED, MOST_SLOWED = 4, 3  # times
@@ -75,6 +75,11 @@ class Conditions:
     picture_rate: float | None
     cropped: Sequence[Sequence[int]] = ()
 
+    def __post_init__(self) -> None:
+        pairs = [self.sides, self.rates or (1, 1), *self.cropped]
+        if not all(len(pair) == 2 and min(pair) > 0 for pair in pairs):
+            raise ValueError("sizes and rates are pairs of positive numbers")
+
     @classmethod
     def of(cls, preparation: Preparation, probes: Sequence[Probe]) -> Self:
         """Those of some videos under a preparation."""
@@ -123,7 +128,7 @@ class Conditions:
             zoom = np.divide(size, known)
             if zoom.max() < 1.01 * zoom.min():
                 return np.multiply(crop, np.tile(zoom, 2)).astype(int).tolist()
-        width, height = self.cropped[0]
+        width, height = (*self.cropped, crop[2:])[0]
         raise InputError(
             f"{path} is {size[0]}x{size[1]}, and the model's crop is for {width}x{height}. "
             "Give it videos of that shape, or train one with another `crop`."

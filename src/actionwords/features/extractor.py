@@ -1,7 +1,8 @@
 """What all extractors have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -13,15 +14,33 @@ Rows = dict[str, np.ndarray]
 
 
 class Extractor(ABC):
-    """Finds and describes a clip's local features. Subclasses are frozen dataclasses.
+    """A source of features: it finds them in a clip, and describes each by one or more vectors.
+
+    A subclass is a frozen dataclass, whose fields are its options, and defines `descriptors` and
+    `stream`.
 
     Attributes:
-        place: the columns that say where a feature lies.
-        histograms: the descriptors whose values lie in [0, 1].
+        name: what a study calls it, under `features`.
+        place: the columns that say where a feature lies. `xyt` needs `x`, `y` and `frame`.
+        histograms: the descriptors whose values lie in [0, 1], which are stored in a byte each.
+        dtype: the type in which the others are stored.
+
+    Example:
+        >>> from dataclasses import dataclass
+        >>> @dataclass(frozen=True)
+        ... class Colour(Extractor):
+        ...     name, place, descriptors = "colour", ("frame",), {"mean": 3}
+        ...     def stream(self, clip):
+        ...         for t, frame in enumerate(clip):
+        ...             yield {"frame": np.float32([t]), "mean": frame.mean(axis=(0, 1))[None]}
+        >>> Colour().extract("wave.avi")["mean"].shape
+        (20, 3)
     """
 
-    place: ClassVar[tuple[str, ...]]
-    histograms: ClassVar[tuple[str, ...]]
+    name: ClassVar[str]
+    place: ClassVar[tuple[str, ...]] = ()
+    histograms: ClassVar[tuple[str, ...]] = ()
+    dtype: ClassVar[type] = np.float16
 
     @property
     @abstractmethod
@@ -37,8 +56,17 @@ class Extractor(ABC):
     def stream(self, clip: Clip) -> Iterator[Rows]:
         """The features as float32, some at a time, in memory that does not grow with the clip."""
 
-    def extract(self, clip: Clip) -> Rows:
-        """All of a clip's features at once."""
+    def fingerprint(self, paths: Sequence[str]) -> str:
+        """Digest of whatever else than their frames it reads for some videos, for their key."""
+        return ""
+
+    def extract(self, clip: Clip | Path | str) -> Rows:
+        """All features of a clip, or of a video at its own size and rate.
+
+        Returns:
+            By name, an array (n,) for each column of the place, and (n, D) for each descriptor.
+        """
+        clip = Clip(clip) if isinstance(clip, Path | str) else clip
         none = {name: np.empty(0, np.float32) for name in self.place}
         none |= {name: np.empty((0, size), np.float32) for name, size in self.descriptors.items()}
         return concatenate([none, *self.stream(clip)])

@@ -43,7 +43,7 @@ class TextFeatures(Extractor):
             raise InputError(
                 f"{clip.path} cannot be read as the output of {self.program}: {error}."
             ) from None
-        clip.extent = tuple(np.where(np.isnan(extent), reach, extent).tolist())
+        clip.extent = tuple(np.where(np.isnan(extent), reach, extent).clip(1).tolist())
 
 
 def _tables(clip: Clip) -> Iterator[np.ndarray]:
@@ -72,6 +72,7 @@ def _size(places: np.ndarray, shares: np.ndarray) -> np.ndarray:
 class TrajectoryText(TextFeatures):
     """Dense or improved trajectories, at the default settings."""
 
+    name = "trajectory-text"
     program = "Wang and Schmid's program"
     place = ("frame", "x", "y", "scale")
     histograms = ("hog", "hof", "mbhx", "mbhy")
@@ -98,6 +99,7 @@ class TrajectoryText(TextFeatures):
 class StipText(TextFeatures):
     """Interest points. Version 1.x gives no video size, so the points' reach stands in."""
 
+    name = "stip-text"
     program = "stip-1.x or stip-2.0"
     place = ("frame", "x", "y", "sigma2", "tau2")
     histograms = ("hog", "hof")

@@ -13,7 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from actionwords.errors import InputError
 from actionwords.features.decoder import Decoder, Timing
 from actionwords.features.display import Display
-from actionwords.features.video import Preparation, window
+from actionwords.features.preparation import Preparation
+from actionwords.features.video import window
 
 MOST_PREPARED_PIXELS = 2048 * 1152
 MOST_HOURS = 4

@@ -3,9 +3,9 @@
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
 from actionwords.features.stip.points import InterestPoints
+from actionwords.features.vectors import VectorTable
 
 EXTRACTORS: dict[str, type[Extractor]] = {
-    "idt": ImprovedTrajectories,
-    "dt": DenseTrajectories,
-    "stip": InterestPoints,
+    each.name: each
+    for each in (ImprovedTrajectories, DenseTrajectories, InterestPoints, VectorTable)
 }

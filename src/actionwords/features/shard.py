@@ -1,29 +1,29 @@
 """The stored form of local features: one archive for a shard of videos (see docs/formats.md)."""
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from actionwords.features.cap import capped, draw_lots
+from actionwords.features.cap import capped, priorities
 from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
 from actionwords.features.video import Clip
-from actionwords.storage import Archive, Writer, write_archive
+from actionwords.storage import Archive, Writer, temporary_folder, write_archive
 
 KIND, VERSION = "features", 1
 CHUNK = 32_768  # rows
 
 
 def quantise(rows: Rows, extractor: Extractor) -> Rows:
-    """Histograms as uint8, other descriptors as float16, places as they are, and their lots."""
-    stored = {"lot": draw_lots(rows[name] for name in extractor.place)}
+    """Rows as they are stored: with priorities, and with histograms as uint8."""
+    stored = {"lot": np.resize(priorities(rows[name] for name in extractor.place), count(rows))}
     for name, column in rows.items():
         if name in extractor.histograms:
             stored[name] = np.rint(column * np.float32(255)).astype(np.uint8)
         else:
-            stored[name] = column.astype(np.float32 if name in extractor.place else np.float16)
+            stored[name] = column.astype(np.float32 if name in extractor.place else extractor.dtype)
     return stored
 
 
@@ -95,7 +95,21 @@ class Shard(Archive):
         for i in range(len(self.videos[key]["chunks"])):
             yield {name: self[f"{key}/{i}/{name}"] for name in columns}
 
-    def lots(self, key: str) -> np.ndarray:
-        """(n,) uint32, over all of a video's chunks."""
+    def priorities(self, key: str) -> np.ndarray:
+        """Its features' priorities under a cap, (n,) uint32, over all of a video's chunks."""
         parts = (chunk["lot"] for chunk in self.chunks(key, ["lot"]))
         return np.concatenate([np.empty(0, np.uint32), *parts])
+
+
+@contextmanager
+def temporary_shards(
+    steps: Iterable[int], write: Callable[[Writer, int], None]
+) -> Iterator[list[Shard]]:
+    """A shard for each frame step, as `write(shard, step)` fills it, until the block ends."""
+    with temporary_folder() as folder, ExitStack() as stack:
+        levels = []
+        for step in steps:
+            with write_shard(folder / f"{step}.npz") as shard:
+                write(shard, step)
+            levels.append(stack.enter_context(Shard(folder / f"{step}.npz")))
+        yield levels

@@ -1,19 +1,20 @@
 """The sentences that tell what data and settings lie behind an output."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from actionwords.classify.bootstrap import CONFIDENCE, RESAMPLES
-from actionwords.datasets.vocabulary import vocabularies
+from actionwords.datasets.vocabulary_sets import vocabulary_sets
+from actionwords.figures.intervals import obstacle
 from actionwords.figures.names import PAPERS, exhibit, title
 from actionwords.figures.results import Data, Results
 
 INTERVALS = (
     f"Intervals are for {CONFIDENCE:.0%}, from {RESAMPLES:,} bootstrap resamples of the test "
-    "groups, or of the test videos where there are no groups. They do not cover a change of seed "
-    "or of training videos."
+    "groups, or of the test videos where there are no groups, and from the spread of the seeds if "
+    "there are several. They do not cover a change of training videos."
 )
 UNPUBLISHED = ("C", "steps")  # settings that the papers do not give
 SETTINGS = {
@@ -33,11 +34,12 @@ def caption(results: Results, text: str) -> str:
     """Which of the papers' exhibits this follows, the text, and the data and settings."""
     changed = changes(results.departures)
     scale = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
-    source = f"After {exhibit(results.target)} of {PAPERS[results.target.split('_')[0]]}."
+    paper = PAPERS.get(results.target.split("_")[0])
+    source = f"After {exhibit(results.target)} of {paper}." if paper else ""
     return " ".join([source, text, *scale, about_data(results)]).strip()
 
 
-def changes(departures: Mapping[str, list[Any]]) -> list[str]:
+def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
     """Each setting that is not the paper's, in words."""
     return [
         f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
@@ -48,7 +50,9 @@ def changes(departures: Mapping[str, list[Any]]) -> list[str]:
 
 def about_data(results: Results) -> str:
     """Each data set's size, protocol and caveats, and where features were capped or lacking."""
-    seed = [f"Seed {results.seed}."] if any(data.recipes for data in results.data) else []
+    seeds = ", ".join(map(str, results.seeds))
+    said = f"Means over the seeds {seeds}." if len(results.seeds) > 1 else f"Seed {seeds}."
+    seed = [said] if any(data.recipes for data in results.data) else []
     return " ".join([*map(_about, results.data), *seed])
 
 
@@ -56,24 +60,34 @@ def _about(data: Data) -> str:
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
     size = f"{len(manifest.videos):,} videos, {len(manifest.classes)} classes"
     parts = [*manifest.caveats, *filter(None, [data.credit]), size, *manifest.notes]
-    first = all(len(cell.scores) < len(manifest.splits) for cell in cells.values())
+    first = all(len(cell.scores[0]) < len(manifest.splits) for cell in cells.values())
     if cells:
         parts.append("the first given split" if first else manifest.protocol)
     if len(manifest.folds) > 1 and not first:
         modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
-        pools = " or ".join(str(len(vocabularies(manifest, mode))) for mode in modes)
-        parts.append(f"vocabulary pools of training videos, our choice: {pools}")
+        counts = sorted({len(vocabulary_sets(manifest, mode)) for mode in modes})
+        parts += [_vocabularies(count, len(manifest.folds)) for count in counts]
+    parts += filter(None, [obstacle(data) if cells else ""])
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
         parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
-    empty = {
-        recipes[name]["features"]: (cell.counts[:, 0] == 0).sum() for name, cell in cells.items()
-    }
-    parts += [
-        f"{count} without {title(features)} features" for features, count in empty.items() if count
-    ]
+    empty = {_features(recipes[n]): (cell.counts[:, 0] == 0).sum() for n, cell in cells.items()}
+    parts += [f"{count} without {name} features" for name, count in empty.items() if count]
     return f"{data.name}: {'; '.join(parts)}."
+
+
+def _features(recipe: Mapping[str, Any]) -> str:
+    names = (each.get("features", recipe["features"]) for each in recipe["channels"] or [{}])
+    return " or ".join(map(title, dict.fromkeys(names)))
+
+
+def _vocabularies(count: int, folds: int) -> str:
+    if count == folds:
+        return "codebooks fitted on each fold's training videos"
+    if count == 1:
+        return "codebooks fitted once, on the videos that train in every fold"
+    return "codebooks fitted for each half of the folds, on videos that none of those tests"
 
 
 def _shown(value: Any) -> str:

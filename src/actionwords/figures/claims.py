@@ -1,15 +1,14 @@
 """The target `claims`: each of the papers' conclusions, with its effect and verdict."""
 
 from collections.abc import Mapping
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from actionwords.classify.bootstrap import FEWEST_UNITS
 from actionwords.classify.verdict import Verdict, judge
 from actionwords.figures.captions import INTERVALS, about_data
+from actionwords.figures.intervals import Intervals
 from actionwords.figures.names import title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import as_csv, frame_table, markdown
@@ -29,26 +28,15 @@ class _Judge:
     """Tests claims on one data set, all on the same resamples."""
 
     def __init__(self, data: Data, seed: int) -> None:
-        self.data, self.bootstrap = data, data.bootstrap(seed)
-        self._value = cache(data.value)
-        self._resampled = cache(partial(data.resampled, weights=self.bootstrap.weights))
+        self.data, self.intervals = data, Intervals(data, seed)
 
     def __call__(self, claim: Mapping[str, Any]) -> dict[str, Any]:
         test, metric = claim["tests"][self.data.name], claim["metric"] or self.data.metrics[0]
-        reason, verdict = test.get("untestable", ""), Verdict()
-        if not reason and self.bootstrap.units < FEWEST_UNITS:
-            reason = f"an interval needs {FEWEST_UNITS} test groups, not {self.bootstrap.units}"
+        reason, verdict = test.get("untestable") or self.intervals.obstacle, Verdict()
         if not reason:
-
-            def sides(score: Any) -> list[list[Any]]:
-                return [
-                    [np.mean([score(cell, metric) for cell in side], axis=0) for side in each]
-                    for each in test["contrasts"]
-                ]
-
-            effects = [better - worse for better, worse in sides(self._value)]
-            resampled = [self.bootstrap.difference(a, b, metric) for a, b in sides(self._resampled)]
-            verdict = judge(effects, resampled, self.bootstrap, claim["margin"])
+            found = (self.intervals.difference(a, b, metric) for a, b in test["contrasts"])
+            effects, draws = zip(*found, strict=True)
+            verdict = judge(effects, draws, self.intervals.bootstrap, claim["margin"])
         compared = (" against ".join(map(", ".join, each)) for each in test.get("contrasts", ()))
         return {
             **{"paper": claim["paper"], "claim": claim["name"], "dataset": self.data.title},

@@ -1,34 +1,32 @@
 """The target `experiments`: scores with intervals, paired differences, videos without features."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
 from actionwords.figures.captions import INTERVALS, about_data
+from actionwords.figures.intervals import Intervals
+from actionwords.figures.predictions import predictions
 from actionwords.figures.results import Results
 from actionwords.figures.text import as_csv, frame_table, markdown
 
 INTERVAL = ["ci_low", "ci_high"]
+MOST_COMPARED = 40  # experiments, for every pair to be listed
 
 
 def experiments(results: Results) -> dict[str, str]:
     """The files' contents, by ending."""
     scores, differences, empty = [], [], []
     for data in results.data:
-        bootstrap = data.bootstrap(results.seed)
-        weights, interval = bootstrap.weights, bootstrap.interval
-        draws = {(c, m): data.resampled(c, m, weights) for c in data.cells for m in data.metrics}
-        for (name, metric), values in draws.items():
-            scores.append([data.title, name, metric, data.value(name, metric), *interval(values)])
-        for a, b in combinations(data.cells, 2):
-            for metric in data.metrics:
-                gain = data.value(b, metric) - data.value(a, metric)
-                low, high = interval(
-                    bootstrap.difference(draws[b, metric], draws[a, metric], metric)
-                )
-                better = b if low > 0 else a if high < 0 else "cannot tell"
-                differences.append([data.title, b, a, metric, gain, low, high, better])
+        intervals = Intervals(data, results.seed)
+        for name, metric in product(data.cells, data.metrics):
+            scores.append([data.title, name, metric, *intervals.score(name, metric)])
+        for (a, b), metric in product(_pairs(list(data.cells)), data.metrics):
+            gain, draws = intervals.difference([b], [a], metric)
+            low, high = [np.nan] * 2 if intervals.obstacle else intervals.bootstrap.interval(draws)
+            better = b if low > 0 else a if high < 0 else "cannot tell"
+            differences.append([data.title, b, a, metric, gain, low, high, better])
         for name, cell in data.cells.items():
             lacking = np.flatnonzero(cell.counts[:, 0] == 0)
             empty += [[data.title, name, data.manifest.videos[i].id] for i in lacking]
@@ -55,5 +53,13 @@ def experiments(results: Results) -> dict[str, str]:
     print("", *page[1:3], "", sep="\n\n")
     return {
         ".md": "\n\n".join(page) + "\n",
+        "predictions.csv": predictions(results),
         **{ending: as_csv(table) for ending, table in tables.items()},
     }
+
+
+def _pairs(names: list[str]) -> list[tuple[str, str]]:
+    """All of them; or in a large grid, each experiment with the first."""
+    return list(
+        combinations(names, 2) if len(names) <= MOST_COMPARED else product(names[:1], names[1:])
+    )

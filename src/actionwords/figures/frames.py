@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from actionwords.datasets.manifest import Video
-from actionwords.features.video import Clip, Preparation
+from actionwords.features.preparation import Preparation
+from actionwords.features.video import Clip
 from actionwords.figures.results import Results
 from actionwords.figures.style import WIDTH, Files, figure_files
 

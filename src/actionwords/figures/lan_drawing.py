@@ -15,7 +15,8 @@ from actionwords.errors import InputError
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import ImprovedTrajectories
 from actionwords.features.idt.volumes import with_volumes
-from actionwords.features.video import Clip, Preparation
+from actionwords.features.preparation import Preparation
+from actionwords.features.video import Clip
 from actionwords.figures.diagram import arrow, box
 from actionwords.figures.results import Data, Results
 from actionwords.figures.style import BLUE, RED, WIDTH, YELLOW, Files, figure_files
@@ -73,7 +74,7 @@ def _example(
     for i in rng.permutation(len(data.manifest.videos)):
         video = data.manifest.videos[i]
         clip = Clip(
-            video.path, Preparation(**data.preparation), video.boxes, video.first, video.last
+            video.path, Preparation(**video.preparation), video.boxes, video.first, video.last
         )
         if step := next((step for step in idt.steps(clip) if len(step.level)), None):
             found.append((video, clip, step))

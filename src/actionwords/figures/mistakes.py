@@ -16,7 +16,7 @@ MOST_NUMBERED = 30  # classes, for a confusion matrix to show its counts
 
 @dataclass(frozen=True)
 class Mistakes:
-    """One cell's, over all the splits that it scored."""
+    """One cell's, over all its seeds and splits."""
 
     data: Data
     cell: str

@@ -52,6 +52,8 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
         headlines=_headlines(papers, files),
         about=about_data(experiments),
         claims=claims,
+        grids=[_grid(each, files) for each in targets if each["name"].startswith("grid_")],
+        seeds=experiments.seeds,
         exhibits=[_exhibit(target, files) for target in papers],
         mistakes=[Mistakes(data, cell) for data in experiments.data for cell in data.cells],
         words={"metrics": METRICS, "papers": PAPERS, "intervals": INTERVALS, "claims": METHOD},
@@ -93,9 +95,18 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
     if f"{name}.png" not in files:
         text = FORMULA.sub(_formula, files[f"{name}.md"].decode())
         return {**shown, "tables": Markup(MarkdownIt("js-default").render(text))}
-    image = Image.open(io.BytesIO(files[f"{name}.png"]))
+    return {**shown, **_figure(files[f"{name}.png"])}
+
+
+def _grid(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
+    table = _read(files[f"{target['name']}.csv"]).drop(columns="experiment")
+    return {**target, **_figure(files[f"{target['name']}.png"]), "table": table}
+
+
+def _figure(png: bytes) -> dict[str, Any]:
+    image = Image.open(io.BytesIO(png))
     height = image.height - int(image.info["Caption height"])
-    return {**shown, "caption": image.info["Description"], "size": (image.width, height)}
+    return {"caption": image.info["Description"], "size": (image.width, height)}
 
 
 def _formula(match: re.Match[str]) -> str:

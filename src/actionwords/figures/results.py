@@ -1,14 +1,13 @@
 """What a target's function is given."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.metrics import METRICS
 from actionwords.datasets.manifest import Manifest
 
@@ -18,11 +17,11 @@ class Cell:
     """One recipe's outcome on one data set.
 
     Attributes:
-        scores: (videos, classes) for each of the manifest's splits, or for the first alone.
+        scores: for each seed, (videos, classes) for each split, or for the first alone.
         counts: (videos, 2): features encoded, and features found.
     """
 
-    scores: list[np.ndarray]
+    scores: list[list[np.ndarray]]
     counts: np.ndarray
 
 
@@ -39,7 +38,6 @@ class Data:
     format: str
     manifest: Manifest
     credit: str = ""
-    preparation: Mapping[str, Any] = field(default_factory=dict)
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     cells: Mapping[str, Cell] = field(default_factory=dict)
     exhibits: Mapping[str, np.ndarray] = field(default_factory=dict)
@@ -56,25 +54,23 @@ class Data:
         """Those that it has, the main one first."""
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
 
-    def bootstrap(self, seed: int) -> Bootstrap:
-        """Resamples of its test groups."""
-        return Bootstrap(self.manifest.units, np.unique(np.concatenate(self.manifest.splits)), seed)
-
     def splits(self, cell: str) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each split that a cell scored: (videos, classes) scores, and the videos' indices."""
-        return list(zip(self.cells[cell].scores, self.manifest.splits, strict=False))
+        """For each seed and split of a cell: (videos, classes) scores, and the videos' indices."""
+        by_seed = self.cells[cell].scores
+        return [pair for each in by_seed for pair in zip(each, self.manifest.splits, strict=False)]
 
-    def resampled(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
-        """(resamples,): a metric's mean over the splits, given (resamples, videos) weights."""
-        splits, truth = self.splits(cell), self.manifest.truth
-        return np.mean(
-            [METRICS[metric](s, truth[test], weights[:, test]) for s, test in splits], axis=0
-        )
+    def by_seed(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
+        """(seeds, resamples): a metric's mean over splits, given (resamples, videos) weights."""
+        truth, seeds = self.manifest.truth, len(self.cells[cell].scores)
+        values = [
+            METRICS[metric](s, truth[test], weights[:, test]) for s, test in self.splits(cell)
+        ]
+        return np.reshape(values, (seeds, -1, len(weights))).mean(axis=1)
 
     def value(self, cell: str, metric: str | None = None) -> float:
-        """A cell's score in percent, by the main metric unless another is named."""
+        """A cell's mean score over the seeds in percent, by the main metric unless one is named."""
         everyone = np.ones((1, len(self.manifest.videos)))
-        return self.resampled(cell, metric or self.metrics[0], everyone).item()
+        return float(self.by_seed(cell, metric or self.metrics[0], everyone).mean())
 
 
 @dataclass(frozen=True)
@@ -82,6 +78,7 @@ class Results:
     """Everything about one target.
 
     Attributes:
+        seed, seeds: that of resampling; and those of which scores are means.
         options: the target's own settings, as the study has them.
         departures: settings that are not the paper's, with our value and the paper's.
         published: the paper's numbers, by data set and cell.
@@ -90,9 +87,10 @@ class Results:
     target: str
     seed: int
     options: Mapping[str, Any]
-    departures: Mapping[str, list[Any]]
+    departures: Mapping[str, Sequence[Any]]
     published: Mapping[str, Mapping[str, str]]
     data: list[Data]
+    seeds: Sequence[int] = (0,)
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
         """A row for each cell of each data set: its score and its recipe."""

@@ -22,9 +22,13 @@ def spreadsheet(cell: object) -> object:
     return re.sub(r"^(?![+-]?[\d.]+$)(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
 
 
-def as_csv(table: pd.DataFrame) -> str:
-    """With numbers to two decimals."""
-    return str(table.map(spreadsheet).to_csv(index=False, float_format="%.2f", lineterminator="\n"))
+def as_csv(table: pd.DataFrame, decimals: int = 2) -> str:
+    """A table as CSV, in which text stays text."""
+    return str(
+        table.map(spreadsheet).to_csv(
+            index=False, float_format=f"%.{decimals}f", lineterminator="\n"
+        )
+    )
 
 
 def markdown(text: object) -> str:

@@ -58,11 +58,16 @@ class ConvISA(Descriptor):
             raise InputError(
                 f"The field must be at least 2 pixels, and fit {patch} pixels by {length} frames."
             )
-        shape = (0, 1 if self.stream == "grey" else 2, length, patch, patch)
-        windows = self._windows(np.empty(shape)).shape
-        inputs = prod(windows[1:4]) * min(self.width, prod(windows[4:]) - 1)
+        positions, values = self.geometry(length, patch)
+        inputs = positions * min(self.width, values - 1)
         if self.size % GROUP or self.size >= inputs:
             raise InputError(f"size must be even, and less than layer 2's {inputs} inputs.")
+
+    def geometry(self, length: int = 15, patch: int = 32) -> tuple[int, int]:
+        """At how many positions layer 1 is applied to a volume, and the values of its field."""
+        shape = (0, 1 if self.stream == "grey" else 2, length, patch, patch)
+        windows = self._windows(np.empty(shape)).shape
+        return prod(windows[1:4]), prod(windows[4:])
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
         """Train layer 1 on a random sub-block of each volume, then layer 2 on the whole of each."""
@@ -124,12 +129,23 @@ def _covering(whole: int, field: int) -> int:
 
 
 class LOP(ConvISA):
-    """The appearance stream: learned on pixels."""
+    """A descriptor that two-layer convolutional ISA learns on pixels (Lan et al. 2015).
+
+    It takes grey volumes, (n, 1, L, N, N), and has the options of ConvISA.
+
+    Example:
+        >>> volumes = np.random.default_rng(0).random((40, 1, 15, 32, 32), np.float32)
+        >>> LOP(width=4, size=6, steps=5).fit_transform(volumes).shape
+        (40, 6)
+    """
 
     name, stream = "lop", "grey"
 
 
 class LOF(ConvISA):
-    """The motion stream: learned on optical flow."""
+    """A descriptor that two-layer convolutional ISA learns on optical flow (Lan et al. 2015).
+
+    It takes volumes of u and v, (n, 2, L, N, N), and has the options of ConvISA.
+    """
 
     name, stream = "lof", "flow"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from actionwords.errors import InputError
-from actionwords.features.cap import draw_lots
+from actionwords.features.cap import priorities
 from actionwords.features.extractor import Rows, concatenate, count, select
 from actionwords.features.idt.describe import locate
 from actionwords.features.idt.tracker import Step
@@ -20,25 +20,25 @@ HELD = 1024  # volumes that wait, to see whether a cap lets them through
 BATCH = 256
 
 
-class _Lottery:
-    """Follows which lots a cap would keep, of those drawn so far."""
+class _Sampler:
+    """Follows which trajectories a cap would keep, of those seen so far."""
 
     def __init__(self, cap: int | None) -> None:
         self.cap, self.drawn = cap, 0
         self._lowest, self._limit = np.empty(0, np.uint32), np.iinfo(np.uint32).max
 
     def draw(self, step: Step) -> np.ndarray:
-        lots = draw_lots(locate(step).values())
-        self.drawn += len(lots)
+        priority = priorities(locate(step).values())
+        self.drawn += len(priority)
         if self.cap:
-            self._lowest = np.concatenate([self._lowest, lots[lots <= self._limit]])
+            self._lowest = np.concatenate([self._lowest, priority[priority <= self._limit]])
             if len(self._lowest) > self.cap:
                 self._lowest = np.partition(self._lowest, self.cap - 1)[: self.cap]
                 self._limit = self._lowest[-1]
-        return lots <= self._limit
+        return priority <= self._limit
 
     def survivors(self, rows: Rows) -> Rows:
-        kept = draw_lots(rows[name] for name in DenseTrajectories.place) <= self._limit
+        kept = priorities(rows[name] for name in DenseTrajectories.place) <= self._limit
         return rows if kept.all() else select(rows, kept)
 
 
@@ -55,7 +55,7 @@ def add_described(
 
     A cap keeps the same trajectories as it does in plain extraction, and few others are described.
     """
-    lottery = _Lottery(cap)
+    sampler = _Sampler(cap)
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
 
     def describe(held: list[Rows]) -> Iterator[Rows]:
@@ -72,16 +72,16 @@ def add_described(
 
     def stream() -> Iterator[Rows]:
         held: list[Rows] = []
-        for rows in with_volumes(extractor, clip, streams, lottery.draw):
+        for rows in with_volumes(extractor, clip, streams, sampler.draw):
             held.append(rows)
             if sum(map(count, held)) > HELD:
-                held = [lottery.survivors(each) for each in held]
+                held = [sampler.survivors(each) for each in held]
                 if sum(map(count, held)) > 0.75 * HELD:
                     yield from describe(held)
-        yield from describe([lottery.survivors(each) for each in held])
+        yield from describe([sampler.survivors(each) for each in held])
 
     add_video(shard, key, clip, extractor, stream(), cap)
-    shard.header["videos"][key]["found"] = lottery.drawn
+    shard.header["videos"][key]["found"] = sampler.drawn
 
 
 def _apply(descriptor: Descriptor, volumes: np.ndarray) -> np.ndarray:

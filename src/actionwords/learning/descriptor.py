@@ -1,7 +1,7 @@
 """What a descriptor of volumes is."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,19 +13,28 @@ Volumes = np.ndarray | Iterable[np.ndarray]
 
 @dataclass(eq=False)
 class Descriptor(TransformerMixin, BaseEstimator):
-    """Volumes in, vectors out. A subclass's fields are its options.
+    """Describes each trajectory by its volume: the grey values or the flow in the patches along it.
 
+    A subclass defines `transform`, and `fit` if it learns. Its dataclass fields are its options.
     What `fit` learns must be arrays, in attributes whose names end in an underscore.
 
     Attributes:
         name: what a study calls it.
         stream: "grey", with one channel in [0, 1], or "flow", with u and v in pixels.
         random_state: a study sets it to its seed.
+
+    Example:
+        >>> class MeanFlow(Descriptor):
+        ...     name, stream = "mean-flow", "flow"
+        ...     def transform(self, volumes):
+        ...         return volumes.mean(axis=(3, 4)).reshape(len(volumes), -1)
+        >>> MeanFlow().transform(np.ones((4, 2, 15, 32, 32))).shape
+        (4, 30)
     """
 
     name: ClassVar[str]
     stream: ClassVar[str] = "grey"
-    random_state = 0
+    random_state: int = field(default=0, kw_only=True)
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
         """Learn from training volumes. A descriptor that keeps this one needs none."""

@@ -56,6 +56,8 @@ def whiten(
         [chunk @ basis - (mean @ basis).astype(np.float32) for chunk in chunks()]
     )
     variance, axes = (part[..., : -width - 1 : -1] for part in np.linalg.eigh(np.cov(projected.T)))
+    directions = basis @ axes  # LAPACK's signs vary, in both factors
+    axes = axes * np.sign(directions[abs(directions).argmax(axis=0), range(axes.shape[1])])
     axes = axes / np.sqrt(np.where(variance > NOISE * variance[0], variance, np.inf))
     matrix = basis @ axes
     matrix -= matrix.mean(axis=0)  # so a sample's own mean has no effect

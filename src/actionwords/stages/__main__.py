@@ -1,9 +1,10 @@
-"""Runs one job: `python -P __main__.py JOB.json OUTPUT`.
+"""Runs one job: `python -P __main__.py STAGE --INPUT FILE... --settings JSON -o OUTPUT`.
 
 It is started by its path and loads the package around it, so a rule's conda environment
 needs only our dependencies, and the job runs the very code that went into its key.
 """
 
+import argparse
 import errno
 import gc
 import importlib
@@ -12,6 +13,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -23,30 +25,66 @@ ADVICE = {
 }
 
 
-def main(job_file: str, output: str) -> None:
-    """Call the stage's `run` with the job's arguments."""
-    from actionwords.digests import code_digest
+def main() -> None:
+    """Run the stage, with its errors in the log and on the terminal."""
     from actionwords.errors import InputError
     from actionwords.interrupt import stop_quietly_on_interrupt
 
     stop_quietly_on_interrupt()
-    job = json.loads(Path(job_file).read_text())
+    arguments = _arguments()
+    (log := Path(arguments.pop("log"))).parent.mkdir(parents=True, exist_ok=True)
     try:
-        for file, expected in job["code"].items():
-            if code_digest(Path(file)) != expected:
-                raise InputError("The code changed during the run. Run the same command again.")
-        stage = importlib.import_module(f"actionwords.stages.{job['stage']}")
         # A job can outlive a killed workflow, and must not write beside its successor.
-        with FileLock(f"{job_file}.lock"):
-            stage.run(Path(output), **job["arguments"])
+        with FileLock(log.with_suffix(".lock")), log.open("w") as file:
+            os.dup2(file.fileno(), sys.stderr.fileno())
+            run_stage(**arguments)
     except (InputError, OSError, MemoryError) as error:
         advice = ADVICE.get(
             errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", 0), ""
         )
-        # Standard error is the log, and standard output the terminal.
         for stream in (sys.stdout, sys.stderr):
             print(f"\nError: {error}{advice}\n", file=stream, flush=True)
         sys.exit(1)
+
+
+def _arguments() -> dict[str, Any]:
+    from actionwords.stages.settings import STAGES
+
+    parser = argparse.ArgumentParser(description="One job of the workflow.")
+    parser.add_argument("stage", choices=STAGES)
+    for name in sorted({each.gives for each in STAGES.values()}):
+        parser.add_argument(f"--{name}", nargs="*", metavar="FILE")
+    parser.add_argument("--settings", required=True, help="JSON, or - for standard input")
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--log", required=True)
+    return vars(parser.parse_args())
+
+
+def run_stage(stage: str, settings: str, output: Path, **inputs: list[str]) -> None:
+    """Call a stage with settings in JSON, which refer to its input files by name and place."""
+    from actionwords import storage
+    from actionwords.components import Component
+    from actionwords.errors import InputError
+    from actionwords.plain_data import load
+    from actionwords.stages.settings import STAGES, Input
+
+    def given(reference: str) -> Input:
+        name, index, key = reference.split("/")
+        return Input(key, inputs[name][int(index)])
+
+    def unchanged(fields: dict[str, Any]) -> Component:
+        component = Component(**fields)
+        if component.revision != Component.at(component.name, component.reference).revision:
+            raise InputError("The code changed during the run. Run the same command again.")
+        return component
+
+    job, kind = json.loads(sys.stdin.read() if settings == "-" else settings), STAGES[stage]
+    unchanged(job["code"])
+    special: dict[type, Any] = {Input: given, Component: unchanged}
+    by_key = {key: load(kind, each, special) for key, each in job["results"].items()}
+    storage.PROVENANCE.update(job, inputs={name: each for name, each in inputs.items() if each})
+    run = importlib.import_module(f"actionwords.stages.{stage}").run
+    run(output, by_key if kind.batched else next(iter(by_key.values())))
 
 
 if __name__ == "__main__":
@@ -57,10 +95,11 @@ if __name__ == "__main__":
     spec = importlib.util.spec_from_file_location(
         "actionwords", Path(__file__).parents[1] / "__init__.py"
     )
-    assert spec
+    assert spec and spec.loader  # noqa: PT018
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Collecting garbage during the imports and at exit would take a third of a short job.
     gc.set_threshold(50_000)
-    main(*sys.argv[1:3])
+    main()
     gc.freeze()

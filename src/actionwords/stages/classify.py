@@ -1,56 +1,48 @@
 """Rule classify: each cell's scores for the test videos."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from actionwords.classify.fusion import fuse_scores
 from actionwords.classify.svm import train
 from actionwords.datasets.manifest import Manifest
+from actionwords.features.enough import check_enough
+from actionwords.stages.inputs import read_array
 from actionwords.stages.progress import progress
-from actionwords.stages.sources import check_enough
-from actionwords.storage import Archive, write_archive
+from actionwords.stages.settings import Classify, Input
+from actionwords.storage import write_archive
 
 
-def run(
-    output: Path,
-    manifest: str,
-    vocabularies: Sequence[Mapping[str, Any]],
-    cells: Mapping[str, Mapping[str, Any]],
-) -> None:
-    """Write `cell/scores/split`, (videos of that split, classes), and `cell/counts`, (videos, 2).
-
-    Args:
-        vocabularies: a file of `grams` for each, and the `folds` that it serves, in order.
-        cells: each has `kernels` (several for score fusion), their `mean`, and `C`.
-    """
-    data = Manifest.load(manifest)
-    row = data.rows
-
-    @cache  # score fusion uses the SVMs of the single descriptors again
-    def scores(kernel: str, C: float | str) -> list[np.ndarray]:
-        by_fold = []
-        for vocabulary in vocabularies:
-            with Archive(vocabulary["grams"], "grams") as source:
-                gram = source[f"{kernel}/gram"]
-            for fold in (data.folds[i] for i in vocabulary["folds"]):
-                known, unknown = row[fold.train], row[fold.test]
-                svm = train(
-                    gram[np.ix_(known, known)], data.truth[fold.train], data.units[fold.train], C
-                )
-                by_fold.append(svm.decision_function(gram[np.ix_(unknown, known)]))
-        return [np.concatenate(by_fold)] if data.cross_validated else by_fold
-
+def run(output: Path, batch: Mapping[str, Classify]) -> None:
+    """Write `result/scores/split`, (videos of that split, classes), and `result/counts`."""
+    data = Manifest.load(next(iter(batch.values())).manifest.path)
+    trained: dict[tuple[str, float | str], list[np.ndarray]] = {}  # score fusion uses them again
     with write_archive(output, "scores") as archive:
-        for name in progress(cells, "cells"):
-            cell = cells[name]
-            with Archive(vocabularies[0]["grams"], "grams") as source:
-                counts = source[f"{cell['kernels'][0]}/counts"][row]
+        for key in progress(batch, "cells"):
+            settings, by_fold = batch[key], []
+            kernels = settings.folds[0].kernels
+            counts = np.max([read_array(each, "grams", "counts") for each in kernels], 0)[data.rows]
             check_enough(counts[:, 0], "videos")
-            archive.add({"counts": counts}, f"{name}/")
-            splits = zip(*(scores(kernel, cell["C"]) for kernel in cell["kernels"]), strict=True)
-            for i, parts in enumerate(splits):
-                archive.add({f"scores/{i}": fuse_scores(parts, cell["mean"])}, f"{name}/")
+            for served in settings.folds:
+                for kernel in served.kernels:
+                    if (kernel.key, settings.C) not in trained:
+                        found = _scores(data, kernel, served.folds, settings.C)
+                        trained[kernel.key, settings.C] = found
+                parts = zip(*(trained[k.key, settings.C] for k in served.kernels), strict=True)
+                by_fold += [fuse_scores(each, settings.score_mean) for each in parts]
+            splits = [np.concatenate(by_fold)] if data.cross_validated else by_fold
+            archive.add({f"scores/{i}": each for i, each in enumerate(splits)}, f"{key}/")
+            archive.add({"counts": counts}, f"{key}/")
+
+
+def _scores(
+    data: Manifest, kernel: Input, folds: Sequence[int], C: float | str
+) -> list[np.ndarray]:
+    gram, scores = read_array(kernel, "grams", "gram"), []
+    for fold in (data.folds[i] for i in folds):
+        known, unknown = data.rows[fold.train], data.rows[fold.test]
+        svm = train(gram[np.ix_(known, known)], data.truth[fold.train], data.units[fold.train], C)
+        scores.append(svm.scores(gram[np.ix_(unknown, known)]))
+    return scores

@@ -1,71 +1,54 @@
 """Rule describe: one tracking pass over a shard, for any number of descriptors of volumes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from actionwords.components import Component, build
-from actionwords.features.shard import Shard, write_shard
+from actionwords.datasets.manifest import Video
+from actionwords.features.shard import Shard, temporary_shards, write_shard
 from actionwords.learning.described import add_described
 from actionwords.learning.descriptor import Descriptor
-from actionwords.stages.clips import Videos, open_clip, open_clips
-from actionwords.storage import Archive
+from actionwords.stages.clips import open_clip
+from actionwords.stages.progress import progress
+from actionwords.stages.settings import Column, Describe, Tracking
+from actionwords.stages.videos import chosen, flat
+from actionwords.storage import Archive, Writer
 
-#: By column: a `descriptor`, and the file of its `model` if it learns.
-Descriptors = Mapping[str, Mapping[str, Any]]
 
-
-def run(
-    output: Path,
-    videos: Videos,
-    extractor: Component,
-    preparation: Mapping[str, Any],
-    step: int,
-    cap: int | None,
-    columns: Sequence[str],
-    descriptors: Descriptors,
-) -> None:
-    """Like extract, with `columns` of the extractor's own and the descriptors' beside them."""
-    tracker, fitted = build(extractor), _load(descriptors)
+def run(output: Path, batch: Mapping[str, Describe]) -> None:
+    """Write a shard with the columns of all the settings, which agree in all else."""
+    first = next(iter(batch.values()))
+    extractor = first.extractor.build()
+    own, fitted = _load(column for settings in batch.values() for column in settings.columns)
     with write_shard(output) as shard:
-        for key, clip in open_clips(videos, preparation, step):
-            add_described(shard, key, clip, tracker, columns, fitted, cap)
+        for video in progress(flat(chosen(first.videos)), "videos"):
+            clip = open_clip(video, first.step)
+            add_described(shard, video.key, clip, extractor, own, fitted, first.cap)
 
 
-def in_passing(
-    videos: Videos,
-    extractor: Component,
-    preparation: Mapping[str, Any],
-    steps: Sequence[int],
-    columns: Sequence[str],
-    descriptors: Descriptors,
-) -> Iterator[list[Shard]]:
-    """Each video's levels, in the order of the keys, kept on disk only until the next video."""
-    tracker, fitted = build(extractor), _load(descriptors)
-    for key in sorted(videos):
-        with TemporaryDirectory(prefix="actionwords-") as folder, ExitStack() as stack:
-            files = [Path(folder, f"{step}.npz") for step in steps]
-            for step, file in zip(steps, files, strict=True):
-                with write_shard(file) as shard:
-                    add_described(
-                        shard,
-                        key,
-                        open_clip(videos[key], preparation, step),
-                        tracker,
-                        columns,
-                        fitted,
-                        None,
-                    )
-            yield [stack.enter_context(Shard(file)) for file in files]
+def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple[str, list[Shard]]]:
+    """Each video's key and its shard at each frame step, kept on disk only until the next video.
+
+    Args:
+        passes: they differ only in their columns.
+    """
+    extractor = passes[0].extractor.build()
+    own, fitted = _load(column for each in passes for column in each.columns)
+    for video in videos:
+
+        def write(shard: Writer, step: int, video: Video = video) -> None:
+            add_described(shard, video.key, open_clip(video, step), extractor, own, fitted, None)
+
+        with temporary_shards(passes[0].steps, write) as levels:
+            yield video.key, levels
 
 
-def _load(descriptors: Descriptors) -> dict[str, Descriptor]:
-    fitted = {}
-    for column, each in descriptors.items():
-        fitted[column] = build(each["descriptor"])
-        if each["model"]:
-            with Archive(each["model"], "learn") as archive:
-                fitted[column].restore(archive.group())
-    return fitted
+def _load(columns: Iterable[Column]) -> tuple[list[str], dict[str, Descriptor]]:
+    """The names of the extractor's own columns, and the other columns' descriptors."""
+    distinct, fitted = {column.name: column for column in columns}, {}
+    for name, column in distinct.items():
+        if column.descriptor:
+            fitted[name] = column.descriptor.build()
+        if column.network:
+            with Archive(column.network.path, "learn") as archive:
+                fitted[name].restore(archive.group())
+    return sorted(distinct.keys() - fitted.keys()), fitted

@@ -1,24 +1,26 @@
 """Rule extract: local features of a shard of videos."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from actionwords.components import Component, build
-from actionwords.features.shard import add_video, write_shard
-from actionwords.stages.clips import Videos, open_clips
+from actionwords.errors import InputError
+from actionwords.features.shard import Shard, add_video, write_shard
+from actionwords.stages.clips import open_clip
+from actionwords.stages.progress import progress
+from actionwords.stages.settings import Extract
+from actionwords.stages.videos import chosen, flat
 
 
-def run(
-    output: Path,
-    videos: Videos,
-    extractor: Component,
-    preparation: Mapping[str, Any],
-    step: int,
-    cap: int | None,
-) -> None:
-    """Extract from every step-th frame, and store at most `cap` features a video."""
-    features = build(extractor)
+def run(output: Path, settings: Extract) -> None:
+    """Write a shard, as docs/formats.md describes it."""
+    extractor, videos = settings.extractor.build(), flat(chosen(settings.videos))
+    if extractor.fingerprint([video.path for video in videos]) != settings.fingerprint:
+        raise InputError("A source's file changed during the run. Run the same command again.")
     with write_shard(output) as shard:
-        for key, clip in open_clips(videos, preparation, step):
-            add_video(shard, key, clip, features, features.stream(clip), cap)
+        if settings.earlier:
+            with Shard(settings.earlier.path) as earlier:
+                for key in settings.reused:
+                    shard.add(earlier.group(f"{key}/"), f"{key}/")
+                    shard.header.setdefault("videos", {})[key] = earlier.videos[key]
+        for video in progress([v for v in videos if v.key not in settings.reused], "videos"):
+            clip = open_clip(video, settings.step)
+            add_video(shard, video.key, clip, extractor, extractor.stream(clip), settings.cap)

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from actionwords.classify.fusion import fuse_grams
-from actionwords.storage import Archive, write_archive
+from actionwords.stages.inputs import read_array
+from actionwords.stages.settings import Fuse
+from actionwords.storage import write_archive
 
 
-def run(output: Path, grams: str, kernels: Mapping[str, Mapping[str, Any]]) -> None:
-    """A kernel names its `channels`, and the `order` of their norm."""
-    with Archive(grams, "grams") as source, write_archive(output, "grams") as archive:
-        for name, kernel in kernels.items():
-            parts = (source[f"{channel}/gram"] for channel in kernel["channels"])
-            counts = source[f"{kernel['channels'][0]}/counts"]
-            archive.add({"gram": fuse_grams(parts, kernel["order"]), "counts": counts}, f"{name}/")
+def run(output: Path, batch: Mapping[str, Fuse]) -> None:
+    """Write `result/gram`, (videos, videos), and `result/counts`, the greatest of its channels'."""
+    with write_archive(output, "grams") as archive:
+        for key, settings in batch.items():
+            grams = (read_array(each, "grams", "gram") for each in settings.grams)
+            counts = np.max([read_array(each, "grams", "counts") for each in settings.grams], 0)
+            archive.add({"gram": fuse_grams(grams, settings.order), "counts": counts}, f"{key}/")

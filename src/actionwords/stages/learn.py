@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.components import Component, build
 from actionwords.features.idt.volumes import as_input
 from actionwords.stages.progress import progress
+from actionwords.stages.settings import Learn
 from actionwords.storage import Archive, write_archive
 
 
@@ -24,10 +24,13 @@ class StoredVolumes:
         return (as_input(self.archive[f"{i}/{self.stream}"]) for i in chunks)
 
 
-def run(output: Path, sample: str, descriptor: Component, seed: int) -> None:
+def run(output: Path, settings: Learn) -> None:
     """Write the arrays that it learned."""
-    learner = build(descriptor)
-    learner.random_state = seed
-    with Archive(sample, "volumes") as volumes, write_archive(output, "learn") as archive:
+    learner = settings.descriptor.build()
+    learner.random_state = settings.seed
+    with (
+        Archive(settings.volumes.path, "volumes") as volumes,
+        write_archive(output, "learn") as archive,
+    ):
         learner.fit(StoredVolumes(volumes, learner.stream))
         archive.add(learner.arrays)

@@ -1,50 +1,42 @@
 """Rule pool: the Gram matrix of each channel's normalised vectors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from actionwords.components import Component, build
 from actionwords.encoding.normalise import Normalisation
 from actionwords.stages.progress import progress
+from actionwords.stages.settings import Pool
 from actionwords.storage import Archive, write_archive
 
 
-def read_vectors(
-    files: Sequence[str],
-    task: int,
-    member: int,
-    encoder: Component,
-    pooling: str,
-    normalisation: Mapping[str, Any],
-) -> tuple[np.ndarray, dict[str, list[int]]]:
-    """(videos, K B) in the order of the keys, and each key's counts of features."""
+def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
+    """In the order of the keys: vectors (videos, K B); features encoded and found (videos, 2)."""
     counts: dict[str, list[int]] = {}
-    for file in files:
-        with Archive(file, "statistics") as archive:
-            counts |= archive.header["counts"][task]
-    row = {key: i for i, key in enumerate(sorted(counts))}
-    finish, normalise = build(encoder).finish, Normalisation(**normalisation)
-    vectors = np.empty(0)
-    for file in files:
-        with Archive(file, "statistics") as archive:
-            for key in archive.header["counts"][task]:
-                vector = normalise(finish(archive[f"{task}/{member}/{pooling}/{key}"][None]))
+    for part in settings.statistics:
+        with Archive(part.path, "statistics") as archive:
+            counts |= archive.header["counts"][part.key]
+    row = {video: i for i, video in enumerate(sorted(counts))}
+    finish, vectors = settings.encoder.build().finish, np.empty(0)
+    for part in settings.statistics:
+        with Archive(part.path, "statistics") as archive:
+            for video in archive.header["counts"][part.key]:
+                pooled = archive[f"{part.key}/{settings.member}/{settings.pooling}/{video}"]
+                vector = Normalisation.vector(settings.normalisation, finish, pooled)
                 if not vectors.size:  # filled in place: a second copy might not fit
                     vectors = np.empty((len(row), vector.size), np.float32)
-                vectors[row[key]] = vector
-    return vectors, {key: counts[key] for key in row}
+                vectors[row[video]] = vector
+    return vectors, np.array([counts[video] for video in row])
 
 
-def _gram(channel: Mapping[str, Any]) -> dict[str, np.ndarray]:
-    vectors, counts = read_vectors(**channel)
-    return {"gram": vectors @ vectors.T, "counts": np.array(list(counts.values()))}
+def _gram(settings: Pool) -> dict[str, np.ndarray]:
+    vectors, counts = read_vectors(settings)
+    return {"gram": vectors @ vectors.T, "counts": counts}
 
 
-def run(output: Path, channels: Mapping[str, Mapping[str, Any]]) -> None:
+def run(output: Path, batch: Mapping[str, Pool]) -> None:
     """Only one channel's vectors are held at a time."""
     with write_archive(output, "grams") as archive:
-        for name in progress(channels, "channels"):
-            archive.add(_gram(channels[name]), f"{name}/")
+        for key in progress(batch, "channels"):
+            archive.add(_gram(batch[key]), f"{key}/")

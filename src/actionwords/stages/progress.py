@@ -16,7 +16,9 @@ def progress(items: Collection[Item], unit: str) -> Iterator[Item]:
     for done, item in enumerate(items):
         if (now := time.monotonic()) - shown > INTERVAL and done:
             left = (now - start) * (len(items) - done) / done / 60
-            job = Path(sys.argv[-1]).with_suffix("")
+            job = Path(
+                sys.argv[sys.argv.index("-o") + 1] if "-o" in sys.argv else "check"
+            ).with_suffix("")
             print(f"{job}: {done} of {len(items)} {unit}, about {left:.0f} min left", flush=True)
             shown = now
         yield item

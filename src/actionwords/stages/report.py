@@ -1,40 +1,52 @@
-"""Rule report: a target's files."""
+"""Rule report: a folder with a target's files."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from actionwords.components import resolve
 from actionwords.datasets.manifest import Manifest
 from actionwords.figures.results import Cell, Data, Results
-from actionwords.storage import Archive, whole
+from actionwords.recipe import Recipe
+from actionwords.stages.inputs import read_array, read_arrays
+from actionwords.stages.settings import Report, Scored
+from actionwords.storage import Archive, write_folder
 
 
-def run(output: Path, draw: str, datasets: Mapping[str, Mapping[str, Any]], **about: Any) -> None:
-    """`output` is any of the target's files; the others go beside it."""
-    results = Results(data=[load_data(name, **each) for name, each in datasets.items()], **about)
-    for ending, content in resolve(draw)(results).items():
-        with whole(output.with_name(results.target + ending)) as partial:
-            partial.write_bytes(
-                content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
-            )
+def run(output: Path, settings: Report) -> None:
+    """A function's files are named by an ending to the target's name, or else in full."""
+    files = resolve(settings.draw.reference)(load_results(settings))
+    write_folder(
+        output, {settings.target * (name[0] in "._") + name: files[name] for name in files}
+    )
 
 
-def load_data(
-    name: str,
-    manifest: str,
-    scores: Mapping[str, Sequence[str]],
-    exhibits: Mapping[str, Sequence[str]],
-    **about: Any,
-) -> Data:
-    """A data set, with the scores and exhibits that the plan names."""
-    videos, cells = Manifest.load(manifest), {}
-    arrays: dict[str, Any] = {}
-    for cell, (file, label) in scores.items():
-        with Archive(file, "scores") as archive:
-            splits = list(archive.group(f"{label}/scores/").values())
-            cells[cell] = Cell(splits, archive[f"{label}/counts"])
-    for prefix, (file, kind) in exhibits.items():
-        with Archive(file, kind) as archive:
-            arrays |= {prefix + name: array for name, array in archive.group().items()}
-    return Data(name, manifest=videos, cells=cells, exhibits=arrays, **about)
+def load_results(settings: Report) -> Results:
+    """All that the settings name."""
+    data = list(map(_load, settings.datasets))
+    return Results(
+        settings.target,
+        settings.seed,
+        settings.options,
+        settings.departures,
+        settings.published,
+        data,
+        settings.seeds,
+    )
+
+
+def _load(scored: Scored) -> Data:
+    defaults, exhibits = Recipe().settings, dict[str, np.ndarray]()
+    recipes = {n: {**defaults, **r} for n, r in zip(scored.cells, scored.recipes, strict=True)}
+    cells = {
+        name: Cell(
+            [list(read_arrays(each, "scores", "scores/").values()) for each in seeds],
+            read_array(seeds[0], "scores", "counts"),
+        )
+        for name, seeds in zip(scored.cells, scored.scores, strict=False)
+    }
+    for prefix, result in scored.exhibits.items():
+        with Archive(result.path, "learn" if prefix else "timing") as archive:
+            exhibits |= {prefix + name: array for name, array in archive.group().items()}
+    manifest = Manifest.load(scored.manifest.path)
+    return Data(scored.name, scored.format, manifest, scored.credit, recipes, cells, exhibits)

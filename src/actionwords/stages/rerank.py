@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from actionwords.classify.rerank import rerank
-from actionwords.storage import Archive, write_archive
+from actionwords.stages.inputs import read_arrays
+from actionwords.stages.settings import Rerank
+from actionwords.storage import write_archive
 
 
-def run(output: Path, scores: str, cells: Mapping[str, Mapping[str, Any]]) -> None:
-    """Each cell names the `source` cell of the classify job, a `method` and its `iterations`."""
-    with Archive(scores, "scores") as source, write_archive(output, "scores") as archive:
-        for name, cell in cells.items():
-            archive.add({"counts": source[f"{cell['source']}/counts"]}, f"{name}/")
-            for split, values in source.group(f"{cell['source']}/scores/").items():
-                archive.add(
-                    {split: rerank(values, cell["method"], cell["iterations"])}, f"{name}/scores/"
-                )
+def run(output: Path, batch: Mapping[str, Rerank]) -> None:
+    """Write what rule classify does."""
+    with write_archive(output, "scores") as archive:
+        for key, settings in batch.items():
+            for name, values in read_arrays(settings.scores, "scores").items():
+                if name.startswith("scores/"):
+                    values = rerank(values, settings.method, settings.iterations)
+                archive.add({name: values}, f"{key}/")

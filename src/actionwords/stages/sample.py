@@ -1,40 +1,35 @@
 """Rule sample: the volumes that descriptors learn from, the only ones that are ever stored."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from actionwords.components import Component, build
+from actionwords.features.enough import check_enough
 from actionwords.features.extractor import Rows, concatenate, count
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.idt.volumes import STREAMS, with_volumes
 from actionwords.features.video import Clip
-from actionwords.stages.clips import Videos, open_clips
-from actionwords.stages.sources import Sources, check_enough, open_features
+from actionwords.stages.clips import open_clip
+from actionwords.stages.features import open_features
+from actionwords.stages.progress import progress
+from actionwords.stages.settings import Sample
+from actionwords.stages.videos import chosen, flat
 from actionwords.storage import write_archive
 
 CHUNK = 512  # volumes
 
 
-def run(
-    output: Path,
-    sources: Sources,
-    videos: Videos,
-    extractor: Component,
-    preparation: Mapping[str, Any],
-    volumes: int,
-    seed: int,
-) -> None:
-    """Track the videos again, and keep an even draw of their trajectories. `sources` count them."""
-    found = {key: level.videos[key]["found"] for key, [level] in open_features(sources)}
+def run(output: Path, settings: Sample) -> None:
+    """Track the videos again, and keep an even draw of their trajectories."""
+    found = {key: level.videos[key]["found"] for key, [level] in open_features([settings.features])}
     check_enough(found.values(), "training videos")
-    rng, total = np.random.default_rng(seed), sum(found.values())
-    chosen = np.zeros(total, bool)
-    chosen[rng.choice(total, min(volumes, total), replace=False)] = True
-    masks = dict(zip(found, np.split(chosen, np.cumsum(list(found.values()))[:-1]), strict=True))
+    rng, total = np.random.default_rng(settings.seed), sum(found.values())
+    drawn = np.zeros(total, bool)
+    drawn[rng.choice(total, min(settings.volumes, total), replace=False)] = True
+    masks = dict(zip(found, np.split(drawn, np.cumsum(list(found.values()))[:-1]), strict=True))
+    videos = [video for video in flat(chosen(settings.features.videos)) if masks[video.key].any()]
 
     with write_archive(output, "volumes") as archive:
         sizes = archive.header["chunks"] = []
@@ -45,10 +40,8 @@ def run(
             held.clear()
 
         held: list[Rows] = []
-        for key, clip in open_clips(
-            {k: v for k, v in videos.items() if masks[k].any()}, preparation, 1
-        ):
-            for rows in _volumes(build(extractor), clip, masks[key]):
+        for video in progress(videos, "videos"):
+            for rows in _volumes(settings.extractor.build(), open_clip(video), masks[video.key]):
                 held.append({"grey": rows["grey"], "flow": rows["flow"].astype(np.float16)})
                 if sum(map(count, held)) >= CHUNK:
                     flush(held)

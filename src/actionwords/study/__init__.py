@@ -1,1 +1,1 @@
-"""What a study runs, as data: recipes, targets, and the jobs that they need."""
+"""Reading and checking a study: its data sets, experiments and targets."""

@@ -1,23 +1,35 @@
 """Reading a study's configuration: the demo as a fallback, the schema, and relative paths."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
-from actionwords.errors import InputError
+from actionwords.errors import InputError, require, within
 from actionwords.home import HOME
 from actionwords.study.files import read_file
-from actionwords.study.methods import require
-from actionwords.study.study import Origin, Study, within
+from actionwords.study.grid import at_point, grid_points
+from actionwords.study.study import Origin, Study
 
 EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 #: Settings that are text, whatever they look like.
-TEXTS = ("study", "path", "boxes", "credit", "group_pattern", "datasets", "learned_on", "plugins")
+TEXTS = (
+    "study",
+    "path",
+    "boxes",
+    "credit",
+    "group_pattern",
+    "datasets",
+    "learned_on",
+    "plugins",
+    "vectors",
+)
 
 
 def read_study(
@@ -34,14 +46,21 @@ def read_study(
     if "datasets" not in config:
         config = read_file(HOME / "config/config.yaml") | config
     config.setdefault("study", Path(files[-1]).stem if files else "study")
-    _validate(config)
+    _validate(config, "the study")
+    config["experiments"] = given = config.get("experiments") or {"baseline": {}}
+    for name, settings in given.items():
+        with within(f"experiments: {name}"):
+            for point in grid_points(name, (settings or {}).get("grid", {})).values():
+                _validate(at_point(settings or {}, point), "grid", "experiment")
     if config["study"] == "snapshot" and Path.cwd() == HOME:
         raise InputError("reports/snapshot/ holds the published copy. Give the study another name.")
-    origin = Origin(deepcopy(config), [Path(file).absolute() for file in files], overrides)
+    paths = [Path(os.path.abspath(file)) for file in files]
+    owners = [path for path, (_, held) in zip(paths, sources, strict=True) if "datasets" in held]
+    origin = Origin(deepcopy(config), paths, overrides, owners[-1] if owners else None)
 
     def absolute(path: str) -> str:
         holders = (folder for folder, content in reversed(sources) if _holds(content, path))
-        return str((next(holders, Path()) / Path(path).expanduser()).resolve())
+        return str((next(holders, Path()) / os.path.expanduser(path)).resolve())
 
     config["plugins"] = [absolute(path) for path in config.get("plugins", ())]
     for name, settings in config["datasets"].items():
@@ -52,7 +71,19 @@ def read_study(
             re.compile(settings.get("group_pattern", ""))
         except (re.error, OverflowError, RecursionError) as error:
             raise InputError(f"In `datasets: {name}: group_pattern`: {error}.") from None
+    _resolve_vectors(given, absolute)
     return Study(config, origin)
+
+
+def _resolve_vectors(settings: Any, absolute: Callable[[str], str]) -> None:
+    """Give each table of vectors, at any depth, its whole path."""
+    for key, value in settings.items() if isinstance(settings, dict) else enumerate(settings):
+        if key == "vectors" and isinstance(value, str):
+            settings[key] = absolute(value)
+        elif key == "vectors" and isinstance(value, list):  # in a grid
+            settings[key] = [each and absolute(each) for each in value]
+        elif isinstance(value, dict | list) and not str(key).endswith("_options"):
+            _resolve_vectors(value, absolute)
 
 
 def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
@@ -65,6 +96,8 @@ def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
         value = float(value)
     if isinstance(value, int | float) and not abs(value) < 1e15:
         raise InputError(f"In `{': '.join(place)}`: {value} should be an ordinary number.")
+    if isinstance(value, str) and "\0" in value:
+        raise InputError(f"In `{': '.join(place)}`: the text holds a null character.")
     if not isinstance(value, str | int | float | None):
         raise InputError(f"In `{': '.join(place)}`: put {value} in quotes.")
     options = any(name.endswith("_options") for name in place)  # a plugin may want its float
@@ -80,13 +113,21 @@ def _holds(content: Any, text: str) -> bool:
     return bool(content == text)
 
 
-def _validate(config: Mapping[str, Any]) -> None:
-    validator = Draft202012Validator(read_file(HOME / "workflow/schemas/config.schema.yaml"))
+@cache
+def _validator(part: str) -> Draft202012Validator:
+    schema = read_file(HOME / "workflow/schemas/config.schema.yaml")
+    return Draft202012Validator(
+        {"$defs": schema["$defs"], **schema["$defs"][part]} if part else schema
+    )
+
+
+def _validate(config: Mapping[str, Any], place: str, part: str = "") -> None:
+    validator = _validator(part)
     errors = list(validator.iter_errors(config))
     # A misspelt key also leaves a required one missing; the spelling is the cause.
     unknown = [error for error in errors if error.validator == "additionalProperties"]
     if error := best_match(unknown or errors):
-        with within(": ".join(map(str, error.absolute_path)) or "the study"):
+        with within(": ".join(map(str, error.absolute_path)) or place):
             _explain(error)
 
 

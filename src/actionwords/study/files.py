@@ -30,7 +30,7 @@ def read_file(file: Path | str) -> dict[str, Any]:
             text = text.replace("\t", " ")
         if root := yaml.compose(text, yaml.SafeLoader):
             _check(root)
-        settings = yaml.safe_load(text) or {}
+        settings = yaml.safe_load(text)
     except yaml.MarkedYAMLError as error:
         mark, problem = error.problem_mark, str(error.problem)
         cure = QUOTES if "escape" in problem else "Indent with spaces." * ("'\\t'" in problem)

@@ -1,23 +1,24 @@
 """A study: the data sets, experiments and targets of one configuration file."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from actionwords.errors import InputError
-from actionwords.study import claims
-from actionwords.study.dataset import Dataset
-from actionwords.study.job import Memo
-from actionwords.study.methods import Methods, require
-from actionwords.study.papers import PAPERS, TARGETS
-from actionwords.study.recipe import Recipe
-from actionwords.study.sources import CAP, read_dataset
-from actionwords.study.target import CLAIMS, EXPERIMENTS, PAGE, SCALE, Cells, Target
+from actionwords.errors import InputError, require, within
+from actionwords.methods import Methods
+from actionwords.papers import claims
+from actionwords.papers.target import CLAIMS, EXPERIMENTS, GRID, PAGE, SCALE, Cells, Target
+from actionwords.papers.targets import PAPERS, TARGETS
+from actionwords.recipe import Recipe
+from actionwords.study.complete import complete
+from actionwords.study.dataset import CAP, Dataset, read_dataset
+from actionwords.study.grid import at_point, grid_points, shown
 
 GENERAL = ("datasets", "share_passes")  # settings of every target
 LEARNING = {"descriptor_options", "training_volumes", "learned_on"}
-MODELS = "models/"
+#: Goals with a file for each data set and experiment, in a folder of their name.
+FOLDERS = ("models", "vectors")
 
 SUMMARIES = [
     Target("claims", "Claims", CLAIMS, "actionwords.figures.claims:claims"),
@@ -26,17 +27,22 @@ SUMMARIES = [
 
 
 class Origin(NamedTuple):
-    """How a study was given: as written, in which files, and with which `--config` arguments."""
+    """How a study was given: as written, in which files, and with which `--config` arguments.
+
+    Its `owner` is the file that names its data sets; the demo has none.
+    """
 
     config: Mapping[str, Any]
     files: Sequence[Path]
     overrides: Sequence[str]
+    owner: Path | None
 
 
 class Study:
     """A configuration that fits the schema, checked for meaning too.
 
     Attributes:
+        seed, seeds: that of folds and resampling; and those of samples, codebooks and networks.
         targets: all that can be built, by name.
         models: the data set and recipe of each, by the name of its file.
         groups: the names of those that a paper's or a target's name stands for.
@@ -45,31 +51,23 @@ class Study:
     """
 
     def __init__(self, config: Mapping[str, Any], origin: Origin) -> None:
-        self.origin, self._once = origin, Memo()
+        self.origin, self._cells = origin, cache(self._complete_cells)
         self.name: str = config["study"]
         self.seed: int = config.get("seed", 0)
         self.methods = Methods(map(Path, config.get("plugins", ())))
-        experiments = config.get("experiments") or {"baseline": {}}
-        dense = bool(config.get("papers")) or any(
-            (each or {}).get("features") != "stip" for each in experiments.values()
-        )
+        self.seeds: list[int] = config.get("seeds", [self.seed])
         shared = {CAP: config[CAP]} if CAP in config else {}
         self.datasets: dict[str, Dataset] = {}
         for name, settings in config["datasets"].items():
             with within(f"datasets: {name}"):
-                self.datasets[name] = read_dataset(name, {**shared, **settings}, self.seed, dense)
+                self.datasets[name] = read_dataset(name, {**shared, **settings})
         self._settings = config.get("targets", {})
         self._check_targets()
 
-        recipes = {name: self._experiment(name, each or {}) for name, each in experiments.items()}
-        self._limited = {
-            name: each["datasets"]
-            for name, each in experiments.items()
-            if each and "datasets" in each
-        }
-        draw = "actionwords.figures.experiments:experiments"
-        own = Target("experiments", "Experiments", EXPERIMENTS, draw, cells=lambda _: recipes)
-        self.targets = {each.name: each for each in (own, *TARGETS.values(), *SUMMARIES)}
+        self._limited: dict[str, list[str]] = {}
+        own, *grids = self._experiments(config["experiments"])
+        self.targets = {each.name: each for each in (own, *grids, *TARGETS.values(), *SUMMARIES)}
+        self._own = [each.name for each in (own, *grids)]
 
         self.check_precomputed(own)
         self.models = {
@@ -81,7 +79,7 @@ class Study:
             raise InputError(
                 "Two models would have one name, data set-experiment. Use fewer hyphens."
             )
-        self.groups = {name: [name] for name in self.targets}
+        self.groups = {name: [name] for name in self.targets} | {"experiments": self._own}
         self.groups |= {paper: [target.name for target in PAPERS[paper]] for paper in PAPERS}
         asked = []
         for name in config.get("papers", ()):
@@ -95,21 +93,22 @@ class Study:
         self.claimed = [
             TARGETS[name] for name in TARGETS if name in sources and (name in asked or not tested)
         ]
-        chosen = {own.name, *asked, *["claims"] * bool(tested)} - {"index"}
+        chosen = {*self._own, *asked, *["claims"] * bool(tested)} - {"index"}
         self.shown = [name for name in self.targets if name in chosen]
         for name in self.shown:  # any other is checked when it is asked for
             self.cells(self.targets[name])
-        self.groups |= {"models": [MODELS + name for name in self.models]}
+        self.groups |= {each: [f"{each}/{name}" for name in self.models] for each in FOLDERS}
+        self.groups["index"] = [*self.shown, "index"]
 
     @property
     def goals(self) -> list[str]:
-        """All that can be built: targets and models."""
-        return [*self.targets, *self.groups["models"]]
+        """All that can be built: targets, models and vectors."""
+        return [*self.targets, *(goal for each in FOLDERS for goal in self.groups[each])]
 
     def files(self, goal: str) -> list[str]:
         """Those that a goal writes."""
-        endings = [".npz"] if goal.startswith(MODELS) else self.targets[goal].files
-        return [f"reports/{self.name}/{goal}{ending}" for ending in endings]
+        names = self.targets[goal].file_names if goal in self.targets else [f"{goal}.npz"]
+        return [f"reports/{self.name}/{name}" for name in names]
 
     def settings(self, target: Target) -> dict[str, Any]:
         """What the study sets for a target, or for all of its paper."""
@@ -124,7 +123,7 @@ class Study:
 
     def departures(self, target: Target) -> dict[str, list[Any]]:
         """The settings that are not the paper's, each with our value and the paper's."""
-        if not self.cells(target):
+        if target.name not in TARGETS or not self.cells(target):
             return {}
         paper = dict(target.options)
         if target.encodes:
@@ -148,55 +147,65 @@ class Study:
 
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
         """A target's recipes at the study's scale; with a data set, those that run on it."""
-        cells = self._once(target.name, lambda: self._cells(target))
-        if dataset and target.name == "experiments":
+        cells = self._cells(target.name)
+        if dataset and target.name in self._own:
             elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
             cells = {name: recipe for name, recipe in cells.items() if name not in elsewhere}
         return cells
 
-    def _cells(self, target: Target) -> Cells:
+    def _complete_cells(self, name: str) -> Cells:
+        if name not in TARGETS:
+            return self.targets[name].cells({})
+        target = TARGETS[name]
         scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
         names = [each.name for each in self.datasets_of(target)]
         cells = target.cells({**self.options(target), "datasets": names})
         for name, recipe in cells.items():
             with within(f"{target.name}: {name}"):
-                cells[name] = self.methods.complete(recipe.but(**scale))
+                cells[name] = complete(recipe.but(**scale), self.methods)
         return cells
 
-    def company(self, target: Target, dataset: Dataset) -> list[Recipe]:
-        """The recipes that share their tracking passes over a data set with a target's."""
-        targets = [each for each in self._sharing(target) if dataset in self.datasets_of(each)]
-        return [recipe for each in targets for recipe in self.cells(each, dataset).values()]
-
     def needed_for(self, goal: str) -> list[Dataset]:
-        """A goal's data sets, and those that its company's descriptors are learned on."""
+        """A goal's data sets, and those on which it or the targets that share its passes learn."""
         needed: Iterable[Dataset]
-        if goal.startswith(MODELS):
-            dataset, recipe = self.models[goal.removeprefix(MODELS)]
-            needed = [dataset, self.datasets[recipe.learned_on or dataset.name]]
-        elif goal in ("claims", "index"):
+        if goal in ("claims", "index"):
             parts = self.shown if goal == "index" else [target.name for target in self.claimed]
             needed = [dataset for part in parts for dataset in self.needed_for(part)]
         else:
-            own = self.datasets_of(target := self.targets[goal])
-            names = [recipe.learned_on for each in own for recipe in self.company(target, each)]
+            if goal in self.targets:
+                own = self.datasets_of(self.targets[goal])
+                targets = [self.targets[name] for name in self.sharing(goal) or [goal]]
+                recipes = [
+                    r
+                    for t in targets
+                    for d in own
+                    for r in self.cells(t, d).values()
+                    if d in self.datasets_of(t)
+                ]
+            else:
+                dataset, recipe = self.models[goal.partition("/")[2]]
+                own, recipes = [dataset], [recipe]
+            names = {source.learned_on for recipe in recipes for source in recipe.sources}
             needed = [*own, *(self.datasets[name] for name in names if name)]
         return [dataset for dataset in self.datasets.values() if dataset in needed]
 
-    def _sharing(self, target: Target) -> list[Target]:
-        sharing = [
-            t
-            for t in TARGETS.values()
-            if t.needs == "scores" and self.settings(t).get("share_passes")
+    def sharing(self, goal: str) -> list[str]:
+        """The targets that share their tracking passes with a goal, if it sets `share_passes`."""
+        names = [
+            name
+            for name, target in TARGETS.items()
+            if target.needs == "scores" and self.settings(target).get("share_passes")
         ]
-        return sharing if target in sharing else [target]
+        return names if goal in names else []
 
     def can_run(self, recipe: Recipe, dataset: Dataset) -> bool:
         """False if the recipe needs more than a data set's files of features hold."""
-        if not dataset.source.precomputed:
-            return True
-        needs_video = recipe.mifs or recipe.feature_options or self.methods.learned(recipe)
-        return recipe.features == dataset.source.precomputed and not needs_video
+        return not dataset.source.precomputed or all(
+            each.features == dataset.source.precomputed
+            and not (each.mifs or each.feature_options or self.methods.learned(each))
+            for each in recipe.sources
+            if each.features != "vectors"
+        )
 
     def check_precomputed(self, target: Target) -> None:
         """Refuse cells that cannot run."""
@@ -224,29 +233,51 @@ class Study:
                 for dataset in settings.get("datasets", ()):
                     require(dataset, self.datasets, "data set of this study")
 
-    def _experiment(self, name: str, given: Mapping[str, Any]) -> Recipe:
-        settings, start = dict(given), Recipe()
-        with within(f"experiments: {name}"):
-            for dataset in settings.pop("datasets", ()):
-                require(dataset, self.datasets, "data set of this study")
-            if "learned_on" in settings:
-                require(settings["learned_on"], self.datasets, "data set of this study")
-            if "from" in settings:
-                target, _, cell = settings.pop("from").partition("/")
-                require(target, TARGETS, "target")
-                cells = self.cells(TARGETS[target])
-                require(cell, cells, f"cell of {target}")
-                start = cells[cell]
-            recipe = self.methods.complete(start.but(**settings))
-            if not self.methods.learned(recipe) and (idle := LEARNING & settings.keys()):
-                raise InputError(f"`{min(idle)}` needs a learned descriptor, such as lop.")
-            return recipe
+    def _experiments(self, experiments: Mapping[str, Any]) -> list[Target]:
+        """The target `experiments`, and one for each grid."""
+        recipes: Cells = {}
+        grids = []
+        for name, given in experiments.items():
+            settings = given or {}
+            points = grid_points(name, settings.get("grid", {}))
+            for cell, point in points.items():
+                with within(f"experiments: {cell}"):
+                    if cell in recipes:
+                        raise InputError("A grid's combination has this name too.")
+                    recipes[cell] = self._experiment(cell, at_point(settings, point))
+            if "grid" in settings:
+                own = {cell: recipes[cell] for cell in points}
+                values = [[cell, *map(shown, point.values())] for cell, point in points.items()]
+                options = {"settings": list(settings["grid"]), "points": values}
+                draw = "actionwords.figures.grid:grid"
+                grids.append(Target(f"grid_{name}", name, GRID, draw, (), _given(own), options))
+        draw = "actionwords.figures.experiments:experiments"
+        return [
+            Target("experiments", "Experiments", EXPERIMENTS, draw, (), _given(recipes)),
+            *grids,
+        ]
+
+    def _experiment(self, name: str, settings: dict[str, Any]) -> Recipe:
+        start = Recipe()
+        if "datasets" in settings:
+            self._limited[name] = settings.pop("datasets")
+        if "from" in settings:
+            target, _, cell = settings.pop("from").partition("/")
+            require(target, TARGETS, "target")
+            require(cell, cells := self._cells(target), f"cell of {target}")
+            start = cells[cell]
+        if isinstance(settings.get("features"), list) and "channels" in settings:
+            raise InputError("Give either several `features`, or `channels`.")
+        recipe = complete(start.but(**settings), self.methods)
+        learned_on = (each.learned_on for each in recipe.sources if each.learned_on)
+        for dataset in (*self._limited.get(name, ()), *learned_on):
+            require(dataset, self.datasets, "data set of this study")
+        if not any(map(self.methods.learned, recipe.sources)) and (
+            idle := LEARNING & set(settings)
+        ):
+            raise InputError(f"`{min(idle)}` needs a learned descriptor, such as lop.")
+        return recipe
 
 
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Say where in the study an error lies."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"In `{place}`: {error}") from None
+def _given(cells: Cells) -> Callable[[Any], Cells]:
+    return lambda _: cells

@@ -20,12 +20,21 @@ from actionwords.simd import LANES
 class DenseTrajectories(Extractor):
     """Dense trajectories (Wang et al. 2013), for a fixed camera.
 
-    Attributes:
+    Points on a grid are tracked by dense optical flow, at several scales. Each trajectory has a
+    `frame` (its last), `x`, `y` and `scale`, and by default the descriptors `shape` (30 values),
+    `hog` (96), `hof` (108), `mbhx` and `mbhy` (96 each).
+
+    Args:
         length: L, steps in a trajectory.
         stride: W, pixels between the points that are sampled.
         patch: N, the side of the patch that is described.
         cells, time_cells: the histograms' grid is cells x cells x time_cells.
         scales: the greatest number of spatial scales.
+
+    Example:
+        >>> features = DenseTrajectories().extract("wave.avi")
+        >>> features["hof"].shape == (len(features["frame"]), 108)
+        True
     """
 
     length: int = 15
@@ -35,13 +44,14 @@ class DenseTrajectories(Extractor):
     time_cells: int = 3
     scales: int = 8
 
+    name = "dt"
     place = ("frame", "x", "y", "scale")
     histograms = ("hog", "hof", "mbhx", "mbhy")
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if not isinstance(value, int) or value < 1:
-                raise InputError(f"{name} must be a positive whole number, not {value!r}.")
+            if not isinstance(value, int) or not 0 < value <= 512:
+                raise InputError(f"{name} must be a whole number from 1 to 512, not {value!r}.")
         if self.patch < max(LANES, self.cells) or self.length < self.time_cells:
             raise InputError(
                 f"patch must be at least {LANES} and cells; length at least time_cells."
@@ -75,7 +85,17 @@ class DenseTrajectories(Extractor):
 
 @dataclass(frozen=True)
 class ImprovedTrajectories(DenseTrajectories):
-    """Improved dense trajectories (Wang and Schmid 2013), with the camera's motion removed."""
+    """Improved dense trajectories (Wang and Schmid 2013), with the camera's motion removed.
+
+    A homography between consecutive frames cancels the background's flow, and trajectories that
+    only follow it are dropped. The options and columns are those of DenseTrajectories.
+
+    Example:
+        >>> ImprovedTrajectories(length=9).extract("wave.avi")["shape"].shape[1]
+        18
+    """
+
+    name = "idt"
 
     def steps(self, clip: Clip) -> Iterator[Step]:
         boxes = Boxes(clip.boxes) if clip.boxes else None

@@ -28,12 +28,20 @@ VOXELS = 4_000_000  # searched at a time
 
 @dataclass(frozen=True)
 class InterestPoints(Extractor):
-    """What stip-2.0 computes, but to the end of the clip, where that stops 12 to 16 frames early.
+    """Space-time interest points (Laptev 2005): maxima of the Harris3D response, at twelve scales.
 
-    Attributes:
+    It computes what stip-2.0 does, but to the end of the clip, where that stops 12 to 16 frames
+    early. Each point has a `frame`, `x`, `y`, the scales `sigma2` and `tau2`, and the descriptors
+    `hog` (72 values) and `hof` (90).
+
+    Args:
         levels: of the pyramid, each half the size of the one before.
         k, threshold: a point needs det M - k trace(M)^3 above the threshold.
         flow_window: Lucas-Kanade's. The binary has 5 on OpenCV 2.4, and probably had 11 before.
+
+    Example:
+        >>> InterestPoints().extract("wave.avi")["hof"].shape[1]
+        90
     """
 
     levels: int = 3
@@ -41,15 +49,16 @@ class InterestPoints(Extractor):
     threshold: float = 1e-9
     flow_window: int = 5
 
+    name = "stip"
     place = ("frame", "x", "y", "sigma2", "tau2")
     histograms = ("hog", "hof")
 
     def __post_init__(self) -> None:
         for name, least in {"levels": 1, "flow_window": 3, "k": 0.0, "threshold": 0.0}.items():
             value = getattr(self, name)
-            if not isinstance(value, int | type(least)) or value < least:
-                kind = "whole number" if isinstance(least, int) else "number, such as 1.0e-9,"
-                raise InputError(f"{name} must be a {kind} of at least {least}, not {value!r}.")
+            if not isinstance(value, int | type(least)) or not least <= value < 100:
+                kind = "whole number" if isinstance(least, int) else "number"
+                raise InputError(f"{name} must be a {kind} from {least} to 99, not {value!r}.")
 
     @property
     def descriptors(self) -> dict[str, int]:

@@ -1,0 +1,29 @@
+"""Whether a data set has changed since it was checked, told without reading its videos."""
+
+from pathlib import Path
+from typing import Any
+
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own import list_own
+from actionwords.datasets.source import OWN_FORMATS, Source
+from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
+from actionwords.digests import digest
+
+
+def listing(source: Source, videos: list[Video] | None = None) -> str:
+    """Digest of a data set's labels, groups and split, and of its files' names, sizes and times.
+
+    Args:
+        videos: a user's own, if they are listed already.
+    """
+    files: list[Any] = []
+    if source.format in OWN_FORMATS:
+        files = [
+            (video.id, video.path, video.labels, video.group, video.roles, stamp(video.path))
+            for video in videos or list_own(source)
+        ]
+    elif source.path:
+        files = [(str(file), stamp(file)) for file in files_of_copy(Path(source.path))]
+    if source.boxes and Path(source.boxes).is_dir():
+        files += [(file.name, stamp(file)) for file in visible_files(Path(source.boxes))]
+    return digest(files)

@@ -1,0 +1,28 @@
+"""The whole way from a channel's descriptors to a video's vector."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from actionwords.encoding.encoder import Encoder
+from actionwords.encoding.normalise import Normalisation
+from actionwords.encoding.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Representation:
+    """Projection, encoding, pooling and normalisation.
+
+    The rules encode and pool take the same two steps, and store what lies between.
+    """
+
+    vocabulary: Vocabulary
+    encoder: Encoder
+    pooling: str
+    normalisation: Normalisation
+
+    def __call__(self, chunks: Iterable[np.ndarray]) -> np.ndarray:
+        """One video's descriptors, (n, M) at a time, as its vector (K B,); zeros for none."""
+        [statistics] = self.vocabulary.statistics([self.encoder], chunks)
+        return self.normalisation.vector(self.encoder.finish, statistics[self.pooling])

@@ -1,0 +1,84 @@
+"""What is done to a video's frames before features are found in them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from actionwords.errors import InputError
+
+if TYPE_CHECKING:  # slow to import, and most jobs decode nothing
+    from av.video import VideoFrame
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What happens to frames before extraction, whose thresholds are in pixels and frames.
+
+    Attributes:
+        crop: left, top, width and height, in pixels of the video as it is displayed.
+        short_side: frames with a longer short side are shrunk to this, after the crop.
+        max_fps: faster videos lose frames, chosen by timestamp.
+        min_side: frames with a shorter short side are enlarged to this.
+        fps: the frame rate of videos that state none, such as folders of pictures.
+        stored: use the stored pixels, without deinterlacing, making them square or stretching
+            their range, as the papers did with the public data sets.
+
+    Example:
+        >>> Preparation(short_side=240).size((1920, 1080))
+        (427, 240)
+    """
+
+    crop: Sequence[int] | None = None
+    short_side: int | None = None
+    max_fps: float | None = None
+    min_side: int | None = None
+    fps: float | None = None
+    stored: bool = False
+
+    def __post_init__(self) -> None:
+        crop, sides = self.crop or (0, 0, 1, 1), (self.short_side or 1, self.min_side or 1)
+        rates = self.max_fps or 1, self.fps or 1
+        if (
+            len(crop) != 4
+            or min(crop) < 0
+            or not all(0 < n < 1e6 for n in (*crop[2:], *sides, *rates))
+        ):
+            raise InputError(f"Sizes and rates must be positive, and a crop has four: {self}.")
+
+    def size(self, displayed: Sequence[int]) -> tuple[int, int]:
+        """The width and height to which it brings a video of a displayed width and height."""
+        size = np.array(self.crop[2:] if self.crop else displayed)
+        side = np.clip(size.min(), self.min_side, self.short_side or np.inf)
+        width, height = np.rint(size * side / size.min()).astype(int).tolist()
+        return width, height
+
+    def drops_frames(self, rate: float | None) -> bool:
+        """Whether a video of this many frames a second loses some."""
+        return bool(rate and self.max_fps and rate > 1.01 * self.max_fps)
+
+    def needed_for(self, displayed: Sequence[int], rate: float | None) -> dict[str, Any]:
+        """Those of its arguments that change a video of a displayed size and a frame rate."""
+        needed: dict[str, Any] = {"crop": self.crop, "stored": self.stored}
+        if (size := self.size(displayed)) != Preparation(self.crop).size(displayed):
+            needed |= {"short_side": min(size), "min_side": min(size)}
+        if self.drops_frames(rate):
+            needed |= {"max_fps": self.max_fps, "fps": self.fps}
+        return {name: value for name, value in needed.items() if value}
+
+    def on_time(
+        self, frames: Iterable["VideoFrame"], rate: float | None
+    ) -> Iterator[tuple["VideoFrame", bool]]:
+        """Each frame, and whether `max_fps` has room for it."""
+        stamped, rate, limit = bool(rate), rate or self.fps, self.max_fps
+        if not (rate and limit and self.drops_frames(rate)):
+            yield from ((frame, True) for frame in frames)
+            return
+        time = due = -np.inf  # in frames at the limit
+        for frame in frames:
+            stamp = (frame.time or 0) * limit * stamped
+            time = stamp if stamp > time else time + limit / rate  # some frames have no stamp
+            yield frame, (keep := time >= due - 0.25)
+            if keep:
+                due = (time if time > due + 1 else due) + 1

@@ -1,0 +1,92 @@
+"""A user's own features: one vector for each video, from a table."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from actionwords.digests import digest
+from actionwords.errors import InputError
+from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.video import Clip
+from actionwords.plain_data import UNKEYED
+from actionwords.table import read_table
+
+PATH_COLUMNS = ("path", "file", "filename", "video")
+#: Columns that would give the answer away.
+NO_FEATURES = ("label", "class", "action", "behavior", "behaviour", "group", "subject", "split")
+LARGEST = 1e9
+
+
+@dataclass(frozen=True)
+class VectorTable(Extractor):
+    """A table with a column `path`, and a column of numbers for each feature.
+
+    A path is relative to the table, or else is the end of a video's path.
+    """
+
+    file: str = field(default="", metadata=UNKEYED)
+
+    name = "vectors"
+    place, histograms, dtype = (), (), np.float32
+
+    @property
+    def descriptors(self) -> dict[str, int]:
+        return {"vector": len(self.columns)}
+
+    @property
+    def columns(self) -> list[str]:
+        """The features' names."""
+        return _read(self.file, os.stat(self.file).st_ctime_ns)[0]
+
+    def stream(self, clip: Clip) -> Iterator[Rows]:
+        yield {"vector": self._vector(clip.path)[None]}
+
+    def fingerprint(self, paths: Sequence[str]) -> str:
+        return digest([self._vector(path).tolist() for path in paths])
+
+    def _vector(self, video: Path | str) -> np.ndarray:
+        path = os.path.abspath(video)
+        rows = _read(self.file, os.stat(self.file).st_ctime_ns)[1].get(Path(path).name, {})
+        beside = [n for n in rows if os.path.abspath(Path(self.file).parent / n) == path]
+        if names := beside or [name for name in rows if path.endswith(os.sep + name)]:
+            return rows[max(names, key=len)]
+        raise InputError(f"{self.file} has no row for {video}.")
+
+
+@lru_cache(maxsize=8)
+def _read(file: str, changed: int) -> tuple[list[str], dict[str, dict[str, np.ndarray]]]:
+    """The features' names; and by a video's file name, the vector of each path that ends in it."""
+    table = read_table(Path(file), lambda cells: any(c.lower() in PATH_COLUMNS for c in cells))
+    if not table:
+        raise InputError(f"{file} needs a header row: path, and a name for each feature.")
+    header, rows = table
+    path = next(i for i, name in enumerate(header) if name.lower() in PATH_COLUMNS)
+    # A nameless column holds row numbers, as pandas and R write them.
+    used = [i for i, n in enumerate(header) if i != path and n and n.lower() not in NO_FEATURES]
+    if not used:
+        raise InputError(f"{file} has no column of features beside '{header[path]}'.")
+    vectors: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    for line, cells in rows:
+        if any(cells[len(header) :]):
+            raise InputError(f"{file}, line {line}: more cells than the header has.")
+        cells = cells + [""] * len(header)
+        name = os.path.normpath(cells[path].replace("\\", "/"))
+        if name in vectors[Path(name).name]:
+            raise InputError(f"{file}, line {line}: {name} is listed before.")
+        values = [_number(cells[i], f"{file}, line {line}, column '{header[i]}'") for i in used]
+        vectors[Path(name).name][name] = np.array(values, np.float32)
+    return [header[i] for i in used], vectors
+
+
+def _number(text: str, where: str) -> float:
+    try:
+        if abs(value := float(text)) < LARGEST:
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{where}: '{text}' should be a number such as 0.25, below {LARGEST:g}.")

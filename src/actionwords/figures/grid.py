@@ -1,0 +1,79 @@
+"""An experiment's grid: a table with its settings as columns, and a plot with intervals."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from actionwords.figures.captions import INTERVALS, caption
+from actionwords.figures.intervals import Intervals
+from actionwords.figures.results import Results
+from actionwords.figures.style import (
+    ENCODER_STYLES,
+    Files,
+    figure_files,
+    label_scores,
+    legend_above,
+    panels,
+)
+from actionwords.figures.text import as_csv, frame_table, markdown
+
+STYLES = list(ENCODER_STYLES.values())
+RESULT = ["metric", "value", "ci_low", "ci_high"]
+
+
+def grid(results: Results) -> Files:
+    """The first setting runs along the axis, and each combination of the others is a series."""
+    settings, rows = results.options["settings"], []
+    shown = [data for data in results.data if data.cells]
+    figure, axes = panels(len(shown), 1, 0.5 + 1.9 * len(shown))
+    for data, panel in zip(shown, axes.flat, strict=True):
+        intervals = Intervals(data, results.seed)
+        own = [
+            [data.title, cell, *values, metric, *intervals.score(cell, metric)]
+            for metric in data.metrics
+            for cell, *values in results.options["points"]
+        ]
+        _draw(panel, settings, [row[2:] for row in own if row[-4] == data.metrics[0]])
+        panel.set_title(data.title)
+        label_scores(panel, data)
+        rows += own
+    if len(settings) > 1:
+        legend_above(figure, 1 if len(settings) > 2 else 2)
+    table = pd.DataFrame(rows, columns=["dataset", "experiment", *settings, *RESULT])
+    text = f"Scores in percent over {' and '.join(settings)}. {INTERVALS}"
+    page = [markdown(caption(results, text)), frame_table(table.drop(columns="experiment"))]
+    return {
+        **figure_files(results, text, figure),
+        ".csv": as_csv(table),
+        ".md": "\n\n".join(page) + "\n",
+    }
+
+
+def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:
+    """Each row holds the settings' values, the metric, the score, and the ends of its interval."""
+    ticks = list(dict.fromkeys(row[0] for row in rows))
+    numbers = pd.to_numeric(pd.Series(ticks), errors="coerce")
+    if ordered := numbers.notna().all():  # only then may a line join them
+        ticks = [ticks[i] for i in numbers.argsort()]
+    series = list(dict.fromkeys(tuple(row[1:-4]) for row in rows))
+    for i, others in enumerate(series):
+        own = sorted((ticks.index(row[0]), *row[-3:]) for row in rows if tuple(row[1:-4]) == others)
+        x, value, low, high = np.transpose(own)
+        colour, marker = STYLES[3 * i % len(STYLES)]
+        axes.errorbar(
+            x + 0.3 * (i - (len(series) - 1) / 2) / len(series),
+            value,
+            np.abs([value - low, high - value]),
+            color=colour,
+            marker=marker,
+            linestyle="-" if ordered else "",
+            elinewidth=0.6,
+            label=", ".join(
+                f"{name} {each}" for name, each in zip(settings[1:], others, strict=True)
+            ),
+        )
+    slanted = {"rotation": 30, "ha": "right"} if sum(map(len, ticks)) > 45 else {}
+    axes.set_xticks(range(len(ticks)), ticks, **slanted)  # type: ignore[arg-type]
+    axes.set(xlabel=settings[0], xlim=(-0.5, len(ticks) - 0.5))

@@ -1,0 +1,55 @@
+"""Cells' scores and their differences, with intervals for the luck of test set and seed."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from actionwords.classify.bootstrap import FEWEST_UNITS, Bootstrap, wilson
+from actionwords.figures.results import Data
+
+
+class Intervals:
+    """On one data set. All use the same resamples, so that differences are paired.
+
+    Attributes:
+        obstacle: why it can have no intervals; or empty.
+    """
+
+    def __init__(self, data: Data, seed: int) -> None:
+        self.data, manifest = data, data.manifest
+        self._tested = np.unique(np.concatenate(manifest.splits))
+        self.bootstrap = Bootstrap(manifest.units, self._tested, seed)
+        self.obstacle = obstacle(data)
+        weights = np.vstack([np.ones(len(manifest.videos)), self.bootstrap.weights])
+        self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, weights))
+
+    def score(self, cell: str, metric: str) -> tuple[float, float, float]:
+        """A cell's score, and the ends of its interval.
+
+        That is never narrower than if the videos were independent: resampling cannot show a
+        mistake that the test set happens to lack. If nothing varies, only the groups count.
+        """
+        scores = self._scores(cell, metric)
+        value, draws = scores[:, 0].mean(), self.bootstrap.draws(scores[:, 0], scores[:, 1:])
+        if self.obstacle:
+            return value, np.nan, np.nan
+        trials = len(self._tested) if np.nanstd(draws) > 1e-6 else self.bootstrap.units
+        ends = [*self.bootstrap.interval(draws), *wilson(value, trials)]
+        return value, max(min(ends), 0.0), min(max(ends), 100.0)
+
+    def difference(
+        self, first: Sequence[str], second: Sequence[str], metric: str
+    ) -> tuple[float, np.ndarray]:
+        """The mean score of some cells less that of others, and its draws, (resamples,)."""
+        a, b = (
+            np.mean([self._scores(c, metric) for c in side], axis=0) for side in (first, second)
+        )
+        draws = self.bootstrap.draws((a - b)[:, 0], (a - b)[:, 1:])
+        return (a - b)[:, 0].mean(), self.bootstrap.difference(draws, metric)
+
+
+def obstacle(data: Data) -> str:
+    """Why a data set can have no intervals; or empty."""
+    units = len(set(data.manifest.units[np.concatenate(data.manifest.splits)]))
+    return f"an interval needs {FEWEST_UNITS} test groups, not {units}" * (units < FEWEST_UNITS)

@@ -1,0 +1,193 @@
+"""What Peng et al. 2014 ran."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+
+from actionwords.encoding.encoder import SUPER_VECTOR
+from actionwords.encoding.registry import ENCODERS
+from actionwords.papers.target import DRAWING, PLOT, TABLE, Cells, Options, Target
+from actionwords.recipe import Recipe
+
+ALL = ("hmdb51", "ucf50", "ucf101")
+DESCRIPTORS = {"stip": ("hog", "hof"), "idt": ("hog", "hof", "mbhx", "mbhy")}
+TEN = ("fv", "svc", "svc-k", "svc-all", "vlad", "vlad-k", "vlad-all", "llc", "sa-k", "vq")
+#: Section 4.4's six encoders, each pooled and normalised as in the paper that it came from.
+SIX: dict[str, Options] = {
+    "fv": {},
+    "svc": {},
+    "vlad": {},
+    "llc": {"pooling": "max", "power": False},
+    "sa-k": {"pooling": "max", "power": False},
+    "vq": {"power": False, "norm": "l1"},
+}
+SIZES = {"words": 8000, "super_words": 512}
+GRIDS = {
+    "super_grid": [16, 32, 64, 128, 256, 512],
+    "stip_grid": [1000, 2000, 4000, 6000, 8000, 10_000],
+    "idt_grid": [1000, 2000, 4000, 8000, 12_000, 20_000],
+}
+
+
+def _is_super(encoder: str) -> bool:
+    return ENCODERS[encoder].family == SUPER_VECTOR
+
+
+def _joined(features: str, encoder: str, words: int) -> Recipe:
+    """Sum, power and L2 over the joined descriptors, which all the figures start from."""
+    return Recipe(
+        features,
+        descriptors=DESCRIPTORS[features],
+        encoder=(encoder,),
+        words=words,
+        fusion="descriptor",
+    )
+
+
+def _sized(features: str, encoder: str, options: Options) -> Recipe:
+    return _joined(features, encoder, options["super_words" if _is_super(encoder) else "words"])
+
+
+def _preprocessing(options: Options) -> Cells:
+    return {
+        f"{name}/{encoder}": _sized("stip", encoder, options).but(pca=name == "whitened")
+        for name, encoder in product(("raw", "whitened"), ("fv", "llc", "vq"))
+    }
+
+
+def _codebook_sizes(options: Options) -> Cells:
+    return {
+        f"{features}/{encoder}/{words}": _joined(features, encoder, words).but(**SIX[encoder])
+        for features, encoder in product(DESCRIPTORS, SIX)
+        for words in sorted(options["super_grid" if _is_super(encoder) else f"{features}_grid"])
+    }
+
+
+def _normalisations(features: str, options: Options) -> Cells:
+    cells = {}
+    for encoder in TEN:
+        firsts = ("sum", "intra" if _is_super(encoder) else "max")
+        for first, power, norm in product(firsts, (False, True), ("l1", "l2")):
+            name = "-".join([first, *["power"] * power, norm])
+            cells[f"{encoder}/{name}"] = _sized(features, encoder, options).but(
+                pooling="max" if first == "max" else "sum",
+                intra=first == "intra",
+                power=power,
+                norm=norm,
+            )
+    return cells
+
+
+def _fusion_rows(features: str) -> Iterator[tuple[str, Options]]:
+    for descriptor in DESCRIPTORS[features]:
+        yield descriptor, {"descriptors": descriptor, "fusion": "representation"}
+    for level in ("descriptor", "representation", "score"):
+        yield f"{level[0]}-fusion", {"fusion": level}
+
+
+def _fusions(options: Options) -> Cells:
+    return {
+        f"{features}/{row}/{encoder}": _sized(features, encoder, options).but(
+            intra=features == "idt" and _is_super(encoder), **settings
+        )
+        for features in DESCRIPTORS
+        for row, settings in _fusion_rows(features)
+        for encoder in TEN
+    }
+
+
+def _hybrid(options: Options) -> Cells:
+    hybrid = _sized("idt", "fv", options).but(
+        encoder=["fv", "svc-k"], intra=True, fusion="representation"
+    )
+    return {"hybrid": hybrid}
+
+
+_TABLES, _PLOTS, _DRAWINGS = (
+    f"actionwords.figures.peng_{kind}:" for kind in ("tables", "plots", "drawings")
+)
+TARGETS = [
+    Target("peng_table1", "The encoders", TABLE, _TABLES + "encoders", needs="nothing"),
+    Target(
+        "peng_table2",
+        "Descriptors and their fusion",
+        TABLE,
+        _TABLES + "fusions",
+        ["hmdb51"],
+        _fusions,
+        SIZES,
+    ),
+    Target(
+        "peng_table3",
+        "Descriptors and their fusion",
+        TABLE,
+        _TABLES + "fusions",
+        ["ucf50"],
+        _fusions,
+        SIZES,
+    ),
+    Target(
+        "peng_table4",
+        "Descriptors and their fusion",
+        TABLE,
+        _TABLES + "fusions",
+        ["ucf101"],
+        _fusions,
+        SIZES,
+    ),
+    Target(
+        "peng_table5",
+        "The hybrid representation",
+        TABLE,
+        _TABLES + "hybrid",
+        ALL,
+        _hybrid,
+        {"super_words": 512},
+    ),
+    Target("peng_fig1", "The pipeline", DRAWING, _DRAWINGS + "pipeline", needs="nothing"),
+    Target("peng_fig2", "How encoders vote", PLOT, _DRAWINGS + "votes", needs="nothing"),
+    Target(
+        "peng_fig3", "Levels of fusion", DRAWING, _DRAWINGS + "levels_of_fusion", needs="nothing"
+    ),
+    Target("peng_fig4", "Frames of the videos", DRAWING, "actionwords.figures.frames:samples", ALL),
+    Target(
+        "peng_fig5",
+        "PCA and whitening",
+        PLOT,
+        _PLOTS + "preprocessing",
+        ["ucf101"],
+        _preprocessing,
+        SIZES,
+    ),
+    Target(
+        "peng_fig6", "Codebook size", PLOT, _PLOTS + "codebook_sizes", ALL, _codebook_sizes, GRIDS
+    ),
+    Target(
+        "peng_fig7",
+        "Encoding time",
+        PLOT,
+        _PLOTS + "times",
+        ["ucf101"],
+        _codebook_sizes,
+        {**GRIDS, "videos": 50},
+        "timings",
+    ),
+    Target(
+        "peng_fig8",
+        "Pooling and normalisation of STIP",
+        PLOT,
+        _PLOTS + "normalisations",
+        ["ucf101"],
+        partial(_normalisations, "stip"),
+        SIZES,
+    ),
+    Target(
+        "peng_fig9",
+        "Pooling and normalisation of iDT",
+        PLOT,
+        _PLOTS + "normalisations",
+        ["ucf101"],
+        partial(_normalisations, "idt"),
+        SIZES,
+    ),
+]

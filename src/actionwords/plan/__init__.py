@@ -1,0 +1,1 @@
+"""From a study to the jobs that it needs. Planning reads files, and writes none."""

@@ -1,0 +1,160 @@
+"""What work costs on one core of the machine in docs/performance.md. Times are in seconds."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from actionwords.datasets.expected import DENSITY, FEATURE_BYTES, FRAME
+from actionwords.datasets.manifest import Manifest
+from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
+from actionwords.features.extractor import Extractor
+from actionwords.plan.result import Cost
+from actionwords.plan.videos import Selection
+
+FLOP = 1 / 70e9  # in products of float32 matrices, at the shapes that we have
+BYTE = 1e-9  # read from an archive, with its checksum
+#: Python's imports, where they do not take about one second; and their memory.
+START = {
+    "pca": 0.4,
+    "fuse": 0.5,
+    "describe": 2.5,
+    "learn": 2.5,
+    "classify": 2,
+    "report": 3.5,
+    "page": 6,
+}
+BASE_MEMORY = 400e6
+#: A frame of 320x240, by the extractor's name; and decoding it.
+EXTRACTORS, DECODING = {"idt": 1 / 52, "dt": 1 / 90, "stip": 1 / 68}, 1 / 3000
+CUTTING = 6e-5  # a volume out of both streams
+#: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
+SOLVERS = {"omp": 8, "spc": 10, "lcc": 25, "ltc": 25}
+VOLUME = 15 * 32 * 32 * 5  # bytes: grey, and flow as float16
+PLACE = 20  # bytes of a feature's place and priority
+TRACKER = 800  # bytes for each pixel of a frame
+STRETCH = 2e8  # bytes more, since STIP searches more frames at a time if they are small
+
+
+def tracking(
+    extractor: Extractor,
+    videos: Selection,
+    step: int,
+    cap: int | None,
+    learned: Collection[Any] = (),
+) -> tuple[Cost, np.ndarray]:
+    """A pass that stores its own or else some learned descriptors; the features kept, (videos,)."""
+    frames, length = videos.frames / step, getattr(extractor, "length", 0)
+    found = DENSITY.get(extractor.name, 0) * videos.area * (frames - length).clip(0)
+    kept = found.clip(0, cap)
+    shared = frames @ videos.area * (EXTRACTORS.get(extractor.name, 0) + (step - 1) * DECODING)
+    memory = STRETCH + TRACKER * FRAME * videos.area.max() + 3 * FEATURE_BYTES * (cap or 0)
+    if not learned:
+        sizes = (
+            n * (1 + (name not in extractor.histograms))
+            for name, n in extractor.descriptors.items()
+        )
+        return Cost(0, kept.sum() * (PLACE + sum(sizes)), memory, shared), kept
+    # Until a video ends, more trajectories than its cap have a chance to stay.
+    shared += CUTTING * kept @ (1 + np.log(found.clip(1) / kept.clip(1)))
+    networks = list(map(_network, learned))
+    flops = sum(positions * width * (field + size) for positions, field, width, size in networks)
+    disk = kept.sum() * sum(2 * size for *_, size in networks)
+    return Cost(2.4 * FLOP * flops * kept.sum(), disk, memory + 1e9, shared), kept
+
+
+def reading(counts: np.ndarray, size: int) -> float:
+    """Stored descriptors of some size, so many of each video."""
+    return float(1e-3 * len(counts) + BYTE * size * counts.sum())
+
+
+def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
+    """Tracking again, for training volumes."""
+    cost, found = tracking(extractor, videos, 1, None)
+    volumes = min(volumes, found.sum())
+    return Cost(cost.shared + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
+
+
+def learning(descriptor: Any, volumes: int) -> Cost:
+    """Whitening makes seven products with each layer's input. What does not fit is made anew."""
+    positions, field, width, size = _network(descriptor)
+    passes = 1 if 4 * volumes * positions * width < 4e9 else 4
+    products = positions * width * (passes * field + 7 * (size + 100)) + 7 * field * (width + 100)
+    steps = getattr(descriptor, "steps", 0) * 1.3e-7 * (width**2 + size**2)
+    # A chunk of volumes, a layer's inputs if they fit, those whitened, and the bases.
+    memory = 2e8 + min(4 * volumes * max(positions * width, field), 4.2e9)
+    memory += 32 * volumes * (max(width, size) + 100) + 100 * positions * width * (size + 100)
+    return Cost(
+        steps + volumes * 2.3 * FLOP * products, 4 * width * (field + positions * size), memory
+    )
+
+
+def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int) -> Cost:
+    """PCA from `raw` values to `size`."""
+    drawn = min(counts.sum(), samples)
+    seconds = read.seconds + read.shared + raw * (3 * BYTE * counts.sum() + 6 * FLOP * drawn * raw)
+    return Cost(seconds, 4 * drawn * size, read.memory + 24 * samples * raw)
+
+
+def codebook(kind: str, words: int, samples: float, size: int) -> Cost:
+    """Fitting one of some kind."""
+    each = (6 * SOLVERS["omp"] if kind == "dictionary" else 20) * _searching(words, size)
+    if kind == "gmm":
+        each = 11 * _searching(words, size) + 30 * _posteriors(words, size)
+    return Cost(samples * each, 8 * words * size, 24 * samples * size + 2e8)
+
+
+def encoding(
+    read: Cost, counts: np.ndarray, encoders: Sequence[Encoder], words: int, raw: int, size: int
+) -> Cost:
+    """By encoders that share a search."""
+    each = _posteriors(words, size)
+    if encoders[0].codebook != "gmm":
+        each = SOLVERS.get(encoders[0].name, 1) * _searching(words, size)
+        each += sum(2e-8 * size if one.family == SUPER_VECTOR else 1.5e-6 for one in encoders)
+    # Sums, and maxima too of all but super vectors.
+    disk = 4 * len(counts) * words * sum(max(per_word(one, size), 2) for one in encoders)
+    seconds = counts.sum() * (each + raw * (BYTE + 2 * FLOP * size)) + 4 * BYTE * disk
+    return Cost(read.seconds + seconds, disk, read.memory + 5e8, read.shared)
+
+
+def pooling(videos: int, values: int) -> Cost:
+    """One channel's Gram matrix."""
+    seconds = videos * (3e-4 + values * (12 * BYTE + videos * FLOP))
+    return Cost(seconds, 4 * videos**2, 4 * videos * (values + 2 * videos))
+
+
+def fusion(videos: int, channels: int) -> Cost:
+    """The sum of some Gram matrices."""
+    return Cost(6 * BYTE * videos**2 * (channels + 2), 4 * videos**2, 16 * videos**2)
+
+
+def training(manifest: Manifest, sizes: Sequence[int], C: float | str) -> Cost:
+    """SVMs for all classes, on training sets of these sizes."""
+    videos, classes = len(manifest.videos), len(manifest.classes)
+    seconds = classes * sum(7e-4 + 4e-9 * size**2 for size in sizes) * (10 if C == "cv" else 1)
+    return Cost(seconds, 8 * classes * videos, 24 * videos**2)
+
+
+def per_word(encoder: Encoder, size: int) -> int:
+    """The values of a video's vector for each word, at most. A plugin's are taken to be FV's."""
+    if encoder.family != SUPER_VECTOR:
+        return 1
+    ours = type(encoder).__module__.startswith("actionwords.")
+    return size + 1 if ours and encoder.codebook != "gmm" else 2 * size
+
+
+def _network(descriptor: Any) -> tuple[int, int, int, int]:
+    """A ConvISA's positions, field, width and size. Any other descriptor counts as LOF."""
+    if not hasattr(descriptor, "geometry"):
+        return 12, 2560, 300, 200
+    positions, field = descriptor.geometry(*np.maximum((15, 32), descriptor.field[::-1]))
+    return positions, field, descriptor.width, descriptor.size
+
+
+def _searching(words: int, size: int) -> float:
+    return words * (2 * FLOP * size + 7e-10)
+
+
+def _posteriors(words: int, size: int) -> float:
+    return words * (4 * FLOP * size + 3.5e-9) + 1e-8 * size

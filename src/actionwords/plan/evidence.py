@@ -1,0 +1,76 @@
+"""The cells that test each claim on a data set, and the effect that the paper printed."""
+
+from collections import defaultdict
+from statistics import fmean, median
+from typing import Any
+
+from actionwords.datasets.manifest import Manifest
+from actionwords.papers.claim import Claim, Side
+from actionwords.papers.target import Cells
+from actionwords.papers.targets import TARGETS, published
+from actionwords.study.dataset import Dataset
+from actionwords.study.study import Study
+
+
+class Evidence:
+    """Gathers, claim by claim, what one data set must score.
+
+    Attributes:
+        wanted: the recipes that claims compare, by their names in the report.
+    """
+
+    def __init__(self, study: Study, dataset: Dataset, manifest: Manifest) -> None:
+        self.dataset, self.manifest = dataset, manifest
+        self.wanted: Cells = {}
+        self._cells = {
+            f"{target.name}/{name}": recipe
+            for target in study.claimed
+            if dataset in study.datasets_of(target)
+            if all(study.can_run(each, dataset) for each in study.cells(target).values())
+            for name, recipe in study.cells(target).items()
+        }
+
+    def test(self, claim: Claim) -> dict[str, Any]:
+        """The `contrasts`, each two lists of cells; or the reason why it is `untestable`."""
+        if reason := self._obstacle(claim):
+            return {"untestable": reason}
+        return {"contrasts": [[self._want(side) for side in each] for each in claim.contrasts]}
+
+    def _obstacle(self, claim: Claim) -> str:
+        manifest, sides = self.manifest, [s for each in claim.contrasts for s in each]
+        if not all(side.select(self._cells, self.dataset.name) for side in sides):
+            runs = any(name.split("/")[0] in claim.targets for name in self._cells)
+            if runs and claim.needs:
+                return f"it needs {claim.needs}"
+            return "the study does not run its cells on this set"
+        if claim.metric == "accuracy" and manifest.multi_label:
+            return "videos with several labels have no accuracy"
+        if (frames := median(video.frames for video in manifest.videos)) < claim.frames:
+            return f"the median clip has {frames:g} frames, and it needs {claim.frames}"
+        return ""
+
+    def _want(self, side: Side) -> list[str]:
+        names = []
+        for name in side.select(self._cells, self.dataset.name):
+            recipe = self._cells[name].but(**side.but)
+            changes = [f"{key}={value}" for key, value in side.but.items()]
+            names.append(name if recipe == self._cells[name] else " ".join([name, *changes]))
+            self.wanted[names[-1]] = recipe
+        return names
+
+
+def published_effects(claim: Claim) -> dict[str, float]:
+    """By data set, where the paper's tables hold the cells. Its figures give no numbers."""
+    numbers: dict[str, dict[str, float]] = defaultdict(dict)
+    for target in TARGETS:
+        for dataset, cells in published(target).items():
+            numbers[dataset] |= {f"{target}/{n}": float(value) for n, value in cells.items()}
+    effects = {}
+    for dataset, known in numbers.items():
+        contrasts = [
+            [[known[name] for name in side.select(known, dataset, printed=True)] for side in each]
+            for each in claim.contrasts
+        ]
+        if all(a and b for a, b in contrasts):
+            effects[dataset] = min(fmean(a) - fmean(b) for a, b in contrasts)
+    return effects

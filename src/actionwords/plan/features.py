@@ -1,0 +1,165 @@
+"""From a data set's videos to a channel's descriptors: extract, sample, learn and describe."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from actionwords.components import Component
+from actionwords.digests import digest
+from actionwords.errors import InputError
+from actionwords.features.extractor import Extractor
+from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.features.imported import IMPORTERS
+from actionwords.methods import Methods, component
+from actionwords.plain_data import dump
+from actionwords.plan import costs
+from actionwords.plan.result import Cost, Result
+from actionwords.plan.upgrade import earlier_jobs, reusable
+from actionwords.plan.videos import Checked, Selection
+from actionwords.recipe import Recipe
+from actionwords.stages.settings import Column, Describe, Extract, Features, Learn, Sample, Tracking
+
+EXTRACTOR = ("features", "feature_options")
+LEARNING = (*EXTRACTOR, "descriptor_options", "training_volumes", "learned_on")
+#: The settings that decide a channel's descriptors.
+DESCRIPTORS = (*LEARNING, "descriptors", "xyt", "mifs", "max_descriptors_per_video")
+
+
+class Reading(NamedTuple):
+    """How a job gets a channel's descriptors, how many each video has, and what that costs."""
+
+    features: Features
+    counts: np.ndarray
+    cost: Cost
+
+
+class FeaturePlanner:
+    """For one data set and seed. Each recipe must be one of a Recipe's `each_channel`.
+
+    Args:
+        others: gives the planner of another data set, by its name.
+    """
+
+    def __init__(
+        self, data: Checked, seed: int, methods: Methods, others: Callable[[str], "FeaturePlanner"]
+    ) -> None:
+        self.data, self.dataset, self.seed, self.methods = data, data.dataset, seed, methods
+        self._others, self._earlier = others, earlier_jobs()
+        for name in ("_extractor", "_extract", "_describe", "_column", "_read", "_sample"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
+        """The channel's descriptors of some videos. Networks learn from the `training` ones."""
+        return self._read(recipe.only(*DESCRIPTORS), training, videos)
+
+    def tracks_again(self, recipe: Recipe) -> bool:
+        """Whether each job that reads the channel computes it anew, as it is too large to store."""
+        if self.dataset.store or self.dataset.cap_of(recipe) is not None:
+            return False
+        tracks = isinstance(self._extractor(recipe.only(*EXTRACTOR))[0], DenseTrajectories)
+        return tracks and bool(recipe.mifs or self.methods.learned(recipe))
+
+    def columns(self, recipe: Recipe, training: Selection) -> list[Column]:
+        """The channel's descriptors, as they are named in shards."""
+        learning = recipe.only(*LEARNING)
+        return [self._column(learning.but(descriptors=n), training) for n in recipe.descriptors]
+
+    def _read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
+        (extractor, code), cap = (
+            self._extractor(recipe.only(*EXTRACTOR)),
+            self.dataset.cap_of(recipe),
+        )
+        columns, learned = self.columns(recipe, training), self.methods.learned(recipe).values()
+        features = Features(videos.settings, [each.name for each in columns], recipe.xyt, cap)
+        if self.tracks_again(recipe):
+            track = Component.at("stage describe", "actionwords.stages.describe:track")
+            passes = [
+                costs.tracking(extractor, videos, step, None, learned) for step in recipe.steps
+            ]
+            seconds, _, memory, shared = np.sum([cost for cost, _ in passes], axis=0)
+            return Reading(
+                replace(features, tracking=Tracking(track, code, recipe.steps, columns)),
+                np.sum([counts for _, counts in passes], axis=0),
+                Cost(seconds, 0, max(memory / len(passes), 2e9), shared),
+            )
+        shards, counts = [[] for _ in videos.by_shard], np.zeros(len(videos.videos))  # type: ignore[var-annotated]
+        for step in recipe.steps:
+            stored = cap
+            if not learned and cap:  # a smaller cap is applied on reading, and needs no extraction
+                whole = self.dataset.cap
+                stored = max(cap, whole) if whole else None if step == 1 else cap
+            for files, shard in zip(shards, videos.by_shard, strict=True):
+                if learned:
+                    files.append(
+                        self._describe(recipe.but(xyt=False, mifs=False), training, shard, step)
+                    )
+                else:
+                    files.append(self._extract(recipe.only(*EXTRACTOR), shard, step, stored))
+            counts += costs.tracking(extractor, videos, step, stored)[1]
+        seconds = costs.reading(counts, self.methods.size(recipe))
+        return Reading(replace(features, shards=shards), counts, Cost(seconds))
+
+    def _extractor(self, recipe: Recipe) -> tuple[Extractor, Component]:
+        imported = recipe.features != "vectors" and self.dataset.source.precomputed
+        extractor = IMPORTERS[imported]() if imported else self.methods.extractor(recipe)
+        return extractor, component(extractor)
+
+    def _extract(self, recipe: Recipe, shard: int, step: int, cap: int | None) -> Result:
+        (extractor, code), videos = self._extractor(recipe), self.data.shards[shard]
+        fingerprint = extractor.fingerprint([video.path for video in videos.videos])
+        settings = Extract(videos.settings, code, step, cap, fingerprint)
+        earlier, reused = reusable(settings, videos.videos, self._earlier)
+        cost, _ = costs.tracking(extractor, videos, step, cap)
+        name = f"{recipe.features}-step{step}-{shard:02}"
+        result = Result(replace(settings, earlier=earlier, reused=reused), name, cost)
+        if earlier and len(reused) == len(videos.videos):
+            result.path = earlier.path
+        return result
+
+    def _describe(self, recipe: Recipe, training: Selection, shard: int, step: int) -> Result:
+        (extractor, code), cap = (
+            self._extractor(recipe.only(*EXTRACTOR)),
+            self.dataset.cap_of(recipe),
+        )
+        videos, learned = self.data.shards[shard], self.methods.learned(recipe).values()
+        return Result(
+            Describe(videos.settings, code, step, cap, self.columns(recipe, training)),
+            f"{recipe.features}-step{step}-{shard:02}",
+            costs.tracking(extractor, videos, step, cap, learned)[0],
+            (videos.settings.contents, repr(code), step, cap),
+        )
+
+    def _column(self, recipe: Recipe, training: Selection) -> Column:
+        [name], network = recipe.descriptors, None
+        if not (learner := self.methods.learned(recipe).get(name)):
+            return Column(name)
+        code = component(learner)
+        if learner.learns:
+            owner, keys = self, set(training.keys)
+            if recipe.learned_on not in (None, self.dataset.name):
+                owner = self._others(str(recipe.learned_on))
+                # Data sets may overlap, as UCF50 and UCF101 do.
+                untouchable = self.data.manifest.distinct.keys() - keys
+                keys = set(owner.data.vocabulary_sets(Recipe())[0].training.keys) - untouchable
+            if not keys:
+                raise InputError(
+                    f"{recipe.learned_on} has only test videos of {self.dataset.name}."
+                )
+            sample = owner._sample(recipe.only(*EXTRACTOR, "training_volumes"), frozenset(keys))
+            cost = costs.learning(learner, recipe.training_volumes)
+            network = Result(Learn(sample, code, self.seed), name, cost)
+        identity = digest(dump(code, keyed=True), network and network.key)
+        return Column(f"{name}-{identity[:8]}", code, network)
+
+    def _sample(self, recipe: Recipe, keys: frozenset[str]) -> Result:
+        (extractor, code), volumes = (
+            self._extractor(recipe.only(*EXTRACTOR)),
+            recipe.training_volumes,
+        )
+        videos = self.data.some(keys, self.seed)
+        settings = Sample(self.read(recipe, videos, videos).features, code, volumes, self.seed)
+        cost = costs.sampling(extractor, videos, volumes)
+        return Result(settings, f"{recipe.features}-{volumes}", cost)

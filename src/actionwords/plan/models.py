@@ -1,0 +1,81 @@
+"""What is fitted on all of a data set's videos: an experiment's model, and its vectors."""
+
+from dataclasses import asdict
+from typing import Any, cast
+
+from actionwords import model_format
+from actionwords.methods import edits_of, options_of
+from actionwords.plan import costs
+from actionwords.plan.result import Cost, Result
+from actionwords.plan.scores import ScorePlanner
+from actionwords.recipe import Recipe
+from actionwords.stages.settings import Export, Input, Model, Pool
+
+
+def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
+    """The file that `predict` takes."""
+    data, methods, manifest = planner.data, planner.methods, planner.manifest
+    sources: list[dict[str, Any]] = []
+    learned: list[dict[str, Any]] = []
+    channels, fitted = [], dict[str, Input]()
+    for i, each in enumerate(planner.channels(recipe)):
+        extractor, columns = methods.extractor(each), planner.features.columns(each, data.select())
+        source = {
+            "features": _method(extractor),
+            "steps": each.steps,
+            "cap": data.dataset.cap_of(each),
+        }
+        source["columns"] = getattr(extractor, "columns", ())
+        if source not in sources:
+            sources.append(source)
+            learned.append({})
+        index, names = sources.index(source), [column.name for column in columns]
+        encoder = _method(*methods.encoders(each))
+        channel = model_format.Channel(
+            index, names, each.xyt, encoder, each.pooling, each.normalisation
+        )
+        channels.append(asdict(channel))
+        fitted[f"channels/{i}/"] = planner.codebook(each, data.select())
+        for column in columns:
+            if column.descriptor:
+                learned[index][column.name] = _method(column.descriptor.build())
+            if column.network:
+                fitted[f"descriptors/{column.name}/"] = column.network
+    order, given = recipe.normalisation.order, data.dataset.source
+    header = {
+        **{name: getattr(manifest, name) for name in ("classes", "multi_label", "caveats")},
+        "preparation": manifest.preparation,
+        "conditions": manifest.conditions,
+        "precomputed": bool(given.precomputed),
+        "boxes": bool(given.boxes) and any(each.features == "idt" for each in recipe.sources),
+        "sources": [{**a, "descriptors": b} for a, b in zip(sources, learned, strict=True)],
+        "channels": channels,
+        "kernels": [{"channels": each, "order": order} for each in planner.kernels(recipe)],
+        "score_mean": recipe.score_mean or "geometric",
+    }
+    pools, cost = _pools(planner, recipe)
+    training = costs.training(manifest, [len(manifest.videos)], recipe.C)
+    cost = Cost(cost.seconds + training.seconds, 0, cost.memory + training.memory)
+    return Result(
+        Model(data.download, manifest.key, header, pools, fitted, recipe.C), "model", cost
+    )
+
+
+def plan_vectors(planner: ScorePlanner, recipe: Recipe) -> Result:
+    """Every video's vector, under the model's vocabulary."""
+    pools, cost = _pools(planner, recipe)
+    size = cost.memory * len(pools)
+    settings = Export(planner.data.download, planner.manifest.listing, pools)
+    return Result(settings, "vectors", Cost(4 * costs.BYTE * size, size, 2 * size))
+
+
+def _pools(planner: ScorePlanner, recipe: Recipe) -> tuple[list[Pool], Cost]:
+    pools = [planner.pool(each, planner.data.select()) for each in planner.channels(recipe)]
+    cost = Cost(
+        sum(each.cost.seconds for each in pools), 0, max(each.cost.memory for each in pools)
+    )
+    return [cast(Pool, each.settings) for each in pools], cost
+
+
+def _method(method: Any) -> Any:
+    return asdict(model_format.Method(method.name, options_of(method), edits_of(method)))

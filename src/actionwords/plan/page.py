@@ -1,0 +1,76 @@
+"""index.html, and what it says of where the results came from."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, cast
+
+from actionwords import __version__
+from actionwords.digests import file_digest
+from actionwords.home import HOME, PACKAGE
+from actionwords.papers.lan import ALL
+from actionwords.plan.result import Result
+from actionwords.stages.settings import Page, Report
+from actionwords.study.study import Study
+
+#: The cells that each paper leads with.
+HEADLINES = {"peng_table5": ["hybrid"], "lan_table4": ["combined", "mir", "rank-fusion"]}
+
+
+def plan_page(
+    study: Study, reports: Mapping[str, Result], manifests: Mapping[str, Result]
+) -> Result:
+    """From the targets that it shows and their data sets' manifests, each by name."""
+    told = {name: cast(Report, each.settings) for name, each in reports.items()}
+    facts = {
+        "study": study.name,
+        "foreign": [name for name in manifests if study.datasets[name].source.format not in ALL],
+        "targets": [_about(study, each) for each in told.values()],
+        "configuration": study.origin.config,
+        "commit": _commit(),
+        "versions": {"actionwords": __version__, "snakemake": version("snakemake")},
+        "template": file_digest(PACKAGE / "figures/page.html"),
+    }
+    settings = Page(told["experiments"], list(reports.values()), manifests, facts)
+    return Result(settings, "index", reports["experiments"].cost)
+
+
+def _about(study: Study, report: Report) -> dict[str, Any]:
+    target = study.targets[report.target]
+    caps = {r["max_descriptors_per_video"] for each in report.datasets for r in each.recipes}
+    return {
+        "name": target.name,
+        "title": target.title,
+        "files": target.file_names,
+        "command": _command(study, target.name),
+        "departures": report.departures,
+        "caps": sorted(caps - {None}) if target.encodes else [],
+        "headlines": HEADLINES.get(target.name, []),
+    }
+
+
+def _command(study: Study, target: str) -> str:
+    """As typed in the checkout if the study lies there, and else in the working directory.
+
+    Paths are relative, since the page may be published.
+    """
+    given = study.origin.files
+    at_home = Path.cwd() == HOME or all(file.is_relative_to(HOME) for file in given)
+    checkout = at_home and (HOME / "run").exists()
+    files = [os.path.relpath(file, HOME if checkout else None) for file in given]
+    words = [*(["./run"] if checkout else ["actionwords", "run"]), target]
+    for option, values in (("--configfile", files), ("--config", study.origin.overrides)):
+        words += [option, *values] * bool(values)
+    return shlex.join(words)
+
+
+def _commit() -> str:
+    """Empty outside a git checkout, or without git."""
+    if not ((HOME / ".git").exists() and shutil.which("git")):
+        return ""
+    command = ["git", "-C", HOME, "describe", "--always", "--dirty= with changes", "--exclude=*"]
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout.strip()

@@ -1,0 +1,73 @@
+"""A result of a stage, and the key that says what it is."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from actionwords.components import Component
+from actionwords.digests import digest
+from actionwords.plain_data import dump
+from actionwords.stages.settings import Input, Settings
+
+
+class Cost(NamedTuple):
+    """Estimates: CPU seconds, bytes on disk, bytes of memory, and seconds that a batch shares."""
+
+    seconds: float = 0
+    disk: float = 0
+    memory: float = 0
+    shared: float = 0
+
+
+class Result(Input):
+    """What a stage makes of some settings, which hold the results that it reads.
+
+    Attributes:
+        name: for people. Only the key tells results apart.
+        batch: results with the same one may be computed by one job.
+        keyed: all that decides it, as plain values.
+        path: its file, if that lies where its key would not find it.
+    """
+
+    def __init__(self, settings: Settings, name: str, cost: Cost, batch: Hashable = None) -> None:
+        self.settings, self.stage = settings, settings.stage
+        self.name, self.cost, self.batch = name[:80], cost, batch
+        code = dump(stage_code(self.stage), keyed=True)
+        self.keyed = {"code": code, **dump(settings, _key_of, keyed=True)}
+        super().__init__(digest(self.keyed), "")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    @cached_property
+    def inputs(self) -> list["Result"]:
+        """The results that it reads."""
+        found: dict[Input, str] = {}
+        dump(self.settings, lambda each: _key_of(each) and found.setdefault(each, each.key))
+        return [each for each in found if isinstance(each, Result)]
+
+
+@cache
+def stage_code(stage: str) -> Component:
+    """A stage's function, at its present revision."""
+    return Component.at(f"stage {stage}", f"actionwords.stages.{stage}:run")
+
+
+def upstream(
+    results: Iterable[Result], stop: Callable[[Result], object] = lambda _: False
+) -> Iterator[Result]:
+    """The results and all that they follow from, each once, short of those at which to stop."""
+    seen, waiting = set(), list(results)[::-1]
+    while waiting:
+        if (result := waiting.pop()).key not in seen:
+            seen.add(result.key)
+            if not stop(result):
+                waiting += result.inputs[::-1]
+                yield result
+
+
+def _key_of(value: Any) -> str | None:
+    return value.key if isinstance(value, Input) else None

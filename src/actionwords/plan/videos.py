@@ -1,0 +1,98 @@
+"""A data set's check, and the selections of its videos that jobs work on."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from actionwords.code_digests import code_digest, module_file
+from actionwords.datasets.expected import FRAME
+from actionwords.datasets.listing import listing
+from actionwords.datasets.manifest import Manifest
+from actionwords.datasets.selection import contents, select
+from actionwords.datasets.vocabulary_sets import vocabulary_sets
+from actionwords.digests import digest
+from actionwords.plan.result import Cost, Result
+from actionwords.recipe import Recipe
+from actionwords.stages.settings import Download, Videos
+from actionwords.study.dataset import Dataset
+
+SAMPLED_VIDEOS = 200  # of a vocabulary set, where they must be tracked again
+
+
+def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
+    """The manifest of a data set, of which `density` features a frame will be stored."""
+    source, resources = dataset.source, f"resources/{dataset.source.format}"
+    if source.format == "demo":
+        generator = code_digest(module_file("actionwords.datasets.demo"))
+        resources = (
+            f"resources/synthetic-{digest(generator, source.performers, source.multi_label)}"
+        )
+    checker = code_digest(module_file("actionwords.datasets.check"))
+    probes = f"results/download/probes-{digest(checker, source.path or resources)}.json"
+    settings = Download(
+        source, seed, listing(source), resources, dataset.name, probes, density / FRAME, dataset.cap
+    )
+    return Result(settings, source.format, Cost(memory=1e9))
+
+
+class Selection:
+    """Some distinct videos of a data set, chosen as the fields of Videos say.
+
+    Attributes:
+        settings: what tells a stage of them.
+        videos: in the order of their keys.
+        frames, area: (videos,), the latter in frames of 320x240.
+    """
+
+    def __init__(self, data: "Checked", **narrowed: Sequence[int] | Sequence[str]) -> None:
+        shards = data.dataset.shards
+        self.by_shard = select(data.manifest, shards, **narrowed)  # type: ignore[arg-type]
+        found = (video for members in self.by_shard.values() for video in members)
+        self.videos = sorted(found, key=lambda video: video.key)
+        self.keys = [video.key for video in self.videos]
+        self.settings = Videos(contents(self.videos), data.download, shards, **narrowed)  # type: ignore[arg-type]
+        self.frames = np.array([video.frames for video in self.videos], float)
+        self.area = np.array([video.pixels / FRAME for video in self.videos])
+
+
+class Served(NamedTuple):
+    """The videos that a vocabulary is fitted on, and the folds that it may score."""
+
+    training: Selection
+    folds: list[int]
+
+
+class Checked:
+    """A data set whose manifest is known."""
+
+    def __init__(self, dataset: Dataset, download: Result, manifest: Manifest) -> None:
+        self.dataset, self.download, self.manifest = dataset, download, manifest
+        self.select = cache(lambda **narrowed: Selection(self, **narrowed))
+        self._sets = cache(lambda per_fold: vocabulary_sets(manifest, per_fold))
+
+    def vocabulary_sets(self, recipe: Recipe) -> list[Served]:
+        """Those of a recipe. A model's one set is all videos."""
+        if recipe.splits == "none":
+            return [Served(self.select(), [])]
+        sets = self._sets(recipe.vocabulary == "per_fold")
+        served = [Served(self.select(folds=tuple(each.folds)), each.folds) for each in sets]
+        if recipe.splits == "first" and not self.manifest.cross_validated:
+            return [Served(served[0].training, [0])]
+        return served
+
+    def parts(self, count: int) -> dict[int, Selection]:
+        """All videos, with whole shards gathered into at most so many parts."""
+        numbers = sorted({shard % count for shard in self.select().by_shard})
+        return {number: self.select(part=(number, count)) for number in numbers}
+
+    @cached_property
+    def shards(self) -> dict[int, Selection]:
+        """Those that have videos."""
+        return self.parts(self.dataset.shards)
+
+    def some(self, keys: Iterable[str], seed: int) -> Selection:
+        """A seeded choice of as many videos as are worth tracking again."""
+        chosen = sorted(keys, key=lambda key: digest(key, seed))[:SAMPLED_VIDEOS]
+        return self.select(keys=tuple(sorted(chosen)))

@@ -1,0 +1,121 @@
+"""A recipe: every choice that leads from videos to one cell's scores."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from actionwords.encoding.normalise import Normalisation
+
+MIFS_STEPS = (1, 2, 3, 4)
+#: A table's vector, less the training videos' mean, at unit length: VLAD with one word.
+PLAIN_VECTORS: dict[str, Any] = {
+    **{"features": "vectors", "descriptors": ("vector",), "xyt": False, "mifs": False},
+    **{"pca": False, "whiten": None, "encoder": "vlad", "encoder_options": {}, "words": 1},
+    **{"pooling": "sum", "power": False, "intra": False},
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The fields are an experiment's settings, which docs/configuration.md explains.
+
+    None, or no descriptors, asks for the default that suits the other choices.
+    """
+
+    features: str = "idt"
+    feature_options: Mapping[str, Any] = field(default_factory=dict)
+    descriptors: tuple[str, ...] = ()
+    descriptor_options: Mapping[str, Any] = field(default_factory=dict)
+    training_volumes: int = 200_000
+    learned_on: str | None = None
+    xyt: bool = False
+    mifs: bool = False
+    max_descriptors_per_video: int | Literal["dataset"] | None = "dataset"
+    vocabulary: Literal["shared", "per_fold"] = "shared"
+    pca: bool | int = True
+    whiten: bool | None = None
+    encoder: tuple[str, ...] = ("fv",)
+    encoder_options: Mapping[str, Any] = field(default_factory=dict)
+    words: int | None = None
+    codebook_samples: int | None = None
+    pooling: Literal["sum", "max"] = "sum"
+    power: float = 0.5
+    intra: bool = False
+    norm: Literal["l1", "l2"] = "l2"
+    fusion: Literal["descriptor", "representation", "score"] = "representation"
+    score_mean: Literal["geometric", "arithmetic"] | None = None
+    C: float | Literal["cv"] = 100.0
+    rerank: Literal["none", "mir", "rank-fusion", "z-score"] = "none"
+    iterations: int = 5
+    splits: Literal["all", "first", "none"] = "all"  # a model has none
+    channels: tuple[Mapping[str, Any], ...] = ()
+    vectors: str | None = None
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(json.dumps(self.settings, sort_keys=True))
+
+    def but(self, **settings: Any) -> Self:
+        """This recipe with some settings changed, given as a study writes them."""
+        if isinstance(settings.get("features"), list):
+            settings["channels"] = [{"features": name} for name in settings.pop("features")]
+        for name, value in settings.items():
+            if name in ("descriptors", "encoder", "channels"):
+                settings[name] = (value,) if isinstance(value, str) else tuple(value)
+            elif name == "power" and isinstance(value, bool):
+                settings[name] = 0.5 if value else 1.0
+            elif name in ("power", "C") and value != "cv":
+                settings[name] = float(value)  # 100 and 100.0 must give one key
+        return replace(self, **settings)
+
+    def only(self, *names: str) -> "Recipe":
+        """A recipe with these of its settings, and defaults for the others."""
+        return Recipe(**{name: getattr(self, name) for name in names})
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its fields, for JSON."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Those of its fields that are not the default."""
+        defaults = Recipe().settings
+        return {n: v for n, v in self.settings.items() if repr(v) != repr(defaults[n])}
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        """The frame steps at which features are extracted."""
+        return MIFS_STEPS if self.mifs else (1,)
+
+    @cached_property
+    def sources(self) -> list["Recipe"]:
+        """A recipe for each kind of features that it fuses."""
+        base, found = replace(self, channels=(), vectors=None), []
+        for given in (*(self.channels or [{}]), *[{"vectors": self.vectors}] * bool(self.vectors)):
+            settings = dict(given)
+            if file := settings.pop("vectors", None):
+                settings = {**PLAIN_VECTORS, "feature_options": {"file": file}, **settings}
+            found.append(base.but(**settings))
+        return found
+
+    @cached_property
+    def each_channel(self) -> list["Recipe"]:
+        """A recipe for each set of descriptors that shares a PCA and a codebook."""
+        return [
+            source.but(descriptors=names)
+            for source in self.sources
+            for names in (
+                [source.descriptors] if self.fusion == "descriptor" else source.descriptors
+            )
+        ]
+
+    @property
+    def normalisation(self) -> Normalisation:
+        """The settings of the pool stage."""
+        return Normalisation(self.power, self.intra, self.norm)

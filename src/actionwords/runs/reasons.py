@@ -1,0 +1,109 @@
+"""Why results are missing: what has changed since a study last built them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from actionwords.components import Component, source_file
+from actionwords.home import PACKAGE
+from actionwords.plain_data import dump
+from actionwords.plan.plan import Plan
+from actionwords.plan.result import Result, stage_code
+from actionwords.revisions import edits
+from actionwords.runs.record import Record, videos_of
+
+#: Settings that are digests, and what they stand for.
+DIGESTS = {
+    "contents": "the videos",
+    "labels": "the labels, groups or folds",
+    "listing": "the list of videos, or their files",
+    "fingerprint": "the table of vectors",
+}
+SHOWN = 3
+COMPARED = 200  # earlier results, for each missing one
+
+
+def reasons(plan: Plan, missing: Collection[Result]) -> dict[str, str]:
+    """For each stage of the missing results, one line."""
+    earlier: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for goal in Record(plan).stored["goals"].values():
+        for stage, name, keyed in goal["results"]:
+            earlier[stage][name].append(keyed)
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in missing:
+        known = earlier[result.stage]
+        rivals = known.get(result.name) or [each for some in known.values() for each in some]
+        follows = [f"follows {each.stage}" for each in result.inputs if each in missing]
+        follows = [each for each in follows if each != "follows download"]
+        own = [] if follows else ["not built yet"]
+        if rivals:
+            now, inputs = dump(result.keyed), {each.key for each in result.inputs}
+            changes = min(
+                (list(_changes(then, now, "", inputs)) for then in rivals[:COMPARED]), key=len
+            )
+            own = [_in_words(result, *each) for each in changes] or ["not there"] * (not follows)
+        found[result.stage] |= dict.fromkeys(own or follows)
+    return {stage: _listed(list(each)) for stage, each in found.items()}
+
+
+def changed_videos(plan: Plan, datasets: Collection[str]) -> Iterator[str]:
+    """A line for each way in which a data set differs from when it was last built."""
+    known = Record(plan).stored["videos"]
+    for name in (name for name in datasets if name in known):
+        then, now = known[name], videos_of(plan, name)
+        both = sorted(then.keys() & now.keys())
+        for what, videos in {
+            "new": sorted(now.keys() - then.keys()),
+            "gone": sorted(then.keys() - now.keys()),
+            "changed": [each for each in both if then[each][0] != now[each][0]],
+            "with another label, group or split": [e for e in both if then[e][1:] != now[e][1:]],
+        }.items():
+            if videos:
+                yield f"Videos of {name}, {what}: {_listed(videos)}"
+
+
+def _changes(
+    then: Any, now: Any, name: str, inputs: Collection[str]
+) -> Iterator[tuple[str, Any, Any]]:
+    """The name and both values of each setting that differs, other than inputs."""
+    if then == now or (isinstance(now, str) and now in inputs):
+        return
+    if isinstance(then, dict) and isinstance(now, dict):
+        if "revision" in now and then.get("name") != now["name"]:
+            yield name, then.get("name"), now["name"]
+            return
+        for key in {**then, **now}:
+            default: Any = {} if key == "options" else None
+            label = f"code of {now['name']}" if key == "revision" else key
+            yield from _changes(then.get(key, default), now.get(key, default), label, inputs)
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for pair in zip(then, now, strict=True):
+            yield from _changes(*pair, name, inputs)
+    else:
+        yield name, then, now
+
+
+def _in_words(result: Result, name: str, then: Any, now: Any) -> str:
+    if name in DIGESTS:
+        return f"{DIGESTS[name]} changed"
+    if name.startswith("code of "):
+        used: dict[str, Component] = {f"stage {result.stage}": stage_code(result.stage)}
+        dump(result.settings, lambda each: _note(each, used))
+        code = used[name.removeprefix("code of ")]
+        if "+" in now and (files := edits(code.name, source_file(code.reference))):
+            short = (f.relative_to(PACKAGE) if f.is_relative_to(PACKAGE) else f.name for f in files)
+            return f"{name} edited ({', '.join(sorted(map(str, short)))})"
+        return f"{name} changed"
+    shown = [str("default" if each is None else each) for each in (then, now)]
+    return f"{name}: {shown[0]} to {shown[1]}" if max(map(len, shown)) < 30 else f"{name} changed"
+
+
+def _note(value: Any, used: dict[str, Component]) -> str | None:
+    if isinstance(value, Component):
+        used[value.name] = value
+    return "seen" if isinstance(value, Component) or hasattr(value, "key") else None
+
+
+def _listed(items: list[str]) -> str:
+    more = [f"{len(items) - SHOWN} more"] * (len(items) > SHOWN)
+    return "; ".join([*items[:SHOWN], *more])

@@ -1,0 +1,153 @@
+"""What a study's runs have built: which files it uses, and what it has published.
+
+results/index/<study>.json is for `plan` and `prune`, and the CSV beside it for people.
+"""
+
+import csv
+import filecmp
+import io
+import os
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from actionwords.errors import InputError
+from actionwords.model_format import KIND, VERSION
+from actionwords.plan.plan import Plan
+from actionwords.plan.result import Result, upstream
+from actionwords.plan.schedule import Schedule
+from actionwords.stages.settings import Report
+from actionwords.storage import Archive, read_json, write_json, write_text
+from actionwords.study.study import Study
+
+FOLDER = Path("results/index")
+COLUMNS = ("target", "dataset", "experiment", "seed", "stage", "file")
+
+
+def is_published(study: Study, goal: str, built: str) -> bool:
+    """Whether a goal's files under reports/ are those of a result's file or folder."""
+    files = list(map(Path, study.files(goal)))
+    sources = [Path(built, file.name) if Path(built).is_dir() else Path(built) for file in files]
+    pairs = zip(files, sources, strict=True)
+    return all(a.exists() and b.exists() and filecmp.cmp(a, b, shallow=False) for a, b in pairs)
+
+
+class Record:
+    """A study's. It is refused if another file has built a study of that name here.
+
+    Attributes:
+        stored: its `owner`; since when it is `running`; each data set's `videos`; and for each of
+            its `goals` the `key`, the files `published`, the rows of the `index`, and the stage,
+            name and keyed settings of the `results` that it last built.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.study = plan, plan.study
+        self._file, self._reports = (
+            FOLDER / f"{plan.study.name}.json",
+            Path("reports", plan.study.name),
+        )
+        owner = os.path.relpath(file) if (file := plan.study.origin.owner) else ""
+        self.stored: dict[str, Any] = {"owner": owner, "running": None, "videos": {}, "goals": {}}
+        if self._file.exists():
+            self.stored = read_json(self._file)
+        other, in_use = self.stored["owner"], self._reports.exists() or self.stored["running"]
+        there = not other or os.path.exists(other)
+        if in_use and there and os.path.realpath(other) != os.path.realpath(owner):
+            raise InputError(
+                f"{self._reports}/ belongs to {other or 'the demo'}. Give {owner or 'the demo'} a "
+                "name of its own with the setting `study`, or remove that folder."
+            )
+        self.stored["owner"] = owner
+
+    def lags(self, asked: Collection[str]) -> bool:
+        """Whether `finish` has anything to record, or to move away."""
+        known = {goal: each["key"] for goal, each in self.stored["goals"].items()}
+        now = {goal: each.key for goal, each in self.plan.possible(asked).items()}
+        return bool(self.stored["running"] or now.items() - known.items() or self._outdated())
+
+    def start(self) -> None:
+        """Claim the study's name, and keep `prune` from what is written from now on."""
+        self.stored["running"] = self.stored["running"] or time.time() - 1
+        write_json(self._file, self.stored)
+
+    def finish(self, asked: Collection[str]) -> None:
+        """Move outdated files out of the study's reports, and record what is there now."""
+        study, goals, schedule = self.study, self.stored["goals"], Schedule()
+        if outdated := self._outdated():
+            away = Path("results/outdated", study.name, time.strftime("%Y%m%d-%H%M%S"))
+            for file in outdated:
+                os.renames(file, away / file.relative_to(self._reports))
+            print(
+                f"{len(outdated)} files in {self._reports}/ were outdated, and are now in {away}/."
+            )
+        for goal in goals.keys() - set(study.goals):
+            del goals[goal]
+        for goal, final in self.plan.possible({*asked, *goals, *self._present()}).items():
+            entry = goals.setdefault(goal, {"key": final.key, "index": [], "results": []})
+            index, entry["published"] = list(_index(goal, final, schedule)), study.files(goal)
+            if (built := schedule.finished(final)) and is_published(study, goal, built):
+                results = [[each.stage, each.name, each.keyed] for each in upstream([final])]
+                entry |= {"key": final.key, "index": [], "results": results * (goal != "index")}
+                entry["results"] = entry["results"] or results[:1]
+                for name in self.plan.downloads(goal):
+                    self.stored["videos"][name] = videos_of(self.plan, name)
+            entry["index"] = sorted({*map(tuple, entry["index"]), *index})
+        self.stored["running"] = None
+        write_json(self._file, self.stored)
+        rows = (row for goal in study.goals if goal in goals for row in goals[goal]["index"])
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows([COLUMNS, *rows])
+        write_text(self._file.with_suffix(".csv"), text.getvalue())
+
+    def _present(self) -> list[str]:
+        return [
+            goal for goal in self.study.goals if any(map(os.path.exists, self.study.files(goal)))
+        ]
+
+    def _outdated(self) -> list[Path]:
+        """Files that we published, and that the study would not give as it is now."""
+        study, goals, schedule = self.study, self.stored["goals"], Schedule()
+        files = [
+            file for goal in goals.keys() - set(study.goals) for file in goals[goal]["published"]
+        ]
+        finals = self.plan.possible(present := self._present())
+        for goal in present:
+            built = goal in finals and schedule.finished(finals[goal])
+            if not (built and is_published(study, goal, built)):
+                # A model of 0.2.1 has no result behind it. It stays until its key changes.
+                key = goal in finals and finals[goal].key
+                same = goals.get(goal, {"key": key})["key"] == key
+                files += (
+                    [] if same and _is_first_format(study.files(goal)[0]) else study.files(goal)
+                )
+        return [Path(file) for file in files if os.path.exists(file)]
+
+
+def videos_of(plan: Plan, dataset: str) -> dict[str, list[Any]]:
+    """Each video's key, and its labels, group and roles; by its name."""
+    videos = plan.checked(dataset).manifest.videos
+    return {each.id: [each.key, each.labels, each.group, each.roles] for each in videos}
+
+
+def _is_first_format(file: str) -> bool:
+    with suppress(InputError, OSError), Archive(file, KIND, VERSION) as archive:
+        return bool(archive.header["version"] == 1)
+    return False
+
+
+def _index(goal: str, final: Result, schedule: Schedule) -> Iterator[tuple[str, ...]]:
+    """A row for each file of each cell, and for the goal's other files."""
+    cells: list[tuple[tuple[str, ...], Any]] = []
+    if isinstance(report := final.settings, Report):
+        for scored in report.datasets:
+            for name, results in zip(scored.cells, scored.scores, strict=False):
+                labels = ((scored.name, name, str(seed)) for seed in report.seeds)
+                cells += zip(labels, results, strict=True)
+    listed = {result for _, result in cells} | set(final.inputs if goal == "index" else ())
+    roots = [(label, upstream([result])) for label, result in cells]
+    for label, behind in (*roots, (("", "", ""), upstream([final], listed.__contains__))):
+        for result in behind:
+            if file := schedule.finished(result):
+                yield goal, *label, result.stage, file

@@ -1,0 +1,20 @@
+"""Reading one result from a file that holds a batch of them."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from actionwords.stages.settings import Input
+from actionwords.storage import Archive
+
+_open = lru_cache(maxsize=16)(Archive)
+
+
+def read_array(result: Input, kind: str, name: str) -> np.ndarray:
+    """One array of a result, whose file is of some kind."""
+    return _open(result.path, kind)[f"{result.key}/{name}"]
+
+
+def read_arrays(result: Input, kind: str, prefix: str = "") -> dict[str, np.ndarray]:
+    """All its arrays under a prefix, by the rest of their names."""
+    return _open(result.path, kind).group(f"{result.key}/{prefix}")

@@ -1,0 +1,48 @@
+"""Rule page: the page that gathers a study's reports."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from actionwords.datasets.manifest import Manifest
+from actionwords.figures.page import page
+from actionwords.stages.report import load_results
+from actionwords.stages.settings import Page
+from actionwords.storage import library_versions, write_folder
+
+
+def run(output: Path, settings: Page) -> None:
+    """Write a folder with index.html, which expects the targets' files beside it."""
+    facts, results = dict(settings.facts), load_results(settings.experiments)
+    files = [file for folder in settings.reports for file in Path(folder.path).glob("[!.]*")]
+    manifests = {name: Manifest.load(each.path) for name, each in settings.manifests.items()}
+    for library in ("av", "cv2", "numba", "sklearn"):  # which made the results, but not the page
+        import_module(library)
+    facts["versions"] = {**facts["versions"], **library_versions()}
+    facts["configuration"] = yaml.safe_dump(
+        facts["configuration"], sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    html = page(
+        results,
+        facts.pop("targets"),
+        {file.name: file.read_bytes() for file in files},
+        caveats=[(name, each) for name in manifests for each in manifests[name].caveats],
+        times=_times(settings.benchmarks),
+        **facts,
+    )
+    write_folder(output, {"index.html": html})
+
+
+def _times(benchmarks: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    rows: list[list[Any]] = []
+    for stage, jobs in benchmarks.items():
+        files = [f"results/benchmarks/{stage}/{job}.tsv" for job in jobs]
+        records = [path.read_text().splitlines() for path in map(Path, files) if path.exists()]
+        seconds = [float(lines[1].split()[0]) for lines in records if len(lines) > 1]
+        rows.append([stage, len(files), len(seconds), sum(seconds) / 60])
+    rows.append(["all", *(sum(row[i] for row in rows) for i in (1, 2, 3))])
+    return pd.DataFrame(rows, columns=["stage", "jobs", "timed", "minutes"])

@@ -1,0 +1,343 @@
+"""What each stage is told. With the stage's revision, these values make its result's key.
+
+A default must be empty (None, False or no items), since it is left out of the key.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from actionwords.components import Component
+from actionwords.datasets.source import Source
+from actionwords.encoding.normalise import Normalisation
+from actionwords.plain_data import UNKEYED
+
+
+class Input:
+    """Another stage's result: its key, and the file that holds it, perhaps among others."""
+
+    def __init__(self, key: str, path: str) -> None:
+        self.key, self.path = key, path
+
+
+class Settings:
+    """A stage's settings.
+
+    Attributes:
+        stage: its name, and its rule's.
+        gives: the name under which rules take its results as input.
+        batched: whether one job computes several results. Its `run` gets settings by key.
+    """
+
+    stage: ClassVar[str]
+    gives: ClassVar[str]
+    batched: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class Videos:
+    """Some videos of a manifest: all, unless a field narrows them.
+
+    Attributes:
+        contents: the digest of their contents and preparation, which alone is in a key.
+        part: [i, n]: those whose shard is i modulo n.
+        folds: those that train in all of these folds.
+        keys: these.
+    """
+
+    contents: str
+    manifest: Input = field(metadata=UNKEYED)
+    shards: int = field(metadata=UNKEYED)
+    part: Sequence[int] = field(default=(), metadata=UNKEYED)
+    folds: Sequence[int] = field(default=(), metadata=UNKEYED)
+    keys: Sequence[str] = field(default=(), metadata=UNKEYED)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A descriptor of trajectories: the extractor's own, or one of volumes with what it learned."""
+
+    name: str
+    descriptor: Component | None = None
+    network: Input | None = None
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """How to compute descriptors that are too many to store. `function` does it."""
+
+    function: Component
+    extractor: Component
+    steps: Sequence[int]
+    columns: Sequence[Column]
+
+
+@dataclass(frozen=True)
+class Features:
+    """A channel's descriptors of some videos.
+
+    Attributes:
+        columns, xyt, cap: the arguments of the Channel that reads them.
+        shards: for each shard, its file at each frame step; none if they come from `tracking`.
+    """
+
+    videos: Videos
+    columns: Sequence[str]
+    xyt: bool = False
+    cap: int | None = None
+    shards: Sequence[Sequence[Input]] = ()
+    tracking: Tracking | None = None
+
+
+@dataclass(frozen=True)
+class Download(Settings):
+    """Find or fetch a data set, and check it.
+
+    Attributes:
+        listing: the digest of its labels, and of its files' names, sizes and times.
+        resources: the folder for videos that are fetched or generated.
+        probes: a file that spares unchanged videos a second check.
+        density, cap: features for each pixel of a frame, and at most, for the check of the disk.
+    """
+
+    stage, gives = "download", "manifests"
+    source: Source
+    seed: int
+    listing: str
+    resources: str
+    name: str = field(metadata=UNKEYED)
+    probes: str = field(metadata=UNKEYED)
+    density: float = field(metadata=UNKEYED)
+    cap: int | None = field(metadata=UNKEYED)
+
+
+@dataclass(frozen=True)
+class Extract(Settings):
+    """Store at most `cap` features of each video of a shard, from every step-th frame.
+
+    Attributes:
+        fingerprint: the extractor's digest of what else it reads for these videos.
+        earlier, reused: a shard of release 0.2.1, and the keys of the videos to copy from it.
+    """
+
+    stage, gives = "extract", "features"
+    videos: Videos
+    extractor: Component
+    step: int
+    cap: int | None
+    fingerprint: str = ""
+    earlier: Input | None = field(default=None, metadata=UNKEYED)
+    reused: Sequence[str] = field(default=(), metadata=UNKEYED)
+
+
+@dataclass(frozen=True)
+class Sample(Settings):
+    """Draw so many `volumes` from the trajectories that `features` counts."""
+
+    stage, gives = "sample", "volumes"
+    features: Features
+    extractor: Component
+    volumes: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Learn(Settings):
+    """Fit a descriptor on sampled volumes."""
+
+    stage, gives = "learn", "networks"
+    volumes: Input
+    descriptor: Component
+    seed: int
+
+
+@dataclass(frozen=True)
+class Describe(Settings):
+    """Like Extract, for the columns of a channel that has descriptors of volumes."""
+
+    stage, gives, batched = "describe", "features", True
+    videos: Videos
+    extractor: Component
+    step: int
+    cap: int | None
+    columns: Sequence[Column]
+
+
+@dataclass(frozen=True)
+class Pca(Settings):
+    """Draw so many `samples` of a channel's descriptors, and fit their projection."""
+
+    stage, gives = "pca", "projection"
+    features: Features
+    pca: bool | int
+    whiten: bool
+    samples: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Codebook(Settings):
+    """Fit a codebook on the first `samples` of a projected sample."""
+
+    stage, gives = "codebook", "codebooks"
+    projection: Input
+    kind: Component
+    words: int
+    samples: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Encode(Settings):
+    """Pool each video's codes, for encoders that share their search of a codebook."""
+
+    stage, gives, batched = "encode", "statistics", True
+    features: Features
+    codebook: Input
+    encoders: Sequence[Component]
+
+
+@dataclass(frozen=True)
+class Pool(Settings):
+    """One channel's vectors, from the statistics of the `member`-th of their encoders."""
+
+    stage, gives, batched = "pool", "grams", True
+    statistics: Sequence[Input]
+    member: int
+    encoder: Component
+    pooling: str
+    normalisation: Normalisation
+
+
+@dataclass(frozen=True)
+class Fuse(Settings):
+    """Concatenate channels, and normalise them together by the L`order` norm."""
+
+    stage, gives, batched = "fuse", "kernels", True
+    grams: Sequence[Input]
+    order: int
+
+
+@dataclass(frozen=True)
+class Folds:
+    """The folds that one vocabulary set serves, and its kernels: several for score fusion."""
+
+    folds: Sequence[int]
+    kernels: Sequence[Input]
+
+
+@dataclass(frozen=True)
+class Classify(Settings):
+    """Train on each fold and score its test videos. `labels` is the manifest's key."""
+
+    stage, gives, batched = "classify", "scores", True
+    manifest: Input = field(metadata=UNKEYED)
+    labels: str
+    folds: Sequence[Folds]
+    score_mean: str
+    C: float | str
+
+
+@dataclass(frozen=True)
+class Rerank(Settings):
+    """Re-rank the scores of each test set."""
+
+    stage, gives, batched = "rerank", "scores", True
+    scores: Input
+    method: str
+    iterations: int
+
+
+@dataclass(frozen=True)
+class Timing(Settings):
+    """Time one encoder in each of some cells."""
+
+    stage, gives = "timing", "exhibits"
+    cells: Mapping[str, Encode]
+
+
+@dataclass(frozen=True)
+class Model(Settings):
+    """Train on all videos.
+
+    Attributes:
+        header: the model's, as docs/formats.md describes it.
+        fitted: codebooks and networks to copy in, by the prefix that their arrays get.
+    """
+
+    stage, gives = "model", "built"
+    manifest: Input = field(metadata=UNKEYED)
+    labels: str
+    header: Mapping[str, Any]
+    channels: Sequence[Pool]
+    fitted: Mapping[str, Input]
+    C: float | str
+
+
+@dataclass(frozen=True)
+class Export(Settings):
+    """Write every video's fused vector. `listing` is the digest of their paths and labels."""
+
+    stage, gives = "export", "built"
+    manifest: Input = field(metadata=UNKEYED)
+    listing: str
+    channels: Sequence[Pool]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """What a report shows of one data set.
+
+    Attributes:
+        listing: the digest of all that the manifest says but where the files lie.
+        recipes: each cell's settings that are not the default.
+        scores: each cell's, for each seed.
+        exhibits: other results, by the prefix that their arrays get.
+    """
+
+    manifest: Input = field(metadata=UNKEYED)
+    listing: str
+    name: str
+    format: str
+    credit: str
+    recipes: Sequence[Mapping[str, Any]]
+    cells: Sequence[str]
+    scores: Sequence[Sequence[Input]]
+    exhibits: Mapping[str, Input]
+
+
+@dataclass(frozen=True)
+class Report(Settings):
+    """Write a target's files. The other fields go to `draw`, as those of Results."""
+
+    stage, gives = "report", "reports"
+    draw: Component
+    target: str
+    seed: int
+    seeds: Sequence[int]
+    options: Mapping[str, Any]
+    departures: Mapping[str, Sequence[Any]]
+    published: Mapping[str, Mapping[str, str]]
+    datasets: Sequence[Scored]
+
+
+@dataclass(frozen=True)
+class Page(Settings):
+    """Write index.html.
+
+    Attributes:
+        reports: the folder of each target that it shows.
+        facts: for the template.
+        benchmarks: the names of the jobs behind it, by stage.
+    """
+
+    stage, gives = "page", "reports"
+    experiments: Report
+    reports: Sequence[Input]
+    manifests: Mapping[str, Input] = field(metadata=UNKEYED)
+    facts: Mapping[str, Any]
+    benchmarks: Mapping[str, Sequence[str]] = field(default_factory=dict, metadata=UNKEYED)
+
+
+#: In the order of the work.
+STAGES = {each.stage: each for each in Settings.__subclasses__()}

@@ -1,0 +1,54 @@
+"""Filling in what a recipe leaves open, and refusing one that has no meaning."""
+
+from actionwords.encoding.registry import check_pooling
+from actionwords.errors import InputError, require
+from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.methods import Methods
+from actionwords.recipe import Recipe
+
+
+def complete(recipe: Recipe, methods: Methods) -> Recipe:
+    """The recipe with its descriptors named, once it is known to make sense."""
+    if recipe.score_mean and recipe.fusion != "score":
+        raise InputError("`score_mean` has a meaning only with `fusion: score`.")
+    sources = [_complete_source(source, methods) for source in recipe.sources]
+    if not recipe.channels:
+        return sources[0].but(vectors=recipe.vectors)
+    pairs = zip(recipe.channels, sources, strict=False)
+    return recipe.but(
+        channels=[{**given, "descriptors": made.descriptors} for given, made in pairs]
+    )
+
+
+def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
+    extractor, of_volumes = methods.extractor(recipe), methods.known["descriptor"]
+    recipe = recipe.but(
+        descriptors=recipe.descriptors or extractor.histograms or tuple(extractor.descriptors)
+    )
+    tracks = isinstance(extractor, DenseTrajectories)
+    for name in recipe.descriptors:
+        known = [*extractor.descriptors, *(of_volumes if tracks else ())]
+        require(name, known, f"descriptor of {recipe.features}")
+    if of_volumes.keys().isdisjoint(recipe.descriptors):  # as after `from:` a learned cell
+        recipe = recipe.but(descriptor_options={}, learned_on=None)
+    if isinstance(extractor, DenseTrajectories):
+        for descriptor in methods.learned(recipe).values():
+            descriptor.check(extractor.length, extractor.patch)
+    if recipe.xyt and not {"x", "y", "frame"} <= set(extractor.place):
+        raise InputError(f"`xyt` needs features that have a place, and {recipe.features} has none.")
+    for encoder in methods.encoders(recipe):
+        check_pooling(encoder, recipe.pooling, recipe.intra)
+    if recipe.whiten and recipe.pca is False:
+        raise InputError("Whitening is part of PCA: set `whiten: false`, or keep `pca`.")
+    if (recipe.codebook_samples or float("inf")) < (recipe.words or 0):
+        raise InputError(
+            f"`codebook_samples: {recipe.codebook_samples}` is too few for a codebook of "
+            f"{recipe.words} words. Raise it, or ask for smaller codebooks."
+        )
+    for channel in recipe.each_channel:
+        size, names = methods.size(channel), channel.descriptors
+        if recipe.pca > size and extractor.descriptors.keys() >= set(names):
+            raise InputError(
+                f"`pca: {recipe.pca}` is more than the {size} values of {'+'.join(names)}."
+            )
+    return recipe

@@ -1,0 +1,44 @@
+"""An experiment with a `grid` stands for one at each combination of some settings."""
+
+import re
+from collections.abc import Mapping
+from itertools import product
+from math import prod
+from typing import Any
+
+from actionwords.errors import InputError
+
+MOST_POINTS = 1000
+
+
+def grid_points(name: str, grid: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
+    """Each combination, under the experiment's name and its values, such as `sizes-64-vlad`."""
+    if prod(map(len, grid.values())) > MOST_POINTS:
+        raise InputError(f"The grid has over {MOST_POINTS:,} combinations.")
+    points = {}
+    for values in product(*grid.values()):
+        point = "-".join([name, *(re.sub(r"[^\w.+]+", "_", shown(each)) for each in values)])
+        if point in points:
+            raise InputError(f"Two combinations of the grid would be named '{point}'.")
+        points[point] = dict(zip(grid, values, strict=True))
+    return points
+
+
+def at_point(settings: Mapping[str, Any], point: Mapping[str, Any]) -> dict[str, Any]:
+    """An experiment's settings at a point, where `encoder_options.k` names one option."""
+    result = {name: value for name, value in settings.items() if name != "grid"}
+    for name, value in point.items():
+        outer, _, option = name.partition(".")
+        if option in settings.get(outer, {}) if option else name in settings:
+            raise InputError(f"`{name}` is given both in the grid and beside it.")
+        result[outer] = {**result.get(outer, {}), option: value} if option else value
+    return result
+
+
+def shown(value: Any) -> str:
+    """A setting's value in a name or a table."""
+    if isinstance(value, dict):
+        return "+".join(f"{name} {shown(each)}" for name, each in value.items()) or "default"
+    if isinstance(value, list):
+        return "+".join(map(shown, value))
+    return {"True": "true", "False": "false", "None": "null"}.get(str(value), str(value))

@@ -1,0 +1,98 @@
+rule pca:
+    """A channel's PCA and whitening, from a sample of training videos' descriptors."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+        networks=needs("networks"),
+    output:
+        "results/pca/{name}-{key}.npz",
+    log:
+        "results/logs/pca/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/pca/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} pca --manifests {input.manifests:q} --features {input.features:q}"
+        " --networks {input.networks:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule codebook:
+    """k-means, a Gaussian mixture or a dictionary, from the same sample."""
+    input:
+        projection=needs("projection"),
+    output:
+        "results/codebook/{name}-{key}.npz",
+    log:
+        "results/logs/codebook/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/codebook/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=120),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} codebook --projection {input.projection:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule encode:
+    """Each video's pooled statistics, for codebooks that read the same descriptors."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+        networks=needs("networks"),
+        codebooks=needs("codebooks"),
+    output:
+        "results/encode/{name}-{key}.npz",
+    log:
+        "results/logs/encode/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/encode/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=720),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} encode --manifests {input.manifests:q} --features {input.features:q}"
+        " --networks {input.networks:q} --codebooks {input.codebooks:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule timing:
+    """How long encoders take. On one machine it claims every core, so that no job disturbs it."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+        networks=needs("networks"),
+        codebooks=needs("codebooks"),
+    output:
+        "results/timing/{name}-{key}.npz",
+    log:
+        "results/logs/timing/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/timing/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    threads: all_cores
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} timing --manifests {input.manifests:q} --features {input.features:q}"
+        " --networks {input.networks:q} --codebooks {input.codebooks:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

@@ -1,0 +1,108 @@
+checkpoint download:
+    """Fetch or find a data set's videos, check them, and write its manifest and folds."""
+    output:
+        "results/download/{name}-{key}.json",
+    log:
+        "results/logs/download/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/download/{name}-{key}.tsv"
+    conda:
+        "../../envs/download.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=720),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} download -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule extract:
+    """Local features of a shard of videos. Its only input features are those of 0.2.1, to copy."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+    output:
+        "results/extract/{name}-{key}.npz",
+    log:
+        "results/logs/extract/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/extract/{name}-{key}.tsv"
+    conda:
+        "../../envs/features.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=720),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} extract --manifests {input.manifests:q} --features {input.features:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule sample:
+    """A seeded sample of volumes along the trajectories of training videos."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+    output:
+        "results/sample/{name}-{key}.npz",
+    log:
+        "results/logs/sample/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/sample/{name}-{key}.tsv"
+    conda:
+        "../../envs/features.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} sample --manifests {input.manifests:q} --features {input.features:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule learn:
+    """A descriptor fitted on that sample, such as a ConvISA network."""
+    input:
+        volumes=needs("volumes"),
+    output:
+        "results/learn/{name}-{key}.npz",
+    log:
+        "results/logs/learn/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/learn/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=480),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} learn --volumes {input.volumes:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule describe:
+    """Learned descriptors of a shard of videos. All networks share one tracking pass."""
+    input:
+        manifests=needs("manifests"),
+        networks=needs("networks"),
+    output:
+        "results/describe/{name}-{key}.npz",
+    log:
+        "results/logs/describe/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/describe/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=1440),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} describe --manifests {input.manifests:q} --networks {input.networks:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

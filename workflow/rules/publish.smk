@@ -1,0 +1,69 @@
+# The rules that users name. They copy keyed results to fixed names under reports/.
+
+import re
+
+for target in study.targets.values():
+
+    rule:
+        name:
+            target.name
+        input:
+            manifests=manifests(target.name),
+            folder=built(target.name),
+            others=ancient(
+                files_of(each for each in study.groups[target.name] if each != target.name)
+            ),
+        output:
+            reported(target),
+        log:
+            f"results/logs/publish/{study.name}/{target.name}.log",
+        localrule: True
+        conda:
+            "../../envs/features.yaml"
+        params:
+            title=target.title,
+            to=f"reports/{study.name}/",
+        shell:
+            "cp {input.folder:q}/* {params.to:q} 2>{log:q}"
+
+
+rule publish:
+    """A model, or the vectors of a data set's videos."""
+    input:
+        manifests=manifests("{folder}/{experiment}"),
+        file=built("{folder}/{experiment}"),
+    output:
+        f"reports/{study.name}/{{folder}}/{{experiment}}.npz",
+    log:
+        f"results/logs/publish/{study.name}/{{folder}}/{{experiment}}.log",
+    wildcard_constraints:
+        folder="models|vectors",
+        experiment="|".join(map(re.escape, study.models)),
+    localrule: True
+    conda:
+        "../../envs/features.yaml"
+    shell:
+        "cp {input.file:q} {output:q} 2>{log:q}"
+
+
+for group in ("peng", "lan", "models", "vectors"):
+
+    rule:
+        name:
+            group
+        input:
+            files_of(study.groups[group]),
+
+
+rule prune:
+    """Delete the results that no study here uses. It asks first."""
+    log:
+        "results/logs/prune.log",
+    localrule: True
+    conda:
+        "../../envs/features.yaml"
+    params:
+        script=PACKAGE / "commands/prune.py",
+        unused=adapter.unused,
+    shell:
+        "{PYTHON:q} -P {params.script:q} {params.unused:q} 2>{log:q}"

@@ -1,0 +1,49 @@
+rule report:
+    """A folder with one target's table or figure."""
+    input:
+        manifests=needs("manifests"),
+        scores=needs("scores"),
+        networks=needs("networks"),
+        exhibits=needs("exhibits"),
+    output:
+        directory("results/report/{name}-{key}"),
+    log:
+        "results/logs/report/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/report/{name}-{key}.tsv"
+    conda:
+        "../../envs/report.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=60),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} report --manifests {input.manifests:q} --scores {input.scores:q}"
+        " --networks {input.networks:q} --exhibits {input.exhibits:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule page:
+    """A folder with index.html, which shows the targets of the study."""
+    input:
+        manifests=needs("manifests"),
+        scores=needs("scores"),
+        reports=needs("reports"),
+    output:
+        directory("results/page/{name}-{key}"),
+    log:
+        "results/logs/page/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/page/{name}-{key}.tsv"
+    conda:
+        "../../envs/report.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=60),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} page --manifests {input.manifests:q} --scores {input.scores:q}"
+        " --reports {input.reports:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

@@ -1,0 +1,138 @@
+rule pool:
+    """Normalised vectors, as one Gram matrix for each channel of a batch of cells."""
+    input:
+        statistics=needs("statistics"),
+    output:
+        temp("results/pool/{name}-{key}.npz"),
+    log:
+        "results/logs/pool/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/pool/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} pool --statistics {input.statistics:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule fuse:
+    """The sums of Gram matrices that a batch's classifiers see."""
+    input:
+        grams=needs("grams"),
+    output:
+        temp("results/fuse/{name}-{key}.npz"),
+    log:
+        "results/logs/fuse/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/fuse/{name}-{key}.tsv"
+    priority: 1  # frees the temporary Gram matrices
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=60),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} fuse --grams {input.grams:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule classify:
+    """One-vs-rest classifiers for each fold, and the test videos' scores."""
+    input:
+        manifests=needs("manifests"),
+        kernels=needs("kernels"),
+    output:
+        "results/classify/{name}-{key}.npz",
+    log:
+        "results/logs/classify/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/classify/{name}-{key}.tsv"
+    priority: 1  # frees the temporary Gram matrices
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=720),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} classify --manifests {input.manifests:q} --kernels {input.kernels:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule rerank:
+    """Scores after multi-class iterative re-ranking, or after rank-score fusion."""
+    input:
+        scores=needs("scores"),
+    output:
+        "results/rerank/{name}-{key}.npz",
+    log:
+        "results/logs/rerank/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/rerank/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=60),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} rerank --scores {input.scores:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule model:
+    """An experiment's classifier, trained on all of a data set's videos."""
+    input:
+        manifests=needs("manifests"),
+        networks=needs("networks"),
+        codebooks=needs("codebooks"),
+        statistics=needs("statistics"),
+    output:
+        "results/model/{name}-{key}.npz",
+    log:
+        "results/logs/model/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/model/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} model --manifests {input.manifests:q} --networks {input.networks:q}"
+        " --codebooks {input.codebooks:q} --statistics {input.statistics:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule export:
+    """Every video's normalised vector, for other tools."""
+    input:
+        manifests=needs("manifests"),
+        statistics=needs("statistics"),
+    output:
+        "results/export/{name}-{key}.npz",
+    log:
+        "results/logs/export/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/export/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        settings=settings,
+    shell:
+        "{STAGE} export --manifests {input.manifests:q} --statistics {input.statistics:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
