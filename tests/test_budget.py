@@ -32,7 +32,7 @@ def test_plan_counts_the_jobs_that_are_left_and_says_why(project):
 
     _, text = planned(project, experiments={"e": {**OTHER["e"], "power": 0.3}})
     assert re.search(r"pool 1 \S+ \S+ power: 0.5 to 0.3 fuse 1 \S+ \S+ follows pool", text)
-    film(project.folder / "short.avi", 7)
+    film(project.folder / "short.avi", 77)
     _, text = planned(project, experiments=OTHER)
     assert re.search(r"extract 1 \S+ \S+ the videos changed", text)
     assert "Videos of squares, changed: short.avi." in text

@@ -42,7 +42,8 @@ def test_a_clusters_time_limit_grows_with_the_work():
 
 def test_jobs_that_start_snakemake_anew_read_what_the_main_process_planned(project, built):
     """The executor runs each job as a cluster's would, but here."""
-    shutil.rmtree(project.folder / "results/classify")
+    for stage in ("classify", "report"):
+        shutil.rmtree(project.folder / "results" / stage)
     submit = "--cluster-generic-submit-cmd", "bash"
     result = project.run(
         "--executor",

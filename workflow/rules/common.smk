@@ -10,7 +10,7 @@ adapter = Adapter(workflow, config)
 study = adapter.study
 needs, settings = adapter.needs, adapter.settings
 memory, runtime, all_cores = adapter.memory, adapter.runtime, adapter.all_cores
-PYTHON, STAGE = adapter.python, adapter.launcher
+STAGE = adapter.launcher
 
 
 wildcard_constraints:

@@ -16,9 +16,10 @@ rule pca:
         mem_mb=memory,
         runtime=runtime(least=240),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} pca --manifests {input.manifests:q} --features {input.features:q}"
+        "{params.stage} pca --manifests {input.manifests:q} --features {input.features:q}"
         " --networks {input.networks:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
@@ -39,9 +40,10 @@ rule codebook:
         mem_mb=memory,
         runtime=runtime(least=120),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} codebook --projection {input.projection:q}"
+        "{params.stage} codebook --projection {input.projection:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -64,9 +66,10 @@ rule encode:
         mem_mb=memory,
         runtime=runtime(least=720),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} encode --manifests {input.manifests:q} --features {input.features:q}"
+        "{params.stage} encode --manifests {input.manifests:q} --features {input.features:q}"
         " --networks {input.networks:q} --codebooks {input.codebooks:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
@@ -91,8 +94,9 @@ rule timing:
         mem_mb=memory,
         runtime=runtime(least=240),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} timing --manifests {input.manifests:q} --features {input.features:q}"
+        "{params.stage} timing --manifests {input.manifests:q} --features {input.features:q}"
         " --networks {input.networks:q} --codebooks {input.codebooks:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

@@ -12,9 +12,10 @@ checkpoint download:
         mem_mb=memory,
         runtime=runtime(least=720),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} download -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+        "{params.stage} download -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
 rule extract:
@@ -34,9 +35,10 @@ rule extract:
         mem_mb=memory,
         runtime=runtime(least=720),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} extract --manifests {input.manifests:q} --features {input.features:q}"
+        "{params.stage} extract --manifests {input.manifests:q} --features {input.features:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -57,9 +59,10 @@ rule sample:
         mem_mb=memory,
         runtime=runtime(least=240),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} sample --manifests {input.manifests:q} --features {input.features:q}"
+        "{params.stage} sample --manifests {input.manifests:q} --features {input.features:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -79,9 +82,10 @@ rule learn:
         mem_mb=memory,
         runtime=runtime(least=480),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} learn --volumes {input.volumes:q}"
+        "{params.stage} learn --volumes {input.volumes:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -102,7 +106,8 @@ rule describe:
         mem_mb=memory,
         runtime=runtime(least=1440),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} describe --manifests {input.manifests:q} --networks {input.networks:q}"
+        "{params.stage} describe --manifests {input.manifests:q} --networks {input.networks:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

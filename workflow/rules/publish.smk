@@ -63,7 +63,8 @@ rule prune:
     conda:
         "../../envs/features.yaml"
     params:
+        python=adapter.python,
         script=PACKAGE / "commands/prune.py",
         unused=adapter.unused,
     shell:
-        "{PYTHON:q} -P {params.script:q} {params.unused:q} 2>{log:q}"
+        "{params.python:q} -P {params.script:q} {params.unused:q} 2>{log:q}"

@@ -17,9 +17,10 @@ rule report:
         mem_mb=memory,
         runtime=runtime(least=60),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} report --manifests {input.manifests:q} --scores {input.scores:q}"
+        "{params.stage} report --manifests {input.manifests:q} --scores {input.scores:q}"
         " --networks {input.networks:q} --exhibits {input.exhibits:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
@@ -42,8 +43,9 @@ rule page:
         mem_mb=memory,
         runtime=runtime(least=60),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} page --manifests {input.manifests:q} --scores {input.scores:q}"
+        "{params.stage} page --manifests {input.manifests:q} --scores {input.scores:q}"
         " --reports {input.reports:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

@@ -14,9 +14,10 @@ rule pool:
         mem_mb=memory,
         runtime=runtime(least=240),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} pool --statistics {input.statistics:q}"
+        "{params.stage} pool --statistics {input.statistics:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -37,9 +38,10 @@ rule fuse:
         mem_mb=memory,
         runtime=runtime(least=60),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} fuse --grams {input.grams:q}"
+        "{params.stage} fuse --grams {input.grams:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -61,9 +63,10 @@ rule classify:
         mem_mb=memory,
         runtime=runtime(least=720),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} classify --manifests {input.manifests:q} --kernels {input.kernels:q}"
+        "{params.stage} classify --manifests {input.manifests:q} --kernels {input.kernels:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -83,9 +86,10 @@ rule rerank:
         mem_mb=memory,
         runtime=runtime(least=60),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} rerank --scores {input.scores:q}"
+        "{params.stage} rerank --scores {input.scores:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -108,9 +112,10 @@ rule model:
         mem_mb=memory,
         runtime=runtime(least=240),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} model --manifests {input.manifests:q} --networks {input.networks:q}"
+        "{params.stage} model --manifests {input.manifests:q} --networks {input.networks:q}"
         " --codebooks {input.codebooks:q} --statistics {input.statistics:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
@@ -132,7 +137,8 @@ rule export:
         mem_mb=memory,
         runtime=runtime(least=240),
     params:
+        stage=STAGE,
         settings=settings,
     shell:
-        "{STAGE} export --manifests {input.manifests:q} --statistics {input.statistics:q}"
+        "{params.stage} export --manifests {input.manifests:q} --statistics {input.statistics:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

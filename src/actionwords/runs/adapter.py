@@ -160,7 +160,7 @@ class Adapter:
                 workflow.register_resource("_nodes", None)
             if "mem_mb" not in workflow.global_resources:
                 workflow.register_resource("mem_mb", int(MEMORY_SHARE * memory_limit() / 1e6))
-        folders = {str(Path(file).parent) for rule in dag.forcerules for file in rule.output}
+        folders = {str(file).split("/{")[0] for rule in dag.forcerules for file in rule.output}
         files = {str(file) for file in dag.forcefiles if file.startswith("results/")}
         if not (files or any(folder.startswith("results/") for folder in folders)):
             return Schedule()

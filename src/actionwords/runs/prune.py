@@ -5,7 +5,7 @@ from pathlib import Path
 
 from actionwords.plan.plan import Plan
 from actionwords.plan.result import upstream
-from actionwords.plan.schedule import Schedule
+from actionwords.plan.schedule import Schedule, output_of
 from actionwords.runs.record import FOLDER
 from actionwords.stages.settings import STAGES
 from actionwords.storage import read_json
@@ -26,11 +26,14 @@ def unused(plan: Plan) -> list[str]:
             schedule.finished(result),
             getattr(getattr(result.settings, "earlier", 0), "path", ""),
         }
-    # What a run that has not ended uses is not known yet; nor what a study of 0.2.1 does.
     running = min((each["running"] or inf for each in records.values()), default=inf)
-    upgraded = all(each.name in records for each in Path("results/jobs/report").glob("*"))
-    patterns = [f"[!.]*-{'[0-9a-f]' * 16}*", *["*/*.npz"] * upgraded]
-    files = (
-        f for s in STAGES if s != "download" for p in patterns for f in Path("results", s).glob(p)
-    )
+    # Which features of 0.2.1 still serve is known only for this study, once its videos are checked.
+    earlier = {each.name for each in Path("results/jobs/report").glob("*")} - {plan.study.name}
+    checked = all(Path(output_of(plan.download(name))).exists() for name in plan.study.datasets)
+    files: list[Path] = []
+    for stage in STAGES.keys() - {"download"}:
+        files += Path("results", stage).glob(f"[!.]*-{'[0-9a-f]' * 16}*")
+        if stage != "extract" or (checked and not earlier):
+            files += Path("results", stage).glob("*/*.npz")
+    # A run that has not ended has not yet recorded what it uses.
     return sorted(str(f) for f in files if str(f) not in kept and f.stat().st_mtime < running)
