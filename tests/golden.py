@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from direct import Build
-from helpers import film, write_csv
+from helpers import film, tiny_network, write_csv
 
 from actionwords import revisions
 from actionwords.code_digests import source_digests
@@ -101,7 +101,8 @@ def methods(folder):
     for name, columns in (("trajectory-text", 436), ("stip-text", 171)):
         np.savetxt(folder / name, rng.random((5, columns)), "%.4f")
     for name, kind in SOURCES.items():
-        extractor = kind(str(folder / "vectors.csv")) if name == "vectors" else kind()
+        files = {"vectors": [str(folder / "vectors.csv")], "network": [tiny_network(folder)]}
+        extractor = kind(*files.get(name, ()))
         yield (
             f"features {name}",
             extractor.extract(folder / name if "text" in name else video),
@@ -127,8 +128,9 @@ def stages(folder):
         datasets[ending] = {"format": "csv", "path": f"{ending}.csv", "shards": 1}
     imported = {"txt": {**datasets["txt"], "precomputed": "stip"}}
     recipe = {"features": "stip", "pca": 2, "words": 3, "xyt": True, "intra": True, "rerank": "mir"}
+    ridge = {"features": "stip", "pca": 2, "words": 3, "classifier": "ridge"}
     goals = "experiments", "models/txt-e", "vectors/txt-e"
-    later = Build(folder, *goals, datasets=imported, experiments={"e": recipe})
+    later = Build(folder, *goals, datasets=imported, experiments={"e": recipe, "ridge": ridge})
     recipe = {
         "features": "dt",
         "descriptors": "lof",
@@ -137,11 +139,12 @@ def stages(folder):
         "training_volumes": 9999,
     }
     recipe["descriptor_options"] = {"width": 2, "size": 2, "steps": 1}
+    recipe["network"] = tiny_network(folder)
     first = Build(folder, datasets={"y4m": datasets["y4m"]}, experiments={"e": recipe})
     for stage in (
         name[6:] for name in CODE if name.startswith("stage ") and name != "stage timing"
     ):
-        tracked = stage in ("extract", "sample", "learn", "describe")
+        tracked = stage in ("extract", "network", "sample", "learn", "describe")
         jobs = [
             job
             for job in (first if tracked else later).schedule.jobs.values()

@@ -1,6 +1,7 @@
 """Small synthetic videos and studies."""
 
 import csv
+import json
 import re
 import subprocess
 import sys
@@ -8,14 +9,18 @@ from collections import Counter
 
 import cv2
 import numpy as np
+import pytest
 import yaml
 
 from actionwords.datasets.demo import write_video
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
 from actionwords.datasets.source import Source
+from actionwords.features.weights import is_installed
 from actionwords.stages import download
 from actionwords.stages.settings import Download
+
+needs_torch = pytest.mark.skipif(not is_installed(), reason="needs the extra `network`")
 
 
 def texture(rng, h, w, grain=2.0):
@@ -49,6 +54,43 @@ def write_y4m(path, frames, aspect="1:1"):
     path.write_bytes(header + b"".join(b"FRAME\n" + each.tobytes() + colour for each in frames))
 
 
+def tiny_network(folder, seed=0):
+    """The folder of a one-layer DINOv2 with seeded weights."""
+    from safetensors.numpy import save_file
+
+    (folder := folder / f"network-{seed}").mkdir(exist_ok=True)
+    shapes = {
+        "embeddings.cls_token": (1, 1, 8),
+        "embeddings.mask_token": (1, 8),
+        "embeddings.position_embeddings": (1, 5, 8),
+    }
+    layers = {"embeddings.patch_embeddings.projection": (8, 3, 14, 14), "layernorm": (8,)}
+    inner = {
+        f"attention.{name}": (8, 8)
+        for name in ("attention.query", "attention.key", "attention.value", "output.dense")
+    }
+    inner |= {"norm1": (8,), "norm2": (8,), "mlp.fc1": (8, 8), "mlp.fc2": (8, 8)}
+    for name, shape in (layers | {f"encoder.layer.0.{n}": s for n, s in inner.items()}).items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": (8,)}
+    shapes |= {f"encoder.layer.0.layer_scale{i}.lambda1": (8,) for i in (1, 2)}
+    rng = np.random.default_rng(seed)
+    save_file(
+        {n: np.float32(rng.normal(0, 0.3, s)) for n, s in shapes.items()},
+        folder / "model.safetensors",
+    )
+    config = {
+        "model_type": "dinov2",
+        "hidden_size": 8,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+    }
+    (folder / "config.json").write_text(
+        json.dumps(config | {"mlp_ratio": 1, "image_size": 28, "patch_size": 14})
+    )
+    (folder / "preprocessor_config.json").write_text("{}")
+    return str(folder)
+
+
 def relative_error(ours, theirs):
     theirs = theirs.astype(float)
     return np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)
@@ -78,8 +120,10 @@ def run_check(folder, rows, **settings):
     return Manifest.load(output)
 
 
-def actionwords(*arguments, cwd=None, check=True, **options):
+def actionwords(*arguments, cwd=None, check=True, show_jobs=True, **options):
     """Run the command. `.text` is all that it printed, and `.jobs` counts the jobs it finished."""
+    if arguments[0] == "run" and show_jobs:
+        arguments = ("run", *arguments[1:], "--show-jobs")
     command = [sys.executable, "-m", "actionwords", *map(str, arguments)]
     result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
     result.text = result.stdout + result.stderr

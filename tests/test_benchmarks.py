@@ -1,13 +1,16 @@
 """The public data sets' loaders, on the official lists and on layouts of empty files."""
 
+import zipfile
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from helpers import read_csv
 
 from actionwords.datasets.benchmarks import BENCHMARKS, HOLLYWOOD
 from actionwords.datasets.check import examine
-from actionwords.datasets.folds import given_splits, leave_one_group_out
+from actionwords.datasets.folds import given_splits, leave_one_group_out, leave_one_sequence_out
 from actionwords.datasets.gather import gather
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import visible_files
@@ -138,3 +141,34 @@ def test_two_different_copies_under_one_path_are_refused(tmp_path):
     (tmp_path / "stabilised/a.avi").write_text("other")
     with pytest.raises(InputError, match="differ"):
         gather(Source("hmdb51", path), tmp_path)
+
+
+def test_jhmdb_has_its_official_splits_and_its_sources_as_groups(shared, tmp_path):
+    zipfile.ZipFile(shared / "data/annotations/jhmdb/splits.zip").extractall(tmp_path)
+    videos = list(BENCHMARKS["jhmdb"].read({path.name: path for path in visible_files(tmp_path)}))
+    manifest = given_splits(videos)
+    assert [(len(fold.train), len(fold.test)) for fold in manifest.folds] == [
+        (660, 268),
+        (658, 270),
+        (663, 265),
+    ]
+    assert [len(each.videos) for each in vocabulary_sets(manifest)] == [364]
+    groups = {video.id: video.group for video in videos}
+    assert groups["American_History_X_sit_u_cm_np1_fr_goo_39.avi"] == "American_History_X"
+    assert not any(group.endswith(".avi") for group in groups.values())
+
+
+def test_ut_interaction_leaves_one_sequence_out_of_each_set(shared, tmp_path):
+    videos = gather(Source("ut-interaction", str(shared / "data/ut-interaction")), tmp_path)
+    listed = {
+        Path(row["path"]).name: row["label"]
+        for row in read_csv(shared / "data/ut-interaction/videos.csv")
+    }
+    assert len({(listed[video.id], *video.labels) for video in videos}) == 6
+    manifest = leave_one_sequence_out(videos)
+    assert [len(fold.train) + len(fold.test) for fold in manifest.folds] == [60] * 20
+    for fold in manifest.folds:
+        assert len({Path(videos[i].path).parent for i in (*fold.train, *fold.test)}) == 1
+    for each in vocabulary_sets(manifest):
+        assert len(each.videos) > 50
+        assert not {i for f in each.folds for i in manifest.folds[f].test} & set(each.videos)

@@ -45,7 +45,15 @@ def test_plan_counts_the_jobs_that_are_left_and_says_why(project):
 
 def test_stand_ins_have_the_vocabulary_sets_of_the_real_protocols():
     sets = {name: len(vocabulary_sets(size.manifest())) for name, size in SIZES.items()}
-    assert sets == {"hmdb51": 3, "ucf101": 1, "ucf50": 2, "hollywood2": 1, "kth": 1}
+    assert sets == {
+        "hmdb51": 3,
+        "ucf101": 1,
+        "ucf50": 2,
+        "hollywood2": 1,
+        "kth": 1,
+        "jhmdb": 1,
+        "ut-interaction": 2,
+    }
 
 
 def test_the_estimate_of_the_disk_is_near_what_real_clips_take(shared, squares):

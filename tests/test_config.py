@@ -56,7 +56,7 @@ def test_the_schema_names_every_setting_of_a_recipe():
         "from",
         "datasets",
         "grid",
-        *(f.name for f in fields(Recipe)),
+        *(f.name for f in fields(Recipe) if f.name not in ("guide", "optional")),
     }
 
 
@@ -108,6 +108,11 @@ def test_mistakes_in_a_study_are_named(config, message):
         ({"grid": {"words": [1, 0]}}, "0 should be a positive whole number"),
         ({"grid": {"words": [1, 2]}, "words": 3}, "both in the grid and beside it"),
         ({"channels": [{"features": "dt", "C": 1}]}, "given for the whole experiment"),
+        ({"mirror": "auto"}, "chosen by `classifier: ridge`"),
+        ({"mirror": True, "features": "stip"}, "only the hand-crafted descriptors of idt and dt"),
+        ({"from": "motion", "C": 1}, "takes no `C`"),
+        ({"from": "moton"}, "Did you mean 'motion'"),
+        ({"features": "network"}, "needs the setting `network`"),
         ({"datasets": ["theirs"]}, "'theirs' is no data set"),
     ],
 )

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from actionwords.classify.bootstrap import Bootstrap
+from actionwords.classify.decision import top
 from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.figures import intervals
 from actionwords.figures.experiments import experiments
@@ -25,7 +26,10 @@ def labelled(groups, clips, classes=4):
 def data(manifest, **cells):
     """Each cell is a list of scores, one for each seed."""
     counts, recipe = np.ones((len(manifest.videos), 2)), Recipe().settings
-    made = {name: Cell([[each] for each in seeds], counts) for name, seeds in cells.items()}
+    made = {
+        name: Cell([[each] for each in seeds], counts, [[top(each)] for each in seeds])
+        for name, seeds in cells.items()
+    }
     return Data("d", "csv", manifest, "", dict.fromkeys(cells, recipe), made)
 
 

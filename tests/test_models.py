@@ -44,6 +44,7 @@ EXPERIMENTS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::actionwords.VideoWarning")
 def test_a_model_of_a_folds_training_videos_predicts_that_folds_scores(squares, rng):
     table = [[row[0], *rng.normal(size=3)] for row in squares.rows]
     vectors = write_csv(squares.folder / "mine.csv", [["path", "a", "b", "c"], *table])
@@ -60,10 +61,7 @@ def test_a_model_of_a_folds_training_videos_predicts_that_folds_scores(squares, 
     for name in EXPERIMENTS:
         model = Model(files[f"models/squares-{name}"], vectors=vectors)
         for video, scores in zip(tested, expected.scores(name), strict=True):
-            if video.stem in ("static", "short") and name != "three-sources":
-                assert model.scores(video) is None
-            else:
-                np.testing.assert_allclose(model.scores(video), scores, atol=2e-3)
+            np.testing.assert_allclose(model.scores(video), scores, atol=2e-3)
         stored = np.load(files[f"vectors/squares-{name}"])
         assert list(zip(stored["paths"], stored["labels"], strict=True)) == list(
             map(tuple, training)
@@ -108,12 +106,13 @@ def test_predict_needs_only_the_models_file(project, tmp_path):
     names = [*(f"new, {label}.avi" for label in MOTIONS), "broken.avi", "still.avi"]
     result = actionwords("predict", "m.npz", *names, cwd=tmp_path, check=False)
     header, *rows = csv.reader(io.StringIO(result.stdout))
-    assert header == ["path", "label", "score"]
+    assert header == ["path", "label", "score", "probability"]
     assert [row[:2] for row in rows[:3]] == [
         [f"new, {label}.avi", f"'={label}"] for label in MOTIONS
     ]
     assert all(float(row[2]) > 0 for row in rows[:3])
-    assert rows[3:] == [["broken.avi", "", ""], ["still.avi", "", ""]]
+    assert rows[3] == ["broken.avi", "", "", ""]
+    assert float(rows[4][3]) < min(float(row[3]) for row in rows[:3])
     assert result.returncode == 1
     assert "broken.avi cannot be decoded" in result.stderr
     assert "still.avi has no features" in result.stderr
@@ -161,6 +160,13 @@ def version_1(path, **changes):
 def test_a_model_of_format_version_1_predicts(tmp_path, multi_label, labels):
     model = Model(version_1(tmp_path / "m.npz", multi_label=multi_label))
     assert model.labels(model.scores(film(tmp_path / "a.avi", velocity=(1, 0)))) == labels
+
+
+def test_a_model_of_format_version_1_gives_no_label_without_features(tmp_path):
+    assert (
+        Model(version_1(tmp_path / "m.npz")).scores(film(tmp_path / "a.avi", velocity=(0, 0)))
+        is None
+    )
 
 
 def test_a_model_says_what_else_it_needs(tmp_path):

@@ -140,10 +140,9 @@ def test_every_cell_has_a_published_number(name):
 def test_an_experiment_can_start_from_a_cell():
     experiments = {"rival": {"from": "peng_table4/idt/r-fusion/fv", "encoder": "vlad-k"}}
     study = read_study({"datasets": BENCHMARKS, "experiments": experiments})
-    assert (
-        study.cells(study.targets["experiments"])["rival"]
-        == cells("peng_table4")["idt/r-fusion/vlad-k"]
-    )
+    assert study.cells(study.targets["experiments"])["rival"] == cells("peng_table4")[
+        "idt/r-fusion/vlad-k"
+    ].but(calibrate=True)
     with pytest.raises(InputError, match="Did you mean 'idt/r-fusion/fv'"):
         read_study(
             {"datasets": BENCHMARKS, "experiments": {"e": {"from": "peng_table4/idt/rfusion/fv"}}}

@@ -9,6 +9,7 @@ import sys
 import golden
 import numpy as np
 import pytest
+from helpers import needs_torch
 
 from actionwords import revisions
 from actionwords.code_digests import _parse, code_digest, source_digests
@@ -19,6 +20,7 @@ def test_the_table_of_revisions_knows_the_code():
     assert revisions.shipped() == golden.table(), "run python tests/golden.py"
 
 
+@needs_torch
 def test_every_stage_and_method_gives_the_output_of_its_revision():
     now, stored = golden.outputs(), json.loads(golden.GOLDEN.read_text())
     assert not golden.differing(now, stored), "these need a new revision: see tests/golden.py"
@@ -66,6 +68,7 @@ class Checkout:
         return subprocess.run(command, env=self.environment, capture_output=True, text=True)
 
 
+@needs_torch
 def test_our_refactoring_reruns_nothing_and_cannot_hide_a_changed_kernel(project, tmp_path):
     checkout = Checkout(tmp_path / "checkout")
     (checkout.package / "features/cap.py").rename(checkout.package / "features/bottom_k.py")

@@ -39,10 +39,39 @@ def _positive(text: str) -> float:
     return value
 
 
+def _share(text: str) -> float:
+    if not 0 <= (value := float(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
+    return value
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="actionwords", description="Action recognition in video.")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    commands.add_parser("run", help="run the workflow here; all that follows goes to Snakemake")
+    command = commands.add_parser("train", help="test a classifier on labelled videos, and save it")
+    command.add_argument(
+        "data", type=Path, help="a folder with one for each class, or a list of videos"
+    )
+    grouping = command.add_mutually_exclusive_group()
+    grouping.add_argument(
+        "--groups",
+        metavar="REGEX",
+        help="finds the subject or scene in a video's name, such as '^(mouse\\d+)'",
+    )
+    grouping.add_argument(
+        "--independent", action="store_true", help="no two videos share a subject or scene"
+    )
+    command.add_argument(
+        "--method",
+        choices=["best", "motion"],
+        help="by default best, or motion without the extra `network`",
+    )
+    command.add_argument(
+        "-o", "--output", type=Path, metavar="MODEL.npz", help="a copy of the model"
+    )
+    command.add_argument("--show-jobs", action="store_true", help="print Snakemake's own output")
+
+    commands.add_parser("run", help="run a study here, with Snakemake's arguments and --show-jobs")
     about = "the jobs, core-hours and disk that `run` still needs, given the same arguments"
     commands.add_parser("plan", help=about, description=f"Print {about}; with -F, from nothing.")
 
@@ -53,8 +82,23 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.npz")
 
     command = commands.add_parser("predict", help="label videos: CSV on standard output")
-    command.add_argument("model", type=Path, help="a file that the target `models` wrote")
+    command.add_argument(
+        "model", type=Path, help="a file that `train` or the target `models` wrote"
+    )
     command.add_argument("videos", nargs="+", metavar="video", help="a video, or a folder of them")
+    command.add_argument(
+        "--all", dest="every_class", action="store_true", help="a row for each class"
+    )
+    command.add_argument(
+        "--min-probability",
+        type=_share,
+        default=0,
+        metavar="P",
+        help="give no label that is less likely",
+    )
+    command.add_argument(
+        "--network", type=Path, metavar="FOLDER", help="a copy of the model's network"
+    )
     command.add_argument("--fps", type=_positive, help="the frame rate of videos that state none")
     command.add_argument(
         "--any-rate", action="store_true", help="also label videos that are too slow for the model"

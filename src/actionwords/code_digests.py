@@ -19,7 +19,16 @@ from actionwords.home import PACKAGE
 
 #: Files of ours that shape no result, or only through values that are in its key anyway.
 NEUTRAL = (
-    *("code_digests", "components", "errors", "home", "interrupt", "plain_data", "revisions"),
+    *(
+        "code_digests",
+        "components",
+        "errors",
+        "events",
+        "home",
+        "interrupt",
+        "plain_data",
+        "revisions",
+    ),
     *("stages/progress", "stages/settings"),
 )
 MESSAGES = re.compile(r"\w*Error|listing|print|warn")  # calls whose arguments are only shown

@@ -33,6 +33,8 @@ class Source:
         steps, cap: the frame steps, and the most features of a video.
         descriptors: those of volumes, by column.
         columns: the names in a table of vectors.
+        network, fingerprint: a pretrained network's name, and the digest of its weights.
+        guide: the index of the earlier source whose trajectories say where it is pooled.
     """
 
     features: Method
@@ -40,11 +42,14 @@ class Source:
     cap: int | None
     descriptors: Mapping[str, Method] = field(default_factory=dict)
     columns: Sequence[str] = ()
+    network: str = ""
+    fingerprint: str = ""
+    guide: int | None = None
 
 
 @dataclass(frozen=True)
 class Channel:
-    """How some columns of the source of that index become a vector."""
+    """How some columns of the source of that index become a vector. `mirror` is a Channel's."""
 
     source: int
     columns: Sequence[str]
@@ -52,6 +57,7 @@ class Channel:
     encoder: Method
     pooling: Literal["sum", "max"]
     normalisation: Normalisation
+    mirror: int = 0
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,8 @@ class Header:
     sources: Sequence[Source]
     channels: Sequence[Channel]
     kernels: Sequence[Kernel]
-    score_mean: Literal["geometric", "arithmetic"]
+    score_mean: Literal["geometric", "arithmetic", "sum"]
+    chosen: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_header(stored: Mapping[str, Any]) -> Header:

@@ -13,7 +13,8 @@ MIFS_STEPS = (1, 2, 3, 4)
 PLAIN_VECTORS: dict[str, Any] = {
     **{"features": "vectors", "descriptors": ("vector",), "xyt": False, "mifs": False},
     **{"pca": False, "whiten": None, "encoder": "vlad", "encoder_options": {}, "words": 1},
-    **{"pooling": "sum", "power": False, "intra": False},
+    **{"pooling": "sum", "power": False, "intra": False, "mirror": False},
+    "codebook_samples": None,
 }
 
 
@@ -52,6 +53,13 @@ class Recipe:
     splits: Literal["all", "first", "none"] = "all"  # a model has none
     channels: tuple[Mapping[str, Any], ...] = ()
     vectors: str | None = None
+    network: str | None = None
+    mirror: bool | Literal["auto"] = False
+    classifier: Literal["svm", "ridge"] = "svm"
+    calibrate: bool = True
+    # No settings: where a network's source is pooled, and whether a source may have no features.
+    guide: Mapping[str, Any] | None = None
+    optional: bool = False
 
     def __hash__(self) -> int:
         return self._hash
@@ -64,6 +72,8 @@ class Recipe:
         """This recipe with some settings changed, given as a study writes them."""
         if isinstance(settings.get("features"), list):
             settings["channels"] = [{"features": name} for name in settings.pop("features")]
+        elif "features" in settings:
+            settings.setdefault("channels", ())
         for name, value in settings.items():
             if name in ("descriptors", "encoder", "channels"):
                 settings[name] = (value,) if isinstance(value, str) else tuple(value)
@@ -96,13 +106,34 @@ class Recipe:
     @cached_property
     def sources(self) -> list["Recipe"]:
         """A recipe for each kind of features that it fuses."""
-        base, found = replace(self, channels=(), vectors=None), []
-        for given in (*(self.channels or [{}]), *[{"vectors": self.vectors}] * bool(self.vectors)):
+        base, found = replace(self, channels=(), vectors=None, network=None), []
+        tables = [{"vectors": self.vectors}] * bool(self.vectors)
+        for given in (*(self.channels or [{}]), *tables):
             settings = dict(given)
             if file := settings.pop("vectors", None):
                 settings = {**PLAIN_VECTORS, "feature_options": {"file": file}, **settings}
             found.append(base.but(**settings))
-        return found
+        if not self.network:
+            return found
+        # The network is pooled where the first trajectories are; if it stands alone, iDT's.
+        own = next((each for each in found if each.features == "network"), None)
+        found = [each for each in found if each is not own]
+        guides = [
+            each
+            for each in found or [base.but(features="idt", feature_options={})]
+            if each.features in ("idt", "dt")
+        ]
+        network = {
+            **PLAIN_VECTORS,
+            "features": "network",
+            "descriptors": (own and own.descriptors) or ("moving",),
+            "feature_options": {**(own.feature_options if own else {}), "network": self.network},
+            "guide": next(
+                ({"features": g.features, "feature_options": g.feature_options} for g in guides),
+                None,
+            ),
+        }
+        return [*found, (guides[0] if guides else base).but(**network)]
 
     @cached_property
     def each_channel(self) -> list["Recipe"]:
@@ -119,3 +150,10 @@ class Recipe:
     def normalisation(self) -> Normalisation:
         """The settings of the pool stage."""
         return Normalisation(self.power, self.intra, self.norm)
+
+
+_MOTION = Recipe(mirror="auto", classifier="ridge", codebook_samples=64_000).but(
+    features=["idt", "dt"], max_descriptors_per_video=10_000
+)
+#: Our own methods, which an experiment names under `from`. docs/methods.md explains them.
+METHODS = {"motion": _MOTION, "best": _MOTION.but(network="facebook/dinov2-small")}

@@ -42,6 +42,30 @@ rule extract:
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
+rule network:
+    """A pretrained image network's features, pooled where the trajectories are."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+    output:
+        "results/network/{name}-{key}.npz",
+    log:
+        "results/logs/network/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/network/{name}-{key}.tsv"
+    conda:
+        "../../envs/network.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=720),
+    params:
+        stage=STAGE,
+        settings=settings,
+    shell:
+        "{params.stage} network --manifests {input.manifests:q} --features {input.features:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
 rule sample:
     """A seeded sample of volumes along the trajectories of training videos."""
     input:

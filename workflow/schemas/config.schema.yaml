@@ -54,7 +54,7 @@ $defs:
     additionalProperties: false
     required: [format]
     properties:
-      format: {enum: [csv, folders, demo, hmdb51, ucf101, ucf50, hollywood2, kth]}
+      format: {enum: [csv, folders, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
       path: {type: string}
       group_pattern: {type: string}
       independent: {type: boolean}
@@ -114,8 +114,12 @@ $defs:
           properties: {features: {type: string}}
           propertyNames:
             description: given for the whole experiment, not for one channel
-            not: {enum: [from, datasets, grid, channels, vocabulary, norm, fusion, score_mean, C, rerank, iterations, splits]}
+            not: {enum: [from, datasets, grid, channels, vocabulary, norm, fusion, score_mean, classifier, calibrate, C, rerank, iterations, splits, network]}
       vectors: {type: [string, "null"]}
+      network: {type: [string, "null"]}
+      mirror: {enum: [true, false, auto]}
+      classifier: {enum: [svm, ridge]}
+      calibrate: {type: boolean}
       features: {$ref: "#/$defs/one_or_some"}
       feature_options: {type: object}
       descriptors: {$ref: "#/$defs/one_or_some"}

@@ -29,10 +29,12 @@ def fuse_grams(grams: Iterable[np.ndarray], order: int) -> np.ndarray:
 def fuse_scores(scores: Sequence[np.ndarray], mean: str = "geometric") -> np.ndarray:
     """The geometric or arithmetic mean of SVM scores, (n, classes) each, squashed to (0, 1).
 
-    One classifier's scores are left as they are.
+    One classifier's scores are left as they are, and the parts of one are just added: "sum".
     """
     if len(scores) == 1:
         return scores[0]
+    if mean == "sum":
+        return np.sum(scores, axis=0)
     logarithms = -np.logaddexp(0, np.negative(scores))  # of the logistic function
     if mean == "geometric":
         return np.exp(logarithms.mean(axis=0))

@@ -52,6 +52,15 @@ def mean_average_precision(
     return _mean(average_precisions(scores, truth, weights))
 
 
+def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
+    """The expected calibration error of (videos,) top probabilities, and whether each was right.
+
+    It is the mean, over bins of equal width weighted by their videos, of |accuracy - confidence|.
+    """
+    gaps = np.histogram(confidence, bins, (0, 1), weights=right - confidence)[0]
+    return float(np.abs(gaps).sum() / len(right))
+
+
 METRICS = {"accuracy": accuracy, "map": mean_average_precision}
 
 

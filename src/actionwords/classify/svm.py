@@ -23,15 +23,17 @@ class Classifier:
         dual: (training videos, classes), so that the weights are X' dual.
         intercept: (classes,).
         C: the cost with which it was trained.
+        empty: (classes,), added to the scores of a video without features.
     """
 
     dual: np.ndarray
     intercept: np.ndarray
     C: float
+    empty: np.ndarray | float = 0
 
     def scores(self, gram: np.ndarray) -> np.ndarray:
         """(m, classes), from m videos' products with the training videos, (m, n)."""
-        return gram @ self.dual + self.intercept
+        return gram @ self.dual + self.intercept + ~gram.any(axis=1, keepdims=True) * self.empty
 
 
 def fit_svms(gram: np.ndarray, truth: np.ndarray, C: float) -> Classifier:

@@ -15,7 +15,7 @@ from snakemake.cli import get_argument_parser, parse_config
 from snakemake.utils import update_config
 from tabulate import tabulate
 
-from actionwords.commands.run import checked
+from actionwords.commands.run import SHOW_JOBS, checked
 from actionwords.datasets.expected import FRAME, SIZES
 from actionwords.datasets.manifest import Manifest
 from actionwords.errors import require
@@ -34,7 +34,7 @@ from actionwords.study.study import Study
 
 def plan(arguments: Sequence[str]) -> None:
     """Of Snakemake's arguments, the targets, configuration, --directory and --forceall count."""
-    options = get_argument_parser().parse_args(checked(arguments))
+    options = get_argument_parser().parse_args(checked([a for a in arguments if a != SHOW_JOBS]))
     files, config = [Path(file).absolute() for file in options.configfile or ()], dict[str, Any]()
     for layer in (*map(read_file, files), parse_config(options.config)):
         update_config(config, layer)

@@ -35,6 +35,9 @@ HOLLYWOOD = (
     "StandUp",
 )
 KTH_ACTIONS = ("walking", "jogging", "running", "boxing", "handwaving", "handclapping")
+JHMDB, UT = "https://files.is.tue.mpg.de/jhmdb", "https://cvrc.ece.utexas.edu/SDHA2010/videos"
+UT_CLIP = r"\d+_(\d+)_([0-5])\.avi"
+UT_ACTIONS = ("shake hands", "hug", "kick", "point", "punch", "push")
 KTH_TESTED = (2, 3, 5, 6, 7, 8, 9, 10, 22)
 
 
@@ -73,7 +76,8 @@ def _lines(files: Files, name: str) -> Iterator[list[str]]:
     return filter(None, map(str.split, files[name].read_text(errors="replace").splitlines()))
 
 
-def _hmdb51(files: Files) -> Iterator[Video]:
+def _hmdb(files: Files) -> Iterator[Video]:
+    """HMDB51 or J-HMDB. A clip's name begins with that of its source video, which is its group."""
     for label in sorted(
         {m[1] for name in files if (m := re.fullmatch(r"(.+)_test_split\d\.txt", name))}
     ):
@@ -81,7 +85,9 @@ def _hmdb51(files: Files) -> Iterator[Video]:
         for split in range(3):
             for name, role in _lines(files, f"{label}_test_split{split + 1}.txt"):
                 roles[name][split] = ("", "train", "test")[int(role)]
-        yield from (_video(files, name, [label], None, roles[name]) for name in roles)
+        for name in roles:
+            source = re.sub(rf"_{re.escape(label)}(_[a-z0-9]+){{5}}_\d+\.avi$", "", name)
+            yield _video(files, name, [label], source, roles[name])
 
 
 def _ucf101(files: Files) -> Iterator[Video]:
@@ -142,6 +148,14 @@ def _kth(files: Files) -> Iterator[Video]:
                 )
 
 
+def _ut_interaction(files: Files) -> Iterator[Video]:
+    """A name holds the clip's, sequence's and class's numbers. Sequences 1 to 10 are set 1."""
+    for name in files:
+        if match := re.fullmatch(UT_CLIP, name):
+            group = f"set{1 + (int(match[1]) > 10)}/{int(match[1]):02}"
+            yield _video(files, name, [UT_ACTIONS[int(match[2])]], group, [])
+
+
 def _sha256(url: str, digest: str) -> Mirror:
     return {"url": url, "hash": f"sha256:{digest}"}
 
@@ -175,7 +189,7 @@ BENCHMARKS = {
                 ],
             ),
         },
-        _hmdb51,
+        _hmdb,
         6766,
     ),
     "ucf101": Benchmark(
@@ -236,5 +250,35 @@ BENCHMARKS = {
         },
         _kth,
         2391,
+    ),
+    "jhmdb": Benchmark(
+        {
+            "videos": Part(
+                r".+\.avi",
+                [
+                    {
+                        "url": f"{JHMDB}/JHMDB_video.zip",
+                        "hash": "md5:0aca5af988892c8c2afe652a30544b8c",
+                    }
+                ],
+            ),
+            "lists": Part(
+                r".+_test_split\d\.txt",
+                [{"url": f"{JHMDB}/splits.zip", "hash": "md5:15b9f2f7a99d63c07f3be0c9ecde43b5"}],
+            ),
+        },
+        _hmdb,
+        928,
+    ),
+    "ut-interaction": Benchmark(
+        {
+            f"set{number}": Part(
+                rf"\d+_({sequences})_[0-5]\.avi",
+                [{"url": f"{UT}/competition_1/ut-interaction_segmented_set{number}.zip"}],
+            )
+            for number, sequences in ((1, r"\d|10"), (2, "1[1-9]|20"))
+        },
+        _ut_interaction,
+        120,
     ),
 }

@@ -45,6 +45,11 @@ def _hmdb51(place: int) -> list[str]:
     return ["train" if each < 70 else "test" if each < 100 else "" for each in shifted]
 
 
+def _jhmdb(place: int) -> list[str]:
+    """Two in five train in all three splits."""
+    return ["test" if 0 <= place % 20 - 3 * split < 6 else "train" for split in range(3)]
+
+
 def _ucf101(place: int) -> list[str]:
     return ["test" if place % 25 // 7 == split else "train" for split in range(3)]
 
@@ -54,5 +59,7 @@ SIZES = {
     "ucf101": Size(13_320, 101, 2.47e6, (320, 240), 7e9, _ucf101),
     "ucf50": Size(6618, 50, 1.3e6, (320, 240), 3.5e9),
     "hollywood2": Size(1707, 12, 0.5e6, (600, 320), 15e9, lambda i: [("train", "test")[i % 2]]),
+    "jhmdb": Size(928, 21, 31_838, (320, 240), 1.9e8, _jhmdb),
+    "ut-interaction": Size(120, 6, 14e3, (300, 240), 3e7),
     "kth": Size(2391, 6, 0.23e6, (160, 120), 1.2e9, lambda i: [("train", "test")[i % 25 >= 16]]),
 }

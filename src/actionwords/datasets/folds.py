@@ -1,4 +1,4 @@
-"""The three protocols: given splits, leave one group out, and 5-fold cross-validation."""
+"""The protocols: given splits, leaving groups out, and 5-fold cross-validation."""
 
 import warnings
 from collections import Counter, defaultdict
@@ -33,6 +33,16 @@ def leave_one_group_out(videos: list[Video]) -> Manifest:
     return _cross_validation(videos, groups, f"leave one of {len(names)} groups out")
 
 
+def leave_one_sequence_out(videos: list[Video]) -> Manifest:
+    """UT-Interaction's: a group such as `set1/03` is tested after training on its own set."""
+    sets = np.array([str(video.group).split("/")[0] for video in videos])
+    whole = leave_one_group_out(videos).folds
+    folds = [Fold([i for i in f.train if sets[i] == sets[f.test[0]]], f.test) for f in whole]
+    # Either half of the folds then has both sets, for the vocabulary of the other half.
+    protocol = "leave one of 10 sequences out, within each of the two sets"
+    return Manifest(videos, folds[::2] + folds[1::2], protocol, cross_validated=True)
+
+
 def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     """The protocol that a user's columns call for. Identical files stay in one fold."""
     if videos[0].roles:
@@ -40,7 +50,7 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     if videos[0].group:
         videos = _join_groups_that_share_files(videos)
         if len({video.group for video in videos}) <= MOST_GROUPS:
-            return leave_one_group_out(videos)
+            return _one_group_of_each_class(videos) or leave_one_group_out(videos)
     elif not independent:
         raise InputError(
             "The videos have neither a split nor groups, so clips of one subject could land in "
@@ -112,6 +122,21 @@ def problems(manifest: Manifest) -> list[InputError]:
     if always := classes[(shares == 1).any(axis=0)].tolist():
         return [InputError.listing("classes are in every training video of some fold", always)]
     return []
+
+
+def _one_group_of_each_class(videos: list[Video]) -> Manifest | None:
+    """If no group has two classes, folds that hold out groups of all classes together.
+
+    Leaving out one such group would make its class the rarest in training, and scores fall below
+    chance.
+    """
+    pairs = sorted({(tuple(video.labels), str(video.group)) for video in videos})
+    count = min(Counter(labels for labels, _ in pairs).values())
+    if len(pairs) > len({group for _, group in pairs}) or count < 2:
+        return None
+    fold_of = {group: i % count for i, (_, group) in enumerate(pairs)}
+    protocol = f"{count} folds, each of which tests groups of every class"
+    return _cross_validation(videos, np.array([fold_of[str(v.group)] for v in videos]), protocol)
 
 
 def _cross_validation(videos: list[Video], fold_of: np.ndarray, protocol: str) -> Manifest:

@@ -146,6 +146,17 @@ class Manifest:
             videos, [vars(fold) for fold in self.folds], self.cross_validated, self.multi_label
         )
 
+    def never_tested(self, folds: Sequence[int]) -> list[int]:
+        """The videos that may shape what serves some folds: those that train in all of them.
+
+        Under cross-validation, any that none of them tests.
+        """
+        if self.cross_validated:
+            return sorted(
+                set(range(len(self.videos))).difference(*(self.folds[i].test for i in folds))
+            )
+        return sorted(set.intersection(*(set(self.folds[i].train) for i in folds)))
+
     def save(self, path: Path | str) -> None:
         """Write it as JSON."""
         write_json(path, asdict(self))

@@ -20,13 +20,12 @@ def select(
 
     Args:
         part: [i, n]: only the shards that are i modulo n.
-        folds: only the videos that train in all of these folds.
+        folds: only the videos that may shape what serves these folds.
         keys: only these videos.
     """
     wanted = set(keys or manifest.distinct)
     if folds:
-        training = set.intersection(*(set(manifest.folds[i].train) for i in folds))
-        wanted &= {manifest.videos[i].key for i in training}
+        wanted &= {manifest.videos[i].key for i in manifest.never_tested(folds)}
     found = defaultdict(list)
     for key, video in manifest.distinct.items():
         if key in wanted and (not part or video.number % shards % part[1] == part[0]):

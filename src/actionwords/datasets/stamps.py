@@ -9,7 +9,12 @@ from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 
 #: Official lists, which people keep beside the archive of the videos.
-LISTS = ("test_train_splits.rar", "UCF101TrainTestSplits-RecognitionTask.zip", "00sequences.txt")
+LISTS = (
+    "test_train_splits.rar",
+    "UCF101TrainTestSplits-RecognitionTask.zip",
+    "00sequences.txt",
+    "splits.zip",
+)
 
 
 def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:

@@ -23,8 +23,7 @@ def vocabulary_sets(manifest: Manifest, per_fold: bool = False) -> list[Vocabula
     """
 
     def serving(folds: list[int]) -> VocabularySet:
-        videos = set.intersection(*(set(manifest.folds[i].train) for i in folds))
-        return VocabularySet(sorted(videos), folds)
+        return VocabularySet(manifest.never_tested(folds), folds)
 
     folds = list(range(len(manifest.folds)))
     if not per_fold:

@@ -25,6 +25,10 @@ class Normalisation:
         """One video's pooled statistics, (K, B), as its vector, by an encoder's `finish`."""
         return self(finish(pooled[None]))[0]
 
+    def join(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The sum of a video's vector and its mirror image's, (values,) each, normalised again."""
+        return _divide(first + second, np.linalg.norm(first + second, self.order))  # type: ignore[arg-type]
+
     def __call__(self, blocks: np.ndarray) -> np.ndarray:
         """(videos, K, B) to (videos, K B) float32. A vector of zeros stays one."""
         # Scaling a video changes nothing in the end, and keeps its squares within float32.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from actionwords.features.cap import lowest
+from actionwords.features.mirror import mirrored
 from actionwords.features.shard import Shard, dequantise
 
 
@@ -17,11 +18,13 @@ class Channel:
         columns: descriptors, joined side by side; several mean descriptor fusion.
         xyt: whether each feature's place goes with it (Lan et al. 2015, section 6.4).
         cap: the most features of a video, over all its levels.
+        mirror: if not 0, trajectories with so many cells along x are read as in a mirror.
     """
 
     columns: Sequence[str]
     xyt: bool = False
     cap: int | None = None
+    mirror: int = 0
 
     def read(self, levels: Sequence[Shard], key: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """A video's descriptors, (n, M) float32, and places, (n, 3) or (n, 0), chunk by chunk.
@@ -39,11 +42,17 @@ class Channel:
             for size, chunk in zip(entry["chunks"], chunks, strict=True):
                 rows = slice(None) if kept is None else kept[start : start + size]
                 start += size
-                descriptors = np.hstack([dequantise(chunk[name][rows]) for name in self.columns])
+                parts = {name: chunk[name][rows] for name in self.columns}
+                if self.mirror:
+                    parts = {
+                        name: mirrored(name, each, self.mirror) for name, each in parts.items()
+                    }
+                descriptors = np.hstack(list(map(dequantise, parts.values())))
                 xyt = np.empty((len(descriptors), 0))
                 if self.xyt:
                     places = np.column_stack([chunk[name][rows] for name in place])
-                    xyt = ((places - (0, 0, entry["lag"])) / entry["extent"]).clip(0, 0.999)
+                    xyt = (places - (0, 0, entry["lag"])) / entry["extent"]
+                    xyt = ((1, 0, 0) + xyt * (-1, 1, 1) if self.mirror else xyt).clip(0, 0.999)
                 yield descriptors, xyt.astype(np.float32)
 
     def rows(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:

@@ -2,17 +2,27 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
 from actionwords.errors import InputError
 
 MOST_EMPTY = 1 / 3
+NEARLY_ALL = 0.9
 
 
-def check_enough(counts: Collection[int], which: str) -> None:
-    """Stop if many videos have no features, since any score would then mislead."""
-    if (empty := sum(not count for count in counts)) > MOST_EMPTY * len(counts):
+def check_enough(counts: Collection[int], which: str, most: float = MOST_EMPTY) -> None:
+    """Stop if more than a share of the videos have no features, since a score would mislead."""
+    if (empty := sum(not count for count in counts)) > most * len(counts):
         raise InputError(
             f"{empty} of {len(counts)} {which} give no features. A trajectory needs 16 frames, "
             "and a point that moves a few pixels in them. Use longer clips; for small subjects, "
             "set a `crop` or a larger `short_side`; for slow ones, a lower `max_fps`; and with a "
             "fixed camera, `features: dt`."
         )
+
+
+def check_classes(counts: np.ndarray, truth: np.ndarray) -> None:
+    """Likewise for counts (videos,) and labels (videos, classes). One class may be motionless."""
+    shares = (counts == 0) @ truth.astype(float) / truth.sum(axis=0).clip(1)
+    motionless = truth[:, shares.argmax()] & (shares.max() >= NEARLY_ALL)
+    check_enough(counts[~motionless], "videos")

@@ -2,10 +2,11 @@
 
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
+from actionwords.features.network import ImageNetwork
 from actionwords.features.stip.points import InterestPoints
 from actionwords.features.vectors import VectorTable
 
 EXTRACTORS: dict[str, type[Extractor]] = {
     each.name: each
-    for each in (ImprovedTrajectories, DenseTrajectories, InterestPoints, VectorTable)
+    for each in (ImprovedTrajectories, DenseTrajectories, InterestPoints, VectorTable, ImageNetwork)
 }

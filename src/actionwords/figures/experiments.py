@@ -7,7 +7,7 @@ import pandas as pd
 
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.intervals import Intervals
-from actionwords.figures.predictions import predictions
+from actionwords.figures.predictions import choices, choices_in_short, predictions
 from actionwords.figures.results import Results
 from actionwords.figures.text import as_csv, frame_table, markdown
 
@@ -38,6 +38,7 @@ def experiments(results: Results) -> dict[str, str]:
             differences, columns=[*first, "against", "metric", "difference", *INTERVAL, "better"]
         ),
         "_empty.csv": pd.DataFrame(empty, columns=[*first, "video"]),
+        "_choices.csv": choices(results),
     }
     page = [
         "# Experiments",
@@ -47,13 +48,17 @@ def experiments(results: Results) -> dict[str, str]:
     ]
     if differences:
         page += ["## Paired differences", frame_table(tables["_differences.csv"])]
+    if len(tables["_choices.csv"]):
+        page += [
+            "## Chosen on the training videos",
+            frame_table(choices_in_short(tables["_choices.csv"])),
+        ]
     if empty:
         note = "Each is a vector of zeros, and counts in the scores like any other."
         page += ["## Videos without features", note, frame_table(tables["_empty.csv"])]
-    print("", *page[1:3], "", sep="\n\n")
     return {
         ".md": "\n\n".join(page) + "\n",
-        "predictions.csv": predictions(results),
+        "predictions.csv": as_csv(predictions(results), 4),
         **{ending: as_csv(table) for ending, table in tables.items()},
     }
 

@@ -35,33 +35,33 @@ class Mistakes:
             values = np.vstack(
                 [
                     score(scores, manifest.truth[test])
-                    for scores, test in self.data.splits(self.cell)
+                    for scores, test in self.data.splits(self.cell, metric)
                 ]
             )
             table[f"{name} (%)"] = pd.DataFrame(values).mean()
         return table
 
     def confusion(self) -> np.ndarray:
-        """(classes, classes): how often a video with the row's label has the column's top score."""
+        """(classes, classes): how often a video with the row's label is taken for the column's."""
         truth = self.data.manifest.truth
         one_hot = np.eye(truth.shape[1], dtype=int)
         return np.sum(
-            [truth[test].T @ one_hot[s.argmax(axis=1)] for s, test in self.data.splits(self.cell)],
+            [
+                truth[test].T @ one_hot[s.argmax(axis=1)]
+                for s, test in self.data.splits(self.cell, self.data.metrics[0])
+            ],
             axis=0,
         )
 
     def worst(self) -> pd.DataFrame:
         """The videos in which a wrong class leads all the right ones by most."""
         manifest, rows = self.data.manifest, []
-        for scores, test in self.data.splits(self.cell):
-            right, wrong = (
-                np.where(manifest.truth[test] == side, scores, -np.inf) for side in (1, 0)
-            )
-            for i, j, lead in zip(
-                test, wrong.argmax(axis=1), wrong.max(axis=1) - right.max(axis=1), strict=True
-            ):
-                video = manifest.videos[i]
-                if video.labels and lead > 0:
+        answered = self.data.splits(self.cell, self.data.metrics[0])
+        for (scores, test), (answers, _) in zip(self.data.splits(self.cell), answered, strict=True):
+            for i, row, j in zip(test, scores, answers.argmax(axis=1), strict=True):
+                video, truth = manifest.videos[i], manifest.truth[i]
+                if video.labels and not truth[j]:
+                    lead = row[j] - row[truth].max()
                     rows.append([video.id, ", ".join(video.labels), manifest.classes[j], lead])
         table = pd.DataFrame(rows, columns=["video", "label", "taken for", "lead in score"])
         return table.sort_values("lead in score", ascending=False).drop_duplicates("video")[:WORST]
@@ -80,7 +80,7 @@ class Mistakes:
         axes.set_xticks(range(n), names, rotation=90, size=points)
         axes.set_yticks(range(n), names, size=points)
         axes.set(
-            xlabel="class with the top score",
+            xlabel="taken for",
             ylabel="label",
             title=f"{self.data.title}: {self.cell}",
         )

@@ -21,6 +21,7 @@ from actionwords.figures.captions import INTERVALS, about_data, changes
 from actionwords.figures.claims import METHOD
 from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.names import METRICS, PAPERS, exhibit
+from actionwords.figures.predictions import choices, choices_in_short
 from actionwords.figures.results import Results
 
 #: By name, the files that the targets wrote.
@@ -49,6 +50,7 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
         scores=_read(files["experiments.csv"]),
         differences=_read(files["experiments_differences.csv"]),
         empty=_read(files["experiments_empty.csv"]),
+        choices=choices_in_short(choices(experiments)),
         headlines=_headlines(papers, files),
         about=about_data(experiments),
         claims=claims,

@@ -1,41 +1,65 @@
-"""predictions.csv: what each experiment said of each test video."""
+"""What each experiment said of each test video, and what it chose for itself in each fold."""
 
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
-from actionwords.figures.results import Results
-from actionwords.figures.text import as_csv
+from actionwords.figures.results import Cell, Data, Results
 
-COLUMNS = ["dataset", "experiment", "seed", "split", "path", "truth", "label", "score"]
+FIRST = ["dataset", "experiment", "seed", "split"]
 
 
-def predictions(results: Results) -> str:
-    """A row for each test video of each split or fold, and each seed. `|` joins labels."""
-    rows = []
-    for data in results.data:
-        manifest = data.manifest
-        fold_of = {i: number for number, fold in enumerate(manifest.folds) for i in fold.test}
-        for name, cell in data.cells.items():
-            boundary = 0.5 if data.recipes[name]["fusion"] == "score" else 0
-            for seed, by_split in zip(results.seeds, cell.scores, strict=True):
-                for split, (scores, test) in enumerate(
-                    zip(by_split, manifest.splits, strict=False)
-                ):
-                    for i, row in zip(test, scores, strict=True):
-                        video, number = (
-                            manifest.videos[i],
-                            fold_of[i] if manifest.cross_validated else split,
-                        )
-                        count = (row > boundary).sum() if manifest.multi_label else 1
-                        labels = [
-                            manifest.classes[j] for j in (-row).argsort(kind="stable")[:count]
-                        ]
-                        about = [
-                            data.title,
-                            name,
-                            seed,
-                            number + 1,
-                            video.id,
-                            "|".join(video.labels),
-                        ]
-                        rows.append([*about, "|".join(labels), row.max()])
-    return as_csv(pd.DataFrame(rows, columns=COLUMNS), 4)
+def predictions(results: Results) -> pd.DataFrame:
+    """A row for each test video of each split or fold, and each seed. `|` joins several labels.
+
+    The score and the probability are those of the likeliest class.
+    """
+    rows = [
+        [data.title, name, seed, *row]
+        for data in results.data
+        for name, cell in data.cells.items()
+        for i, seed in enumerate(results.seeds)
+        for row in _answers(data, cell, i)
+    ]
+    return pd.DataFrame(rows, columns=[*FIRST, "path", "truth", "label", "score", "probability"])
+
+
+def choices(results: Results) -> pd.DataFrame:
+    """A row for each setting that was chosen in each split or fold, and under each seed."""
+    rows = [
+        [data.title, name, seed, fold + 1, *setting]
+        for data in results.data
+        for name, cell in data.cells.items()
+        for seed, by_fold in zip(results.seeds, cell.chosen, strict=False)
+        for fold, chosen in enumerate(by_fold)
+        for setting in chosen.items()
+    ]
+    return pd.DataFrame(rows, columns=[*FIRST, "setting", "value"])
+
+
+def choices_in_short(table: pd.DataFrame) -> pd.DataFrame:
+    """That table with a row for each setting, which counts its commonest values."""
+
+    def counted(values: pd.Series) -> str:
+        counts = values.value_counts()
+        said = [f"{value} ({count}x)" for value, count in counts[:3].items()]
+        return "; ".join([*said, *["others"] * (len(counts) > 3)])
+
+    by_setting = table.groupby(["dataset", "experiment", "setting"], sort=False)["value"]
+    return by_setting.agg(counted).rename("values, and how often").reset_index()
+
+
+def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
+    manifest = data.manifest
+    fold_of = {i: number for number, fold in enumerate(manifest.folds) for i in fold.test}
+    for split, (scores, test) in enumerate(zip(cell.scores[seed], manifest.splits, strict=False)):
+        calibrated = cell.probabilities and cell.probabilities[seed]
+        probabilities = calibrated[split] if calibrated else np.full(scores.shape, np.nan)
+        for row, i in enumerate(test):
+            video, number = manifest.videos[i], fold_of[i] if manifest.cross_validated else split
+            order = np.argsort(-(probabilities if calibrated else scores)[row], kind="stable")
+            labels = [manifest.classes[j] for j in order if cell.labels[seed][split][row, j]]
+            best = scores[row, order[0]], probabilities[row, order[0]]
+            yield [number + 1, video.id, "|".join(video.labels), "|".join(labels), *best]

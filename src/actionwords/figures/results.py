@@ -19,10 +19,15 @@ class Cell:
     Attributes:
         scores: for each seed, (videos, classes) for each split, or for the first alone.
         counts: (videos, 2): features encoded, and features found.
+        labels, probabilities: like the scores: its answers, as bool, and any probabilities.
+        chosen: for each seed and fold, the settings that training found for itself.
     """
 
     scores: list[list[np.ndarray]]
     counts: np.ndarray
+    labels: Sequence[list[np.ndarray]] = ()
+    probabilities: Sequence[list[np.ndarray]] = ()
+    chosen: Sequence[Sequence[Mapping[str, str]]] = ()
 
 
 @dataclass(frozen=True)
@@ -54,16 +59,21 @@ class Data:
         """Those that it has, the main one first."""
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
 
-    def splits(self, cell: str) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each seed and split of a cell: (videos, classes) scores, and the videos' indices."""
-        by_seed = self.cells[cell].scores
+    def splits(self, cell: str, metric: str = "map") -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each seed and split of a cell: what a metric reads, and the videos' indices.
+
+        That is (videos, classes): the scores or, for accuracy, the labels that were answered.
+        """
+        outcome = self.cells[cell]
+        by_seed = (metric == "accuracy" and outcome.labels) or outcome.scores
         return [pair for each in by_seed for pair in zip(each, self.manifest.splits, strict=False)]
 
     def by_seed(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
         """(seeds, resamples): a metric's mean over splits, given (resamples, videos) weights."""
         truth, seeds = self.manifest.truth, len(self.cells[cell].scores)
         values = [
-            METRICS[metric](s, truth[test], weights[:, test]) for s, test in self.splits(cell)
+            METRICS[metric](s, truth[test], weights[:, test])
+            for s, test in self.splits(cell, metric)
         ]
         return np.reshape(values, (seeds, -1, len(weights))).mean(axis=1)
 

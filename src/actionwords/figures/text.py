@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 from tabulate import tabulate
 
+from actionwords.spreadsheet import spreadsheet
+
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -15,11 +17,6 @@ _LATEX = {
 
 class Formula(str):
     """LaTeX mathematics of ours, which is not escaped."""
-
-
-def spreadsheet(cell: object) -> object:
-    """An apostrophe keeps spreadsheets from running text as a formula. A number needs none."""
-    return re.sub(r"^(?![+-]?[\d.]+$)(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
 
 
 def as_csv(table: pd.DataFrame, decimals: int = 2) -> str:

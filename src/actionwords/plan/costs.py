@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from actionwords.classify.method import Classification
 from actionwords.datasets.expected import DENSITY, FEATURE_BYTES, FRAME
 from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
@@ -16,6 +17,7 @@ FLOP = 1 / 70e9  # in products of float32 matrices, at the shapes that we have
 BYTE = 1e-9  # read from an archive, with its checksum
 #: Python's imports, where they do not take about one second; and their memory.
 START = {
+    "network": 7,
     "pca": 0.4,
     "fuse": 0.5,
     "describe": 2.5,
@@ -27,6 +29,7 @@ START = {
 BASE_MEMORY = 400e6
 #: A frame of 320x240, by the extractor's name; and decoding it.
 EXTRACTORS, DECODING = {"idt": 1 / 52, "dt": 1 / 90, "stip": 1 / 68}, 1 / 3000
+NETWORK = 0.15  # a frame
 CUTTING = 6e-5  # a volume out of both streams
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
 SOLVERS = {"omp": 8, "spc": 10, "lcc": 25, "ltc": 25}
@@ -61,6 +64,16 @@ def tracking(
     flops = sum(positions * width * (field + size) for positions, field, width, size in networks)
     disk = kept.sum() * sum(2 * size for *_, size in networks)
     return Cost(2.4 * FLOP * flops * kept.sum(), disk, memory + 1e9, shared), kept
+
+
+def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
+    """A pretrained network, taken to be DINOv2-small; the frames that it describes, (videos,)."""
+    counts = np.rint(videos.frames / extractor.every).clip(2)
+    seconds = (
+        NETWORK * (extractor.side / 168) ** 2 * counts.sum()
+        + DECODING * videos.frames @ videos.area
+    )
+    return Cost(seconds, 4 * counts.sum() * sum(extractor.descriptors.values()), 1.5e9), counts
 
 
 def reading(counts: np.ndarray, size: int) -> float:
@@ -129,11 +142,16 @@ def fusion(videos: int, channels: int) -> Cost:
     return Cost(6 * BYTE * videos**2 * (channels + 2), 4 * videos**2, 16 * videos**2)
 
 
-def training(manifest: Manifest, sizes: Sequence[int], C: float | str) -> Cost:
-    """SVMs for all classes, on training sets of these sizes."""
+def training(
+    manifest: Manifest, sizes: Sequence[int], kernels: int, method: Classification
+) -> Cost:
+    """Classifiers for all classes, on training sets of these sizes."""
     videos, classes = len(manifest.videos), len(manifest.classes)
-    seconds = classes * sum(7e-4 + 4e-9 * size**2 for size in sizes) * (10 if C == "cv" else 1)
-    return Cost(seconds, 8 * classes * videos, 24 * videos**2)
+    seconds = kernels * classes * sum(7e-4 + 4e-9 * size**2 for size in sizes)
+    seconds *= (10 if method.C == "cv" else 1) + 4 * method.calibrate
+    if method.candidates:
+        seconds = sum(0.3 + 6 * FLOP * (size**3 + 20 * min(size, 3000) ** 3) for size in sizes)
+    return Cost(seconds, 20 * classes * videos, (16 + 8 * kernels) * videos**2)
 
 
 def per_word(encoder: Encoder, size: int) -> int:

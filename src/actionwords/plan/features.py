@@ -20,12 +20,22 @@ from actionwords.plan.result import Cost, Result
 from actionwords.plan.upgrade import earlier_jobs, reusable
 from actionwords.plan.videos import Checked, Selection
 from actionwords.recipe import Recipe
-from actionwords.stages.settings import Column, Describe, Extract, Features, Learn, Sample, Tracking
+from actionwords.stages.settings import (
+    Column,
+    Describe,
+    Extract,
+    Features,
+    Learn,
+    Network,
+    Sample,
+    Tracking,
+)
 
 EXTRACTOR = ("features", "feature_options")
 LEARNING = (*EXTRACTOR, "descriptor_options", "training_volumes", "learned_on")
+NETWORK = (*EXTRACTOR, "guide", "max_descriptors_per_video")
 #: The settings that decide a channel's descriptors.
-DESCRIPTORS = (*LEARNING, "descriptors", "xyt", "mifs", "max_descriptors_per_video")
+DESCRIPTORS = (*LEARNING, "descriptors", "xyt", "mifs", "max_descriptors_per_video", "guide")
 
 
 class Reading(NamedTuple):
@@ -48,7 +58,15 @@ class FeaturePlanner:
     ) -> None:
         self.data, self.dataset, self.seed, self.methods = data, data.dataset, seed, methods
         self._others, self._earlier = others, earlier_jobs()
-        for name in ("_extractor", "_extract", "_describe", "_column", "_read", "_sample"):
+        for name in (
+            "_extractor",
+            "_extract",
+            "_network",
+            "_describe",
+            "_column",
+            "_read",
+            "_sample",
+        ):
             setattr(self, name, cache(getattr(self, name)))
 
     def read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
@@ -85,12 +103,13 @@ class FeaturePlanner:
                 np.sum([counts for _, counts in passes], axis=0),
                 Cost(seconds, 0, max(memory / len(passes), 2e9), shared),
             )
-        shards, counts = [[] for _ in videos.by_shard], np.zeros(len(videos.videos))  # type: ignore[var-annotated]
+        if recipe.features == "network":
+            shards = [[self._network(recipe.only(*NETWORK), shard)] for shard in videos.by_shard]
+            counts = costs.network(extractor, videos)[1]
+            return Reading(replace(features, shards=shards), counts, Cost())
+        shards, counts = [[] for _ in videos.by_shard], np.zeros(len(videos.videos))
         for step in recipe.steps:
-            stored = cap
-            if not learned and cap:  # a smaller cap is applied on reading, and needs no extraction
-                whole = self.dataset.cap
-                stored = max(cap, whole) if whole else None if step == 1 else cap
+            stored = cap if learned else self._stored(cap, step)
             for files, shard in zip(shards, videos.by_shard, strict=True):
                 if learned:
                     files.append(
@@ -101,6 +120,25 @@ class FeaturePlanner:
             counts += costs.tracking(extractor, videos, step, stored)[1]
         seconds = costs.reading(counts, self.methods.size(recipe))
         return Reading(replace(features, shards=shards), counts, Cost(seconds))
+
+    def _stored(self, cap: int | None, step: int) -> int | None:
+        """A smaller cap than the data set's is applied on reading, and needs no extraction."""
+        if cap and self.dataset.cap:
+            return max(cap, self.dataset.cap)
+        return None if step == 1 else cap
+
+    def _network(self, recipe: Recipe, shard: int) -> Result:
+        (extractor, code), videos = (
+            self._extractor(recipe.only(*EXTRACTOR)),
+            self.data.shards[shard],
+        )
+        settings = Network(videos.settings, code, extractor.fingerprint([]))
+        if recipe.guide:
+            cap = self.dataset.cap_of(recipe)
+            guide = self._extract(Recipe(**recipe.guide), shard, 1, self._stored(cap, 1))
+            settings = replace(settings, guide=guide, cap=cap)
+        batch = self.data.download.key, repr(code), repr(recipe.guide), settings.cap
+        return Result(settings, f"network-{shard:02}", costs.network(extractor, videos)[0], batch)
 
     def _extractor(self, recipe: Recipe) -> tuple[Extractor, Component]:
         imported = recipe.features != "vectors" and self.dataset.source.precomputed

@@ -1,6 +1,8 @@
 """What is fitted on all of a data set's videos: an experiment's model, and its vectors."""
 
+import os
 from dataclasses import asdict
+from itertools import count
 from typing import Any, cast
 
 from actionwords import model_format
@@ -18,23 +20,29 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
     sources: list[dict[str, Any]] = []
     learned: list[dict[str, Any]] = []
     channels, fitted = [], dict[str, Input]()
-    for i, each in enumerate(planner.channels(recipe)):
-        extractor, columns = methods.extractor(each), planner.features.columns(each, data.select())
-        source = {
-            "features": _method(extractor),
-            "steps": each.steps,
-            "cap": data.dataset.cap_of(each),
-        }
+
+    def source_of(each: Recipe) -> int:
+        extractor, cap = methods.extractor(each), data.dataset.cap_of(each)
+        source = {"features": _method(extractor), "steps": each.steps, "cap": cap}
         source["columns"] = getattr(extractor, "columns", ())
+        if name := getattr(extractor, "network", ""):  # a folder's path is not passed on
+            source |= {
+                "network": name * (not os.path.isabs(name)),
+                "fingerprint": extractor.fingerprint([]),
+            }
+            source["guide"] = each.guide and source_of(
+                Recipe(**each.guide, max_descriptors_per_video=cap)
+            )
         if source not in sources:
             sources.append(source)
             learned.append({})
-        index, names = sources.index(source), [column.name for column in columns]
-        encoder = _method(*methods.encoders(each))
-        channel = model_format.Channel(
-            index, names, each.xyt, encoder, each.pooling, each.normalisation
-        )
-        channels.append(asdict(channel))
+        return sources.index(source)
+
+    for i, each in enumerate(planner.channels(recipe)):
+        index, columns = source_of(each), planner.features.columns(each, data.select())
+        names, encoder = [column.name for column in columns], _method(*methods.encoders(each))
+        how = each.xyt, encoder, each.pooling, each.normalisation, planner.mirror(each)
+        channels.append(asdict(model_format.Channel(index, names, *how)))
         fitted[f"channels/{i}/"] = planner.codebook(each, data.select())
         for column in columns:
             if column.descriptor:
@@ -42,23 +50,23 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
             if column.network:
                 fitted[f"descriptors/{column.name}/"] = column.network
     order, given = recipe.normalisation.order, data.dataset.source
+    kernels, numbers, method = planner.kernels(recipe), count(), planner.method(recipe)
     header = {
         **{name: getattr(manifest, name) for name in ("classes", "multi_label", "caveats")},
         "preparation": manifest.preparation,
         "conditions": manifest.conditions,
         "precomputed": bool(given.precomputed),
-        "boxes": bool(given.boxes) and any(each.features == "idt" for each in recipe.sources),
+        "boxes": bool(given.boxes) and any(each["features"]["name"] == "idt" for each in sources),
         "sources": [{**a, "descriptors": b} for a, b in zip(sources, learned, strict=True)],
         "channels": channels,
-        "kernels": [{"channels": each, "order": order} for each in planner.kernels(recipe)],
-        "score_mean": recipe.score_mean or "geometric",
+        "kernels": [
+            {"channels": [next(numbers) for _ in fused], "order": order} for fused, _ in kernels
+        ],
     }
     pools, cost = _pools(planner, recipe)
-    training = costs.training(manifest, [len(manifest.videos)], recipe.C)
+    training = costs.training(manifest, [len(manifest.videos)], len(kernels), method)
     cost = Cost(cost.seconds + training.seconds, 0, cost.memory + training.memory)
-    return Result(
-        Model(data.download, manifest.key, header, pools, fitted, recipe.C), "model", cost
-    )
+    return Result(Model(data.download, manifest.key, header, pools, fitted, method), "model", cost)
 
 
 def plan_vectors(planner: ScorePlanner, recipe: Recipe) -> Result:

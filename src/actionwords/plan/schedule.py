@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import takewhile
+from math import inf
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,7 +21,8 @@ from actionwords.storage import keys_in
 TEMPORARY = ("fuse", "pool")
 ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are folders
 MOST_RESULTS = 1000  # of one job
-LONG_ENOUGH = 30  # seconds, for a job whose results share nothing but its start
+#: Seconds, for a job whose results share nothing but its start.
+LONG_ENOUGH = {"encode": 30, "network": 60}
 NETWORK_BYTES = 1e8  # for each further result of a pass that tracks
 
 
@@ -161,8 +163,8 @@ def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
     part, seconds = [], 0.0
     for result in batch:
         part.append(result)
-        seconds += result.cost.seconds * (result.stage == "encode" and not result.cost.shared)
-        if len(part) == MOST_RESULTS or seconds > LONG_ENOUGH:
+        seconds += result.cost.seconds * (not result.cost.shared)
+        if len(part) == MOST_RESULTS or seconds > LONG_ENOUGH.get(result.stage, inf):
             yield part
             part, seconds = [], 0
     yield from [part] * bool(part)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import cast
 
+from actionwords.classify.method import Candidate, Classification
 from actionwords.components import Component
 from actionwords.encoding.codebook import KINDS
 from actionwords.encoding.encoder import Encoder
@@ -19,9 +20,10 @@ from actionwords.stages.settings import Classify, Codebook, Encode, Folds, Fuse,
 
 PCA_SAMPLES = 256_000
 VIDEOS_IN_ONE_JOB = 256  # the most that are encoded without being parted
-PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples")
+PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
 ENCODING = (*PCA, "encoder", "encoder_options", "words")
-POOLING = (*ENCODING, "pooling", "power", "intra", "norm")
+POOLING = (*ENCODING, "pooling", "power", "intra", "norm", "mirror")
+VECTOR_WEIGHT = 0.25  # of a source with a vector for the whole frame, against all local features
 
 
 class ScorePlanner:
@@ -30,21 +32,38 @@ class ScorePlanner:
     def __init__(self, features: FeaturePlanner) -> None:
         self.features, self.data, self.methods = features, features.data, features.methods
         self.manifest, self.seed = features.data.manifest, features.seed
-        for name in ("channels", "scores", "pool", "_statistics", "_pca"):
+        for name in ("kernels", "scores", "pool", "_statistics", "_pca"):
             setattr(self, name, cache(getattr(self, name)))
+
+    def kernels(self, recipe: Recipe) -> list[tuple[list[Recipe], Candidate | None]]:
+        """The channels of each kernel that a classifier sees; for ridge regression, what it is."""
+        if recipe.classifier == "svm":
+            channels = self._channels(recipe)
+            return [
+                (each, None)
+                for each in ([[c] for c in channels] if recipe.fusion == "score" else [channels])
+            ]
+        names, found = [each.features for each in recipe.sources], []
+        local = max(sum(name not in ("network", "vectors") for name in names), 1)
+        for i, (name, source) in enumerate(zip(names, recipe.sources, strict=True)):
+            weight = VECTOR_WEIGHT if name in ("network", "vectors") else 1 / local
+            source = source.but(optional=name == "idt" and "dt" in names)
+            name += f" {i + 1}" * (names.count(name) > 1)
+            for mirrored in (False, True) if source.mirror == "auto" else [None]:
+                variant = source if mirrored is None else source.but(mirror=mirrored)
+                found.append((self._channels(variant), Candidate(name, weight, mirrored)))
+        return list(found)
 
     def channels(self, recipe: Recipe) -> list[Recipe]:
         """A recipe for each vector that it fuses, with one encoder and only that one's options."""
-        return [
-            each.only(*POOLING).but(encoder=one.name, encoder_options=component(one).options)
-            for each in recipe.each_channel
-            for one in self.methods.encoders(each)
-        ]
+        return [channel for channels, _ in self.kernels(recipe) for channel in channels]
 
-    def kernels(self, recipe: Recipe) -> list[list[int]]:
-        """The numbers of the channels that each classifier sees."""
-        numbers = list(range(len(self.channels(recipe))))
-        return [[number] for number in numbers] if recipe.fusion == "score" else [numbers]
+    def method(self, recipe: Recipe) -> Classification:
+        """How its kernels become a classifier."""
+        candidates = [each for _, each in self.kernels(recipe) if each]
+        return Classification(
+            recipe.C, recipe.score_mean or "geometric", recipe.calibrate, candidates
+        )
 
     def scores(self, recipe: Recipe) -> Result:
         """Those of a cell's test videos."""
@@ -52,34 +71,42 @@ class ScorePlanner:
         families = (_family(self.methods.encoders(each)[0])[0] for each in channels)
         name = "-".join(dict.fromkeys([*(each.features for each in channels), *families]))
         for training, folds in self.data.vocabulary_sets(recipe):
-            grams, kernels = [self.pool(each, training) for each in channels], []
-            for numbers in self.kernels(recipe):
-                fuse = Fuse([grams[i] for i in numbers], recipe.normalisation.order)
-                kernels.append(Result(fuse, name, costs.fusion(len(manifest.videos), len(numbers))))
+            kernels = []
+            for fused, _ in self.kernels(recipe):
+                fuse = Fuse(
+                    [self.pool(each, training) for each in fused], recipe.normalisation.order
+                )
+                kernels.append(Result(fuse, name, costs.fusion(len(manifest.videos), len(fused))))
             served.append(Folds(folds, kernels))
-        mean, download = recipe.score_mean or "geometric", self.data.download
+        method, download = self.method(recipe), self.data.download
         sizes = [len(manifest.folds[i].train) for each in served for i in each.folds]
-        cost = costs.training(manifest, sizes * len(served[0].kernels), recipe.C)
+        cost = costs.training(manifest, sizes, len(served[0].kernels), method)
         batch = download.key, self.seed, name, repr([each.folds for each in served])
-        result = Result(Classify(download, manifest.key, served, mean, recipe.C), name, cost, batch)
+        result = Result(Classify(download, manifest.key, served, method), name, cost, batch)
         if recipe.rerank == "none":
             return result
-        return Result(
-            Rerank(result, recipe.rerank, recipe.iterations), name, Cost(0, cost.disk), batch
-        )
+        settings = Rerank(result, recipe.rerank, recipe.iterations, manifest.multi_label)
+        return Result(settings, name, Cost(0, cost.disk), batch)
 
     def pool(self, channel: Recipe, training: Selection) -> Result:
         """The Gram matrix of a channel's vectors."""
-        [encoder] = self.methods.encoders(channel)
-        member = _family(encoder)[1].index(encoder.accumulator)
-        statistics = self._statistics(channel.only(*ENCODING), training)
+        [encoder], encoding = self.methods.encoders(channel), channel.only(*ENCODING)
         settings = Pool(
-            statistics, member, component(encoder), channel.pooling, channel.normalisation
+            self._statistics(encoding, training, 0),
+            _family(encoder)[1].index(encoder.accumulator),
+            component(encoder),
+            channel.pooling,
+            channel.normalisation,
+            self._statistics(encoding, training, self.mirror(channel)) if channel.mirror else (),
         )
         values = _words(channel, encoder) * costs.per_word(
             encoder, self.methods.size(channel, True)
         )
         return Result(settings, encoder.name, costs.pooling(len(self.manifest.videos), values))
+
+    def mirror(self, channel: Recipe) -> int:
+        """What a Channel needs to read the mirror image; or 0."""
+        return getattr(self.methods.extractor(channel), "cells", 0) if channel.mirror else 0
 
     def codebook(self, channel: Recipe, training: Selection) -> Result:
         """One of the kind that the channel's encoder needs."""
@@ -97,7 +124,12 @@ class ScorePlanner:
         )
 
     def encode(
-        self, channel: Recipe, training: Selection, videos: Selection, encoders: Sequence[Encoder]
+        self,
+        channel: Recipe,
+        training: Selection,
+        videos: Selection,
+        encoders: Sequence[Encoder],
+        mirror: int = 0,
     ) -> Result:
         """The statistics of some videos."""
         features, counts, read = self.features.read(channel, training, videos)
@@ -107,20 +139,27 @@ class ScorePlanner:
         cost = costs.encoding(read, counts.clip(0, features.cap), encoders, words, *sizes)
         passes = features.tracking and repr(replace(features.tracking, columns=()))
         return Result(
-            Encode(features, codebook, list(map(component, encoders))),
+            Encode(replace(features, mirror=mirror), codebook, list(map(component, encoders))),
             f"{codebook.name}-{_family(encoders[0])[0]}",
             cost,
             (videos.settings.contents, passes, *map(tuple, features.shards)),
         )
 
-    def _statistics(self, channel: Recipe, training: Selection) -> list[Result]:
+    def _channels(self, recipe: Recipe) -> list[Recipe]:
+        return [
+            each.only(*POOLING).but(encoder=one.name, encoder_options=component(one).options)
+            for each in recipe.each_channel
+            for one in self.methods.encoders(each)
+        ]
+
+    def _statistics(self, channel: Recipe, training: Selection, mirror: int) -> list[Result]:
         """Four times the videos get twice the parts, since each job also costs Snakemake time."""
         count = self.data.dataset.shards if self.features.tracks_again(channel) else 1
         while count**2 * VIDEOS_IN_ONE_JOB < len(self.manifest.videos):
             count *= 2
         encoders = _family(self.methods.encoders(channel)[0])[1]
         return [
-            self.encode(channel, training, each, encoders)
+            self.encode(channel, training, each, encoders, mirror)
             for each in self.data.parts(count).values()
         ]
 
@@ -134,7 +173,14 @@ class ScorePlanner:
         whiten = channel.pca is not False and channel.whiten is not False
         sizes = self.methods.size(channel), self.methods.size(channel, True)
         return Result(
-            Pca(features, channel.pca, whiten, samples, self.seed),
+            Pca(
+                features,
+                channel.pca,
+                whiten,
+                samples,
+                self.seed,
+                (sizes[0] + 3 * channel.xyt) * channel.optional,
+            ),
             f"{channel.features}-{'+'.join(channel.descriptors)}",
             costs.projection(read, counts, samples, *sizes),
         )

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +14,8 @@ from typing import Any
 from snakemake.settings.types import DeploymentMethod
 
 from actionwords.errors import InputError
+from actionwords.events import tell
+from actionwords.features.weights import require_extra
 from actionwords.home import PACKAGE
 from actionwords.machine import memory_limit
 from actionwords.plan.plan import Plan
@@ -46,14 +49,16 @@ class Adapter:
         self._left: set[str] = set()
         self._described: dict[str, dict[str, Any]] = {}
         self._schedule, self._named_goals = cache(self._new_schedule), cache(self._find_goals)
+        conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         with _plainly():
             overrides = workflow.config_settings.config_args or ()
             self.study = read_study(config, workflow.configfiles, overrides)
             self.plan = Plan(self.study)
+            if not conda and any(recipe.network for _, recipe in self.study.models.values()):
+                require_extra()
             if not self._on_node:
                 self._record = Record(self.plan)
                 self.plan.downloads("experiments")  # faults in a list of videos show at once
-        conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         self.python = "python" if conda else sys.executable
         self.launcher = shlex.join([self.python, "-P", str(PACKAGE / "stages/__main__.py")])
 
@@ -103,6 +108,15 @@ class Adapter:
                 schedule.add(map(self.plan.final, new), self.plan.possible(sharing).values())
                 self._asked.update(new)
                 self._leave_descriptions()
+                jobs = {
+                    job.output: job.cost.seconds
+                    for job in schedule.jobs.values()
+                    if job.stage != "download"
+                }
+                files = [
+                    os.path.abspath(file) for each in self._asked for file in self.study.files(each)
+                ]
+                tell("planned", jobs=jobs, files=files, cores=self._workflow.cores)
             built = str(schedule.file(self.plan.final(goal)))
             first = goal == min(self._asked)  # without a job, a run would not come to `finish`
             if not is_published(self.study, goal, built) or (

@@ -28,6 +28,7 @@ ADVICE = {
 def main() -> None:
     """Run the stage, with its errors in the log and on the terminal."""
     from actionwords.errors import InputError
+    from actionwords.events import tell
     from actionwords.interrupt import stop_quietly_on_interrupt
 
     stop_quietly_on_interrupt()
@@ -37,7 +38,9 @@ def main() -> None:
         # A job can outlive a killed workflow, and must not write beside its successor.
         with FileLock(log.with_suffix(".lock")), log.open("w") as file:
             os.dup2(file.fileno(), sys.stderr.fileno())
+            tell("progress", job=str(arguments["output"]), share=0)
             run_stage(**arguments)
+            tell("done", job=str(arguments["output"]))
     except (InputError, OSError, MemoryError) as error:
         advice = ADVICE.get(
             errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", 0), ""

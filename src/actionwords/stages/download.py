@@ -80,4 +80,6 @@ def _protocol(videos: list[Video], source: Source, seed: int) -> Manifest:
         raise InputError("None of its videos is there.")
     if source.format == "ucf50":
         return folds.leave_one_group_out(videos)
+    if source.format == "ut-interaction":
+        return folds.leave_one_sequence_out(videos)
     return folds.own_protocol(videos, source.independent, seed)

@@ -13,7 +13,7 @@ from actionwords.stages.videos import chosen, flat
 
 def channel_of(features: Features) -> Channel:
     """What reads them from shards."""
-    return Channel(features.columns, features.xyt, features.cap)
+    return Channel(features.columns, features.xyt, features.cap, features.mirror)
 
 
 def open_features(channels: Sequence[Features]) -> Iterator[tuple[str, list[Shard]]]:

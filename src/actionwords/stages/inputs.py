@@ -1,6 +1,7 @@
 """Reading one result from a file that holds a batch of them."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,11 @@ _open = lru_cache(maxsize=16)(Archive)
 def read_array(result: Input, kind: str, name: str) -> np.ndarray:
     """One array of a result, whose file is of some kind."""
     return _open(result.path, kind)[f"{result.key}/{name}"]
+
+
+def read_header(result: Input, kind: str) -> dict[str, Any]:
+    """That of its file."""
+    return _open(result.path, kind).header
 
 
 def read_arrays(result: Input, kind: str, prefix: str = "") -> dict[str, np.ndarray]:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from actionwords.classify.fusion import fuse_grams
-from actionwords.classify.svm import train
+from actionwords.classify.training import fit, in_words
 from actionwords.datasets.manifest import Manifest
+from actionwords.features.enough import check_classes
 from actionwords.model_format import KIND, VERSION
 from actionwords.stages.pool import read_vectors
 from actionwords.stages.settings import Model, Pool
@@ -15,7 +16,7 @@ from actionwords.storage import Archive, write_archive
 
 
 def run(output: Path, settings: Model) -> None:
-    """Train the SVMs, and gather all that was fitted before them."""
+    """Train the classifier, and gather all that was fitted before them."""
     data, channels = Manifest.load(settings.manifest.path), settings.channels
     row = data.rows
     with write_archive(output, KIND, VERSION) as model:
@@ -24,17 +25,28 @@ def run(output: Path, settings: Model) -> None:
             kind = "codebook" if prefix.startswith("channels/") else "learn"
             with Archive(fitted.path, kind) as archive:
                 model.add(archive.group(), prefix)
-        for k, kernel in enumerate(settings.header["kernels"]):
-            filled = np.zeros(row.max() + 1)
-            parts = _grams([channels[i] for i in kernel["channels"]], filled)
-            gram = fuse_grams(parts, kernel["order"])[np.ix_(row, row)]
-            svm = train(gram, data.truth, data.units, settings.C)
-            model.add({"intercept": svm.intercept}, f"kernels/{k}/")
+        kernels = settings.header["kernels"]
+        filled, grams = np.zeros((len(kernels), row.max() + 1)), []
+        for kernel, count in zip(kernels, filled, strict=True):
+            parts = _grams([channels[i] for i in kernel["channels"]], count)
+            grams.append(fuse_grams(parts, kernel["order"])[np.ix_(row, row)])
+        check_classes(filled.sum(axis=0)[row], data.truth)
+        trained = fit(grams, data.truth, data.units, data.multi_label, settings.method)
+        model.header |= {
+            "score_mean": trained.score_mean,
+            "chosen": in_words(trained.chosen, data.classes),
+        }
+        model.add(vars(trained.calibration) if trained.calibration else {}, "calibration/")
+        for k, (kernel, classifier) in enumerate(zip(kernels, trained.classifiers, strict=True)):
+            model.add(
+                {"intercept": classifier.intercept, "empty": np.asarray(classifier.empty)},
+                f"kernels/{k}/",
+            )
             # w = sum of dual coefficients times the vectors, as fusion scaled them.
-            dual = np.zeros((len(filled), len(data.classes)), np.float32)
-            np.add.at(dual, row, svm.dual)
-            dual /= np.maximum(filled, 1)[:, None] ** (1 / kernel["order"])
-            for i in kernel["channels"]:
+            dual = np.zeros((row.max() + 1, len(data.classes)), np.float32)
+            np.add.at(dual, row, classifier.dual)
+            dual /= np.maximum(filled[k], 1)[:, None] ** (1 / kernel["order"])
+            for i in kernel["channels"] if dual.any() else ():
                 model.add({"weights": read_vectors(channels[i])[0].T @ dual}, f"channels/{i}/")
 
 

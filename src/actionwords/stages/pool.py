@@ -1,13 +1,13 @@
 """Rule pool: the Gram matrix of each channel's normalised vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from actionwords.encoding.normalise import Normalisation
 from actionwords.stages.progress import progress
-from actionwords.stages.settings import Pool
+from actionwords.stages.settings import Input, Pool
 from actionwords.storage import Archive, write_archive
 
 
@@ -18,15 +18,22 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
         with Archive(part.path, "statistics") as archive:
             counts |= archive.header["counts"][part.key]
     row = {video: i for i, video in enumerate(sorted(counts))}
+    normalisation: Normalisation = settings.normalisation
     finish, vectors = settings.encoder.build().finish, np.empty(0)
-    for part in settings.statistics:
-        with Archive(part.path, "statistics") as archive:
-            for video in archive.header["counts"][part.key]:
-                pooled = archive[f"{part.key}/{settings.member}/{settings.pooling}/{video}"]
-                vector = Normalisation.vector(settings.normalisation, finish, pooled)
-                if not vectors.size:  # filled in place: a second copy might not fit
-                    vectors = np.empty((len(row), vector.size), np.float32)
-                vectors[row[video]] = vector
+
+    def each_vector(parts: Sequence[Input]) -> Iterator[tuple[int, np.ndarray]]:
+        for part in parts:
+            with Archive(part.path, "statistics") as archive:
+                for video in archive.header["counts"][part.key]:
+                    pooled = archive[f"{part.key}/{settings.member}/{settings.pooling}/{video}"]
+                    yield row[video], normalisation.vector(finish, pooled)
+
+    for i, vector in each_vector(settings.statistics):
+        if not vectors.size:  # filled in place: a second copy might not fit
+            vectors = np.empty((len(row), vector.size), np.float32)
+        vectors[i] = vector
+    for i, vector in each_vector(settings.mirrored):
+        vectors[i] = normalisation.join(vectors[i], vector)
     return vectors, np.array([counts[video] for video in row])
 
 

@@ -1,5 +1,6 @@
 """Rule report: a folder with a target's files."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,8 @@ from actionwords.components import resolve
 from actionwords.datasets.manifest import Manifest
 from actionwords.figures.results import Cell, Data, Results
 from actionwords.recipe import Recipe
-from actionwords.stages.inputs import read_array, read_arrays
-from actionwords.stages.settings import Report, Scored
+from actionwords.stages.inputs import read_array, read_arrays, read_header
+from actionwords.stages.settings import Input, Report, Scored
 from actionwords.storage import Archive, write_folder
 
 
@@ -40,8 +41,11 @@ def _load(scored: Scored) -> Data:
     recipes = {n: {**defaults, **r} for n, r in zip(scored.cells, scored.recipes, strict=True)}
     cells = {
         name: Cell(
-            [list(read_arrays(each, "scores", "scores/").values()) for each in seeds],
+            _by_seed(seeds, "scores"),
             read_array(seeds[0], "scores", "counts"),
+            _by_seed(seeds, "labels"),
+            _by_seed(seeds, "probabilities"),
+            [read_header(each, "scores").get("chose", {}).get(each.key, []) for each in seeds],
         )
         for name, seeds in zip(scored.cells, scored.scores, strict=False)
     }
@@ -50,3 +54,7 @@ def _load(scored: Scored) -> Data:
             exhibits |= {prefix + name: array for name, array in archive.group().items()}
     manifest = Manifest.load(scored.manifest.path)
     return Data(scored.name, scored.format, manifest, scored.credit, recipes, cells, exhibits)
+
+
+def _by_seed(results: Sequence[Input], name: str) -> list[list[np.ndarray]]:
+    return [list(read_arrays(each, "scores", f"{name}/").values()) for each in results]

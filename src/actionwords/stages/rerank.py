@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from actionwords.classify.decision import top
 from actionwords.classify.rerank import rerank
 from actionwords.stages.inputs import read_arrays
 from actionwords.stages.settings import Rerank
@@ -10,10 +11,15 @@ from actionwords.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Rerank]) -> None:
-    """Write what rule classify does."""
+    """Write what rule classify does. With one label a video, the new top score decides."""
     with write_archive(output, "scores") as archive:
         for key, settings in batch.items():
-            for name, values in read_arrays(settings.scores, "scores").items():
-                if name.startswith("scores/"):
-                    values = rerank(values, settings.method, settings.iterations)
-                archive.add({name: values}, f"{key}/")
+            arrays = read_arrays(settings.scores, "scores")
+            for split, scores in read_arrays(settings.scores, "scores", "scores/").items():
+                arrays[f"scores/{split}"] = scores = rerank(
+                    scores, settings.method, settings.iterations
+                )
+                if not settings.multi_label:
+                    arrays[f"labels/{split}"] = top(scores)
+                    arrays.pop(f"probabilities/{split}", None)
+            archive.add(arrays, f"{key}/")

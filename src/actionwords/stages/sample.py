@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.features.enough import check_enough
+from actionwords.features.enough import NEARLY_ALL, check_enough
 from actionwords.features.extractor import Rows, concatenate, count
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories
@@ -24,7 +24,7 @@ CHUNK = 512  # volumes
 def run(output: Path, settings: Sample) -> None:
     """Track the videos again, and keep an even draw of their trajectories."""
     found = {key: level.videos[key]["found"] for key, [level] in open_features([settings.features])}
-    check_enough(found.values(), "training videos")
+    check_enough(found.values(), "training videos", NEARLY_ALL)
     rng, total = np.random.default_rng(settings.seed), sum(found.values())
     drawn = np.zeros(total, bool)
     drawn[rng.choice(total, min(settings.volumes, total), replace=False)] = True

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from actionwords.classify.method import Classification
 from actionwords.components import Component
 from actionwords.datasets.source import Source
 from actionwords.encoding.normalise import Normalisation
@@ -77,7 +78,7 @@ class Features:
     """A channel's descriptors of some videos.
 
     Attributes:
-        columns, xyt, cap: the arguments of the Channel that reads them.
+        columns, xyt, cap, mirror: the arguments of the Channel that reads them.
         shards: for each shard, its file at each frame step; none if they come from `tracking`.
     """
 
@@ -87,6 +88,7 @@ class Features:
     cap: int | None = None
     shards: Sequence[Sequence[Input]] = ()
     tracking: Tracking | None = None
+    mirror: int = 0
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,22 @@ class Extract(Settings):
 
 
 @dataclass(frozen=True)
+class Network(Settings):
+    """Describe a shard's videos by a pretrained network, whose weights have that `fingerprint`.
+
+    Attributes:
+        guide, cap: their trajectories, and how many of those say where to pool.
+    """
+
+    stage, gives, batched = "network", "features", True
+    videos: Videos
+    extractor: Component
+    fingerprint: str
+    guide: Input | None = None
+    cap: int | None = None
+
+
+@dataclass(frozen=True)
 class Sample(Settings):
     """Draw so many `volumes` from the trajectories that `features` counts."""
 
@@ -165,7 +183,13 @@ class Describe(Settings):
 
 @dataclass(frozen=True)
 class Pca(Settings):
-    """Draw so many `samples` of a channel's descriptors, and fit their projection."""
+    """Draw so many `samples` of a channel's descriptors, and fit their projection.
+
+    Attributes:
+        stand_in: if not 0, the run may go on with almost no descriptors, as when iDT takes the
+            subject for the background. Random ones of this size then fill the sample, and the
+            classifier finds that the source deserves no weight.
+    """
 
     stage, gives = "pca", "projection"
     features: Features
@@ -173,6 +197,7 @@ class Pca(Settings):
     whiten: bool
     samples: int
     seed: int
+    stand_in: int = 0
 
 
 @dataclass(frozen=True)
@@ -199,7 +224,10 @@ class Encode(Settings):
 
 @dataclass(frozen=True)
 class Pool(Settings):
-    """One channel's vectors, from the statistics of the `member`-th of their encoders."""
+    """One channel's vectors, from the statistics of the `member`-th of their encoders.
+
+    Those of the `mirrored` videos, if there are any, are added after normalisation.
+    """
 
     stage, gives, batched = "pool", "grams", True
     statistics: Sequence[Input]
@@ -207,6 +235,7 @@ class Pool(Settings):
     encoder: Component
     pooling: str
     normalisation: Normalisation
+    mirrored: Sequence[Input] = ()
 
 
 @dataclass(frozen=True)
@@ -220,7 +249,7 @@ class Fuse(Settings):
 
 @dataclass(frozen=True)
 class Folds:
-    """The folds that one vocabulary set serves, and its kernels: several for score fusion."""
+    """The folds that one vocabulary set serves, and the kernels that a classifier may use."""
 
     folds: Sequence[int]
     kernels: Sequence[Input]
@@ -234,8 +263,7 @@ class Classify(Settings):
     manifest: Input = field(metadata=UNKEYED)
     labels: str
     folds: Sequence[Folds]
-    score_mean: str
-    C: float | str
+    method: Classification
 
 
 @dataclass(frozen=True)
@@ -246,6 +274,7 @@ class Rerank(Settings):
     scores: Input
     method: str
     iterations: int
+    multi_label: bool = False
 
 
 @dataclass(frozen=True)
@@ -271,7 +300,7 @@ class Model(Settings):
     header: Mapping[str, Any]
     channels: Sequence[Pool]
     fitted: Mapping[str, Input]
-    C: float | str
+    method: Classification
 
 
 @dataclass(frozen=True)

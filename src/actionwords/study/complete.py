@@ -11,12 +11,26 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
     """The recipe with its descriptors named, once it is known to make sense."""
     if recipe.score_mean and recipe.fusion != "score":
         raise InputError("`score_mean` has a meaning only with `fusion: score`.")
+    if recipe.classifier == "ridge" and (
+        recipe.fusion == "score" or recipe.C != Recipe.C or not recipe.calibrate
+    ):
+        raise InputError(
+            "`classifier: ridge` weighs its sources, chooses its penalty and is calibrated, so it "
+            "takes no `C`, no `fusion: score` and no `calibrate: false`."
+        )
     sources = [_complete_source(source, methods) for source in recipe.sources]
+    if recipe.features == "network":
+        return recipe
     if not recipe.channels:
-        return sources[0].but(vectors=recipe.vectors)
-    pairs = zip(recipe.channels, sources, strict=False)
+        return sources[0].but(vectors=recipe.vectors, network=recipe.network)
+    named = iter(sources)
     return recipe.but(
-        channels=[{**given, "descriptors": made.descriptors} for given, made in pairs]
+        channels=[
+            given
+            if given.get("features") == "network"
+            else {**given, "descriptors": next(named).descriptors}
+            for given in recipe.channels
+        ]
     )
 
 
@@ -34,6 +48,12 @@ def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
     if isinstance(extractor, DenseTrajectories):
         for descriptor in methods.learned(recipe).values():
             descriptor.check(extractor.length, extractor.patch)
+    if recipe.mirror and not (tracks and of_volumes.keys().isdisjoint(recipe.descriptors)):
+        raise InputError("`mirror` knows only the hand-crafted descriptors of idt and dt.")
+    if recipe.mirror == "auto" and recipe.classifier != "ridge":
+        raise InputError(
+            "`mirror: auto` is chosen by `classifier: ridge`. Set that, or true or false."
+        )
     if recipe.xyt and not {"x", "y", "frame"} <= set(extractor.place):
         raise InputError(f"`xyt` needs features that have a place, and {recipe.features} has none.")
     for encoder in methods.encoders(recipe):

@@ -29,6 +29,7 @@ TEXTS = (
     "learned_on",
     "plugins",
     "vectors",
+    "network",
 )
 
 
@@ -71,19 +72,25 @@ def read_study(
             re.compile(settings.get("group_pattern", ""))
         except (re.error, OverflowError, RecursionError) as error:
             raise InputError(f"In `datasets: {name}: group_pattern`: {error}.") from None
-    _resolve_vectors(given, absolute)
+    _resolve_paths(given, absolute)
     return Study(config, origin)
 
 
-def _resolve_vectors(settings: Any, absolute: Callable[[str], str]) -> None:
-    """Give each table of vectors, at any depth, its whole path."""
+def _resolve_paths(settings: Any, absolute: Callable[[str], str]) -> None:
+    """Give each table of vectors and each network's folder, at any depth, its whole path."""
     for key, value in settings.items() if isinstance(settings, dict) else enumerate(settings):
         if key == "vectors" and isinstance(value, str):
             settings[key] = absolute(value)
         elif key == "vectors" and isinstance(value, list):  # in a grid
             settings[key] = [each and absolute(each) for each in value]
+        elif key == "network" and isinstance(value, str | list):  # a folder, or else a name
+            found = [
+                each and (absolute(each) if os.path.isdir(absolute(each)) else each)
+                for each in (value if isinstance(value, list) else [value])
+            ]
+            settings[key] = found if isinstance(value, list) else found[0]
         elif isinstance(value, dict | list) and not str(key).endswith("_options"):
-            _resolve_vectors(value, absolute)
+            _resolve_paths(value, absolute)
 
 
 def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
@@ -92,6 +99,8 @@ def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
         return {key: _with_numbers(each, (*place, str(key))) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_with_numbers(each, place) for each in value]
+    if place == ("seeds",) and str(value).isdecimal():  # --config leaves a list's items as text
+        return int(value)
     if isinstance(value, str) and EXPONENT.fullmatch(value) and place[-1] not in TEXTS:
         value = float(value)
     if isinstance(value, int | float) and not abs(value) < 1e15:

@@ -10,7 +10,7 @@ from actionwords.methods import Methods
 from actionwords.papers import claims
 from actionwords.papers.target import CLAIMS, EXPERIMENTS, GRID, PAGE, SCALE, Cells, Target
 from actionwords.papers.targets import PAPERS, TARGETS
-from actionwords.recipe import Recipe
+from actionwords.recipe import METHODS, Recipe
 from actionwords.study.complete import complete
 from actionwords.study.dataset import CAP, Dataset, read_dataset
 from actionwords.study.grid import at_point, grid_points, shown
@@ -162,7 +162,7 @@ class Study:
         cells = target.cells({**self.options(target), "datasets": names})
         for name, recipe in cells.items():
             with within(f"{target.name}: {name}"):
-                cells[name] = complete(recipe.but(**scale), self.methods)
+                cells[name] = complete(recipe.but(**scale, calibrate=False), self.methods)
         return cells
 
     def needed_for(self, goal: str) -> list[Dataset]:
@@ -261,11 +261,13 @@ class Study:
         start = Recipe()
         if "datasets" in settings:
             self._limited[name] = settings.pop("datasets")
-        if "from" in settings:
+        if settings.get("from") in METHODS:
+            start = METHODS[settings.pop("from")]
+        elif "from" in settings:
             target, _, cell = settings.pop("from").partition("/")
-            require(target, TARGETS, "target")
+            require(target, [*METHODS, *TARGETS], "method or target")
             require(cell, cells := self._cells(target), f"cell of {target}")
-            start = cells[cell]
+            start = cells[cell].but(calibrate=True)
         if isinstance(settings.get("features"), list) and "channels" in settings:
             raise InputError("Give either several `features`, or `channels`.")
         recipe = complete(start.but(**settings), self.methods)

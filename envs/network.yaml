@@ -1,0 +1,15 @@
+# A pretrained image network. For a GPU, put pytorch-gpu in place of pytorch-cpu.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11.17
+  - av=17.0.0
+  - ffmpeg=8.0.1  # as in pip's av; 8.1 rounds Xvid's pixels otherwise
+  - filelock=4.2.0
+  - numba=0.68.0
+  - numpy=2.4.6
+  - platformdirs=4.13.0
+  - py-opencv=4.13.0=headless*
+  - scipy=1.17.1
+  - pytorch-cpu=2.13.0
+  - transformers=5.17.0

@@ -1,0 +1,123 @@
+"""Kernel ridge regression, with its kernels' weights and its penalty chosen by cross-validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, solve
+
+from actionwords.classify.calibration import balanced_weights, calibrate
+from actionwords.classify.inner_folds import judged
+from actionwords.classify.method import Candidate
+from actionwords.classify.metrics import average_precisions
+
+PENALTIES = (0.1, 0.01, 1.0)  # the first is the default
+FACTORS = (0, 0.5, 1, 2, 4)  # of a source's default weight
+#: A class keeps its left and right if mirroring costs it this much average precision, in points.
+MIRROR_LOSS = 20
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A weight for each source, in order; whether mirror images are added; and the penalty."""
+
+    weights: tuple[float, ...]
+    mirror: bool = False
+    penalty: float = PENALTIES[0]
+
+
+class Ridge:
+    """For each class, minimises sum_i c_i (y_i - w'x_i - b)^2 + penalty (|w|^2 + b^2); y = +-1.
+
+    The weights c make all classes count the same, unless the data is multi-label. The solution is
+    dual = A^-1 y, with A = K + 1 + penalty / c on the diagonal. Holding out the videos H changes
+    their predictions to y_H - ((A^-1)_HH)^-1 dual_H, so cross-validation needs no second fit.
+
+    Fisher vectors average zero, so a video without features would lie amid all classes. It gets a
+    direction of its own instead, and a motionless class can be learned.
+
+    Args:
+        grams: (n, n) for each candidate.
+        truth: (n, classes) bool.
+    """
+
+    def __init__(
+        self,
+        grams: Sequence[np.ndarray],
+        candidates: Sequence[Candidate],
+        truth: np.ndarray,
+        multi_label: bool,
+    ) -> None:
+        self.grams, self.candidates, self.truth, self.multi_label = (
+            grams,
+            candidates,
+            truth,
+            multi_label,
+        )
+        defaults = {each.source: each.weight for each in candidates}
+        self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
+
+    def mixture(self, choice: Choice) -> np.ndarray:
+        """(candidates,): what each Gram matrix is multiplied by, for a mean diagonal of about 1."""
+        weights = dict(
+            zip(self.sources, np.divide(choice.weights, sum(choice.weights)), strict=True)
+        )
+        return np.array(
+            [
+                weights[each.source]
+                * (each.mirrored in (None, choice.mirror))
+                / (gram.diagonal().max() or 1)
+                for each, gram in zip(self.candidates, self.grams, strict=True)
+            ]
+        )
+
+    def fit(
+        self, choice: Choice, folds: Sequence[np.ndarray] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Dual coefficients, and the scores that videos get when held out; (n, classes) each."""
+        n, targets = len(self.truth), 2.0 * self.truth - 1
+        system = np.ones((n, n))
+        for weight, gram in zip(self.mixture(choice), self.grams, strict=True):
+            if weight:
+                system += np.float32(weight) * gram
+                system[np.ix_(*[gram.diagonal() == 0] * 2)] += weight
+        system.flat[:: n + 1] += choice.penalty / (
+            1 if self.multi_label else balanced_weights(self.truth)
+        )
+        factor = cho_factor(system, overwrite_a=True)
+        dual, held_out = cho_solve(factor, targets), np.zeros(targets.shape)
+        for held in folds:
+            block = cho_solve(factor, np.arange(n)[:, None] == held)[held]
+            held_out[held] = targets[held] - solve(block, dual[held], assume_a="pos")
+        return dual, held_out
+
+    def choose(self, folds: list[np.ndarray]) -> tuple[Choice, np.ndarray]:
+        """The choice with the least held-out cross-entropy, found by varying one setting at a time.
+
+        Returns:
+            It, and (classes,) bool: those that go without mirroring all the same.
+        """
+        usable = judged(self.truth, folds)
+        truth, scores = self.truth[usable], cache(lambda choice: self.fit(choice, folds)[1][usable])
+        best, unmirrored = self.default, np.zeros(truth.shape[1], bool)
+
+        def loss(choice: Choice) -> float:
+            held_out = scores(choice)
+            if unmirrored.any():
+                held_out = np.where(unmirrored, scores(replace(choice, mirror=False)), held_out)
+            return calibrate(held_out, truth, self.multi_label, by_class=True)[1]
+
+        if any(each.mirrored for each in self.candidates):
+            both = best, replace(best, mirror=True)
+            plain, mirrored = (average_precisions(scores(each), truth)[0] for each in both)
+            unmirrored = plain - mirrored > MIRROR_LOSS
+            best = min(both, key=loss)
+        for i in reversed(range(len(self.sources))):
+            tried = (
+                (*best.weights[:i], factor * self.default.weights[i], *best.weights[i + 1 :])
+                for factor in FACTORS * (len(self.sources) > 1)
+            )
+            best = min([best, *(replace(best, weights=w) for w in tried if any(w))], key=loss)
+        best = min((replace(best, penalty=each) for each in PENALTIES), key=loss)
+        return best, unmirrored & best.mirror

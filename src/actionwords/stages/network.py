@@ -1,0 +1,29 @@
+"""Rule network: a pretrained image network's features of some shards of videos."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from actionwords.errors import InputError
+from actionwords.features.shard import Shard, add_video, write_shard
+from actionwords.stages.clips import open_clip
+from actionwords.stages.progress import progress
+from actionwords.stages.settings import Network
+from actionwords.stages.videos import chosen, flat
+
+
+def run(output: Path, batch: Mapping[str, Network]) -> None:
+    """Write one shard for all the settings, which differ only in their videos."""
+    first = next(iter(batch.values()))
+    network = first.extractor.build()
+    if network.fingerprint([]) != first.fingerprint:
+        raise InputError("The network's files changed during the run. Run the same command again.")
+    work = [(video, each.guide) for each in batch.values() for video in flat(chosen(each.videos))]
+    with write_shard(output) as shard:
+        for video, guide in progress(work, "videos"):
+            clip = open_clip(video)
+            if guide:
+                with Shard(guide.path) as trajectories:
+                    rows = network.guided(clip, trajectories, video.key, first.cap)
+            else:
+                rows = network.stream(clip)
+            add_video(shard, video.key, clip, network, rows, None)
