@@ -10,6 +10,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/encoding.smk"
 include: "workflow/rules/scores.smk"
+include: "workflow/rules/recordings.smk"
 include: "workflow/rules/reports.smk"
 include: "workflow/rules/publish.smk"
 

@@ -14,14 +14,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
-from actionwords.study.job import job_file
 
 from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.expected import SIZES
 from actionwords.datasets.folds import given_splits
 from actionwords.datasets.stamps import visible_files
 from actionwords.home import HOME
-from actionwords.storage import write_text
+from actionwords.plan.plan import Plan
+from actionwords.plan.schedule import output_of
 from actionwords.study.config import read_study
 
 CONFIG = HOME / "config/paper.yaml"
@@ -31,7 +31,7 @@ def manifest(name, lists):
     expected = SIZES[name].manifest()
     if name not in ("hmdb51", "ucf101"):
         return replace(expected, multi_label=BENCHMARKS[name].multi_label)
-    size = {"frames": expected.videos[0].frames, "pixels": expected.videos[0].pixels}
+    size = {"frames": expected.videos[0].frames, "size": expected.videos[0].size}
     listed = BENCHMARKS[name].read(lists)
     return given_splits([replace(video, files={video.path: video.id}, **size) for video in listed])
 
@@ -40,9 +40,9 @@ def main(folder):
     lists = {path.name: path for path in visible_files(Path(folder).resolve())}
     with TemporaryDirectory() as work:
         os.chdir(work)
-        for name, dataset in read_study(yaml.safe_load(CONFIG.read_text())).datasets.items():
-            write_text(job_file("download", f"{dataset.download.stem}.summons"), "")
-            manifest(name, lists).save(dataset.download.output)
+        plan = Plan(read_study(yaml.safe_load(CONFIG.read_text())))
+        for name in plan.study.datasets:
+            manifest(name, lists).save(output_of(plan.download(name)))
         command = [sys.executable, "-m", "actionwords", "run", "-n", "--configfile", CONFIG]
         start = time.perf_counter()
         result = subprocess.run(

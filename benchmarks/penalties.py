@@ -1,6 +1,6 @@
 """Chooses the constants that Peng et al. leave open, on training videos alone.
 
-    python benchmarks/penalties.py results/download/SET/csv-KEY.json results/extract/SET/idt-step1-*
+    python benchmarks/penalties.py results/download/csv-KEY.json results/extract/idt-step1-*
 
 It cross-validates within the training videos of the set's first fold, on 150 HOF descriptors
 of each. Folds are runs of names, which keeps most clips of one recording together.
@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from actionwords.classify.metrics import mean_average_precision
-from actionwords.classify.svm import OneVsRest
+from actionwords.classify.svm import fit_svms
 from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.bag import BagOfWords
 from actionwords.encoding.sparse import LCC, LTC, SPC
@@ -29,9 +29,7 @@ CANDIDATES = [
 def quality(vectors, truth):
     gram, scores = vectors @ vectors.T, np.zeros(truth.shape)
     for a, b in StratifiedKFold(5).split(truth, truth.argmax(axis=1)):
-        scores[b] = (
-            OneVsRest().fit(gram[np.ix_(a, a)], truth[a]).decision_function(gram[np.ix_(b, a)])
-        )
+        scores[b] = fit_svms(gram[np.ix_(a, a)], truth[a], 100).scores(gram[np.ix_(b, a)])
     return mean_average_precision(scores, truth).item()
 
 

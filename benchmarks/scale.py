@@ -6,59 +6,62 @@ Each stage runs as a job, on a tenth of the videos and then on all. FOLDER needs
 """
 
 import os
-import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from actionwords.study.job import Job
 from generated import causes, vectors
+from jobs import run_job
 
 from actionwords.datasets.manifest import Fold, Manifest, Video
-from actionwords.encoding.fisher import FV
-from actionwords.home import PACKAGE
-from actionwords.methods import component
+from actionwords.plan.plan import Plan
+from actionwords.plan.schedule import Schedule, output_of
 from actionwords.storage import write_archive
+from actionwords.study.config import read_study
 
-WORDS = 512
-BLOCKS = (96, 108, 96, 96, 49, 55, 49, 49)  # FV and SVC-k, on HOG, HOF, MBHx and MBHy
-TRAINING = 9537 / 13_320
+WORDS, TRAINING = 512, 9537 / 13_320
+#: The values of a word, by descriptor, for FV; and for the residuals behind SVC-k.
+BLOCKS = {"fv": (96, 108), "residuals": (49, 55)}
+STAGES = ("pool", "fuse", "classify")
+
+
+def planned():
+    plan, schedule = Plan(read_study({"datasets": {"ucf101": {"format": "ucf101"}}})), Schedule()
+    return plan, schedule
 
 
 def generate(videos):
-    """Write a manifest with one split, and statistics; give the pool stage's channels."""
-    rng = np.random.default_rng(0)
+    """Write a manifest with one split, and all that the encode jobs would."""
+    rng, (plan, schedule) = np.random.default_rng(0), planned()
     labels, factors = causes(videos, rng)
-    listed = [Video(str(i), "", [f"{label:03}"], salt=str(i)) for i, label in enumerate(labels)]
-    known = round(TRAINING * videos)
-    fold = Fold(list(range(known)), list(range(known, videos)))
-    Manifest(listed, [fold], "one split", False).save("manifest.json")
-    channels = {}
-    for i, block in enumerate(BLOCKS):
-        rows = (row for part in vectors(factors, WORDS * block, rng) for row in part)
-        with write_archive(f"{i}.npz", "statistics") as archive:
-            archive.header["counts"] = [{video.key: [1, 1] for video in listed}]
-            for video, row in zip(listed, rows, strict=True):
-                archive.add({f"0/0/sum/{video.key}": row.reshape(WORDS, block)})
-        channels[str(i)] = {
-            **{"files": [f"{i}.npz"], "task": 0, "member": 0, "encoder": component(FV())},
-            **{"pooling": "sum", "normalisation": {"intra": True}},
-        }
-    return channels
-
-
-def measure(stage, **arguments):
-    """A job's CPU seconds and peak megabytes."""
-    job = Job(stage, "synthetic", stage, arguments).describe()
-    process = subprocess.Popen(
-        [sys.executable, "-P", PACKAGE / "stages/__main__.py", job, f"{stage}.npz"]
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{stage} failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+    listed = [
+        Video(str(i), "", [f"{label:03}"], salt=str(i), frames=185, size=(320, 240))
+        for i, label in enumerate(labels)
+    ]
+    fold = Fold(list(range(known := round(TRAINING * videos))), list(range(known, videos)))
+    Manifest(listed, [fold], "one split", False).save(output_of(plan.download("ucf101")))
+    schedule.add([plan.final("peng_table5")])
+    row = {video.key: i for i, video in enumerate(listed)}
+    for job in (job for job in schedule.jobs.values() if job.stage == "encode"):
+        with write_archive(job.output, "statistics") as archive:
+            for result in job.results:
+                told = result.settings.features.videos
+                keys = plan.checked("ucf101").select(part=told.part).keys
+                block = BLOCKS[result.name.split("-")[-1]]["hof" in result.name]
+                archive.header.setdefault("counts", {})[result.key] = dict.fromkeys(keys, (1, 1))
+                # One seed for each channel, so that its parts lie in one space.
+                rng = np.random.default_rng(int(result.settings.codebook.key, 16))
+                parts = vectors(factors[[row[key] for key in keys]], WORDS * block, rng)
+                for key, values in zip(
+                    keys, (each for part in parts for each in part), strict=True
+                ):
+                    member = len(result.settings.encoders) // 2  # SVC-k's is the second of three
+                    values = values.reshape(WORDS, block)
+                    archive.add(
+                        {f"{result.key}/{member}/sum/{key}": values if not member else abs(values)}
+                    )
 
 
 def main(folder, *sizes):
@@ -67,24 +70,15 @@ def main(folder, *sizes):
         with TemporaryDirectory(dir=folder) as work:
             os.chdir(work)
             with ProcessPoolExecutor(1) as other:  # a job would inherit this process's peak memory
-                channels = other.submit(generate, videos).result()
-            stages = {
-                "pool": {"channels": channels},
-                "fuse": {
-                    "grams": "pool.npz",
-                    "kernels": {"0": {"channels": [*channels], "order": 2}},
-                },
-                "classify": {
-                    "manifest": "manifest.json",
-                    "vocabularies": [{"grams": "fuse.npz", "folds": [0]}],
-                    "cells": {"0": {"kernels": ["0"], "mean": "geometric", "C": 100}},
-                },
-            }
-            for stage, arguments in stages.items():
-                cost = np.array(measure(stage, **arguments))
+                other.submit(generate, videos).result()
+            plan, schedule = planned()
+            schedule.add([plan.final("peng_table5")])
+            for stage in STAGES:
+                [job] = (job for job in schedule.jobs.values() if job.stage == stage)
+                cost = np.array(run_job(job, schedule))
                 time, memory = cost / first.setdefault(stage, cost)
                 print(
-                    f"{videos:,} x {WORDS * sum(BLOCKS):,} {stage}: {cost[0]:.1f} s (x{time:.0f}), "
+                    f"{videos:,} videos, {stage}: {cost[0]:.1f} s (x{time:.0f}), "
                     f"{cost[1]:,.0f} MB (x{memory:.0f})",
                     flush=True,
                 )

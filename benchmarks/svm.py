@@ -8,7 +8,7 @@ from generated import CLASSES, causes, vectors
 from sklearn.svm import LinearSVC
 from timing import cpu_seconds
 
-from actionwords.classify.svm import OneVsRest
+from actionwords import OneVsRest
 
 TRAINING, TEST, SIZE, TIMED = 9537, 1010, 50_000, 5
 
@@ -19,7 +19,7 @@ def main():
     x, unseen = np.split(np.concatenate(list(vectors(factors, SIZE, rng))), [TRAINING])
     truth = labels[:TRAINING, None] == np.arange(CLASSES)
 
-    ours, grams = OneVsRest(100), []
+    ours, grams = OneVsRest(100, "precomputed"), []
     product = cpu_seconds(lambda: grams.append(x @ x.T))
     solver = cpu_seconds(lambda: ours.fit(grams.pop(), truth))
     scores = unseen @ (x.T @ ours.dual_coef_.astype(np.float32)) + ours.intercept_

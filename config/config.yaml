@@ -4,6 +4,7 @@ seed: 0
 datasets:
   synthetic: {format: demo}
   synthetic_multi: {format: demo, multi_label: true}
+  synthetic_long: {format: demo, recordings: true, performers: 8}
 experiments:
   baseline: {features: idt, descriptors: [hog, hof, mbhx, mbhy], encoder: fv, words: 16}
   histogram: {encoder: vq, words: 128}

@@ -3,6 +3,9 @@ import shutil
 import socket
 from pathlib import Path
 
+# Tests run side by side, as jobs do, and BLAS threads that wait for a core slow all of them.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
 import numpy as np
 import pytest
 from project import Project

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from direct import Build
-from helpers import film, tiny_network, write_csv
+from helpers import film, recordings, tiny_network, write_csv
 
 from actionwords import revisions
 from actionwords.code_digests import source_digests
@@ -141,13 +141,21 @@ def stages(folder):
     recipe["descriptor_options"] = {"width": 2, "size": 2, "steps": 1}
     recipe["network"] = tiny_network(folder)
     first = Build(folder, datasets={"y4m": datasets["y4m"]}, experiments={"e": recipe})
+    write_csv(folder / "events.csv", [["path", "label", "start", "end"], *recordings(folder, 4, 3)])
+    datasets = {"long": {"format": "csv", "path": "events.csv", "shards": 1}}
+    recipe = {"features": "dt", "descriptors": "hof", "words": 1, "pca": 2}
+    long = Build(
+        folder, "experiments", "models/long-e", datasets=datasets, experiments={"e": recipe}
+    )
     for stage in (
         name[6:] for name in CODE if name.startswith("stage ") and name != "stage timing"
     ):
         tracked = stage in ("extract", "network", "sample", "learn", "describe")
         jobs = [
             job
-            for job in (first if tracked else later).schedule.jobs.values()
+            for job in (
+                long if "detect" in stage else first if tracked else later
+            ).schedule.jobs.values()
             if job.stage == stage
         ]
         arrays = defaultdict(list)
@@ -159,7 +167,12 @@ def stages(folder):
                     arrays[kind, array.shape[1:]].append(np.atleast_1d(array))
         output = {str(name): np.concatenate(parts) for name, parts in arrays.items()}
         keys = sorted(result.key for job in jobs for result in job.results)
-        yield f"stage {stage}", output, TRACKED if tracked else CLOSE, keys
+        yield (
+            f"stage {stage}",
+            output,
+            5 * TRACKED if "detect" in stage else TRACKED if tracked else CLOSE,
+            keys,
+        )
 
 
 def outputs():

@@ -54,6 +54,25 @@ def write_y4m(path, frames, aspect="1:1"):
     path.write_bytes(header + b"".join(b"FRAME\n" + each.tobytes() + colour for each in frames))
 
 
+def recordings(folder, count, bouts, first=0):
+    """Write videos of a pattern that drifts, between bouts of three kinds; give the events."""
+    ways, events = {"right": (1, 0), "down": (0, 1), "freeze": (0, 0)}, []
+    for i in range(first, first + count):
+        rng, moves = np.random.default_rng(i), []
+        for label in np.resize(rng.permutation(list(ways)), bouts).tolist():
+            moves += [(-1, -1)] * rng.integers(25, 40)
+            start = len(moves)
+            moves += [ways[label]] * rng.integers(30, 50)
+            events.append([f"long{i}.y4m", label, start / 25, len(moves) / 25])
+        pattern, frame = texture(rng, 32, 32), texture(rng, 48, 64)
+        frames = []
+        for shift in np.cumsum(moves + [(-1, -1)] * 25, axis=0):
+            frame[8:40, 16:48] = np.roll(pattern, shift, (1, 0))
+            frames.append(frame[..., None].copy())
+        write_y4m(folder / f"long{i}.y4m", frames)
+    return events
+
+
 def tiny_network(folder, seed=0):
     """The folder of a one-layer DINOv2 with seeded weights."""
     from safetensors.numpy import save_file

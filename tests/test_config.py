@@ -20,7 +20,11 @@ def recipe(**settings):
 
 
 def test_the_demo_is_used_only_without_data_sets():
-    assert list(read_study({"seed": 3}).datasets) == ["synthetic", "synthetic_multi"]
+    assert list(read_study({"seed": 3}).datasets) == [
+        "synthetic",
+        "synthetic_multi",
+        "synthetic_long",
+    ]
     study = read_study({"datasets": OWN})
     assert list(study.datasets) == ["mine"]
     assert list(study.cells(study.targets["experiments"])) == ["baseline"]

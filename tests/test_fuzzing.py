@@ -86,6 +86,22 @@ def manifest(folder, rng):
     list_own(Source("csv", str(folder / "v.csv")))
 
 
+def events(folder, rng):
+    from actionwords.datasets.elan import as_elan
+    from actionwords.datasets.own import list_own
+    from actionwords.datasets.source import Source
+
+    (folder / "a.mp4").touch()
+    kinds = {
+        "csv": b"path,label,start,end\na.mp4,dig,1.5,0:03\na.mp4,,4,5\n",
+        "boris": b"Observation id,Source,Media duration (s),Behavior,Start (s),"
+        b"Stop (s)\no,player #1:a.mp4,9,dig,1,2\n",
+        "elan": as_elan(folder / "a.mp4", folder, ["dig"], [("dig", 1, 2)]),
+    }
+    (folder / "e").write_bytes(mutated_bytes(kinds[kind := rng.choice(list(kinds))], rng))
+    list_own(Source(kind, str(folder / "e"), recordings=True))
+
+
 def vectors(folder, rng):
     from actionwords.features.vectors import VectorTable
 
@@ -139,7 +155,7 @@ def imported(folder, rng):
     assert all(np.isfinite(column).all() for column in IMPORTERS[kind]().extract(file).values())
 
 
-READERS = {each.__name__: each for each in (manifest, vectors, study, model, imported)}
+READERS = {each.__name__: each for each in (manifest, events, vectors, study, model, imported)}
 
 
 @pytest.mark.parametrize("reader", READERS)

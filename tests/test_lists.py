@@ -54,8 +54,6 @@ def test_a_manifest_as_people_save_it_equals_a_clean_one(tmp_path, text):
         ("file,video,label\na.avi,b.avi,x\n", "two columns for the path, 'file' and 'video'"),
         ("a.avi x s1\n", "line 1: without a header row"),
         ("a.avi,x\nb.avi,y,s1\n", "line 2: without a header row"),
-        ("path,label,start,end\na.avi,x,1.5,3\n", "line 2: the column 'start' marks a part"),
-        ("path,label,Stop (s)\na.avi,x,3\n", r"'Stop \(s\)' marks a part"),
         ("path,label\na.avi,Golf\nb.avi,golf\n", "(?s)only in case.*Golf and golf"),
         ("path,label,group\na.avi,x,S0\nb.avi,y,s0\n", "(?s)only in case.*S0 and s0"),
         ('path,label,notes\na.avi,x,\nb.avi,x,"odd\nc.avi,y,\n', 'line 3: a " is not closed'),

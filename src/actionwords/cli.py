@@ -4,7 +4,7 @@ import argparse
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from math import inf
 from pathlib import Path
@@ -48,77 +48,101 @@ def _share(text: str) -> float:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="actionwords", description="Action recognition in video.")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    command = commands.add_parser("train", help="test a classifier on labelled videos, and save it")
-    command.add_argument(
-        "data", type=Path, help="a folder with one for each class, or a list of videos"
+
+    add = commands.add_parser(
+        "train", help="test a method on labelled videos, and save its model"
+    ).add_argument
+    add(
+        "data",
+        type=Path,
+        help="a folder of classes, a list of videos or events, or a file of BORIS or ELAN",
     )
-    grouping = command.add_mutually_exclusive_group()
-    grouping.add_argument(
+    add(
         "--groups",
         metavar="REGEX",
-        help="finds the subject or scene in a video's name, such as '^(mouse\\d+)'",
+        help=r"finds the subject or scene in a video's name: '^(mouse\d+)'",
     )
-    grouping.add_argument(
-        "--independent", action="store_true", help="no two videos share a subject or scene"
-    )
-    command.add_argument(
+    add("--independent", action="store_true", help="no two videos share a subject or scene")
+    add(
         "--method",
         choices=["best", "motion"],
         help="by default best, or motion without the extra `network`",
     )
-    command.add_argument(
-        "-o", "--output", type=Path, metavar="MODEL.npz", help="a copy of the model"
+    add(
+        "--videos",
+        type=Path,
+        metavar="FOLDER",
+        help="where the recordings of BORIS or ELAN lie here",
     )
-    command.add_argument("--show-jobs", action="store_true", help="print Snakemake's own output")
+    add("--point-events", type=float, metavar="SECONDS", help="how long each lasts; 0 skips them")
+    add("-o", "--output", type=Path, metavar="MODEL.npz", help="a copy of the model")
+    add("--show-jobs", action="store_true", help="print Snakemake's own output")
 
-    commands.add_parser("run", help="run a study here, with Snakemake's arguments and --show-jobs")
-    about = "the jobs, core-hours and disk that `run` still needs, given the same arguments"
-    commands.add_parser("plan", help=about, description=f"Print {about}; with -F, from nothing.")
-
-    command = commands.add_parser("extract", help="write one video's local features")
-    command.add_argument("video", type=Path)
-    command.add_argument("--features", choices=["idt", "dt", "stip"], default="idt")
-    command.add_argument("--boxes", type=Path, help="boxes around people, one line a frame")
-    command.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.npz")
-
-    command = commands.add_parser("predict", help="label videos: CSV on standard output")
-    command.add_argument(
-        "model", type=Path, help="a file that `train` or the target `models` wrote"
-    )
-    command.add_argument("videos", nargs="+", metavar="video", help="a video, or a folder of them")
-    command.add_argument(
-        "--all", dest="every_class", action="store_true", help="a row for each class"
-    )
-    command.add_argument(
+    add = commands.add_parser("predict", help="label clips: CSV on standard output").add_argument
+    add("model", type=Path, help="a file that `train` or the target `models` wrote")
+    add("videos", nargs="+", metavar="video", help="a video, or a folder of them")
+    add("--all", dest="every_class", action="store_true", help="a row for each class")
+    add(
         "--min-probability",
         type=_share,
         default=0,
         metavar="P",
         help="give no label that is less likely",
     )
-    command.add_argument(
-        "--network", type=Path, metavar="FOLDER", help="a copy of the model's network"
+    add("--boxes", type=Path, metavar="FOLDER", help="if the model was trained with boxes")
+    add("--vectors", type=Path, metavar="TABLE", help="if the model was trained with `vectors`")
+    _model_options(add)
+
+    add = commands.add_parser(
+        "detect", help="say when each action happens in long recordings"
+    ).add_argument
+    add("model", type=Path, help="a file that `train` or the target `models` wrote")
+    add("videos", nargs="+", metavar="video", help="a recording, or a folder of them")
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new one")
+    add("--elan", action="store_true", help="also write an .eaf file for each, to correct in ELAN")
+    _model_options(add)
+
+    add = commands.add_parser(
+        "show", help="draw a video's trajectories, and a model's labels"
+    ).add_argument
+    add("video", type=Path)
+    add("-o", "--output", type=Path, required=True, metavar="OUT.mp4")
+    add("--model", type=Path, help="show its labels, and colour the trajectories by their evidence")
+    add("--features", choices=["idt", "dt"], help="without a model: idt by default")
+    add(
+        "--crop",
+        type=int,
+        nargs=4,
+        metavar=("LEFT", "TOP", "WIDTH", "HEIGHT"),
+        help="without a model",
     )
-    command.add_argument("--fps", type=_positive, help="the frame rate of videos that state none")
-    command.add_argument(
-        "--any-rate", action="store_true", help="also label videos that are too slow for the model"
-    )
-    command.add_argument(
-        "--boxes", type=Path, metavar="FOLDER", help="if the model was trained with boxes"
-    )
-    command.add_argument(
+    add("--short-side", type=int, metavar="PIXELS", help="without a model: 240 by default")
+    _model_options(add)
+
+    commands.add_parser("run", help="run a study here, with Snakemake's arguments and --show-jobs")
+    about = "the jobs, core-hours and disk that `run` still needs, and why"
+    commands.add_parser("plan", help=about, description=f"Print {about}; with -F, from nothing.")
+
+    add = commands.add_parser("extract", help="write one video's local features").add_argument
+    add("video", type=Path)
+    add("--features", choices=["idt", "dt", "stip"], default="idt")
+    add("--boxes", type=Path, help="boxes around people, one line a frame")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.npz")
+    return parser
+
+
+def _model_options(add: Callable[..., object]) -> None:
+    add("--fps", type=_positive, help="the frame rate of videos that state none")
+    add("--any-rate", action="store_true", help="also take videos that are too slow for the model")
+    add("--network", type=Path, metavar="FOLDER", help="a copy of the model's network")
+    about = "each plugin that it was trained with"
+    add(
         "--plugin",
         dest="plugins",
         type=Path,
         action="append",
         default=[],
         metavar="FILE.py",
-        help="each plugin that it was trained with",
+        help=about,
     )
-    command.add_argument(
-        "--accept-edits", action="store_true", help="use code that has changed since training"
-    )
-    command.add_argument(
-        "--vectors", type=Path, metavar="TABLE", help="if the model was trained with `vectors`"
-    )
-    return parser
+    add("--accept-edits", action="store_true", help="use code that has changed since training")

@@ -17,8 +17,8 @@ from actionwords.digests import file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Both are needed before LLVM will vectorise a loop that divides or sums.
-OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
+# The first two let LLVM vectorise a loop that divides or sums; the last lets threads run at once.
+OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": True}
 
 
 def inline(function: Function) -> Function:

@@ -1,5 +1,6 @@
-"""How much memory this process may use."""
+"""How much memory and how many cores this process may use."""
 
+import os
 from pathlib import Path
 
 import psutil
@@ -20,3 +21,8 @@ def memory_limit(root: Path = Path("/")) -> int:
             if file.exists() and (value := file.read_text().strip()).isdecimal():
                 limits.append(int(value))
     return min(limits)
+
+
+def usable_cores() -> int:
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

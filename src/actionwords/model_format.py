@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from actionwords.detection.bouts import Segmentation
 from actionwords.encoding.normalise import Normalisation
 from actionwords.features.conditions import Conditions
 from actionwords.features.preparation import Preparation
@@ -70,7 +71,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Header:
-    """All of a model but its arrays."""
+    """All of a model but its arrays. One that was trained on recordings has a `segmentation`."""
 
     classes: Sequence[str]
     multi_label: bool
@@ -84,6 +85,8 @@ class Header:
     kernels: Sequence[Kernel]
     score_mean: Literal["geometric", "arithmetic", "sum"]
     chosen: Mapping[str, str] = field(default_factory=dict)
+    segmentation: Segmentation | None = None
+    per_second: int | None = None
 
 
 def read_header(stored: Mapping[str, Any]) -> Header:

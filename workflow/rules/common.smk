@@ -9,7 +9,8 @@ from actionwords.runs.adapter import Adapter
 adapter = Adapter(workflow, config)
 study = adapter.study
 needs, settings = adapter.needs, adapter.settings
-memory, runtime, all_cores = adapter.memory, adapter.runtime, adapter.all_cores
+memory, runtime = adapter.memory, adapter.runtime
+usable_cores, all_cores = adapter.threads, adapter.all_cores
 STAGE = adapter.launcher
 
 

@@ -31,6 +31,7 @@ rule extract:
         "results/benchmarks/extract/{name}-{key}.tsv"
     conda:
         "../../envs/features.yaml"
+    threads: usable_cores
     resources:
         mem_mb=memory,
         runtime=runtime(least=720),
@@ -39,7 +40,7 @@ rule extract:
         settings=settings,
     shell:
         "{params.stage} extract --manifests {input.manifests:q} --features {input.features:q}"
-        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+        " --threads {threads} -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
 rule network:

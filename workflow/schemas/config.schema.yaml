@@ -54,7 +54,7 @@ $defs:
     additionalProperties: false
     required: [format]
     properties:
-      format: {enum: [csv, folders, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
+      format: {enum: [csv, folders, boris, elan, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
       path: {type: string}
       group_pattern: {type: string}
       independent: {type: boolean}
@@ -86,11 +86,17 @@ $defs:
       short_side: {type: [integer, "null"], minimum: 32}
       max_fps: {type: [number, "null"], exclusiveMinimum: 0}
       fps: {type: number, exclusiveMinimum: 0}
+      recordings: {type: boolean}
+      partial: {type: boolean}
+      point_events: {description: "seconds, or 0 to skip them", type: number, minimum: 0}
+      tiers: {$ref: "#/$defs/some"}
+      videos: {type: string}
+      max_descriptors_per_second: {$ref: "#/$defs/limit"}
       store: {type: boolean}
       credit: {type: string}
       shards: {$ref: "#/$defs/count"}
       max_descriptors_per_video: {$ref: "#/$defs/limit"}
-    if: {required: [format], properties: {format: {enum: [csv, folders]}}}
+    if: {required: [format], properties: {format: {enum: [csv, folders, boris, elan]}}}
     then: {required: [path]}
 
   experiment:

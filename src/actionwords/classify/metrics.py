@@ -5,6 +5,8 @@ often each video counts. They return one value for each resample. A class with n
 is left out of the mean.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import digamma
 
@@ -61,7 +63,23 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10)
     return float(np.abs(gaps).sum() / len(right))
 
 
-METRICS = {"accuracy": accuracy, "map": mean_average_precision}
+def class_f1(tallies: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """(resamples, classes): 2 right / (true + found), from those three in (videos, classes, 3)."""
+    totals = np.tensordot(np.ones((1, len(tallies))) if weights is None else weights, tallies, 1)
+    return _percent(2 * totals[..., 0], totals[..., 1] + totals[..., 2])
+
+
+def _f1(which: int) -> Callable[..., np.ndarray]:
+    return lambda tallies, truth, weights=None: _mean(class_f1(tallies[:, :, which], weights))
+
+
+#: For recordings, tallies (videos, classes, 2, 3) of frames and of bouts stand in for scores.
+F1 = {"frame_f1": 0, "bout_f1": 1}
+METRICS = {
+    "accuracy": accuracy,
+    "map": mean_average_precision,
+    **{n: _f1(i) for n, i in F1.items()},
+}
 
 
 def _percent(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve
@@ -91,6 +92,32 @@ class Ridge:
             block = cho_solve(factor, np.arange(n)[:, None] == held)[held]
             held_out[held] = targets[held] - solve(block, dual[held], assume_a="pos")
         return dual, held_out
+
+    def fit_classes(
+        self, choice: Choice, unmirrored: np.ndarray, folds: Sequence[np.ndarray] = ()
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Likewise with some classes left unmirrored; and each's mixture, (candidates, classes)."""
+        dual, held_out = self.fit(choice, folds)
+        mixture = np.repeat(self.mixture(choice)[:, None], self.truth.shape[1], axis=1)
+        if unmirrored.any():
+            plain = replace(choice, mirror=False)
+            for chosen, other in zip((dual, held_out), self.fit(plain, folds), strict=True):
+                chosen[:, unmirrored] = other[:, unmirrored]
+            mixture[:, unmirrored] = self.mixture(plain)[:, None]
+        return dual, held_out, mixture
+
+    def in_words(self, choice: Choice, unmirrored: np.ndarray, compared: bool) -> dict[str, Any]:
+        """A choice for people, with classes as a list of their numbers."""
+        said: dict[str, Any] = {
+            "chosen by": "cross-validation" if compared else "default, for want of groups"
+        }
+        for name, weight in zip(self.sources, choice.weights, strict=True):
+            said[f"weight of {name}"] = f"{weight / sum(choice.weights):.2f}"
+        if any(each.mirrored for each in self.candidates):
+            said["mirror"] = str(choice.mirror).lower()
+        if unmirrored.any():
+            said["classes not mirrored"] = np.flatnonzero(unmirrored).tolist()
+        return said | {"penalty": f"{choice.penalty:g}"}
 
     def choose(self, folds: list[np.ndarray]) -> tuple[Choice, np.ndarray]:
         """The choice with the least held-out cross-entropy, found by varying one setting at a time.

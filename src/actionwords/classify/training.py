@@ -120,13 +120,7 @@ def _ridge(
         )
 
     folds, steepest = _calibrating(truth, units, RIDGE_FOLDS)
-    dual, held_out = ridge.fit(choice, folds)
-    mixture = np.repeat(ridge.mixture(choice)[:, None], truth.shape[1], axis=1)
-    if unmirrored.any():
-        plain = replace(choice, mirror=False)
-        for chosen, other in zip((dual, held_out), ridge.fit(plain, folds), strict=True):
-            chosen[:, unmirrored] = other[:, unmirrored]
-        mixture[:, unmirrored] = ridge.mixture(plain)[:, None]
+    dual, held_out, mixture = ridge.fit_classes(choice, unmirrored, folds)
     usable = judged(truth, folds)
     found, _ = calibrate(held_out[usable], truth[usable], multi_label, True, steepest)
     intercept = (found.scale * dual.sum(axis=0) + found.offset) / len(grams)
@@ -135,25 +129,7 @@ def _ridge(
         own = dual * weights * found.scale
         empty = own[gram.diagonal() == 0].sum(axis=0)
         classifiers.append(Classifier(own, intercept, 1 / choice.penalty, empty))
-    shares = np.divide(choice.weights, sum(choice.weights))
-    said = {
-        "chosen by": "cross-validation" if enough else "default, for want of groups",
-        **{
-            f"weight of {name}": f"{share:.2f}"
-            for name, share in zip(ridge.sources, shares, strict=True)
-        },
-        **(
-            {"mirror": str(choice.mirror).lower()}
-            if any(c.mirrored for c in method.candidates)
-            else {}
-        ),
-        **(
-            {"classes not mirrored": np.flatnonzero(unmirrored).tolist()}
-            if unmirrored.any()
-            else {}
-        ),
-        "penalty": f"{choice.penalty:g}",
-    }
+    said = ridge.in_words(choice, unmirrored, bool(enough))
     logits = Calibration(np.ones(truth.shape[1]), np.zeros(truth.shape[1]), found.thresholds)
     return Trained(classifiers, "sum", multi_label, logits, said)
 

@@ -24,6 +24,8 @@ DOING = {
     "fuse": "fusing",
     "classify": "testing classifiers",
     "rerank": "re-ranking",
+    "detect": "testing detectors",
+    "detector": "training the model",
     "timing": "timing encoders",
     "model": "training the model",
     "export": "writing vectors",

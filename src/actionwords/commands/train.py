@@ -6,19 +6,22 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from actionwords.commands.run import SNAKEMAKE, follow
+from actionwords.datasets.boris import is_header
 from actionwords.datasets.own import list_own
-from actionwords.datasets.source import Source
 from actionwords.digests import digest
 from actionwords.errors import InputError
 from actionwords.features.weights import is_installed
 from actionwords.model_format import KIND, VERSION
 from actionwords.storage import Archive, whole, write_text
+from actionwords.study.dataset import read_dataset
+from actionwords.table import read_table
 
 HEADER = """\
 # Written by `actionwords train` ({stamp}). To go on from here, edit it and run:
@@ -33,9 +36,21 @@ def train(
     method: str | None,
     output: Path | None,
     show_jobs: bool,
+    videos: Path | None,
+    point_events: float | None,
 ) -> None:
     """Test a method on held-out videos, and train a model on all of them."""
-    dataset, name = _dataset(data, groups, independent), _name(data)
+    given: dict[str, Any] = {
+        "group_pattern": groups,
+        "independent": independent or None,
+        "point_events": point_events,
+    }
+    given = {
+        name: value
+        for name, value in {**given, "videos": videos and str(videos)}.items()
+        if value is not None
+    }
+    (dataset, recordings), name = _dataset(data, given), _name(data)
     if output:
         _check_output(output)
     why = ""
@@ -57,29 +72,40 @@ def train(
     if output:
         with whole(output) as partial:
             shutil.copy(model, partial)
-    print(f"To label new videos: actionwords predict {shlex.quote(str(output or model))} FOLDER")
+    saved = shlex.quote(str(output or model))
+    use = f"detect {saved} VIDEO -o FOLDER" if recordings else f"predict {saved} FOLDER"
+    print(f"For new videos: actionwords {use}")
 
 
-def _dataset(data: Path, groups: str | None, independent: bool) -> dict[str, Any]:
-    """Its settings, once the videos can be listed and kept apart by them."""
+def _dataset(data: Path, given: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """Its settings, once its videos can be listed and kept apart; and whether they have bouts."""
     if not data.exists():
         raise InputError(f"{data} does not exist.")
+    if "group_pattern" in given and "independent" in given:
+        raise InputError("Give either --groups or --independent.")
     try:
-        re.compile(groups or "")
+        re.compile(given.get("group_pattern", ""))
     except re.error as error:
         raise InputError(f"--groups is no regular expression: {error}.") from None
-    format = "folders" if data.is_dir() else "csv"
-    videos = list_own(Source(format, str(data), groups, multi_label=True))
-    if not (independent or videos[0].group or videos[0].roles):
+    settings = {"format": _format(data), "path": str(data), **given}
+    source = read_dataset("", settings).source
+    videos = list_own(replace(source, multi_label=True))
+    if not (source.recordings or source.independent or videos[0].group or videos[0].roles):
         raise InputError(
             "Videos of one subject or scene must not be both trained and tested on, or the score "
             "would flatter. Give --groups with a pattern that finds the subject in a name such as "
             f"{Path(videos[0].id).name}, for instance '^([^_]+)'; or, if no two videos share one, "
             "give --independent."
         )
-    several = any(len(video.labels) > 1 for video in videos)
-    settings = {"group_pattern": groups, "independent": independent, "multi_label": several}
-    return {"format": format, "path": str(data), **{n: v for n, v in settings.items() if v}}
+    if not source.recordings and any(len(video.labels) > 1 for video in videos):
+        settings["multi_label"] = True
+    return settings, source.recordings
+
+
+def _format(data: Path) -> str:
+    if data.suffix.lower() == ".eaf" or (data.is_dir() and any(data.rglob("*.eaf"))):
+        return "elan"
+    return "folders" if data.is_dir() else "boris" if read_table(data, is_header) else "csv"
 
 
 def _name(data: Path) -> str:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from actionwords.datasets.events import within_recording
 from actionwords.datasets.expected import FEATURE_BYTES
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import Source
@@ -71,11 +72,20 @@ def examine(
         except (InputError, OSError) as error:
             found["unusable"].append(str(error))
         videos.append(video)
+    for i, video in enumerate(videos if source.recordings else ()):
+        if (probed := probes.get(video.id)) and probed.rate:
+            videos[i], late = within_recording(
+                video, probed.seconds or probed.decoded / probed.rate
+            )
+            found["late"] += late
+        elif probed:
+            found["unusable"].append(f"{video.path} states no frame rate. Give it as `fps`.")
     lacking = list(dict.fromkeys(found["lacking"]))
     faults = [
         InputError.listing(what, list(dict.fromkeys(items)), advice)
         for what, items, advice in (
             ("files are missing", found["missing"], "To go on without them, set `subset: true`."),
+            ("bouts lie past the end of their recordings", found["late"], "Correct their times."),
             ("files cannot be used", found["unusable"], ""),
             (
                 "videos are cut off or damaged",
@@ -91,7 +101,7 @@ def examine(
         lacking
     )
     if probes:
-        _make_comparable(result, probes)
+        _make_comparable(result, probes, source.recordings)
     return result
 
 
@@ -147,7 +157,7 @@ def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:
     return list(filter(None, [probed.cut_off])) if source.preparation.stored else probed.faults
 
 
-def _make_comparable(result: Examination, probes: dict[str, Probe]) -> None:
+def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool) -> None:
     given = result.preparation
     try:
         result.preparation = chosen = given if given.stored else comparable(given, probes)
@@ -178,7 +188,8 @@ def _make_comparable(result: Examination, probes: dict[str, Probe]) -> None:
                 video,
                 frames=frames,
                 size=chosen.size(each.size),
-                preparation=chosen.needed_for(each.size, each.rate),
+                preparation=chosen.needed_for(each.size, each.rate)
+                | ({"fps": given.fps} if timed and given.fps else {}),
                 plain=each.plain,
                 same_as="" if first[shows(video)] == video.key else first[shows(video)],
             )

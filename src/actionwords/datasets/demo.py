@@ -1,6 +1,7 @@
 """Synthetic clips, so that everything runs without a download. Their scores mean nothing."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -15,6 +16,7 @@ WIDTH, HEIGHT, FPS = 96, 72, 25
 MARGIN = 48  # of scenery around the first frame
 TRAIN_SHARE = 0.6
 ACTIONS = [*ARMS, *LEGS]
+BOUTS = ["wave", "kick", "squat", "freeze"]
 
 
 def generate(folder: Path, performers: int, multi_label: bool) -> list[Video]:
@@ -42,6 +44,44 @@ def generate(folder: Path, performers: int, multi_label: bool) -> list[Video]:
                 Video(name, str(folder / name), sorted(actions), f"p{performer:02}", [role])
             )
     return videos
+
+
+def record(folder: Path, performers: int) -> list[Video]:
+    """A long recording of each performer by a fixed camera, with bouts between pauses.
+
+    In a pause the figure fidgets and drifts. In a bout of `freeze` nothing moves at all.
+    """
+    videos = []
+    for performer in range(performers):
+        rng = np.random.default_rng([performer, 2])
+        figure, poses, bouts = Figure.random(rng), list[np.ndarray](), []
+        for action in rng.permutation(BOUTS * 2).tolist():
+            poses += list(figure.perform([], int(rng.integers(25, 50)), rng))
+            frames, start = int(rng.integers(35, 70)), len(poses)
+            poses += (
+                [poses[-1]] * frames
+                if action == "freeze"
+                else list(figure.perform([action], frames, rng))
+            )
+            bouts.append([action, start / FPS, len(poses) / FPS, ""])
+        moving = np.array([a is not b for a, b in pairwise([None, *poses])])
+        drift = 14 * np.sin(moving.cumsum() / 16)[:, None, None] * (1, 0)
+        name = f"synthetic_p{performer:02}.avi"
+        write_video(folder / name, _fixed_camera(figure, np.array(poses) + drift, rng))
+        role = "train" if performer < TRAIN_SHARE * performers else "test"
+        videos.append(
+            Video(name, str(folder / name), sorted(BOUTS), f"p{performer:02}", [role], bouts=bouts)
+        )
+    return videos
+
+
+def _fixed_camera(
+    figure: Figure, poses: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    scenery = _scenery(rng)[:HEIGHT, :WIDTH]
+    for pose in poses:
+        figure.draw(frame := scenery.copy(), pose + np.array([WIDTH, HEIGHT]) / 2)
+        yield (frame + rng.normal(0, 2, frame.shape)).clip(0, 255).astype(np.uint8)
 
 
 def film(figure: Figure, actions: list[str], rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedGroupKFold
 
 from actionwords.datasets.manifest import Fold, Manifest, Video
+from actionwords.digests import digest
 from actionwords.errors import InputError
 
 FOLDS = 5
@@ -71,6 +72,27 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     return _cross_validation(videos, fold_of, f"{kind} {FOLDS}-fold cross-validation")
 
 
+def recordings_protocol(videos: list[Video], seed: int) -> Manifest:
+    """A given split, or up to five folds of whole groups. A recording without one is its own."""
+    if videos[0].roles:
+        return given_splits(videos)
+    kind = "groups" if videos[0].group else "recordings"
+    videos = _join_groups_that_share_files([replace(v, group=v.group or v.id) for v in videos])
+    groups = sorted({str(video.group) for video in videos}, key=lambda name: digest(name, seed))
+    if len(groups) < 2:
+        raise InputError(f"At least two {kind} are needed: one to learn from, and one to test on.")
+    # Dealt out in the order of their rarest class, so that each class spreads over the folds.
+    sizes = Counter(label for video in videos for label in video.labels)
+    rarest = {
+        g: min(((sizes[n], n) for v in videos if v.group == g for n in v.labels), default=(0, ""))
+        for g in groups
+    }
+    count = min(FOLDS, len(groups))
+    fold_of = {group: i % count for i, group in enumerate(sorted(groups, key=rarest.__getitem__))}
+    protocol = f"{count}-fold cross-validation over whole {kind}"
+    return _cross_validation(videos, np.array([fold_of[str(v.group)] for v in videos]), protocol)
+
+
 def leaks(videos: list[Video]) -> list[InputError]:
     """Groups and copies on both sides of a user's split, and copies whose labels differ."""
     groups, files = defaultdict(list), defaultdict(list)
@@ -103,7 +125,9 @@ def leaks(videos: list[Video]) -> list[InputError]:
 
 def problems(manifest: Manifest) -> list[InputError]:
     """Why some fold could not be trained or scored."""
-    if len(manifest.classes) < 2:
+    if not manifest.classes and manifest.recordings:
+        return [InputError("No bout has a label.")]
+    if len(manifest.classes) < 2 - manifest.recordings:
         return [
             InputError(f"At least two classes are needed, but there is only {manifest.classes}.")
         ]
@@ -119,7 +143,7 @@ def problems(manifest: Manifest) -> list[InputError]:
             "Some fold has no training video of them: add videos of other groups, or drop them."
         )
         return [InputError.listing(what, absent, advice)]
-    if always := classes[(shares == 1).any(axis=0)].tolist():
+    if not manifest.recordings and (always := classes[(shares == 1).any(axis=0)].tolist()):
         return [InputError.listing("classes are in every training video of some fold", always)]
     return []
 

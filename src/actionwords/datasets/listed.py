@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from actionwords.datasets.events import Event, seconds
 from actionwords.datasets.folders import FEATURE_SUFFIXES, VIDEO_SUFFIXES
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.splits import SPLITS
@@ -19,7 +20,8 @@ COLUMNS = {
     "group": "(subject|participant|animal|individual|performer)( ?id)?",
     "split": "subset|partition",
 }
-TIMES = re.compile(r"(time |frame |t )?(start|begin|onset|end|stop)( ?(time|frame|sec|m?s)\w*)?")
+_TIME = r"(time |frame |t )?({})( ?(time|frame|sec|m?s)\w*)*"
+TIMES = {"start": _TIME.format("start|begin|onset"), "end": _TIME.format("end|stop")}
 FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b", re.IGNORECASE)
 
 
@@ -33,16 +35,8 @@ def read_list(file: Path, multi_label: bool, own_groups: bool) -> list[Video]:
     for line, row in _records(file, own_groups):
         where = f"{file}, line {line}"
         # Only a multi-label video may show none of the classes.
-        if empty := [name for name in row if not (row[name] or (multi_label and name == "label"))]:
-            raise InputError(f"{where}: the {empty[0]} is empty.")
-        roles = [row["split"].lower()] if "split" in row else []
-        if roles and roles[0] not in SPLITS:
-            raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")
-        if "\0" in row["path"]:
-            raise InputError(f"{where}: the path holds a null character.")
-        name = os.path.normpath(row["path"].replace("\\", "/"))
-        path = os.path.abspath(file.parent / os.path.expanduser(name))
-        video = Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
+        video = _video(file, where, row, {"label", *TIMES} if multi_label else set(TIMES))
+        name, path = video.id, video.path
         earlier = videos.get(path, video)
         if (earlier.group, earlier.roles) != (video.group, video.roles):
             raise InputError(f"{where}: {name} is listed before with another group or split.")
@@ -58,12 +52,42 @@ def read_list(file: Path, multi_label: bool, own_groups: bool) -> list[Video]:
     return list(videos.values())
 
 
+def has_times(file: Path) -> bool:
+    """Whether a list marks parts of its videos, and so is one of events in recordings."""
+    return any(row.get("start") or row.get("end") for _, row in _records(file, True))
+
+
+def read_events(file: Path, own_groups: bool) -> Iterator[Event]:
+    """A row for each bout. One with a path alone lists a recording that is all background."""
+    for line, row in _records(file, own_groups):
+        video = _video(file, where := f"{file}, line {line}", row, {"label", *TIMES})
+        if not any(row.get(name) for name in ("label", *TIMES)):
+            yield Event(where, video, "")
+        elif lacking := [name for name in TIMES if not row.get(name)]:
+            raise InputError(f"{where}: it has no {lacking[0]}, and each bout needs one.")
+        else:
+            yield Event(where, video, row["label"], *(seconds(row[name], where) for name in TIMES))
+
+
+def _video(file: Path, where: str, row: dict[str, str], optional: set[str]) -> Video:
+    if empty := [name for name in row if not row[name] and name not in optional]:
+        raise InputError(f"{where}: the {empty[0]} is empty.")
+    roles = [row["split"].lower()] if "split" in row else []
+    if roles and roles[0] not in SPLITS:
+        raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")
+    if "\0" in row["path"]:
+        raise InputError(f"{where}: the path holds a null character.")
+    name = os.path.normpath(row["path"].replace("\\", "/"))
+    path = os.path.abspath(file.parent / os.path.expanduser(name))
+    return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
+
+
 def _records(file: Path, own_groups: bool) -> Iterator[tuple[int, dict[str, str]]]:
     """Line numbers, and the cells of the columns that we know."""
     table = read_table(file, lambda cells: all(_named(cells, name) for name in ("path", "label")))
     header, rows = table or (["path", "label"], _without_header(file))
     columns = {}
-    for name in COLUMNS:
+    for name in (*COLUMNS, *TIMES):
         found = _named(header, name)
         if name == "group" and own_groups and "group" not in map(_plain, header):
             continue
@@ -75,7 +99,6 @@ def _records(file: Path, own_groups: bool) -> Iterator[tuple[int, dict[str, str]
             )
         if found:
             columns[name] = found[0]
-    times = [i for i, name in enumerate(header) if TIMES.fullmatch(_plain(name))]
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(
@@ -84,12 +107,11 @@ def _records(file: Path, own_groups: bool) -> Iterator[tuple[int, dict[str, str]
             )
         cells = cells + [""] * len(header)
         _check_quotes(file, line, cells, columns["path"], len(header))
-        if timed := [header[i] for i in times if cells[i]]:
-            raise InputError(
-                f"{file}, line {line}: the column '{timed[0]}' marks a part of a video, but only "
-                "whole videos can be labelled. Cut them into clips; or, if they are cut already, "
-                "rename the column."
-            )
+        for heading in (header[i] for name, i in columns.items() if name in TIMES and cells[i]):
+            if re.search(r"frame|ms\b", _plain(heading)):
+                raise InputError(
+                    f"{file}, line {line}: give '{heading}' in seconds, or as h:mm:ss.s."
+                )
         yield line, {name: cells[i] for name, i in columns.items()}
 
 
@@ -100,7 +122,9 @@ def _plain(heading: str) -> str:
 def _named(header: list[str], column: str) -> list[int]:
     names = list(map(_plain, header))
     own = [i for i, name in enumerate(names) if name == column]
-    return own or [i for i, name in enumerate(names) if re.fullmatch(COLUMNS[column], name)]
+    return own or [
+        i for i, name in enumerate(names) if re.fullmatch((COLUMNS | TIMES)[column], name)
+    ]
 
 
 def _check_quotes(file: Path, line: int, cells: list[str], path: int, columns: int) -> None:

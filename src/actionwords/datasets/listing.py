@@ -19,7 +19,15 @@ def listing(source: Source, videos: list[Video] | None = None) -> str:
     files: list[Any] = []
     if source.format in OWN_FORMATS:
         files = [
-            (video.id, video.path, video.labels, video.group, video.roles, stamp(video.path))
+            (
+                video.id,
+                video.path,
+                video.labels,
+                video.group,
+                video.roles,
+                video.bouts,
+                stamp(video.path),
+            )
             for video in videos or list_own(source)
         ]
     elif source.path:

@@ -28,6 +28,8 @@ class Video:
         plain: whether it is shown as it is stored, apart from that and a rotation.
         same_as: the key of another file that shows the same frames, if that key is less.
         salt: tells apart videos whose files are alike only in being empty.
+        bouts: a recording's, each a label and its start and end in seconds. No label: background.
+        seconds: its length.
     """
 
     id: str
@@ -45,6 +47,8 @@ class Video:
     plain: bool = True
     same_as: str = ""
     salt: str = ""
+    bouts: list[list[Any]] = field(default_factory=list)
+    seconds: float = 0
 
     @cached_property
     def key(self) -> str:
@@ -87,6 +91,7 @@ class Manifest:
         caveats: what every output must say about this data, such as "synthetic".
         notes: what captions say of how the videos were read.
         preparation, conditions: the arguments of the videos' Preparation and Conditions.
+        recordings: whether they have bouts. If `partial`, time outside those is not known.
     """
 
     videos: list[Video]
@@ -98,6 +103,8 @@ class Manifest:
     notes: list[str] = field(default_factory=list)
     preparation: dict[str, Any] = field(default_factory=dict)
     conditions: dict[str, Any] | None = None
+    recordings: bool = False
+    partial: bool = False
 
     @cached_property
     def classes(self) -> list[str]:
@@ -142,9 +149,9 @@ class Manifest:
     def key(self) -> str:
         """Digest of all that scores depend on: contents, labels, groups and folds."""
         videos = [(video.key, video.content, video.labels, video.group) for video in self.videos]
-        return digest(
-            videos, [vars(fold) for fold in self.folds], self.cross_validated, self.multi_label
-        )
+        bouts = [[video.bouts for video in self.videos], self.partial] * self.recordings
+        folds = [vars(fold) for fold in self.folds]
+        return digest(videos, folds, self.cross_validated, self.multi_label, *bouts)
 
     def never_tested(self, folds: Sequence[int]) -> list[int]:
         """The videos that may shape what serves some folds: those that train in all of them.

@@ -3,29 +3,38 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from actionwords.datasets.boris import read_boris
+from actionwords.datasets.elan import read_elan
+from actionwords.datasets.events import Event, Media, recordings
 from actionwords.datasets.folders import read_folders
-from actionwords.datasets.listed import read_list
+from actionwords.datasets.listed import read_events, read_list
 from actionwords.datasets.manifest import Video
-from actionwords.datasets.source import Source
+from actionwords.datasets.source import ANNOTATIONS, Source
 from actionwords.datasets.splits import with_roles
+from actionwords.datasets.stamps import visible_files
 from actionwords.errors import InputError
 
 
 def list_own(source: Source) -> list[Video]:
-    """The videos of a `csv` or `folders` data set, sorted by id. None is decoded."""
+    """The videos of a data set in one of OWN_FORMATS, sorted by id. None is decoded."""
     path, pattern = Path(source.path or ""), source.group_pattern
-    if source.format == "csv":
+    if source.recordings:
+        videos = recordings(_events(source), source)
+    elif source.format == "csv":
         videos = read_list(path, source.multi_label, own_groups=bool(pattern))
     else:
         videos = read_folders(path, bool(source.precomputed))
+    if pattern and source.format in ANNOTATIONS:
+        videos = [replace(video, group=None) for video in videos]
     videos = [
         replace(
             video,
             labels=sorted(set(map(_as_seen, video.labels))),
+            bouts=[[_as_seen(label), *rest] for label, *rest in video.bouts],
             group=_as_seen(_group(video, pattern) if pattern else video.group or "") or None,
         )
         for video in with_roles(videos)
@@ -33,6 +42,26 @@ def list_own(source: Source) -> list[Video]:
     _check_spelling(path, "labels", (label for video in videos for label in video.labels))
     _check_spelling(path, "groups", (video.group for video in videos if video.group))
     return sorted(videos, key=lambda video: video.id)
+
+
+def _events(source: Source) -> Iterator[Event]:
+    path = Path(source.path or "")
+    if source.format == "csv":
+        yield from read_events(path, own_groups=bool(source.group_pattern))
+        return
+    endings = [".eaf"] if source.format == "elan" else [".tsv", ".csv", ".xlsx"]
+    files = (
+        [each for each in visible_files(path) if each.suffix.lower() in endings]
+        if path.is_dir()
+        else [path]
+    )
+    media = Media(Path(source.videos or (path if path.is_dir() else path.parent)))
+    for file in files:
+        yield from (
+            read_elan(file, media, source.tiers)
+            if source.format == "elan"
+            else read_boris(file, media)
+        )
 
 
 def _as_seen(name: str) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from actionwords.features.preparation import Preparation
 
-OWN_FORMATS = ("csv", "folders")
+ANNOTATIONS = ("boris", "elan")
+OWN_FORMATS = ("csv", "folders", *ANNOTATIONS)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Source:
     short_side: int | None = None
     max_fps: float | None = None
     fps: float | None = None
+    recordings: bool = False
+    partial: bool = False
+    point_events: float | None = None
+    tiers: Sequence[str] = ()
+    videos: str | None = None
 
     @property
     def preparation(self) -> Preparation:

@@ -26,8 +26,9 @@ class Normalisation:
         return self(finish(pooled[None]))[0]
 
     def join(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The sum of a video's vector and its mirror image's, (values,) each, normalised again."""
-        return _divide(first + second, np.linalg.norm(first + second, self.order))  # type: ignore[arg-type]
+        """The sum of vectors and their mirror images', (..., values) each, normalised again."""
+        total = first + second
+        return _divide(total, np.linalg.norm(total, self.order, -1, keepdims=True))
 
     def __call__(self, blocks: np.ndarray) -> np.ndarray:
         """(videos, K, B) to (videos, K B) float32. A vector of zeros stays one."""

@@ -1,6 +1,6 @@
 """A channel: the descriptors of a video that share one PCA and one codebook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,18 +42,20 @@ class Channel:
             for size, chunk in zip(entry["chunks"], chunks, strict=True):
                 rows = slice(None) if kept is None else kept[start : start + size]
                 start += size
-                parts = {name: chunk[name][rows] for name in self.columns}
-                if self.mirror:
-                    parts = {
-                        name: mirrored(name, each, self.mirror) for name, each in parts.items()
-                    }
-                descriptors = np.hstack(list(map(dequantise, parts.values())))
+                descriptors = self.descriptors({name: chunk[name][rows] for name in self.columns})
                 xyt = np.empty((len(descriptors), 0))
                 if self.xyt:
                     places = np.column_stack([chunk[name][rows] for name in place])
                     xyt = (places - (0, 0, entry["lag"])) / entry["extent"]
                     xyt = ((1, 0, 0) + xyt * (-1, 1, 1) if self.mirror else xyt).clip(0, 0.999)
                 yield descriptors, xyt.astype(np.float32)
+
+    def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Its columns of some stored rows, side by side: (n, M) float32."""
+        parts = (stored[name] for name in self.columns)
+        if self.mirror:
+            parts = (mirrored(name, stored[name], self.mirror) for name in self.columns)
+        return np.hstack(list(map(dequantise, parts)))
 
     def rows(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:
         """A video's descriptors with any places appended, (n, M) or (n, M + 3) at a time."""

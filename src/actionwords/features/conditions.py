@@ -68,15 +68,17 @@ class Conditions:
         rates: the least and the greatest frames a second; None if no video states a rate.
         picture_rate: the new pictures a second that nine videos in ten reach.
         cropped: the displayed sizes from which a crop was taken.
+        frames: the median and the greatest number of a video's frames.
     """
 
     sides: Sequence[int]
     rates: Sequence[float] | None
     picture_rate: float | None
     cropped: Sequence[Sequence[int]] = ()
+    frames: Sequence[int] = ()
 
     def __post_init__(self) -> None:
-        pairs = [self.sides, self.rates or (1, 1), *self.cropped]
+        pairs = [self.sides, self.rates or (1, 1), self.frames or (1, 1), *self.cropped]
         if not all(len(pair) == 2 and min(pair) > 0 for pair in pairs):
             raise ValueError("sizes and rates are pairs of positive numbers")
 
@@ -86,11 +88,12 @@ class Conditions:
         sides = [min(preparation.size(each.size)) for each in probes]
         cropped = sorted({tuple(each.size) for each in probes if preparation.crop})
         stated = [(each.rate, each.rate / each.repeats) for each in probes if each.rate]
+        frames = np.quantile([each.frames for each in probes], [0.5, 1]).astype(int).tolist()
         if not stated:
-            return cls([min(sides), max(sides)], None, None, cropped)
+            return cls([min(sides), max(sides)], None, None, cropped, frames)
         rates, pictures = np.minimum(stated, preparation.max_fps or np.inf).T.tolist()
         usual = float(np.quantile(pictures, 0.1, method="lower"))
-        return cls([min(sides), max(sides)], [min(rates), max(rates)], usual, cropped)
+        return cls([min(sides), max(sides)], [min(rates), max(rates)], usual, cropped, frames)
 
     def adapt(self, preparation: Preparation, path: Path | str, video: Probe) -> Preparation:
         """The training videos' preparation, changed so that a new video meets these conditions."""

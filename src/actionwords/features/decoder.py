@@ -50,11 +50,12 @@ class Decoder:
     Attributes:
         errors: the damaged packets or missing pictures that the last pass met.
         pixel_shape: a pixel's width over its height, known from the first frame on.
+        start: likewise, the timestamp in seconds from which players count.
     """
 
     def __init__(self, path: Path | str, strict: bool = False) -> None:
         self.path, self._strict = path, strict
-        self.errors, self.pixel_shape = 0, 1.0
+        self.errors, self.pixel_shape, self.start = 0, 1.0, 0.0
 
     @cached_property
     def timing(self) -> Timing:
@@ -89,6 +90,7 @@ class Decoder:
             if others:
                 stream = next(s for s in (stream, *others) if s.index == self.timing.stream)
             self.pixel_shape = float(stream.sample_aspect_ratio or 1)
+            self.start = (container.start_time or 0) / av.time_base
             stream.codec_context.thread_count = 1
             stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)} | (
                 {"err_detect": "crccheck+explode"} if self._strict else {}
@@ -109,6 +111,12 @@ class Decoder:
                 for frame in stream.decode(None):
                     frame.time_base = stream.time_base
                     yield frame
+
+
+def declared_seconds(path: Path | str) -> float:
+    """How long a file's header says that it lasts; or else how long it does."""
+    with _open(path) as container:
+        return (container.duration or 0) / av.time_base or _timing(container).seconds
 
 
 @contextmanager

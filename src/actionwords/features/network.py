@@ -89,6 +89,13 @@ class ImageNetwork(Extractor):
                     "whole": whole[None],
                 }
 
+    def prepare_for_threads(self) -> None:
+        """Load it before several threads ask at once, and give each of those one core."""
+        _load(self.network)
+        import torch
+
+        torch.set_num_threads(1)
+
     def tokens(self, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A BGR frame's class token, (D,), and its patches' features, (rows, columns, D)."""
         model = _load(self.network)

@@ -37,6 +37,7 @@ class Probe:
         pictures: a digest of what it shows, whatever its container.
         plain: whether its only stream is shown as it is stored, apart from a rotation.
         cut_off, damaged: what it lacks, in words, if anything.
+        seconds: how long it lasts by its timestamps; 0 if it has none.
     """
 
     size: Sequence[int]
@@ -48,6 +49,7 @@ class Probe:
     plain: bool
     cut_off: str = ""
     damaged: str = ""
+    seconds: float = 0
 
     @property
     def faults(self) -> list[str]:
@@ -89,6 +91,7 @@ def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
         not (altered or timing.stream or decoder.errors),
         _cut_off(path, timing),
         f"{path} is damaged: at least {lost}" if decoder.errors else "",
+        timing.seconds,
     )
 
 

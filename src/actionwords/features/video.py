@@ -12,6 +12,8 @@ from actionwords.features.decoder import Decoder
 from actionwords.features.display import Display, deinterlaced, resize
 from actionwords.features.preparation import Preparation
 
+ASSUMED_RATE = 25  # frames a second, for times alone
+
 
 @dataclass
 class Clip:
@@ -23,6 +25,7 @@ class Clip:
         first, last: frames of the file, counted from 0 and both included.
         step: of the prepared frames, only every step-th is given.
         index: the file's frame that was given last.
+        time: that frame's, in the file's own seconds.
         decoded: frames of the file decoded so far.
         extent: width, height and length of what was given, known after iterating.
 
@@ -40,12 +43,12 @@ class Clip:
 
     def __post_init__(self) -> None:
         self.index = self.decoded = 0
-        self.extent = (0.0, 0.0, 0.0)
+        self.time, self.extent = 0.0, (0.0, 0.0, 0.0)
         self._zoom = np.ones(2)
 
     def __iter__(self) -> Iterator[np.ndarray]:
         preparation, decoder = self.preparation, Decoder(self.path)
-        frames = iter(decoder)
+        frames, self.time = iter(decoder), 0.0
         display = Display(decoder, head := next(frames), preparation.stored)
         left, top, width, height = window(self.path, display.size, preparation)
         size = preparation.size(display.size)
@@ -56,7 +59,10 @@ class Clip:
         timed = preparation.on_time(frames if preparation.stored else deinterlaced(frames), rate)
         end, count = None if self.last is None else self.last + 1, 0
         for index, (frame, keep) in islice(enumerate(timed), self.first, end):
-            self.decoded = index + 1
+            self.decoded, stamp = index + 1, (frame.time or 0) - decoder.start
+            if index and stamp <= self.time:  # some frames have no stamp
+                stamp = self.time + 1 / (decoder.timing.rate or preparation.fps or ASSUMED_RATE)
+            self.time = max(stamp, 0)
             if keep:
                 if count % self.step == 0:
                     self.index = index

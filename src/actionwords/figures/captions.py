@@ -58,7 +58,8 @@ def about_data(results: Results) -> str:
 
 def _about(data: Data) -> str:
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
-    size = f"{len(manifest.videos):,} videos, {len(manifest.classes)} classes"
+    count, kind = len(manifest.classes), "recordings" if manifest.recordings else "videos"
+    size = f"{len(manifest.videos):,} {kind}, {count} class{'es' * (count > 1)}"
     parts = [*manifest.caveats, *filter(None, [data.credit]), size, *manifest.notes]
     first = all(len(cell.scores[0]) < len(manifest.splits) for cell in cells.values())
     if cells:

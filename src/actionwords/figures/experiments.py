@@ -5,8 +5,10 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
+from actionwords.classify.metrics import F1
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.intervals import Intervals
+from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.predictions import choices, choices_in_short, predictions
 from actionwords.figures.results import Results
 from actionwords.figures.text import as_csv, frame_table, markdown
@@ -17,11 +19,13 @@ MOST_COMPARED = 40  # experiments, for every pair to be listed
 
 def experiments(results: Results) -> dict[str, str]:
     """The files' contents, by ending."""
-    scores, differences, empty = [], [], []
+    scores, differences, empty, classes = [], [], [], []
     for data in results.data:
         intervals = Intervals(data, results.seed)
         for name, metric in product(data.cells, data.metrics):
             scores.append([data.title, name, metric, *intervals.score(name, metric)])
+            rows = zip(data.manifest.classes, _by_class(intervals, name, metric), strict=True)
+            classes += [[data.title, name, label, metric, *row] for label, row in rows]
         for (a, b), metric in product(_pairs(list(data.cells)), data.metrics):
             gain, draws = intervals.difference([b], [a], metric)
             low, high = [np.nan] * 2 if intervals.obstacle else intervals.bootstrap.interval(draws)
@@ -38,6 +42,9 @@ def experiments(results: Results) -> dict[str, str]:
             differences, columns=[*first, "against", "metric", "difference", *INTERVAL, "better"]
         ),
         "_empty.csv": pd.DataFrame(empty, columns=[*first, "video"]),
+        "_classes.csv": pd.DataFrame(
+            classes, columns=[*first, "class", "metric", "value", *INTERVAL]
+        ),
         "_choices.csv": choices(results),
     }
     page = [
@@ -46,6 +53,8 @@ def experiments(results: Results) -> dict[str, str]:
         markdown(about_data(results)),
         f"Scores are in percent. {INTERVALS}",
     ]
+    if len(timed := tables["_classes.csv"][tables["_classes.csv"].metric.isin(F1)]):
+        page += ["## Bouts by class", frame_table(timed)]
     if differences:
         page += ["## Paired differences", frame_table(tables["_differences.csv"])]
     if len(tables["_choices.csv"]):
@@ -68,3 +77,13 @@ def _pairs(names: list[str]) -> list[tuple[str, str]]:
     return list(
         combinations(names, 2) if len(names) <= MOST_COMPARED else product(names[:1], names[1:])
     )
+
+
+def _by_class(intervals: Intervals, cell: str, metric: str) -> np.ndarray:
+    """(classes, 3): a score and its interval, which only recordings' classes get."""
+    if metric in F1:
+        return intervals.f1_by_class(cell, metric)
+    scores = Mistakes(intervals.data, cell).by_class()[
+        "AP (%)" if metric == "map" else "accuracy (%)"
+    ]
+    return np.column_stack([scores, np.full((len(scores), 2), np.nan)])

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from actionwords.classify.bootstrap import FEWEST_UNITS, Bootstrap, wilson
+from actionwords.classify.metrics import F1, class_f1
 from actionwords.figures.results import Data
 
 
@@ -30,7 +31,25 @@ class Intervals:
         That is never narrower than if the videos were independent: resampling cannot show a
         mistake that the test set happens to lack. If nothing varies, only the groups count.
         """
-        scores = self._scores(cell, metric)
+        return self._ends(self._scores(cell, metric))
+
+    def f1_by_class(self, cell: str, metric: str) -> np.ndarray:
+        """(classes, 3): likewise each class's F1 on recordings, and the ends of its interval."""
+        splits = self.data.splits(cell)
+        weights = np.vstack([np.ones(len(self.data.manifest.videos)), self.bootstrap.weights])
+        scores = np.array(
+            [class_f1(each[:, :, F1[metric]], weights[:, test]) for each, test in splits]
+        )
+        untested = np.isnan(scores[:, 0]).any(axis=0)
+        return np.array(
+            [
+                [np.nan] * 3 if untested[j] else self._ends(scores[..., j])
+                for j in range(len(untested))
+            ]
+        )
+
+    def _ends(self, scores: np.ndarray) -> tuple[float, float, float]:
+        """From (seeds, 1 + resamples), whose first column is of the test videos as they are."""
         value, draws = scores[:, 0].mean(), self.bootstrap.draws(scores[:, 0], scores[:, 1:])
         if self.obstacle:
             return value, np.nan, np.nan

@@ -1,6 +1,11 @@
 """What things are called in print."""
 
-METRICS = {"accuracy": "mean class accuracy", "map": "mAP"}
+METRICS = {
+    "accuracy": "mean class accuracy",
+    "map": "mAP",
+    "bout_f1": "F1 of bouts",
+    "frame_f1": "F1 of frames",
+}
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
 #: What the papers call things, where that is not our name in capitals.
 TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy", "hollywood2": "Hollywood2"}

@@ -23,6 +23,7 @@ from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.names import METRICS, PAPERS, exhibit
 from actionwords.figures.predictions import choices, choices_in_short
 from actionwords.figures.results import Results
+from actionwords.figures.timelines import comparison
 
 #: By name, the files that the targets wrote.
 Contents = Mapping[str, bytes]
@@ -44,6 +45,8 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
     templates.filters["picture"] = _picture
     papers = [target for target in targets if target["name"].split("_")[0] in PAPERS]
     claims = _read(files["claims_details.csv"]) if "claims_details.csv" in files else None
+    cells = [(data, cell) for data in experiments.data for cell in data.cells]
+    classes = _read(files["experiments_classes.csv"])
     return templates.get_template("page.html").render(
         own={target["name"]: target for target in targets},
         scaled=_scaled(papers),
@@ -57,7 +60,19 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
         grids=[_grid(each, files) for each in targets if each["name"].startswith("grid_")],
         seeds=experiments.seeds,
         exhibits=[_exhibit(target, files) for target in papers],
-        mistakes=[Mistakes(data, cell) for data in experiments.data for cell in data.cells],
+        mistakes=[Mistakes(data, cell) for data, cell in cells if not data.manifest.recordings],
+        timelines=[
+            {
+                "data": data,
+                "cell": cell,
+                "figure": comparison(data, cell),
+                "classes": classes[
+                    (classes.dataset == data.title) & (classes.experiment == cell)
+                ].iloc[:, 2:],
+            }
+            for data, cell in cells
+            if data.manifest.recordings
+        ],
         words={"metrics": METRICS, "papers": PAPERS, "intervals": INTERVALS, "claims": METHOD},
         **facts,
     )

@@ -6,24 +6,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from actionwords.detection.annotation import true_bouts
+from actionwords.detection.bouts import matches
 from actionwords.figures.results import Cell, Data, Results
 
 FIRST = ["dataset", "experiment", "seed", "split"]
+COLUMNS = [*FIRST, "path", "truth", "label", "score", "probability", "start", "end"]
 
 
 def predictions(results: Results) -> pd.DataFrame:
     """A row for each test video of each split or fold, and each seed. `|` joins several labels.
 
-    The score and the probability are those of the likeliest class.
+    The score and the probability are those of the likeliest class. A recording has a row for each
+    bout that was found, with its truth if it is right, and for each that was missed.
     """
     rows = [
-        [data.title, name, seed, *row]
+        dict(zip(COLUMNS, [data.title, name, seed, *row], strict=False))
         for data in results.data
         for name, cell in data.cells.items()
         for i, seed in enumerate(results.seeds)
-        for row in _answers(data, cell, i)
+        for row in (_bouts if data.manifest.recordings else _answers)(data, cell, i)
     ]
-    return pd.DataFrame(rows, columns=[*FIRST, "path", "truth", "label", "score", "probability"])
+    timed = any(data.manifest.recordings for data in results.data)
+    return pd.DataFrame(rows, columns=COLUMNS if timed else COLUMNS[:-2])
 
 
 def choices(results: Results) -> pd.DataFrame:
@@ -63,3 +68,17 @@ def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
             labels = [manifest.classes[j] for j in order if cell.labels[seed][split][row, j]]
             best = scores[row, order[0]], probabilities[row, order[0]]
             yield [number + 1, video.id, "|".join(video.labels), "|".join(labels), *best]
+
+
+def _bouts(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
+    manifest, every = data.manifest, np.concatenate(cell.labels[seed])
+    for number, i in ((number, i) for number, fold in enumerate(manifest.folds) for i in fold.test):
+        video, rows = manifest.videos[i], list[list[Any]]()
+        for j, true in enumerate(true_bouts(video, manifest.classes)):
+            found, name = every[(every[:, 0] == i) & (every[:, 1] == j), 2:], manifest.classes[j]
+            partner = matches(true, found[:, :2])
+            rows += [
+                [name * (n in partner), name, np.nan, p, a, b] for n, (a, b, p) in enumerate(found)
+            ]
+            rows += [[name, "", np.nan, np.nan, a, b] for a, b in true[partner < 0]]
+        yield from ([number + 1, video.id, *row] for row in sorted(rows, key=lambda row: row[4]))

@@ -21,6 +21,8 @@ class Cell:
         counts: (videos, 2): features encoded, and features found.
         labels, probabilities: like the scores: its answers, as bool, and any probabilities.
         chosen: for each seed and fold, the settings that training found for itself.
+
+    For recordings the scores are tallies and the labels are bouts, as rule detect writes them.
     """
 
     scores: list[list[np.ndarray]]
@@ -57,6 +59,8 @@ class Data:
     @property
     def metrics(self) -> list[str]:
         """Those that it has, the main one first."""
+        if self.manifest.recordings:
+            return ["bout_f1", "frame_f1"]
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
 
     def splits(self, cell: str, metric: str = "map") -> list[tuple[np.ndarray, np.ndarray]]:

@@ -11,7 +11,15 @@ Cells = dict[str, Recipe]
 
 TABLE, PLOT, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".csv"), (".pdf", ".png")
 CLAIMS, PAGE = (".csv", ".md", "_details.csv"), (".html",)
-EXPERIMENTS = (".csv", ".md", "_differences.csv", "_empty.csv", "_choices.csv", "predictions.csv")
+EXPERIMENTS = (
+    ".csv",
+    ".md",
+    "_differences.csv",
+    "_empty.csv",
+    "_classes.csv",
+    "_choices.csv",
+    "predictions.csv",
+)
 GRID = (".csv", ".md", ".pdf", ".png")
 
 #: Settings of a recipe that a study may give for all the cells of a target.

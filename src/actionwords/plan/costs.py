@@ -66,6 +66,17 @@ def tracking(
     return Cost(2.4 * FLOP * flops * kept.sum(), disk, memory + 1e9, shared), kept
 
 
+def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: int) -> Cost:
+    """The tracking of recordings, given that of clips of their lengths."""
+    disk = min(cost.disk, FEATURE_BYTES * (per_second or np.inf) * videos.frames.sum() / 30)
+    return Cost(0, disk, threads * cost.memory + 1e9, 1.05 * cost.shared)
+
+
+def detection(frames: float, channels: int, kernels: int, fits: int) -> Cost:
+    """Sampling windows of recordings, training so many detectors, and scoring all windows."""
+    return Cost(2.5e-4 * frames * channels + 10 * fits, 1e6, 1.5e9 + 6e8 * kernels)
+
+
 def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
     """A pretrained network, taken to be DINOv2-small; the frames that it describes, (videos,)."""
     counts = np.rint(videos.frames / extractor.every).clip(2)

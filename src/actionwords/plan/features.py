@@ -13,6 +13,7 @@ from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
+from actionwords.features.pieces import PIECE
 from actionwords.methods import Methods, component
 from actionwords.plain_data import dump
 from actionwords.plan import costs
@@ -31,6 +32,7 @@ from actionwords.stages.settings import (
     Tracking,
 )
 
+MOST_THREADS = 8  # of one recording
 EXTRACTOR = ("features", "feature_options")
 LEARNING = (*EXTRACTOR, "descriptor_options", "training_volumes", "learned_on")
 NETWORK = (*EXTRACTOR, "guide", "max_descriptors_per_video")
@@ -132,7 +134,12 @@ class FeaturePlanner:
             self._extractor(recipe.only(*EXTRACTOR)),
             self.data.shards[shard],
         )
-        settings = Network(videos.settings, code, extractor.fingerprint([]))
+        settings = Network(
+            videos.settings,
+            code,
+            extractor.fingerprint([]),
+            recordings=self.data.manifest.recordings,
+        )
         if recipe.guide:
             cap = self.dataset.cap_of(recipe)
             guide = self._extract(Recipe(**recipe.guide), shard, 1, self._stored(cap, 1))
@@ -149,9 +156,22 @@ class FeaturePlanner:
         (extractor, code), videos = self._extractor(recipe), self.data.shards[shard]
         fingerprint = extractor.fingerprint([video.path for video in videos.videos])
         settings = Extract(videos.settings, code, step, cap, fingerprint)
+        name, cost = (
+            f"{recipe.features}-step{step}-{shard:02}",
+            costs.tracking(extractor, videos, step, cap)[0],
+        )
+        if self.data.manifest.recordings:
+            # With few shards, each gets several cores.
+            threads = int(
+                min(-(-MOST_THREADS // len(self.data.shards)), videos.frames.max() // PIECE + 1)
+            )
+            settings = replace(
+                settings, recordings=True, per_second=self.dataset.per_second, threads=threads
+            )
+            return Result(
+                settings, name, costs.in_pieces(cost, videos, self.dataset.per_second, threads)
+            )
         earlier, reused = reusable(settings, videos.videos, self._earlier)
-        cost, _ = costs.tracking(extractor, videos, step, cap)
-        name = f"{recipe.features}-step{step}-{shard:02}"
         result = Result(replace(settings, earlier=earlier, reused=reused), name, cost)
         if earlier and len(reused) == len(videos.videos):
             result.path = earlier.path

@@ -11,7 +11,7 @@ from actionwords.plan import costs
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
 from actionwords.recipe import Recipe
-from actionwords.stages.settings import Export, Input, Model, Pool
+from actionwords.stages.settings import Detector, Export, Input, Model, Pool
 
 
 def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
@@ -63,6 +63,10 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
             {"channels": [next(numbers) for _ in fused], "order": order} for fused, _ in kernels
         ],
     }
+    if manifest.recordings:
+        detection, name, cost = planner.detection(recipe)
+        header |= {"multi_label": True, "per_second": data.dataset.per_second}
+        return Result(Detector(detection, header, fitted), name, cost)
     pools, cost = _pools(planner, recipe)
     training = costs.training(manifest, [len(manifest.videos)], len(kernels), method)
     cost = Cost(cost.seconds + training.seconds, 0, cost.memory + training.memory)

@@ -16,10 +16,23 @@ from actionwords.plan.features import DESCRIPTORS, FeaturePlanner
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
 from actionwords.recipe import Recipe
-from actionwords.stages.settings import Classify, Codebook, Encode, Folds, Fuse, Pca, Pool, Rerank
+from actionwords.stages.settings import (
+    Classify,
+    Codebook,
+    Detect,
+    Encode,
+    Folds,
+    Fuse,
+    Pca,
+    Pool,
+    Rerank,
+    Served,
+    WindowChannel,
+)
 
 PCA_SAMPLES = 256_000
 VIDEOS_IN_ONE_JOB = 256  # the most that are encoded without being parted
+WINDOW_WORDS = 64  # since a window has few descriptors
 PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
 ENCODING = (*PCA, "encoder", "encoder_options", "words")
 POOLING = (*ENCODING, "pooling", "power", "intra", "norm", "mirror")
@@ -37,6 +50,8 @@ class ScorePlanner:
 
     def kernels(self, recipe: Recipe) -> list[tuple[list[Recipe], Candidate | None]]:
         """The channels of each kernel that a classifier sees; for ridge regression, what it is."""
+        if self.manifest.recordings:
+            recipe = recipe.but(classifier="ridge", words=recipe.words or WINDOW_WORDS)
         if recipe.classifier == "svm":
             channels = self._channels(recipe)
             return [
@@ -67,6 +82,8 @@ class ScorePlanner:
 
     def scores(self, recipe: Recipe) -> Result:
         """Those of a cell's test videos."""
+        if self.manifest.recordings:
+            return Result(*self.detection(recipe))
         manifest, channels, served = self.manifest, self.channels(recipe), []
         families = (_family(self.methods.encoders(each)[0])[0] for each in channels)
         name = "-".join(dict.fromkeys([*(each.features for each in channels), *families]))
@@ -87,6 +104,36 @@ class ScorePlanner:
             return result
         settings = Rerank(result, recipe.rerank, recipe.iterations, manifest.multi_label)
         return Result(settings, name, Cost(0, cost.disk), batch)
+
+    def detection(self, recipe: Recipe) -> tuple[Detect, str, Cost]:
+        """The settings, name and cost of training on recordings."""
+        everything, sets = self.data.select(), []
+        for training, folds in self.data.vocabulary_sets(recipe):
+            kernels = [
+                [
+                    WindowChannel(
+                        self.features.read(each, training, everything).features,
+                        self.codebook(each, training),
+                        component(*self.methods.encoders(each)),
+                        each.normalisation,
+                        self.mirror(each),
+                    )
+                    for each in channels
+                ]
+                for channels, _ in self.kernels(recipe)
+            ]
+            sets.append(Served(folds, kernels))
+        candidates, channels = self.method(recipe).candidates, self.channels(recipe)
+        fits = sum(len(each.folds) or 1 for each in sets)
+        cost = costs.detection(
+            len(sets) * everything.frames.sum(), len(channels), len(candidates), fits
+        )
+        name = "-".join(dict.fromkeys(each.features for each in channels))
+        return (
+            Detect(self.data.download, self.manifest.key, sets, candidates, self.seed),
+            name,
+            cost,
+        )
 
     def pool(self, channel: Recipe, training: Selection) -> Result:
         """The Gram matrix of a channel's vectors."""

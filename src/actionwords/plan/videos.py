@@ -26,9 +26,8 @@ def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
     source, resources = dataset.source, f"resources/{dataset.source.format}"
     if source.format == "demo":
         generator = code_digest(module_file("actionwords.datasets.demo"))
-        resources = (
-            f"resources/synthetic-{digest(generator, source.performers, source.multi_label)}"
-        )
+        kind = source.performers, source.multi_label, source.recordings
+        resources = f"resources/synthetic-{digest(generator, kind)}"
     checker = code_digest(module_file("actionwords.datasets.check"))
     probes = f"results/download/probes-{digest(checker, source.path or resources)}.json"
     settings = Download(

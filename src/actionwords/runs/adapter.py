@@ -85,6 +85,13 @@ class Adapter:
             least, round(SLACK * self._describe(wildcards.key)["seconds"] / 60)
         )
 
+    def threads(self, wildcards: Any) -> int:
+        """The most that it can use."""
+        [settings] = (
+            self._describe(wildcards.key).get("settings", {"results": {0: {}}})["results"].values()
+        )
+        return int(settings.get("threads", 1))
+
     def all_cores(self, wildcards: Any) -> int:
         """Those of this machine; on a cluster, one."""
         return self._workflow.cores if self._workflow.local_exec and not self._on_node else 1

@@ -59,11 +59,14 @@ def _arguments() -> dict[str, Any]:
         parser.add_argument(f"--{name}", nargs="*", metavar="FILE")
     parser.add_argument("--settings", required=True, help="JSON, or - for standard input")
     parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", required=True)
     return vars(parser.parse_args())
 
 
-def run_stage(stage: str, settings: str, output: Path, **inputs: list[str]) -> None:
+def run_stage(
+    stage: str, settings: str, output: Path, threads: int = 1, **inputs: list[str]
+) -> None:
     """Call a stage with settings in JSON, which refer to its input files by name and place."""
     from actionwords import storage
     from actionwords.components import Component
@@ -83,6 +86,8 @@ def run_stage(stage: str, settings: str, output: Path, **inputs: list[str]) -> N
 
     job, kind = json.loads(sys.stdin.read() if settings == "-" else settings), STAGES[stage]
     unchanged(job["code"])
+    for each in job["results"].values():
+        each |= {"threads": threads} if "threads" in each else {}
     special: dict[type, Any] = {Input: given, Component: unchanged}
     by_key = {key: load(kind, each, special) for key, each in job["results"].items()}
     storage.PROVENANCE.update(job, inputs={name: each for name, each in inputs.items() if each})

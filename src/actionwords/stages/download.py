@@ -32,6 +32,7 @@ def run(output: Path, settings: Download) -> None:
     faults += check_disk(videos, settings.density, settings.cap, output.parents[1] / "extract")
     try:
         manifest = _protocol(videos, source, settings.seed)
+        manifest = replace(manifest, recordings=source.recordings, partial=source.partial)
         # An official protocol stands as it is, though UCF101 has identical clips in two groups.
         faults += [] if source.format in BENCHMARKS else folds.leaks(videos)
         faults += folds.problems(manifest)
@@ -59,6 +60,8 @@ def run(output: Path, settings: Download) -> None:
 
 
 def _list(source: Source, resources: Path) -> list[Video]:
+    if source.format == "demo" and source.recordings:
+        return demo.record(resources, source.performers)
     if source.format == "demo":
         return demo.generate(resources, source.performers, source.multi_label)
     return gather(source, resources) if source.format in BENCHMARKS else list_own(source)
@@ -78,6 +81,8 @@ def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:
 def _protocol(videos: list[Video], source: Source, seed: int) -> Manifest:
     if not videos:
         raise InputError("None of its videos is there.")
+    if source.recordings:
+        return folds.recordings_protocol(videos, seed)
     if source.format == "ucf50":
         return folds.leave_one_group_out(videos)
     if source.format == "ut-interaction":

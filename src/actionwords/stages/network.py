@@ -1,9 +1,13 @@
 """Rule network: a pretrained image network's features of some shards of videos."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from actionwords.errors import InputError
+from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.pieces import Piece, add_recording, look
 from actionwords.features.shard import Shard, add_video, write_shard
 from actionwords.stages.clips import open_clip
 from actionwords.stages.progress import progress
@@ -21,9 +25,21 @@ def run(output: Path, batch: Mapping[str, Network]) -> None:
     with write_shard(output) as shard:
         for video, guide in progress(work, "videos"):
             clip = open_clip(video)
-            if guide:
-                with Shard(guide.path) as trajectories:
-                    rows = network.guided(clip, trajectories, video.key, first.cap)
-            else:
-                rows = network.stream(clip)
+            with Shard(guide.path) if guide else nullcontext() as trajectories:
+                if first.recordings:
+                    describe = partial(_look, network, trajectories, video.key)
+                    add_recording([shard], video.key, clip, [network], describe)
+                    continue
+                rows = (
+                    network.guided(clip, trajectories, video.key, first.cap)
+                    if guide
+                    else network.stream(clip)
+                )
             add_video(shard, video.key, clip, network, rows, None)
+
+
+def _look(
+    network: Extractor, guide: Shard | None, key: str, piece: Piece
+) -> list[tuple[Rows, int]]:
+    rows = guide.group(f"{key}/{piece.number}/") if guide else None
+    return [look(piece, network, rows, guide.videos[key]["lag"] if guide else 0)]

@@ -11,16 +11,34 @@ Item = TypeVar("Item")
 INTERVAL = 30  # seconds
 
 
+class Progress:
+    """Of a job with a total of some unit to do. A short one prints nothing."""
+
+    def __init__(self, total: int, unit: str) -> None:
+        self.total, self.unit, self.done = total, unit, 0
+        self._job = sys.argv[sys.argv.index("-o") + 1] if "-o" in sys.argv[:-1] else "check"
+        self._start = self._shown = self._told = time.monotonic()
+        self._heard = False
+
+    def advance(self, done: int = 1) -> None:
+        """So many more are done."""
+        self.done, now = self.done + done, time.monotonic()
+        if not 0 < self.done < self.total:
+            return
+        if now - self._told > 1:
+            self._heard, self._told = (
+                tell("progress", job=self._job, share=self.done / self.total),
+                now,
+            )
+        if now - self._shown > INTERVAL and not self._heard:
+            left, self._shown = (now - self._start) * (self.total / self.done - 1) / 60, now
+            told = f"{self.done:,} of {self.total:,} {self.unit}, about {left:.0f} min left"
+            print(f"{self._job}: {told}", flush=True)
+
+
 def progress(items: Collection[Item], unit: str) -> Iterator[Item]:
-    """The same items. Jobs that end within the interval print nothing."""
-    job = sys.argv[sys.argv.index("-o") + 1] if "-o" in sys.argv[:-1] else "check"
-    start = shown = told = time.monotonic()
-    listening = False
-    for done, item in enumerate(items):
-        if (now := time.monotonic()) - told > 1:
-            listening, told = tell("progress", job=job, share=done / len(items)), now
-        if now - shown > INTERVAL and done and not listening:
-            left = (now - start) * (len(items) - done) / done / 60
-            print(f"{job}: {done} of {len(items)} {unit}, about {left:.0f} min left", flush=True)
-            shown = now
+    """The same items, counted as they are done."""
+    counter = Progress(len(items), unit)
+    for item in items:
         yield item
+        counter.advance()

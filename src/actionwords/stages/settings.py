@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from actionwords.classify.method import Classification
+from actionwords.classify.method import Candidate, Classification
 from actionwords.components import Component
 from actionwords.datasets.source import Source
 from actionwords.encoding.normalise import Normalisation
@@ -120,6 +120,8 @@ class Extract(Settings):
     Attributes:
         fingerprint: the extractor's digest of what else it reads for these videos.
         earlier, reused: a shard of release 0.2.1, and the keys of the videos to copy from it.
+        recordings: whether they are long, and so are tracked in pieces, on so many `threads`,
+            and capped at so many features `per_second`.
     """
 
     stage, gives = "extract", "features"
@@ -130,6 +132,9 @@ class Extract(Settings):
     fingerprint: str = ""
     earlier: Input | None = field(default=None, metadata=UNKEYED)
     reused: Sequence[str] = field(default=(), metadata=UNKEYED)
+    recordings: bool = False
+    per_second: int | None = None
+    threads: int = field(default=0, metadata=UNKEYED)
 
 
 @dataclass(frozen=True)
@@ -146,6 +151,7 @@ class Network(Settings):
     fingerprint: str
     guide: Input | None = None
     cap: int | None = None
+    recordings: bool = False
 
 
 @dataclass(frozen=True)
@@ -275,6 +281,47 @@ class Rerank(Settings):
     method: str
     iterations: int
     multi_label: bool = False
+
+
+@dataclass(frozen=True)
+class WindowChannel:
+    """A channel of recordings, which is encoded window by window. `mirror` is a Channel's."""
+
+    features: Features
+    codebook: Input
+    encoder: Component
+    normalisation: Normalisation
+    mirror: int = 0
+
+
+@dataclass(frozen=True)
+class Served:
+    """The folds that one vocabulary set serves, and the channels of each kernel."""
+
+    folds: Sequence[int]
+    kernels: Sequence[Sequence[WindowChannel]]
+
+
+@dataclass(frozen=True)
+class Detect(Settings):
+    """Train on each fold's recordings, and find the bouts in its test recordings."""
+
+    stage, gives, batched = "detect", "scores", True
+    manifest: Input = field(metadata=UNKEYED)
+    labels: str
+    sets: Sequence[Served]
+    candidates: Sequence[Candidate]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Detector(Settings):
+    """Like Model, for recordings. The one set of `training` serves no fold."""
+
+    stage, gives = "detector", "built"
+    training: Detect
+    header: Mapping[str, Any]
+    fitted: Mapping[str, Input]
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,20 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
     )
 
 
+def check_for_recordings(recipe: Recipe, methods: Methods) -> None:
+    """Refuse what windows of a long recording cannot have, as they come from running sums."""
+    for each in recipe.sources:
+        unsuited = {
+            f"features: {each.features}": each.features not in ("idt", "dt", "network"),
+            "learned descriptors": bool(methods.learned(each)),
+            **{"xyt": each.xyt, "mifs": each.mifs, "pooling: max": each.pooling == "max"},
+            **{"fusion: score": each.fusion == "score", "rerank": each.rerank != "none"},
+            "C": each.C != Recipe.C,
+        }
+        for name in (name for name, used in unsuited.items() if used):
+            raise InputError(f"Long recordings cannot have `{name}`. Limit it by `datasets`.")
+
+
 def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
     extractor, of_volumes = methods.extractor(recipe), methods.known["descriptor"]
     recipe = recipe.but(

@@ -23,6 +23,7 @@ TEXTS = (
     "study",
     "path",
     "boxes",
+    "tiers",
     "credit",
     "group_pattern",
     "datasets",
@@ -66,7 +67,7 @@ def read_study(
     config["plugins"] = [absolute(path) for path in config.get("plugins", ())]
     for name, settings in config["datasets"].items():
         settings.update(
-            {key: absolute(settings[key]) for key in ("path", "boxes") if key in settings}
+            {key: absolute(settings[key]) for key in ("path", "boxes", "videos") if key in settings}
         )
         try:
             re.compile(settings.get("group_pattern", ""))

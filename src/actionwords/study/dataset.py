@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
-from actionwords.datasets.source import OWN_FORMATS, Source
+from actionwords.datasets.listed import has_times
+from actionwords.datasets.source import ANNOTATIONS, OWN_FORMATS, Source
 from actionwords.errors import InputError
 from actionwords.recipe import Recipe
 
@@ -19,8 +21,16 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 ONLY_FOR = {
     **{key: ["own"] for key in ("group_pattern", "independent", "precomputed", "fps")},
     **{key: ["own", "public"] for key in ("path", "boxes", "subset", "allow_cut_off")},
-    **{"multi_label": ["own", "demo"], "performers": ["demo"], "mirrors": ["public"]},
+    **{
+        "multi_label": ["own", "demo"],
+        "performers": ["demo"],
+        "recordings": ["demo"],
+        "mirrors": ["public"],
+    },
 }
+PER_SECOND = "max_descriptors_per_second"
+FOR_CLIPS = ("boxes", "precomputed", "multi_label", "store")
+FOR_RECORDINGS = ("partial", "point_events", "tiers", "videos", PER_SECOND)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +41,7 @@ class Dataset:
         shards: how many jobs share its extraction. Fixed, so that no video ever changes shard.
         cap: the most features stored for a video.
         store: whether learned descriptors and MIFS levels are stored even without a cap.
+        per_second: for recordings, which have no `cap`, the most features stored for each second.
         credit: whose videos they are, for captions.
     """
 
@@ -40,11 +51,12 @@ class Dataset:
     cap: int | None
     store: bool = False
     credit: str = ""
+    per_second: int | None = None
 
     def cap_of(self, recipe: Recipe) -> int | None:
         """The most features of a video that a recipe encodes."""
         cap = recipe.max_descriptors_per_video
-        return self.cap if cap == "dataset" else cap
+        return self.cap if cap == "dataset" or self.source.recordings else cap
 
 
 def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
@@ -57,6 +69,12 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     if given.get("precomputed") and for_videos:
         raise InputError(f"`{min(for_videos)}` has no effect on precomputed features.")
     settings = {**DEFAULTS[kind], **given}
+    if settings.setdefault("recordings", _has_bouts(given)):
+        settings = {PER_SECOND: 600, **settings, CAP: None}
+    unsuited = FOR_CLIPS if settings["recordings"] else FOR_RECORDINGS
+    if idle := given.keys() & unsuited:
+        other = "long recordings" if settings["recordings"] else "clips without start and end times"
+        raise InputError(f"`{min(idle)}` has no meaning for {other}.")
     own = settings.keys() & {each.name for each in fields(Source)}
     return Dataset(
         name,
@@ -65,4 +83,11 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
         cap=settings[CAP],
         store=settings.get("store", False),
         credit=settings.get("credit", ""),
+        per_second=settings.get(PER_SECOND),
     )
+
+
+def _has_bouts(given: Mapping[str, Any]) -> bool:
+    if given["format"] == "csv" and Path(given["path"]).is_file():
+        return has_times(Path(given["path"]))
+    return given["format"] in ANNOTATIONS

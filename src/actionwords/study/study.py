@@ -11,7 +11,7 @@ from actionwords.papers import claims
 from actionwords.papers.target import CLAIMS, EXPERIMENTS, GRID, PAGE, SCALE, Cells, Target
 from actionwords.papers.targets import PAPERS, TARGETS
 from actionwords.recipe import METHODS, Recipe
-from actionwords.study.complete import complete
+from actionwords.study.complete import check_for_recordings, complete
 from actionwords.study.dataset import CAP, Dataset, read_dataset
 from actionwords.study.grid import at_point, grid_points, shown
 
@@ -70,6 +70,10 @@ class Study:
         self._own = [each.name for each in (own, *grids)]
 
         self.check_precomputed(own)
+        for dataset in (each for each in self.datasets.values() if each.source.recordings):
+            for name, recipe in self.cells(own, dataset).items():
+                with within(f"experiments: {name}"):
+                    check_for_recordings(recipe, self.methods)
         self.models = {
             f"{dataset.name}-{name}": (dataset, recipe.but(splits="none"))
             for dataset in self.datasets.values()
@@ -97,7 +101,10 @@ class Study:
         self.shown = [name for name in self.targets if name in chosen]
         for name in self.shown:  # any other is checked when it is asked for
             self.cells(self.targets[name])
-        self.groups |= {each: [f"{each}/{name}" for name in self.models] for each in FOLDERS}
+        self.groups["models"] = [f"models/{name}" for name in self.models]
+        self.groups["vectors"] = [
+            f"vectors/{n}" for n, (d, _) in self.models.items() if not d.source.recordings
+        ]
         self.groups["index"] = [*self.shown, "index"]
 
     @property
@@ -143,7 +150,8 @@ class Study:
             name for name, each in self.datasets.items() if each.source.format in target.formats
         ]
         names = self.settings(target).get("datasets") or official or self.datasets
-        return [self.datasets[name] for name in names]
+        found = [self.datasets[name] for name in names]
+        return [each for each in found if not (target.name in TARGETS and each.source.recordings)]
 
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
         """A target's recipes at the study's scale; with a data set, those that run on it."""
@@ -209,6 +217,10 @@ class Study:
 
     def check_precomputed(self, target: Target) -> None:
         """Refuse cells that cannot run."""
+        if target.needs != "nothing" and not self.datasets_of(target):
+            raise InputError(
+                f"{target.name} needs a data set of clips, and not of long recordings."
+            )
         for dataset in (each for each in self.datasets_of(target) if each.source.precomputed):
             for name, recipe in self.cells(target, dataset).items():
                 if not self.can_run(recipe, dataset):

@@ -1,0 +1,1 @@
+"""Finding bouts in long recordings: windows, their scores over time, and how good the bouts are."""

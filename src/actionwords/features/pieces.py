@@ -1,0 +1,129 @@
+"""A long recording's features, found piece by piece on several cores.
+
+Tracking begins anew for each piece, a trajectory's length before it. So no piece depends on
+another, and the features are the same however many are worked on at once. In a shard, a recording
+has a chunk for each piece, and `times`: when each frame begins, and when the last one ends.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from actionwords.features.cap import lowest
+from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
+from actionwords.features.shard import quantise
+from actionwords.features.video import ASSUMED_RATE, Clip
+from actionwords.storage import Writer
+
+PIECE = 300  # frames
+CAPPED_TOGETHER = 15  # frames
+MOST_BYTES = 1e9  # of frames that wait
+
+
+class Piece(NamedTuple):
+    """Its number; its own frames after `lead` earlier ones; and its own frames' times."""
+
+    number: int
+    frames: list[np.ndarray]
+    lead: int
+    times: list[float]
+
+
+class _Held(Clip):
+    def __init__(self, frames: Sequence[np.ndarray]) -> None:
+        super().__init__("")
+        self._frames = frames
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return iter(self._frames)
+
+
+def track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
+    """The trajectories that end in a piece, as they are stored; and their number uncapped."""
+    lead = min(extractor.length, piece.lead)
+    rows = extractor.extract(_Held(piece.frames[piece.lead - lead :]))
+    rows["frame"] += piece.number * PIECE - lead
+    stored, block = quantise(rows, extractor), rows["frame"] // CAPPED_TOGETHER
+    if per_second:
+        cap, kept = max(round(per_second * CAPPED_TOGETHER * _interval(piece.times)), 1), block >= 0
+        for each in np.unique(block):
+            kept[block == each] = lowest(stored["lot"][block == each], cap)
+        stored = select(stored, kept)
+    return stored, count(rows)
+
+
+def look(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
+    """Likewise an ImageNetwork's features, pooled where the piece's stored trajectories are."""
+    frames, places = piece.frames[piece.lead :], np.empty((0, 3))
+    if trajectories:
+        x, y, t = (trajectories[name] for name in ("x", "y", "frame"))
+        places = np.column_stack(
+            [x / frames[0].shape[1], y / frames[0].shape[0], t - lag - piece.number * PIECE]
+        )
+    rows = concatenate(network.describe(_Held(frames), len(frames), places))
+    rows["frame"] += piece.number * PIECE
+    return quantise(rows, network), count(rows)
+
+
+def add_recording(
+    shards: Sequence[Writer],
+    key: str,
+    clip: Clip,
+    extractors: Sequence[Extractor],
+    describe: Callable[[Piece], Sequence[tuple[Rows, int]]],
+    threads: int = 1,
+    advance: Callable[[int], object] = lambda _: None,
+) -> None:
+    """Decode a recording once, and store each extractor's features in its own shard.
+
+    Args:
+        describe: gives what `track` or `look` does, for each extractor.
+        advance: is told the frames of each piece that is done.
+    """
+    times: list[float] = []
+    entries: list[dict[str, Any]] = [
+        {"found": 0, "chunks": [], "lag": each.lag} for each in extractors
+    ]
+    waiting: deque[tuple[int, Future[Sequence[tuple[Rows, int]]]]] = deque()
+
+    def store_oldest() -> None:
+        frames, done = waiting.popleft()
+        for shard, entry, (rows, found) in zip(shards, entries, done.result(), strict=True):
+            shard.add(rows, f"{key}/{len(entry['chunks'])}/")
+            entry["chunks"].append(count(rows))
+            entry["found"] += found
+        advance(frames)
+
+    with ThreadPoolExecutor(threads) as pool:
+        for piece in _pieces(clip, max(getattr(each, "length", 0) for each in extractors)):
+            times += piece.times
+            waiting.append((len(piece.times), pool.submit(describe, piece)))
+            while (
+                len(waiting) > min(threads, MOST_BYTES / PIECE / piece.frames[0].nbytes - 2)
+                and waiting
+            ):
+                store_oldest()
+        while waiting:
+            store_oldest()
+    for shard, entry in zip(shards, entries, strict=True):
+        shard.add({"times": np.array([*times, times[-1] + _interval(times)])}, f"{key}/")
+        shard.header.setdefault("videos", {})[key] = {**entry, "extent": clip.extent}
+
+
+def _pieces(clip: Clip, lead: int) -> Iterator[Piece]:
+    piece = Piece(0, [], 0, [])
+    for frame in clip:
+        if len(piece.times) == PIECE:
+            yield piece
+            before = piece.frames[-lead:] if lead else []
+            piece = Piece(piece.number + 1, before, len(before), [])
+        piece.frames.append(frame)
+        piece.times.append(clip.time)
+    yield piece
+
+
+def _interval(times: Sequence[float]) -> float:
+    return float(np.median(np.diff(times))) if len(times) > 1 else 1 / ASSUMED_RATE
