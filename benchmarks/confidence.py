@@ -1,4 +1,4 @@
-"""What a built study's probabilities are worth: python benchmarks/confidence.py STUDY.yaml [DATASET].
+"""What a study's probabilities are worth: python benchmarks/confidence.py STUDY.yaml [DATASET].
 
 Run it in the working directory. It prints each experiment's expected calibration error on the test
 videos, as a mean over the seeds. With a data set, it also leaves five seeded classes out of the
@@ -69,9 +69,7 @@ def main(file, dataset=None):
         for cell, seeds in zip(scored.cells, scored.scores, strict=True):
             found = list(unknown_classes(plan.checked(dataset).manifest, seeds[0].settings))
             area, kept, passed = np.mean(found, axis=0)
-            print(
-                f"{cell}: area {area:.2f}; at 0.5, {kept:.0%} of known and {passed:.0%} of unknown get a label"
-            )
+            print(f"{cell}: area {area:.2f}; reach 0.5: {kept:.0%} known, {passed:.0%} unknown")
 
 
 if __name__ == "__main__":

@@ -76,9 +76,7 @@ def main():
         os.chdir("/")
     for stage, each in costs.items():
         seconds, memory, declared = np.transpose(each)
-        print(
-            f"{stage}: {seconds.sum():.0f} s, {memory.max():,.0f} MB of {declared.max():,.0f} declared"
-        )
+        print(f"{stage}: {seconds.sum():.0f} s, {memory.max():,.0f} MB of {declared.max():,.0f}")
 
 
 if __name__ == "__main__":

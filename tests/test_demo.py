@@ -6,29 +6,34 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import pytest
 import yaml
 from direct import Build
-from helpers import actionwords, read_csv, write_study
-from project import SMALL
+from helpers import actionwords, film, read_csv, write_study
+from project import MOTIONS, SMALL
 
 from actionwords.datasets.demo import generate
 from actionwords.digests import file_digest
+from actionwords.features.weights import is_installed
 from actionwords.home import HOME
 from actionwords.papers.targets import TARGETS
 
 
 @pytest.fixture(scope="module")
-def reports(tmp_path_factory):
-    site, work = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("work")
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", site],
-        cwd=HOME,
-        check=True,
-    )
-    zipfile.ZipFile(next(site.glob("*.whl"))).extractall(site)
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(command, cwd=HOME, check=True)
+    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def reports(site, tmp_path_factory):
+    work = tmp_path_factory.mktemp("work")
     # Every target, but each on one of the two data sets, which halves the time.
     targets = yaml.safe_load((HOME / "config/config.yaml").read_text())["targets"]
     one = {"peng": targets["peng"], "lan": {**targets["lan"], "datasets": ["synthetic_multi"]}}
@@ -56,6 +61,41 @@ def test_methods_score_differently_between_chance_and_perfect(reports):
         ]
         assert len(set(values)) == 3
         assert chance + 10 < min(values) < max(values) - 10 < 90
+
+
+def test_the_demos_bouts_are_found_the_motionless_ones_too(reports):
+    rows = read_csv(reports / "experiments_classes.csv")
+    found = {
+        r["class"]: float(r["value"])
+        for r in rows
+        if (r["experiment"], r["metric"]) == ("baseline", "frame_f1")
+    }
+    assert set(found) == {"wave", "kick", "squat", "freeze"}
+    assert min(found.values()) > 50  # always answering yes gets 26
+
+
+@pytest.mark.slow
+def test_train_and_predict_are_the_whole_job(site, tmp_path):
+    """With the extra `network`, this runs DINOv2-small."""
+    for seed, (label, person) in enumerate(product(MOTIONS, range(4))):
+        (folder := tmp_path / ("new" if person == 3 else f"my clips/{label}")).mkdir(
+            parents=True, exist_ok=True
+        )
+        film(
+            folder / f"p{person}_{label}.avi",
+            seed,
+            velocity=MOTIONS[label],
+            frames=40,
+            size=(128, 96),
+            side=60,
+        )
+    options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
+    trained = actionwords("train", "my clips", "--groups", r"^(p\d)", "-o", "m.npz", **options)
+    predicted = actionwords("predict", "m.npz", "new", **options)
+    assert trained.text.startswith(f"Method: {'best' if is_installed() else 'motion'}, since")
+    assert "Report: reports/my_clips/index.html" in trained.text
+    assert len((trained.text + predicted.text).splitlines()) < 40
+    assert [line.split(",")[1] for line in predicted.stdout.splitlines()[1:]] == sorted(MOTIONS)
 
 
 def test_every_output_of_synthetic_data_says_so(reports):
