@@ -68,7 +68,7 @@ def train(
         follow(command)
     elif status := subprocess.call(command):
         sys.exit(status)
-    model = Path("reports", name, "models", f"{name}-{method}.npz")
+    model = _model(name, method)
     if output:
         with whole(output) as partial:
             shutil.copy(model, partial)
@@ -127,7 +127,6 @@ def _check_output(output: Path) -> None:
 
 def _write(file: Path, study: dict[str, Any]) -> None:
     """It replaces only an unedited study of the same videos, which the stamp tells."""
-    body = yaml.safe_dump(study, sort_keys=False, allow_unicode=True, default_flow_style=None)
     if file.exists():
         earlier = file.read_text(encoding="utf-8", errors="replace").split("\n", 2)[-1]
         if digest(earlier) not in file.read_text(encoding="utf-8", errors="replace"):
@@ -135,7 +134,20 @@ def _write(file: Path, study: dict[str, Any]) -> None:
                 f"{file} is a study of your own, and stays as it is. To run it: "
                 f"actionwords run all models --configfile {shlex.quote(str(file))}"
             )
-        [then], [now] = (each["datasets"].values() for each in (yaml.safe_load(earlier), study))
+        before = yaml.safe_load(earlier)
+        [(name, now)], [then] = study["datasets"].items(), before["datasets"].values()
         if os.path.realpath(then["path"]) != os.path.realpath(now["path"]):
             raise InputError(f"{file} is the study of {then['path']}. Train in another directory.")
+        # An earlier method stays beside this one, so that its model does too.
+        built = {
+            n: e
+            for n, e in before["experiments"].items()
+            if then == now and _model(name, n).exists()
+        }
+        study = {**study, "experiments": built | study["experiments"]}
+    body = yaml.safe_dump(study, sort_keys=False, allow_unicode=True, default_flow_style=None)
     write_text(file, HEADER.format(stamp=digest(body), file=shlex.quote(str(file))) + body)
+
+
+def _model(name: str, method: str) -> Path:
+    return Path("reports", name, "models", f"{name}-{method}.npz")

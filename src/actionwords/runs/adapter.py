@@ -123,7 +123,12 @@ class Adapter:
                 files = [
                     os.path.abspath(file) for each in self._asked for file in self.study.files(each)
                 ]
-                tell("planned", jobs=jobs, files=files, cores=self._workflow.cores)
+                tell(
+                    "planned",
+                    jobs=jobs,
+                    files=files,
+                    cores=self._workflow.global_resources["_cores"].value,
+                )
             built = str(schedule.file(self.plan.final(goal)))
             first = goal == min(self._asked)  # without a job, a run would not come to `finish`
             if not is_published(self.study, goal, built) or (
