@@ -16,7 +16,7 @@ from actionwords import Clip, Model
 
 
 def main(model, *videos):
-    classifier, kept = Model(model, fps=30), Counter()
+    classifier, kept = Model(model, fps=30, any_rate=True), Counter()
     for video in videos:
         with TemporaryDirectory() as folder:
             reference = clean(Path(video), Path(folder))

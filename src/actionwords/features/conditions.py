@@ -66,7 +66,7 @@ class Conditions:
     Attributes:
         sides: the least and the greatest short side.
         rates: the least and the greatest frames a second; None if no video states a rate.
-        picture_rate: the new pictures a second that nine videos in ten reach.
+        picture_rate: the new pictures a second that 19 videos in 20 reach.
         cropped: the displayed sizes from which a crop was taken.
         frames: the median and the greatest number of a video's frames.
     """
@@ -92,7 +92,7 @@ class Conditions:
         if not stated:
             return cls([min(sides), max(sides)], None, None, cropped, frames)
         rates, pictures = np.minimum(stated, preparation.max_fps or np.inf).T.tolist()
-        usual = float(np.quantile(pictures, 0.1, method="lower"))
+        usual = float(np.quantile(pictures, 0.05, method="lower"))
         return cls([min(sides), max(sides)], [min(rates), max(rates)], usual, cropped, frames)
 
     def adapt(self, preparation: Preparation, path: Path | str, video: Probe) -> Preparation:
@@ -122,7 +122,8 @@ class Conditions:
             trained = " to ".join(dict.fromkeys(f"{each:.3g}" for each in self.rates))
             raise InputError(
                 f"{path} has {rate:.3g} frames/s{padded}, and the model was trained at {trained}, "
-                f"so its label could not be trusted. Train one with `max_fps: {rate:.3g}`."
+                f"so its label could not be trusted. Train one with `max_fps: {rate:.3g}`, "
+                "or add --any-rate."
             )
 
     def _crop(self, crop: Sequence[int], path: Path | str, size: Sequence[int]) -> list[int]:

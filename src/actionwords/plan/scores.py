@@ -45,7 +45,7 @@ class ScorePlanner:
     def __init__(self, features: FeaturePlanner) -> None:
         self.features, self.data, self.methods = features, features.data, features.methods
         self.manifest, self.seed = features.data.manifest, features.seed
-        for name in ("kernels", "scores", "pool", "_statistics", "_pca"):
+        for name in ("kernels", "scores", "pool", "codebook", "_statistics", "_pca"):
             setattr(self, name, cache(getattr(self, name)))
 
     def kernels(self, recipe: Recipe) -> list[tuple[list[Recipe], Candidate | None]]:

@@ -69,6 +69,7 @@ class Checked:
     def __init__(self, dataset: Dataset, download: Result, manifest: Manifest) -> None:
         self.dataset, self.download, self.manifest = dataset, download, manifest
         self.select = cache(lambda **narrowed: Selection(self, **narrowed))
+        self._priority = cache(digest)
         self._sets = cache(lambda per_fold: vocabulary_sets(manifest, per_fold))
 
     def vocabulary_sets(self, recipe: Recipe) -> list[Served]:
@@ -93,5 +94,5 @@ class Checked:
 
     def some(self, keys: Iterable[str], seed: int) -> Selection:
         """A seeded choice of as many videos as are worth tracking again."""
-        chosen = sorted(keys, key=lambda key: digest(key, seed))[:SAMPLED_VIDEOS]
+        chosen = sorted(keys, key=lambda key: self._priority(key, seed))[:SAMPLED_VIDEOS]
         return self.select(keys=tuple(sorted(chosen)))
