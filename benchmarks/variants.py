@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests python benchmarks/variants.py MODEL VIDEO...
 
-Each video is written in every way that tests/recordings.py knows, by ffmpeg.
+Each video's first 40 frames are written in every way that tests/recordings.py knows, by ffmpeg.
 """
 
 import sys
@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from recordings import KINDS, clean, variant
+from recordings import KINDS, clean, ffmpeg, variant
 
 from actionwords import Clip, Model
 
@@ -19,7 +19,10 @@ def main(model, *videos):
     classifier, kept = Model(model, fps=30, any_rate=True), Counter()
     for video in videos:
         with TemporaryDirectory() as folder:
-            reference = clean(Path(video), Path(folder))
+            short = ffmpeg(
+                "-i", Path(video), "-an -frames:v 40 -c:v ffv1", Path(folder, "short.avi")
+            )
+            reference = clean(short, Path(folder))
             frames = sum(1 for _ in Clip(reference))
             paths = [
                 reference,

@@ -35,7 +35,14 @@ class Size:
         for i in range(self.videos):
             place, label = divmod(i, self.classes)
             video = Video(str(i), "", [str(label)], str(place % 25), self.roles(place))
-            videos.append(replace(video, salt=f"{i} of {self.videos}", frames=round(self.frames / self.videos), size=self.size))
+            videos.append(
+                replace(
+                    video,
+                    salt=f"{i} of {self.videos}",
+                    frames=round(self.frames / self.videos),
+                    size=self.size,
+                )
+            )
         return (given_splits if videos[0].roles else leave_one_group_out)(videos)
 
 

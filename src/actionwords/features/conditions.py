@@ -107,7 +107,8 @@ class Conditions:
             )
         preparation = replace(preparation, min_side=least, short_side=greatest)
         check_size(path, video.size, preparation)
-        if self.rates and video.rate and video.rate > TOLERANCE * self.rates[1]:
+        rate = min(video.rate or 0, preparation.max_fps or np.inf)  # as training would have it
+        if self.rates and rate > TOLERANCE * self.rates[1]:
             preparation = replace(preparation, max_fps=self.rates[1])
         return preparation
 
