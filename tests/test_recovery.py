@@ -17,6 +17,11 @@ from helpers import film
 from actionwords.errors import InputError
 
 
+def heed_ctrl_c():
+    """A shell's background job, as the tests may be, ignores it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def kill_during(project, stage):
     """kill -9 the workflow and its jobs once one of a stage's has begun its work."""
     project.wait_for(stage, process := project.start())
@@ -78,7 +83,7 @@ def test_many_videos_without_features_stop_the_run(squares):
 def test_ctrl_c_prints_no_traceback_and_leaves_nothing_behind(tmp_path):
     video = film(tmp_path / "long.avi", frames=3000)
     command = [sys.executable, "-m", "actionwords", "extract", video, "-o", tmp_path / "out.npz"]
-    process = psutil.Popen(command, stderr=subprocess.PIPE)
+    process = psutil.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c)
     while str(video) not in [file.path for file in process.open_files()]:
         time.sleep(0.01)
     process.send_signal(signal.SIGINT)
@@ -88,7 +93,9 @@ def test_ctrl_c_prints_no_traceback_and_leaves_nothing_behind(tmp_path):
 
 def test_ctrl_c_during_a_run_prints_no_traceback(project, built):
     shutil.rmtree(project.folder / "results")
-    process = project.start(stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0)
+    process = project.start(
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0, preexec_fn=heed_ctrl_c
+    )
     project.wait_for("extract", process)
     os.killpg(process.pid, signal.SIGINT)
     assert b"Traceback" not in process.communicate()[0]

@@ -67,22 +67,22 @@ class Adapter:
 
         def files(wildcards: Any) -> list[str]:
             job = self._describe(wildcards.key)
-            return list(job["inputs"].get(name, ())) if job else [NO_JOB]
+            return list(job["inputs"].get(name, ())) if job else [NO_JOB] * (not self._on_node)
 
         return files
 
     def settings(self, wildcards: Any) -> str:
         """Its settings, as JSON."""
-        return json.dumps(self._describe(wildcards.key)["settings"])
+        return json.dumps(self._describe(wildcards.key).get("settings"))
 
     def memory(self, wildcards: Any) -> int:
         """Its memory, in MB."""
-        return int(self._describe(wildcards.key)["memory"] / 1e6)
+        return int(self._describe(wildcards.key).get("memory", 0) / 1e6)
 
     def runtime(self, least: int) -> Callable[[Any], int]:
         """Its time limit on a cluster, in minutes."""
         return lambda wildcards: max(
-            least, round(SLACK * self._describe(wildcards.key)["seconds"] / 60)
+            least, round(SLACK * self._describe(wildcards.key).get("seconds", 0) / 60)
         )
 
     def threads(self, wildcards: Any) -> int:
