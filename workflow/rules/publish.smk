@@ -1,6 +1,7 @@
 # The rules that users name. They copy keyed results to fixed names under reports/.
 
 import re
+from pathlib import Path
 
 for target in study.targets.values():
 
@@ -22,7 +23,7 @@ for target in study.targets.values():
             "../../envs/features.yaml"
         params:
             title=target.title,
-            to=f"reports/{study.name}/",
+            to=lambda wildcards, output: Path(output[0]).parent,
         shell:
             "cp {input.folder:q}/* {params.to:q} 2>{log:q}"
 
