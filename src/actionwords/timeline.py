@@ -59,7 +59,9 @@ def open_timeline(
         [] if w is None else list(k.channels) for k, w in zip(header.kernels, weights, strict=True)
     ]
     _check_summable(model, [i for each in used for i in each])
+    advance("checking the video", 0, 1)
     preparation, frames = model.prepare(video)
+    advance("finding features", 0, frames)
     clip = Clip(video, preparation)
     with temporary_folder() as folder, ExitStack() as stack:
         sources = {header.channels[i].source for each in used for i in each}

@@ -48,7 +48,7 @@ def note(text: str) -> None:
 
 
 class Meter:
-    """Shows how far each part of the work on a recording is."""
+    """Shows how far each part of the work on a recording is. Zero frames say that one begins."""
 
     def __init__(self, name: str) -> None:
         self.name, self._doing, self._done = name, "", 0
@@ -56,11 +56,14 @@ class Meter:
 
     def __call__(self, doing: str, frames: int, total: int) -> None:
         if doing != self._doing:
-            self._doing, self._done, self._start = doing, 0, self._last
+            self._doing, self._done = doing, 0
+            self._start = self._last if frames else time.monotonic()
         self._done, self._last = self._done + frames, time.monotonic()
         share = min(self._done / total, 1)
-        left = duration((self._last - self._start) * (1 / share - 1))
-        line = f"{self.name}: {doing}, {share:.0%}, about {left} left"
+        line = f"{self.name}: {doing}"
+        if share:
+            left = duration((self._last - self._start) * (1 / share - 1))
+            line += f", {share:.0%}, about {left} left"
         if sys.stderr.isatty():
             print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
         elif self._last - self._shown > QUIET:
