@@ -8,12 +8,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from actionwords.commands.terminal import duration
+from actionwords.commands.terminal import QUIET, duration
 from actionwords.datasets.folders import videos_under
 from actionwords.errors import InputError, VideoWarning
 from actionwords.model import Model
-
-QUIET = 60  # seconds between lines of progress in a file or a pipe
 
 
 def open_model(path: Path, **options: Any) -> Model:

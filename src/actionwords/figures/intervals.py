@@ -22,8 +22,8 @@ class Intervals:
         self._tested = np.unique(np.concatenate(manifest.splits))
         self.bootstrap = Bootstrap(manifest.units, self._tested, seed)
         self.obstacle = obstacle(data)
-        weights = np.vstack([np.ones(len(manifest.videos)), self.bootstrap.weights])
-        self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, weights))
+        self._weights = np.vstack([np.ones(len(manifest.videos)), self.bootstrap.weights])
+        self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, self._weights))
 
     def score(self, cell: str, metric: str) -> tuple[float, float, float]:
         """A cell's score, and the ends of its interval.
@@ -36,9 +36,8 @@ class Intervals:
     def f1_by_class(self, cell: str, metric: str) -> np.ndarray:
         """(classes, 3): likewise each class's F1 on recordings, and the ends of its interval."""
         splits = self.data.splits(cell)
-        weights = np.vstack([np.ones(len(self.data.manifest.videos)), self.bootstrap.weights])
         scores = np.array(
-            [class_f1(each[:, :, F1[metric]], weights[:, test]) for each, test in splits]
+            [class_f1(each[:, :, F1[metric]], self._weights[:, test]) for each, test in splits]
         )
         untested = np.isnan(scores[:, 0]).any(axis=0)
         return np.array(
