@@ -34,11 +34,12 @@ def test_pca_equals_scikit_learns(rng):
     np.testing.assert_allclose(Projection.fit(x)(x), theirs, atol=1e-3)
 
 
-def test_kmeans_takes_scikit_learns_steps(rng):
+@pytest.mark.parametrize(("words", "steps"), [(12, 4), (400, 20)])  # of 400, most soon stay
+def test_kmeans_takes_scikit_learns_steps(rng, words, steps):
     x = rng.normal(size=(5000, 9)).astype(np.float32)
-    start = fit_kmeans(x, 12, 0, iterations=0).words
-    theirs = KMeans(12, init=start, max_iter=4, tol=0).fit(x).cluster_centers_
-    np.testing.assert_allclose(fit_kmeans(x, 12, 0, iterations=4).words, theirs, atol=1e-4)
+    start = fit_kmeans(x, words, 0, iterations=0).words
+    theirs = KMeans(words, init=start, max_iter=steps, tol=0).fit(x).cluster_centers_
+    np.testing.assert_allclose(fit_kmeans(x, words, 0, steps).words, theirs, atol=1e-4)
 
 
 def test_duplicates_waste_no_words(rng):

@@ -69,6 +69,9 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     if given.get("precomputed") and for_videos:
         raise InputError(f"`{min(for_videos)}` has no effect on precomputed features.")
     settings = {**DEFAULTS[kind], **given}
+    # So that a study which others wrote runs, unedited, on a copy that one has.
+    if kind == "public" and (copy := Path("resources", given["format"], "copy")).exists():
+        settings.setdefault("path", str(copy.resolve()))
     if settings.setdefault("recordings", _has_bouts(given)):
         settings = {PER_SECOND: 600, **settings, CAP: None}
     unsuited = FOR_CLIPS if settings["recordings"] else FOR_RECORDINGS
