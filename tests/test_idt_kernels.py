@@ -9,7 +9,7 @@ from scipy import ndimage
 from actionwords.features.idt.camera import estimate_homography, stabilise
 from actionwords.features.idt.corners import corner_score, strongest_corners
 from actionwords.features.idt.expansion import expand
-from actionwords.features.idt.flow import pyramid_flow, refine
+from actionwords.features.idt.flow import enlarge, pyramid_flow, refine
 from actionwords.features.idt.histograms import ALL_BINS, BINS, patch_histograms
 from actionwords.features.idt.median import median5
 from actionwords.features.idt.pyramid import Pyramid
@@ -79,6 +79,14 @@ def test_flow_iteration(rng, size):
         expected = slow_refine(first, second, flow)
         refine(first, second, flow)
         np.testing.assert_allclose(flow, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_flow_is_enlarged_bilinearly(rng, size):
+    coarse = rng.normal(size=(2, round(size[0] / 2**0.5), round(size[1] / 2**0.5)))
+    enlarge(coarse.astype(np.float32), fine := np.empty((2, *size), np.float32))
+    expected = [2**0.5 * cv2.resize(each, size[::-1]) for each in coarse]
+    np.testing.assert_allclose(fine, expected, atol=1e-4)
 
 
 def flows(first, second):

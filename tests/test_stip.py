@@ -3,11 +3,11 @@ from itertools import product
 import cv2
 import numpy as np
 import pytest
-from helpers import actionwords, film, relative_error
+from helpers import actionwords, film, relative_error, texture
 from scipy import ndimage
 
 from actionwords.features.extractor import count
-from actionwords.features.stip import gaussian, points
+from actionwords.features.stip import gaussian, lucas_kanade, points
 from actionwords.features.stip.points import InterestPoints
 from actionwords.features.video import Clip
 
@@ -159,6 +159,18 @@ def test_half_the_rows_suffice_for_smooth_products(rng, h):
     expected = ndimage.gaussian_filter1d(products, 4, 0, radius=16, mode="nearest")
     assert len(rows) <= h / 2 + gaussian.RAMP + 2
     assert abs(weights @ products[rows] - expected).max() < 3e-4 * expected.max()
+
+
+@pytest.mark.parametrize(("size", "window"), [((60, 83), 5), ((11, 13), 5), ((97, 70), 11)])
+def test_lucas_kanade_equals_opencvs(rng, size, window):
+    earlier = texture(rng, *size)
+    earlier[:9, :20] = 7  # no gradient
+    later = np.roll(earlier, (1, -2), (0, 1))
+    start = np.float32(np.argwhere(np.ones(size))[::7, ::-1] + 0.5).copy()
+    settings = {"winSize": (window, window), "maxLevel": 3, "criteria": (1, 1, 0)}
+    theirs = cv2.calcOpticalFlowPyrLK(earlier, later, start, None, **settings)[0]
+    pyramids = (lucas_kanade.pyramid(each, window) for each in (earlier, later))
+    np.testing.assert_allclose(lucas_kanade.follow(*pyramids, start, window), theirs, atol=0.01)
 
 
 def test_a_clip_too_short_for_the_binary_has_points(rng):

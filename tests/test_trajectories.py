@@ -8,6 +8,7 @@ from actionwords.errors import InputError
 from actionwords.features.extractor import concatenate, count
 from actionwords.features.idt.histograms import ALL_BINS, BINS, patch_histograms
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
+from actionwords.features.registry import EXTRACTORS
 from actionwords.features.video import Clip
 
 
@@ -108,3 +109,14 @@ def test_command_names_a_file_that_is_no_video(tmp_path):
     assert result.returncode == 1
     assert result.text == "Error: notes.avi cannot be decoded as a video. Replace or remove it.\n"
     assert not (tmp_path / "out.npz").exists()
+
+
+@pytest.mark.parametrize("name", ["idt", "dt", "stip"])
+def test_features_are_the_same_on_any_number_of_threads(tmp_path, name):
+    video = film(tmp_path / "a.avi", frames=140, velocity=(2, 1), pan=(1, 0), size=(128, 96))
+    boxes = tmp_path / "a.bb"
+    boxes.write_text("".join(f"{t} {t % 50} 10 {t % 50 + 60} 80 1\n" for t in range(140)))
+    one, three = (EXTRACTORS[name]().extract(Clip(video, boxes=boxes, threads=n)) for n in (1, 3))
+    assert len(one["frame"]) > 10
+    for column in one:
+        np.testing.assert_array_equal(three[column], one[column])

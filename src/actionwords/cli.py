@@ -1,6 +1,8 @@
 """The command `actionwords`."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -24,6 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     else:
         options = vars(_parser().parse_args(arguments))
     name = options.pop("command")
+    # Collecting garbage during the imports and at exit would take a third of the start.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         stop_quietly_on_interrupt()
         getattr(import_module(f"actionwords.commands.{name}"), name)(**options)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from filelock import FileLock
+from numba.core.runtime import rtsys
 
 from actionwords.code_digests import code_digest
 from actionwords.digests import file_digest
@@ -47,6 +48,11 @@ def kernel(function: Function) -> Function:
                     Path(f"{file}.sha256").write_text(file_digest(file))
             return compiled
 
+    def load(signature: Any, context: Any) -> Any:
+        # Numba's own would first import all that compiling needs, which takes longer than loading.
+        rtsys.initialize(context)
+        return dispatcher._cache._load_overload(signature, context)
+
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "lock").touch()
@@ -55,7 +61,7 @@ def kernel(function: Function) -> Function:
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = root
-        dispatcher.compile = locked
+        dispatcher.compile, dispatcher._cache.load_overload = locked, load
     return cast(Function, dispatcher)
 
 

@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
-import psutil
+MOST_THREADS = 8  # on one video; decoding, on one, cannot feed more
 
 
 def memory_limit(root: Path = Path("/")) -> int:
     """In bytes: the machine's memory, or less in a container or a cluster's allocation."""
+    import psutil  # which applying a model need not wait for
+
     limits, groups = [psutil.virtual_memory().total], root / "proc/self/cgroup"
     for line in groups.read_text().splitlines() if groups.exists() else ():
         _, controllers, group = line.split(":", 2)
@@ -26,3 +28,8 @@ def memory_limit(root: Path = Path("/")) -> int:
 def usable_cores() -> int:
     """Those that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def video_threads() -> int:
+    """How many threads a command gives to one video."""
+    return min(usable_cores(), MOST_THREADS)

@@ -14,6 +14,7 @@ from actionwords.errors import InputError, VideoWarning
 from actionwords.features.channel import Channel
 from actionwords.features.shard import Shard, add_video, temporary_shards
 from actionwords.features.video import Clip
+from actionwords.machine import video_threads
 from actionwords.model_file import MOST_STEPS, File, ModelFile
 from actionwords.storage import Writer
 from actionwords.timeline import check_detector, open_timeline
@@ -118,7 +119,8 @@ class Model(ModelFile):
                 f"The model was trained {'with' if header.boxes else 'without'} boxes "
                 "around people, so predict likewise."
             )
-        clip, vectors = Clip(video, self.prepare(video, whole=True)[0], boxes), {}
+        preparation, vectors = self.prepare(video, whole=True)[0], {}
+        clip = Clip(video, preparation, boxes, threads=video_threads())
         sources = {each.source for each in wanted.values()}
         guides = {guide for i in sources if (guide := header.sources[i].guide) is not None}
         # Through files, so that features are capped and quantised as in training.

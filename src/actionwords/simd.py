@@ -110,8 +110,26 @@ def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Any:
     return apply
 
 
-minimum = _lanewise(lambda llvm, a, b: llvm.select(llvm.fcmp_ordered("<", a, b), a, b))
-maximum = _lanewise(lambda llvm, a, b: llvm.select(llvm.fcmp_ordered(">", a, b), a, b))
+def _least(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def _greatest(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+minimum, maximum = _lanewise(_least), _lanewise(_greatest)
+
+
+@intrinsic
+def floor(_: Any, vector: Any) -> Any:
+    """Each lane rounded down."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, name = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR]), f"llvm.floor.v{LANES}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return _VECTOR(vector), generate
 
 
 def _arithmetic(instruction: str, *operators: Any) -> None:
@@ -144,3 +162,25 @@ def transpose(_: Any, rows: Any) -> Any:
 
     eight = types.UniTuple(_VECTOR, LANES)
     return eight(eight), generate
+
+
+def _merged(builder: Any, a: list[Any], b: list[Any]) -> list[Any]:
+    """Batcher's odd-even merge. The compiler drops the comparisons whose results go unused."""
+    if len(a) * len(b) == 0:
+        return a + b
+    if len(a) * len(b) == 1:
+        return [_least(builder, *a, *b), _greatest(builder, *a, *b)]
+    even, odd = (_merged(builder, a[i::2], b[i::2]) for i in (0, 1))
+    pairs = (_merged(builder, odd[i : i + 1], even[i + 1 : i + 2]) for i in range(len(even)))
+    return [even[0], *(each for pair in pairs for each in pair)]
+
+
+@intrinsic
+def merge(_: Any, a: Any, b: Any) -> Any:
+    """One tuple of vectors that ascends in each lane, from two that do."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = (list(cgutils.unpack_tuple(builder, each)) for each in values)
+        return context.make_tuple(builder, signature.return_type, _merged(builder, *parts))
+
+    return types.UniTuple(_VECTOR, len(a) + len(b))(a, b), generate

@@ -19,13 +19,12 @@ from actionwords.features.extractor import Rows
 from actionwords.features.pieces import Piece, add_recording, look, track
 from actionwords.features.shard import Shard, write_shard
 from actionwords.features.video import Clip
-from actionwords.machine import usable_cores
+from actionwords.machine import video_threads
 from actionwords.model_file import File, ModelFile
 from actionwords.storage import temporary_folder
 
 #: Is told what is being done, how many more frames of that are done, and about how many there are.
 Advance = Callable[[str, int, int], object]
-MOST_THREADS = 8
 #: With a model of clips: the longest window and the default one, in steps.
 LONGEST, USUAL = 61, 9
 PER_SECOND = 1500  # features, likewise
@@ -165,7 +164,7 @@ def _extract(
             clip,
             list(extractors.values()),
             describe,
-            min(usable_cores(), MOST_THREADS),
+            video_threads(),
             advance,
         )
 

@@ -10,6 +10,7 @@ from actionwords.errors import InputError
 from actionwords.features.probe import probe
 from actionwords.features.registry import EXTRACTORS
 from actionwords.features.video import Clip
+from actionwords.machine import video_threads
 from actionwords.storage import whole
 
 
@@ -23,7 +24,7 @@ def extract(video: Path, features: str, output: Path, boxes: Path | None) -> Non
         raise InputError("Boxes serve to estimate the camera's motion, which only idt does.")
     for fault in probe(video).faults:
         print(f"Warning: {fault}.", file=sys.stderr)
-    rows = EXTRACTORS[features]().extract(Clip(video, boxes=boxes))
+    rows = EXTRACTORS[features]().extract(Clip(video, boxes=boxes, threads=video_threads()))
     with whole(output) as partial:
         np.savez(partial, **rows)  # type: ignore[arg-type]
     print(f"{len(rows['frame']):,} features in {output}", file=sys.stderr)

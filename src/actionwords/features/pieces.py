@@ -5,9 +5,8 @@ another, and the features are the same however many are worked on at once. In a 
 has a chunk for each piece, and `times`: when each frame begins, and when the last one ends.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ import numpy as np
 from actionwords.features.cap import lowest
 from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
 from actionwords.features.shard import quantise
+from actionwords.features.threads import in_order
 from actionwords.features.video import ASSUMED_RATE, Clip
 from actionwords.storage import Writer
 
@@ -87,27 +87,17 @@ def add_recording(
     entries: list[dict[str, Any]] = [
         {"found": 0, "chunks": [], "lag": each.lag} for each in extractors
     ]
-    waiting: deque[tuple[int, Future[Sequence[tuple[Rows, int]]]]] = deque()
-
-    def store_oldest() -> None:
-        frames, done = waiting.popleft()
-        for shard, entry, (rows, found) in zip(shards, entries, done.result(), strict=True):
+    pieces = _pieces(clip, max(getattr(each, "length", 0) for each in extractors))
+    pieces = chain(iter([first := next(pieces)]), pieces)
+    threads = int(np.clip(MOST_BYTES / PIECE / first.frames[0].nbytes - 2, 1, threads))
+    del first
+    for own_times, described in in_order(lambda p: (p.times, describe(p)), pieces, threads):
+        for shard, entry, (rows, found) in zip(shards, entries, described, strict=True):
             shard.add(rows, f"{key}/{len(entry['chunks'])}/")
             entry["chunks"].append(count(rows))
             entry["found"] += found
-        advance(frames)
-
-    with ThreadPoolExecutor(threads) as pool:
-        for piece in _pieces(clip, max(getattr(each, "length", 0) for each in extractors)):
-            times += piece.times
-            waiting.append((len(piece.times), pool.submit(describe, piece)))
-            while (
-                len(waiting) > min(threads, MOST_BYTES / PIECE / piece.frames[0].nbytes - 2)
-                and waiting
-            ):
-                store_oldest()
-        while waiting:
-            store_oldest()
+        times += own_times
+        advance(len(own_times))
     for shard, entry in zip(shards, entries, strict=True):
         shard.add({"times": np.array([*times, times[-1] + _interval(times)])}, f"{key}/")
         shard.header.setdefault("videos", {})[key] = {**entry, "extent": clip.extent}

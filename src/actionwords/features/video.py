@@ -24,6 +24,7 @@ class Clip:
         boxes: a file of boxes around people, if there is one.
         first, last: frames of the file, counted from 0 and both included.
         step: of the prepared frames, only every step-th is given.
+        threads: how many an extractor may use. Its features are the same with any number.
         index: the file's frame that was given last.
         time: that frame's, in the file's own seconds.
         decoded: frames of the file decoded so far.
@@ -40,6 +41,7 @@ class Clip:
     first: int = 0
     last: int | None = None
     step: int = 1
+    threads: int = 1
 
     def __post_init__(self) -> None:
         self.index = self.decoded = 0

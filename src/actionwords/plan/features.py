@@ -14,6 +14,7 @@ from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.pieces import PIECE
+from actionwords.machine import MOST_THREADS
 from actionwords.methods import Methods, component
 from actionwords.plain_data import dump
 from actionwords.plan import costs
@@ -32,7 +33,6 @@ from actionwords.stages.settings import (
     Tracking,
 )
 
-MOST_THREADS = 8  # of one recording
 EXTRACTOR = ("features", "feature_options")
 LEARNING = (*EXTRACTOR, "descriptor_options", "training_volumes", "learned_on")
 NETWORK = (*EXTRACTOR, "guide", "max_descriptors_per_video")

@@ -55,8 +55,8 @@ def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) ->
     Frames are (h, w) uint8, and positions are rounded to 1/32 pixel as in the original.
     """
     h, w = later.shape
-    out = earlier.copy()
-    places = np.empty((2, w), np.int32)
+    out, upper = earlier.copy(), later.reshape(-1)
+    lower, places, one = upper[w:], np.empty((3, w), np.int32), np.uint32(1)
     (a, b, c), (d, e, f), (g, i, j) = homography
     for y in range(h):
         for x in range(w):
@@ -64,13 +64,14 @@ def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) ->
             inverse = 1 / (g * column + i * y + j)
             px, py = (a * column + b * y + c) * inverse, (d * column + e * y + f) * inverse
             inside = (px > RIM) & (px < w - 1 - RIM) & (py > RIM) & (py < h - 1 - RIM)
-            places[0, x] = np.int32(np.rint(px * SUBPIXELS) if inside else -1.0)
-            places[1, x] = np.int32(np.rint(py * SUBPIXELS) if inside else -1.0)
+            across = np.int32(np.rint(px * SUBPIXELS) if inside else 0.0)
+            down = np.int32(np.rint(py * SUBPIXELS) if inside else 0.0)
+            places[0, x] = (down >> 5) * np.int32(w) + (across >> 5)  # 0 only outside
+            places[1, x], places[2, x] = across & 31, down & 31
         for x in range(w):
-            if places[0, x] >= 0:
-                left, fx = places[0, x] >> 5, places[0, x] & 31
-                top, fy = (places[1, x] >> 5) & 0xFFFFFF, places[1, x] & 31
-                upper = (SUBPIXELS - fx) * later[top, left] + fx * later[top, left + 1]
-                lower = (SUBPIXELS - fx) * later[top + 1, left] + fx * later[top + 1, left + 1]
-                out[y, x] = ((SUBPIXELS - fy) * upper + fy * lower + 512) >> 10
+            if places[0, x]:
+                at, fx, fy = np.uint32(places[0, x]), places[1, x], places[2, x]
+                above = (SUBPIXELS - fx) * upper[at] + fx * upper[at + one]
+                below = (SUBPIXELS - fx) * lower[at] + fx * lower[at + one]
+                out[y, x] = ((SUBPIXELS - fy) * above + fy * below + 512) >> 10
     return out

@@ -4,14 +4,12 @@ It differs from OpenCV's in that every level's flow is kept, and is median-filte
 before it starts the next level.
 """
 
-import cv2
 import numpy as np
 from numpy import float32, int32
 
-from actionwords.features.borders import replicate_ends
 from actionwords.features.idt.median import median5
 from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, load, maximum, store, transpose, within
+from actionwords.simd import LANES, Vector, load, maximum, splat, store, transpose, within
 
 ITERATIONS = 2
 RADIUS = 5
@@ -20,12 +18,12 @@ WINDOW = (_gauss / (2 * _gauss.sum() - _gauss[0])).astype(float32)
 DAMPING = np.array([0.14, 0.14, 0.4472, 0.4472, 0.4472, 1], float32)  # by distance from an edge
 REGULARISER = float32(1e-3)
 ROUNDING = np.finfo(float32).eps
-RING = 16  # rows kept for the vertical blur: a power of two above 2 * RADIUS
+ROOT_TWO = float32(np.sqrt(2))
+ROWS = 4  # that are blurred vertically together, and so share their loads
+RING = 16  # rows kept for that: a power of two, at least ROWS + 2 * RADIUS
 
-# What each frame's coefficients add to ((b - b') / 2, the diagonal of A, its off-diagonal).
-FIRST = np.array([0.5, 0.5, 0.5, 0.5, 0.25, 0, 0, 0], float32)
-SECOND = np.array([-0.5, -0.5, 0.5, 0.5, 0.25, 0, 0, 0], float32)
-FIRST_ALONE = np.array([0.5, 0.5, 1, 1, 0.5, 0, 0, 0], float32)  # where the flow leaves the image
+# The second frame's b is subtracted from the first's, and its A is added.
+SIGNS = np.array([-1, -1, 1, 1, 1, 0, 0, 0], float32)
 
 
 def pyramid_flow(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.ndarray]:
@@ -39,19 +37,46 @@ def pyramid_flow(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.n
     """
     flows: list[np.ndarray] = []
     for a, b in zip(reversed(first), reversed(second), strict=True):
-        h, w, _ = a.shape
+        flow = (np.empty if flows else np.zeros)((2, *a.shape[:2]), float32)
         if flows:
-            flow = np.empty((2, h, w), float32)
-            for coarse, fine in zip(flows[-1] * float32(np.sqrt(2)), flow, strict=True):
-                cv2.resize(coarse, (w, h), dst=fine)
-        else:
-            flow = np.zeros((2, h, w), float32)
+            enlarge(flows[-1], flow)
         for _ in range(ITERATIONS):
             refine(a, b, flow)
-        flows.append(np.empty_like(flow))
-        median5(flow[0], flows[-1][0])
-        median5(flow[1], flows[-1][1])
+        for component in flow:
+            median5(component, component)
+        flows.append(flow)
     return flows[::-1]
+
+
+@kernel
+def enlarge(coarse: np.ndarray, fine: np.ndarray) -> None:
+    """Write a level's flow, (2, h, w), to the next finer one: bilinear, and times sqrt(2)."""
+    (_, h, w), (_, height, width) = coarse.shape, fine.shape
+    lefts, across = _between(w, width)
+    tops, down = _between(h, height)
+    wide = np.empty((h, width), float32)
+    for c in range(2):
+        for y in range(h):
+            for x in range(width):
+                left = coarse[c, y, lefts[x]]
+                wide[y, x] = left + across[x] * (coarse[c, y, lefts[x] + np.uint32(1)] - left)
+        for y in range(height):
+            upper, lower = ROOT_TWO * (1 - down[y]), ROOT_TWO * down[y]
+            for start in range(0, width, LANES):
+                x = within(start, width)
+                mixed = upper * load(wide, (tops[y], x)) + lower * load(wide, (tops[y] + 1, x))
+                store(fine, (c, y, x), mixed)
+
+
+@inline
+def _between(coarse: int, fine: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each fine pixel, the coarse one before it, and the share of the one after."""
+    before, share = np.empty(fine, np.uint32), np.empty(fine, float32)
+    for i in range(fine):
+        place = min(max((i + 0.5) * (coarse / fine) - 0.5, 0), coarse - 1)
+        before[i] = min(int(place), coarse - 2)
+        share[i] = place - before[i]
+    return before, share
 
 
 @kernel
@@ -65,17 +90,17 @@ def refine(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> None:
     first_flat, second_flat = first.reshape(-1), second.reshape(-1)
     damping = np.array([_damping(x, w) for x in range(w)], float32)
     sources, weights = np.empty(w, int32), np.empty((4, w), float32)
-    means = np.empty(w * LANES, float32)
-    terms = np.empty((5, w + 2 * RADIUS), float32)
-    ring = np.empty((RING, 5, w), float32)
-    for y in range(h + RADIUS):
-        if y < h:
+    pitch = -(-w // LANES) * LANES
+    terms = np.zeros((5, pitch + 2 * LANES), float32)
+    ring, blurred = np.empty((RING, 5 * pitch), float32), np.empty((ROWS, 5 * pitch), float32)
+    for top in range(0, h, ROWS):
+        for y in range(top + RADIUS if top else 0, min(top + ROWS + RADIUS, h)):
             _follow_flow(flow, y, sources, weights)
-            _mean_coefficients(first_flat, second_flat, y, sources, weights, means)
-            _form_terms(means, flow, y, damping, terms)
-            _blur_row(terms, ring, y % RING)
-        if y >= RADIUS:
-            _solve_row(ring, y - RADIUS, flow)
+            _form_terms(first_flat, second_flat, flow, y, sources, weights, damping, terms)
+            _blur_row(terms, w, ring, y % RING)
+        _blur_columns(ring, top, h, blurred)
+        for y in range(top, min(top + ROWS, h)):
+            _solve_row(blurred, y - top, y, flow)
 
 
 @inline
@@ -85,97 +110,119 @@ def _damping(i: int, n: int) -> float:
 
 @inline
 def _follow_flow(flow: np.ndarray, y: int, sources: np.ndarray, weights: np.ndarray) -> None:
-    """The pixel above and left of (x + u, y + v), or -1 outside, and four bilinear weights."""
+    """For each pixel of a row, where to read the second expansion at (x + u, y + v).
+
+    Args:
+        sources: (w,), gets the flat index of the pixel above and left of that.
+        weights: (4, w), gets the bilinear weights; zeros where the flow leaves the image.
+    """
     _, h, w = flow.shape
+    zero, one = float32(0), float32(1)
     for x in range(w):
         px, py = float32(int32(x)) + flow[0, y, x], float32(y) + flow[1, y, x]
         inside = (px >= 0) & (px < float32(w - 1)) & (py >= 0) & (py < float32(h - 1))
-        left, top = np.floor(px if inside else float32(-1)), np.floor(py if inside else float32(0))
-        sources[x] = int32(top) * w + int32(left)
+        px, py, whole = (px if inside else zero), (py if inside else zero), one if inside else zero
+        left, top = np.floor(px), np.floor(py)
+        sources[x] = int32(top) * int32(5 * w) + int32(left) * 5
         fx, fy = px - left, py - top
-        weights[0, x] = (float32(1) - fx) * (float32(1) - fy)
-        weights[1, x], weights[2, x], weights[3, x] = fx - fx * fy, fy - fx * fy, fx * fy
-
-
-@inline
-def _mean_coefficients(
-    first: np.ndarray,
-    second: np.ndarray,
-    y: int,
-    sources: np.ndarray,
-    weights: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Combine row y of the first expansion with the second where the flow points; all flat."""
-    w = len(sources)
-    for x in range(w):
-        own, i = load(first, (5 * (y * w + x),)), 5 * sources[x]
-        if i < 0:
-            mean = own * load(FIRST_ALONE, (0,))
-        else:
-            moved = weights[0, x] * load(second, (i,)) + weights[1, x] * load(second, (i + 5,))
-            moved += weights[2, x] * load(second, (i + 5 * w,))
-            moved += weights[3, x] * load(second, (i + 5 * w + 5,))
-            mean = own * load(FIRST, (0,)) + moved * load(SECOND, (0,))
-        store(out, (LANES * x,), mean)
+        weights[0, x], weights[1, x] = (whole - fx) * (one - fy), fx - fx * fy
+        weights[2, x], weights[3, x] = fy - fx * fy, fx * fy
 
 
 @inline
 def _form_terms(
-    means: np.ndarray, flow: np.ndarray, y: int, damping: np.ndarray, terms: np.ndarray
+    first: np.ndarray,
+    second: np.ndarray,
+    flow: np.ndarray,
+    y: int,
+    sources: np.ndarray,
+    weights: np.ndarray,
+    damping: np.ndarray,
+    terms: np.ndarray,
 ) -> None:
-    """G = A'A and h = A'e, where A = [[p, r], [r, q]] and e = (b - b') / 2 + A d."""
+    """G = A'A and h = A'e, where A = [[p, r], [r, q]] and e = (b - b') / 2 + A d.
+
+    A is the mean of both expansions', or the first's alone where the flow leaves the image.
+    """
     _, h, w = flow.shape
+    signs, below = load(SIGNS, (0,)), second[5 * w :]
+
+    def both(at: int) -> Vector:
+        x = np.uint64(at)
+        i = np.int64(sources[x])
+        moved = weights[0, x] * load(second, (i,)) + weights[1, x] * load(second, (i + 5,))
+        moved = moved + weights[2, x] * load(below, (i,)) + weights[3, x] * load(below, (i + 5,))
+        return load(first, (5 * (y * w + at),)) + signs * moved
+
     for start in range(0, w, LANES):
         x = within(start, w)
-        e_x, e_y, p, q, r, _, _, _ = transpose(_four(means, x) + _four(means, x + 4))
+        left = both(x), both(x + 1), both(x + 2), both(x + 3)
+        right = both(x + 4), both(x + 5), both(x + 6), both(x + 7)
+        e_x, e_y, p, q, r, _, _, _ = transpose(left + right)
+        inside = load(weights, (0, x)) + load(weights, (1, x))
+        share = 1 - 0.5 * (inside + load(weights, (2, x)) + load(weights, (3, x)))
+        e_x, e_y, p, q, r = 0.5 * e_x, 0.5 * e_y, share * p, share * q, 0.5 * share * r
         u, v = load(flow, (0, y, x)), load(flow, (1, y, x))
         e_x, e_y = e_x + p * u + r * v, e_y + r * u + q * v
         weight = load(damping, (x,)) * _damping(y, h)
         weight *= weight
-        store(terms, (0, x + RADIUS), weight * (p * p + r * r))
-        store(terms, (1, x + RADIUS), weight * (q * q + r * r))
-        store(terms, (2, x + RADIUS), weight * r * (p + q))
-        store(terms, (3, x + RADIUS), weight * (p * e_x + r * e_y))
-        store(terms, (4, x + RADIUS), weight * (r * e_x + q * e_y))
+        store(terms, (0, x + LANES), weight * (p * p + r * r))
+        store(terms, (1, x + LANES), weight * (q * q + r * r))
+        store(terms, (2, x + LANES), weight * r * (p + q))
+        store(terms, (3, x + LANES), weight * (p * e_x + r * e_y))
+        store(terms, (4, x + LANES), weight * (r * e_x + q * e_y))
 
 
 @inline
-def _four(flat: np.ndarray, pixel: int) -> tuple[Vector, ...]:
-    i = LANES * pixel
-    return load(flat, (i,)), load(flat, (i + 8,)), load(flat, (i + 16,)), load(flat, (i + 24,))
-
-
-@inline
-def _blur_row(terms: np.ndarray, ring: np.ndarray, slot: int) -> None:
-    w = ring.shape[2]
-    replicate_ends(terms, RADIUS)
+def _blur_row(terms: np.ndarray, w: int, ring: np.ndarray, slot: int) -> None:
+    """The five planes go side by side into a row of the ring."""
+    pitch = ring.shape[1] // 5
     for c in range(5):
-        for start in range(0, w, LANES):
-            x = within(start, w) + RADIUS
+        store(terms, (c, 0), splat(terms[c, LANES]))
+        store(terms, (c, LANES + w), splat(terms[c, LANES + w - 1]))
+    for c in range(5):
+        for x in range(LANES, LANES + pitch, LANES):
             total = WINDOW[0] * load(terms, (c, x))
             for k in range(1, RADIUS + 1):
                 total += WINDOW[k] * (load(terms, (c, x - k)) + load(terms, (c, x + k)))
-            store(ring, (slot, c, x - RADIUS), total)
+            store(ring, (slot, c * pitch + x - LANES), total)
 
 
 @inline
-def _blur_column(ring: np.ndarray, c: int, y: int, h: int, x: int) -> Vector:
-    total = WINDOW[0] * load(ring, (y % RING, c, x))
-    for k in range(1, RADIUS + 1):
-        above, below = max(y - k, 0) % RING, min(y + k, h - 1) % RING
-        total += WINDOW[k] * (load(ring, (above, c, x)) + load(ring, (below, c, x)))
-    return total
+def _blur_columns(ring: np.ndarray, top: int, h: int, out: np.ndarray) -> None:
+    """The ROWS rows from `top` on."""
+    for x in range(0, ring.shape[1], LANES):
+        y = top - RADIUS
+        rows = _seven_rows(ring, y, h, x) + _seven_rows(ring, y + 7, h, x)
+        store(out, (0, x), _weigh(rows[:11]))
+        store(out, (1, x), _weigh(rows[1:12]))
+        store(out, (2, x), _weigh(rows[2:13]))
+        store(out, (3, x), _weigh(rows[3:]))
 
 
 @inline
-def _solve_row(ring: np.ndarray, y: int, flow: np.ndarray) -> None:
-    _, h, w = flow.shape
+def _seven_rows(ring: np.ndarray, top: int, h: int, x: int) -> tuple[Vector, ...]:
+    def row(i: int) -> Vector:
+        return load(ring, (min(max(top + i, 0), h - 1) & (RING - 1), x))
+
+    return row(0), row(1), row(2), row(3), row(4), row(5), row(6)
+
+
+@inline
+def _weigh(rows: tuple[Vector, ...]) -> Vector:
+    total = WINDOW[0] * rows[5] + WINDOW[1] * (rows[4] + rows[6]) + WINDOW[2] * (rows[3] + rows[7])
+    total += WINDOW[3] * (rows[2] + rows[8])
+    return total + WINDOW[4] * (rows[1] + rows[9]) + WINDOW[5] * (rows[0] + rows[10])
+
+
+@inline
+def _solve_row(blurred: np.ndarray, row: int, y: int, flow: np.ndarray) -> None:
+    w, pitch = flow.shape[2], blurred.shape[1] // 5
     for start in range(0, w, LANES):
         x = within(start, w)
-        g_xx, g_yy = _blur_column(ring, 0, y, h, x), _blur_column(ring, 1, y, h, x)
-        g_xy = _blur_column(ring, 2, y, h, x)
-        h_x, h_y = _blur_column(ring, 3, y, h, x), _blur_column(ring, 4, y, h, x)
+        g_xx, g_yy = load(blurred, (row, x)), load(blurred, (row, pitch + x))
+        g_xy = load(blurred, (row, 2 * pitch + x))
+        h_x, h_y = load(blurred, (row, 3 * pitch + x)), load(blurred, (row, 4 * pitch + x))
         # Along a straight edge the determinant is all rounding error, and must not vanish.
         determinant = maximum(g_xx * g_yy - g_xy * g_xy, ROUNDING * g_xx * g_yy)
         inverse = 1 / (determinant + REGULARISER)

@@ -4,66 +4,40 @@ import numpy as np
 
 from actionwords.features.borders import replicate_ends
 from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, load, maximum, minimum, store, within
-
-Five = tuple[Vector, Vector, Vector, Vector, Vector]
+from actionwords.simd import LANES, Vector, load, merge, store, within
 
 
 @inline
-def _order(a: Vector, b: Vector) -> tuple[Vector, Vector]:
-    return minimum(a, b), maximum(a, b)
-
-
-@inline
-def _sort(a: Vector, b: Vector, c: Vector, d: Vector, e: Vector) -> Five:
-    a, b = _order(a, b)
-    d, e = _order(d, e)
-    c, e = _order(c, e)
-    c, d = _order(c, d)
-    a, d = _order(a, d)
-    a, c = _order(a, c)
-    b, e = _order(b, e)
-    b, d = _order(b, d)
-    b, c = _order(b, c)
-    return a, b, c, d, e
-
-
-@inline
-def _sort_row(rows: np.ndarray, i: int, x: int) -> Five:
-    a, b, c = load(rows, (i, x)), load(rows, (i, x + 1)), load(rows, (i, x + 2))
-    return _sort(a, b, c, load(rows, (i, x + 3)), load(rows, (i, x + 4)))
+def _sorted_row(padded: np.ndarray, y: int, x: int) -> tuple[Vector, ...]:
+    """The five values around each of a vector's pixels, in order."""
+    y = min(max(y, 0), len(padded) - 1)
+    left = merge((load(padded, (y, x)),), (load(padded, (y, x + 1)),))
+    right = merge((load(padded, (y, x + 2)),), (load(padded, (y, x + 3)),))
+    return merge(left, merge(right, (load(padded, (y, x + 4)),)))
 
 
 @kernel
 def median5(image: np.ndarray, out: np.ndarray) -> None:
-    """Write the 5 x 5 median of image, (h, w) float32, to out. Borders replicate.
+    """Write the 5 x 5 median of image, (h, w) float32, to out, which may be it. Borders replicate.
 
-    Once a window's columns and then its rows are sorted, its median is the middle one of:
-    the median of the anti-diagonal, the maximum of the diagonal before and the minimum of
-    the one after. Five windows share each sorted column, and the compiler drops the
-    comparisons whose results go unused.
+    Two windows, one above the other, share four rows. Of those twenty values only the middle six
+    can be a median, which is then the middle one of them and the window's fifth row. Each sorted
+    row and each merged pair of rows serves the next two windows too (Adams 2021).
     """
     h, w = image.shape
-    ranks = np.empty((5, w + 4), np.float32)
+    padded = np.empty((h, w + 4), np.float32)
     for y in range(h):
         for start in range(0, w, LANES):
-            x = within(start, w)
-            column = _sort(
-                load(image, (max(y - 2, 0), x)),
-                load(image, (max(y - 1, 0), x)),
-                load(image, (y, x)),
-                load(image, (min(y + 1, h - 1), x)),
-                load(image, (min(y + 2, h - 1), x)),
-            )
-            for i in range(5):
-                store(ranks, (i, x + 2), column[i])
-        replicate_ends(ranks, 2)
-        for start in range(0, w, LANES):
-            x = within(start, w)
-            a, b, c = _sort_row(ranks, 0, x), _sort_row(ranks, 1, x), _sort_row(ranks, 2, x)
-            d, e = _sort_row(ranks, 3, x), _sort_row(ranks, 4, x)
-            before = maximum(maximum(a[3], b[2]), maximum(c[1], d[0]))
-            after = minimum(minimum(b[4], c[3]), minimum(d[2], e[1]))
-            low, high = _order(before, after)
-            middle = _sort(a[4], b[3], c[2], d[1], e[0])[2]
-            store(out, (y, x), maximum(low, minimum(middle, high)))
+            store(padded, (y, within(start, w) + 2), load(image, (y, within(start, w))))
+    replicate_ends(padded, 2)
+    for start in range(0, w, LANES):
+        x = within(start, w)
+        above = second = _sorted_row(padded, 0, x)
+        upper, third = merge(second, second), _sorted_row(padded, 1, x)
+        for y in range(0, h, 2):
+            fourth, below = _sorted_row(padded, y + 2, x), _sorted_row(padded, y + 3, x)
+            lower = merge(third, fourth)
+            middle = merge(upper, lower)[7:13]
+            store(out, (min(y + 1, h - 1), x), merge(middle, below)[5])
+            store(out, (y, x), merge(middle, above)[5])
+            above, second, third, upper = second, fourth, below, lower

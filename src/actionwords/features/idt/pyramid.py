@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from actionwords.features.borders import mirror, mirror_ends
-from actionwords.jit import kernel
+from actionwords.jit import inline, kernel
 from actionwords.simd import LANES, load, splat, store, within
 
 
@@ -55,28 +55,42 @@ def blur_and_resize(image: np.ndarray, taps: np.ndarray, width: int, height: int
         (height, width) float32.
     """
     h, w = image.shape
-    radius = len(taps) // 2
+    radius, offsets = len(taps) // 2, np.arange(len(taps))
     out = np.empty((height, width), np.float32)
     places = (np.arange(width) + 0.5) * (w / width) - 0.5
     lefts = places.astype(np.uint32)
     shares = (places - lefts).astype(np.float32)
     row, blurred = np.empty((1, w + 2 * radius), np.float32), np.zeros(w + 1, np.float32)
+    sources, weights = np.empty(len(taps) + 1, np.int64), np.empty(len(taps) + 1, np.float32)
     for y in range(height):
         top, share = divmod((y + 0.5) * (h / height) - 0.5, 1.0)
-        row[:] = 0
-        for k in range(len(taps) + (share > 0)):
+        used = len(taps) + (share > 0)
+        for k in range(used):
             weight = (1 - share) * taps[k] if k < len(taps) else 0.0
-            weight += share * taps[k - 1] if k else 0.0
-            source, factor = mirror(int(top) - radius + k, h), np.float32(weight)
-            for x in range(w):
-                row[0, np.uint64(x + radius)] += factor * image[source, x]
+            weights[k] = weight + (share * taps[k - 1] if k else 0.0)
+            sources[k] = mirror(int(top) - radius + k, h) * w
+        _weigh(image.reshape(-1), sources[:used], weights, row[0, radius : radius + w])
         mirror_ends(row, radius)
-        for start in range(0, w, LANES):
-            x, total = within(start, w), splat(0)
-            for k in range(len(taps)):
-                total += taps[k] * load(row, (0, x + k))
-            store(blurred, (x,), total)
-        for x in range(width):
+        _weigh(row[0], offsets, taps, out[y] if width == w else blurred[:w])
+        for x in range(width if width < w else 0):
             left = blurred[lefts[x]]
-            out[y, x] = left + shares[x] * (blurred[lefts[x] + 1] - left)
+            out[y, x] = left + shares[x] * (blurred[lefts[x] + np.uint32(1)] - left)
     return out
+
+
+@inline
+def _weigh(source: np.ndarray, offsets: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+    """out[x] = sum over k of weights[k] source[offsets[k] + x], four vectors at a time."""
+    n = len(out)
+    for start in range(0, n, 4 * LANES):
+        p, q = within(start, n), within(start + LANES, n)
+        r, s = within(start + 2 * LANES, n), within(start + 3 * LANES, n)
+        a = b = c = d = splat(0)
+        for k in range(len(offsets)):
+            i, weight = offsets[k], weights[k]
+            a, b = a + weight * load(source, (i + p,)), b + weight * load(source, (i + q,))
+            c, d = c + weight * load(source, (i + r,)), d + weight * load(source, (i + s,))
+        store(out, (p,), a)
+        store(out, (q,), b)
+        store(out, (r,), c)
+        store(out, (s,), d)

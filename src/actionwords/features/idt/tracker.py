@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,8 +15,10 @@ from actionwords.features.idt.expansion import expand
 from actionwords.features.idt.flow import pyramid_flow
 from actionwords.features.idt.pyramid import Pyramid
 from actionwords.features.idt.tracks import Tracks
+from actionwords.features.threads import in_order
 
 #: (t, corner score of frame t - 1, raw flow) -> the homography from frame t - 1 to frame t.
+#: It may be called on any thread, and in any order.
 Camera = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -47,6 +51,15 @@ class Step:
         return np.clip(corners, 0, room[self.level, None])
 
 
+class _Frame(NamedTuple):
+    """A frame's number, and for each level its grey values, corner score and expansion."""
+
+    number: int
+    grey: list[np.ndarray]
+    score: list[np.ndarray]
+    expansion: list[np.ndarray]
+
+
 def track(
     frames: Iterable[np.ndarray],
     camera: Camera | None,
@@ -54,37 +67,51 @@ def track(
     stride: int,
     patch: int,
     scales: int,
+    threads: int = 1,
+    zoom: float = 1,
 ) -> Iterator[Step]:
-    """Follow a dense grid of points through BGR frames, at every scale that holds a patch."""
+    """Follow a dense grid of points through BGR frames, at every scale that holds a patch.
+
+    Flow, which is most of the work, depends on two frames alone, and so is shared among threads.
+
+    Args:
+        zoom: the size of these frames' pixels, in those that places and thresholds are given in.
+    """
     greys = (cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames)
-    if (first := next(greys, None)) is None:
-        return
-    if min(first.shape) < patch:
+    head = list(islice(greys, length + 1))
+    if len(head) <= length or min(shape := head[0].shape) < patch:
         deque(greys, maxlen=0)  # nothing to track, but the clip must learn its length
         return
-    pyramid = Pyramid(first.shape[1], first.shape[0], patch, scales)
-    levels = [
-        Tracks(*level, length, stride) for level in zip(pyramid.sizes, pyramid.scales, strict=True)
-    ]
+    pyramid = Pyramid(shape[1], shape[0], patch, scales)
+    pixels = pyramid.scales * np.float32(zoom)
+    levels = [Tracks(*level, length, stride) for level in zip(pyramid.sizes, pixels, strict=True)]
 
     def expansion(image: np.ndarray) -> list[np.ndarray]:
         return [expand(level) for level in pyramid.smooth(image)]
 
-    grey, earlier = pyramid.grey(first), expansion(first)
-    for t, image in enumerate(greys, 1):
-        if image.shape != first.shape:
-            raise ValueError(f"Frame {t} has shape {image.shape}, but frame 0 has {first.shape}.")
-        scores = [corner_score(level) for level in grey]
-        later = expansion(image)
-        flow = raw = pyramid_flow(earlier, later)
+    def prepare(numbered: tuple[int, np.ndarray]) -> _Frame:
+        t, image = numbered
+        if image.shape != shape:
+            raise ValueError(f"Frame {t} has shape {image.shape}, but frame 0 has {shape}.")
+        grey = pyramid.grey(image)
+        return _Frame(t, grey, [corner_score(level) for level in grey], expansion(image))
+
+    def flows(pair: tuple[_Frame, _Frame]) -> tuple[_Frame, list[np.ndarray], list[np.ndarray]]:
+        earlier, later = pair
+        flow = raw = pyramid_flow(earlier.expansion, later.expansion)
         if camera:
-            homography = camera(t, scores[0], raw[0])
-            flow = pyramid_flow(earlier, expansion(stabilise(grey[0], image, homography)))
+            homography = camera(later.number, earlier.score[0], raw[0])
+            steady = stabilise(earlier.grey[0], later.grey[0], homography)
+            flow = pyramid_flow(earlier.expansion, expansion(steady))
+        return earlier, raw, flow
+
+    prepared = in_order(prepare, enumerate(chain(head, greys)), threads)
+    for earlier, raw, flow in in_order(flows, pairwise(prepared), threads, ahead=threads):
+        t = earlier.number + 1
         for k, tracks in enumerate(levels):
-            tracks.seed(t - 1, scores[k])
+            tracks.seed(t - 1, earlier.score[k])
             tracks.advance(t, raw[k], flow[k])
         points, steps = zip(*(tracks.finished(t, bool(camera)) for tracks in levels), strict=True)
         level = np.repeat(np.arange(len(levels)), [len(part) for part in points])
-        scale = pyramid.scales[level]
-        yield Step(t, grey, flow, level, scale, np.concatenate(points), np.concatenate(steps))
-        grey, earlier = pyramid.grey(image), later
+        ended = level, pixels[level], np.concatenate(points), np.concatenate(steps)
+        yield Step(t, earlier.grey, flow, *ended)

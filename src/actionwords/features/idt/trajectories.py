@@ -72,11 +72,13 @@ class DenseTrajectories(Extractor):
 
     def steps(self, clip: Clip) -> Iterator[Step]:
         """The tracker's output for each pair of frames."""
-        return self.track(clip, None)
+        return self.track(clip, None, clip.threads)
 
-    def track(self, frames: Iterable[np.ndarray], camera: Camera | None) -> Iterator[Step]:
+    def track(
+        self, frames: Iterable[np.ndarray], camera: Camera | None, threads: int = 1
+    ) -> Iterator[Step]:
         """Track through BGR frames, removing the motion that `camera` reports."""
-        return track(frames, camera, self.length, self.stride, self.patch, self.scales)
+        return track(frames, camera, self.length, self.stride, self.patch, self.scales, threads)
 
     def describe(self, steps: Iterable[Step]) -> Iterator[Rows]:
         """Shape, HOG, HOF, MBHx and MBHy of the tracker's trajectories."""
@@ -100,11 +102,18 @@ class ImprovedTrajectories(DenseTrajectories):
     def steps(self, clip: Clip) -> Iterator[Step]:
         boxes = Boxes(clip.boxes) if clip.boxes else None
 
-        def camera(_: int, score: np.ndarray, flow: np.ndarray) -> np.ndarray:
-            # As in the original, the later frame's boxes mask the earlier frame's corners.
-            people = clip.to_prepared(boxes.of(clip.index)) if boxes else ()
-            return estimate_homography(score, flow, people)
+        people: dict[int, np.ndarray] = {}
 
-        yield from self.track(clip, camera)
+        def frames() -> Iterator[np.ndarray]:
+            for t, frame in enumerate(clip):
+                if boxes:
+                    people[t] = clip.to_prepared(boxes.of(clip.index))
+                yield frame
+
+        def camera(t: int, score: np.ndarray, flow: np.ndarray) -> np.ndarray:
+            # As in the original, the later frame's boxes mask the earlier frame's corners.
+            return estimate_homography(score, flow, people.pop(t, ()))
+
+        yield from self.track(frames(), camera, clip.threads)
         if boxes and clip.last is None:
             boxes.check_length(clip.decoded)

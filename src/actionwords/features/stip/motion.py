@@ -1,7 +1,10 @@
 """The coarse Lucas-Kanade flow behind STIP's HOF."""
 
-import cv2
+from functools import lru_cache
+
 import numpy as np
+
+from actionwords.features.stip.lucas_kanade import follow, pyramid
 
 GRID = 5  # pixels between the points that are tracked
 AT_REST = 0.4
@@ -31,20 +34,12 @@ class Motion:
         From frame `last`, the clip's final one, the motion that led to it goes on.
         """
         labels = np.zeros(self._needed.shape, np.uint8)
+        levels = lru_cache(2)(lambda t: pyramid(self.frames[t], self.window))
         for t in np.flatnonzero(self._needed.any(axis=(1, 2))):
             y, x = np.nonzero(self._needed[t])
             start = (GRID * (np.column_stack([x, y]) + 0.5)).astype(np.float32)
             earlier = min(int(t), last - 1)
-            end, _, _ = cv2.calcOpticalFlowPyrLK(
-                self.frames[earlier],
-                self.frames[earlier + 1],
-                start,
-                start.copy(),
-                winSize=(self.window, self.window),
-                maxLevel=3,
-                criteria=(cv2.TERM_CRITERIA_COUNT, 1, 0),
-            )
-            u, v = (end - start).T
+            u, v = (follow(levels(earlier), levels(earlier + 1), start, self.window) - start).T
             behind = (v < 0) | (v == 0) & (u < 0)  # 180 degrees or more
             quadrant = np.where(behind, 2 + (u >= 0), u <= 0)
             labels[t, y, x] = np.where(u * u + v * v < AT_REST**2, 0, 1 + quadrant)

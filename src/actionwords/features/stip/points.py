@@ -1,5 +1,6 @@
 """The extractor: Harris3D points at twelve scales, with HOG and HOF."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -18,6 +19,7 @@ from actionwords.features.stip.gaussian import (
 )
 from actionwords.features.stip.harris import BORDER, Room, maxima, response
 from actionwords.features.stip.motion import Motion
+from actionwords.features.threads import in_order
 from actionwords.features.video import Clip
 
 SIGMA2, TAU2 = (4, 8), (2, 4)
@@ -67,17 +69,22 @@ class InterestPoints(Extractor):
     def stream(self, clip: Iterable[np.ndarray] | Clip) -> Iterator[Rows]:
         # The original swaps red and blue.
         greys = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in clip)
-        room = Room()
-        for start, frames, last in _stretches(greys):
-            found: list[Rows] = []
+        rooms = threading.local()
+
+        def search(stretch: tuple[int, np.ndarray, int]) -> Rows | None:
+            (start, frames, last), found = stretch, list[Rows]()
+            room = vars(rooms).setdefault("room", Room())
             for level in range(self.levels):
+                frames = np.stack([halve(frame) for frame in frames]) if level else frames
                 if min(frames.shape[1:]) <= 2 * BORDER:
                     break
                 for rows in self._search(frames, start, last, room):
                     rows["x"], rows["y"] = rows["x"] * 2**level, rows["y"] * 2**level
                     found.append({**rows, "sigma2": rows["sigma2"] * 4**level})
-                frames = np.stack([halve(frame) for frame in frames])
-            if found and count(rows := concatenate(found)):
+            return concatenate(found) if found else None
+
+        for rows in in_order(search, _stretches(greys), getattr(clip, "threads", 1)):
+            if rows and count(rows):
                 yield select(rows, np.argsort(rows["frame"], kind="stable"))
 
     def _search(self, frames: np.ndarray, start: int, last: int, room: Room) -> Iterator[Rows]:
