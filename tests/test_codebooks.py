@@ -11,7 +11,7 @@ from actionwords.encoding.gmm import improve
 from actionwords.encoding.kmeans import fit_kmeans
 from actionwords.encoding.omp import OMP
 from actionwords.encoding.pca import Projection, kept_dimensions
-from actionwords.encoding.sample import draw
+from actionwords.encoding.sample import Draw
 
 
 def test_pca_sizes_are_the_papers_or_half():
@@ -101,6 +101,7 @@ def test_tangents_lie_along_the_data(rng):
 def test_a_streamed_sample_is_the_sample_drawn_at_once():
     rows = np.arange(5000)[:, None]
     expected = rows[np.argsort(np.random.default_rng(3).random(5000))[:70]]
-    assert (
-        draw(np.split(rows, range(0, 5000, 33)), 70, np.random.default_rng(3)) == expected
-    ).all()
+    draw = Draw(70, 3)
+    for chunk in np.split(rows, range(0, 5000, 33)):
+        draw.add(chunk)
+    assert (draw.sample() == expected).all()

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
+from scipy.ndimage import uniform_filter1d
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -108,16 +109,51 @@ def test_convolution_equals_the_naive_loop(rng, network, strides):
     (pixels, frames), (space, time) = network.field, strides
     corners = list(product(range(0, 7 - frames, time), *[range(0, 9 - pixels, space)] * 2))
     for volume, ours in zip(volumes, network.transform(volumes), strict=True):
-        first = []
+        first, is_flow = [], network.stream == "flow"
+        if is_flow:
+            length = np.hypot(*volume)
+            volume = uniform_filter1d(volume * np.arcsinh(length) / length, 3, 1, mode="nearest")
         for t, y, x in corners:
             block = volume[:, t : t + frames, y : y + pixels, x : x + pixels]
-            response = np.tensordot(block - block.mean(), network.filters_, 4) + network.bias_
+            response = (
+                np.tensordot(block - (not is_flow) * block.mean(), network.filters_, 4)
+                + network.bias_
+            )
             first += list(np.minimum(1, np.sqrt(1e-4 + np.minimum(1, response**2))))
         z = (first - np.mean(first)) @ network.whitening_ + network.offset_
         second = np.minimum(
             1, np.sqrt(1e-4 + np.minimum(1, (network.rotation_ @ z) ** 2).reshape(3, 2).sum(axis=1))
         )
         np.testing.assert_allclose(ours, [*second, *z[:3]], atol=1e-4)
+
+
+def test_lof_sees_steady_motion_along_both_diagonals(rng):
+    steady = rng.normal(size=(300, 2, 1, 1, 1)) + 0.1 * rng.normal(size=(300, 2, 6, 8, 8))
+    network = LOF((4, 3), width=4, size=4, steps=5).fit(np.float32(steady))
+    flows = np.float32([[0, 0], [1, 1], [1, -1]])[..., None, None, None] * np.ones((6, 8, 8), "f")
+    still, rising, falling = network.convolve(flows)
+    assert min(abs(rising - still).max(), abs(falling - still).max()) > 0.1
+
+
+def test_a_stored_lof_without_averaging_takes_the_flow_as_it_is(rng):
+    volumes = rng.normal(size=(90, 2, 6, 8, 8)).astype(np.float32)
+    arrays = LOF((4, 3), width=9, size=6, steps=5).fit(volumes).arrays
+    del arrays["averaging_"]
+    response = np.tensordot(volumes[0, :, :3, :4, :4], arrays["filters_"], 4) + arrays["bias_"]
+    first = LOF((4, 3), width=9, size=6).restore(arrays).convolve(volumes)[0, :9]
+    np.testing.assert_allclose(first, np.sqrt(1e-4 + response**2).clip(0, 1), atol=1e-4)
+
+
+def test_networks_of_one_first_layer_apply_it_once_to_the_same_effect(rng, monkeypatch):
+    volumes = rng.normal(size=(90, 2, 6, 8, 8)).astype(np.float32)
+    options = [{}, {"stride": (2, 1)}, {"size": 4}, {"field": (6, 4)}, {"stride": (2, 3)}]
+    usual = {"field": (4, 3), "width": 9, "size": 6, "steps": 5}
+    networks = [LOF(**usual | each).fit(volumes) for each in options]
+    alone, calls, first_layer = [each.transform(volumes) for each in networks], [], LOF._first_layer
+    monkeypatch.setattr(LOF, "_first_layer", lambda *a: calls.append(1) or first_layer(*a))
+    for together, expected in zip(LOF.transform_all(networks, volumes), alone, strict=True):
+        np.testing.assert_allclose(together, expected, atol=1e-4)
+    assert len(calls) == 2
 
 
 def test_the_default_network_has_the_papers_shape(rng):

@@ -66,7 +66,15 @@ def test_a_cap_keeps_the_same_features_whether_storing_or_reading(store):
     assert Channel(["hog"], cap=90).counts([store(200)], "a") == (90, 500)
 
 
-def test_a_cap_spans_all_levels(store):
+def test_under_a_cap_further_levels_add_the_same_share_and_replace_nothing(store):
+    channel, whole = Channel(["hog"], cap=100, cap_first_level=True), store(None)
+    alone = read(Channel(["hog"], cap=100), whole)
+    for levels in ([whole, whole], [store(100), store(100)]):
+        assert (read(channel, *levels) == np.vstack([alone, alone])).all()
+        assert channel.counts(levels, "a") == (200, 1000)
+
+
+def test_the_cap_of_a_model_of_version_1_spans_all_levels(store):
     assert len(read(Channel(["hog"], cap=150), store(100), store(None))) == 150
 
 

@@ -51,7 +51,7 @@ class Corner(Descriptor):
 @pytest.mark.parametrize("held", [10, 1024])
 @pytest.mark.parametrize("cap", [None, 25])
 def test_a_pass_keeps_the_trajectories_that_extraction_keeps(tmp_path, monkeypatch, cap, held):
-    monkeypatch.setattr(described, "HELD", held)
+    monkeypatch.setattr(described, "HELD", (held, held))
     video, dt = film(tmp_path / "a.avi", frames=50), DenseTrajectories()
     with write_shard(tmp_path / "a.npz") as shard:
         add_video(shard, "plain", clip := Clip(video), dt, dt.stream(clip), cap)

@@ -70,7 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--independent", action="store_true", help="no two videos share a subject or scene")
     add(
         "--method",
-        choices=["best", "motion"],
+        choices=["best", "motion", "fast"],
         help="by default best, or motion without the extra `network`",
     )
     add(

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 #: As references, since importing them costs a second that most studies need not spend.
 DESCRIPTORS = {"lop": "actionwords.learning.convisa:LOP", "lof": "actionwords.learning.convisa:LOF"}
-UNKNOWN_SIZE = 256  # stands for a learned descriptor's, in estimates
+LEARNED_SIZE = 200  # LOP's and LOF's by default, which stands for a plugin's in estimates
 
 
 class Methods:
@@ -66,7 +66,11 @@ class Methods:
     def size(self, recipe: Recipe, projected: bool = False) -> int:
         """How many values its descriptors have together, before or after PCA and xyt."""
         sizes = self.extractor(recipe).descriptors
-        size = sum(sizes.get(name, UNKNOWN_SIZE) for name in recipe.descriptors)
+        learned = recipe.descriptor_options.get("size", LEARNED_SIZE)
+        learned = (
+            learned if isinstance(learned, int) else LEARNED_SIZE
+        )  # a plugin's may be anything
+        size = sum(sizes.get(name, learned) for name in recipe.descriptors)
         return kept_dimensions(size, recipe.pca) + 3 * recipe.xyt if projected else size
 
     def _make(self, what: str, names: Sequence[str], options: Mapping[str, Any]) -> list[Any]:

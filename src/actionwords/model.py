@@ -130,7 +130,8 @@ class Model(ModelFile):
                 write = partial(self._extract, i, clip, shards)
                 shards[i] = stack.enter_context(temporary_shards(header.sources[i].steps, write))
             for i, each in wanted.items():
-                channel = Channel(each.columns, each.xyt, header.sources[each.source].cap)
+                source = header.sources[each.source]
+                channel = Channel(each.columns, each.xyt, source.cap, 0, source.cap_first_level)
                 vectors[i] = self.representations[i](channel.rows(shards[each.source], ""))
                 if each.mirror:
                     rows = replace(channel, mirror=each.mirror).rows(shards[each.source], "")

@@ -36,6 +36,7 @@ class Source:
         columns: the names in a table of vectors.
         network, fingerprint: a pretrained network's name, and the digest of its weights.
         guide: the index of the earlier source whose trajectories say where it is pooled.
+        cap_first_level: a Channel's. Models of version 1 have one cap over all levels.
     """
 
     features: Method
@@ -46,6 +47,7 @@ class Source:
     network: str = ""
     fingerprint: str = ""
     guide: int | None = None
+    cap_first_level: bool = False
 
 
 @dataclass(frozen=True)

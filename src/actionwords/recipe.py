@@ -41,6 +41,7 @@ class Recipe:
     encoder_options: Mapping[str, Any] = field(default_factory=dict)
     words: int | None = None
     codebook_samples: int | None = None
+    half_precision: bool = False
     pooling: Literal["sum", "max"] = "sum"
     power: float = 0.5
     intra: bool = False
@@ -155,5 +156,13 @@ class Recipe:
 _MOTION = Recipe(mirror="auto", classifier="ridge", codebook_samples=64_000).but(
     features=["idt", "dt"], max_descriptors_per_video=10_000
 )
+_FAST = Recipe(
+    feature_options={"side": 120, "patch": 16, "stride": 4, "every": 2, "length": 6, "warp": False},
+    words=64,
+    codebook_samples=32_000,
+    max_descriptors_per_video=2000,
+    mirror="auto",
+    classifier="ridge",
+)
 #: Our own methods, which an experiment names under `from`. docs/methods.md explains them.
-METHODS = {"motion": _MOTION, "best": _MOTION.but(network="facebook/dinov2-small")}
+METHODS = {"motion": _MOTION, "best": _MOTION.but(network="facebook/dinov2-small"), "fast": _FAST}

@@ -92,7 +92,8 @@ $defs:
       tiers: {$ref: "#/$defs/some"}
       videos: {type: string}
       max_descriptors_per_second: {$ref: "#/$defs/limit"}
-      store: {type: boolean}
+      store: {description: "true, false or never", enum: [true, false, never]}
+      show_frames: {type: boolean}
       credit: {type: string}
       shards: {$ref: "#/$defs/count"}
       max_descriptors_per_video: {$ref: "#/$defs/limit"}
@@ -168,6 +169,8 @@ $defs:
       stip_grid: {$ref: "#/$defs/counts"}
       idt_grid: {$ref: "#/$defs/counts"}
       videos: {$ref: "#/$defs/count"}
+      seeds: {$ref: "#/properties/seeds"}
+      half_precision: {type: boolean}
       share_passes: {type: boolean}
       training_volumes: {$ref: "#/$defs/count"}
       width: {$ref: "#/$defs/count"}

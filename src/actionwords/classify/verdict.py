@@ -28,8 +28,9 @@ def judge(
     resampled: Sequence[np.ndarray],
     bootstrap: Bootstrap,
     margin: float | None = None,
+    loss: float = 0,
 ) -> Verdict:
-    """Test that all effects are positive or, given a margin, that one lies within it of zero.
+    """Test that all effects are above -loss or, given a margin, that one lies within it of zero.
 
     Of several effects the least is reported. All must clear zero for support, which needs no
     correction for their number. One suffices to contradict, which does.
@@ -38,8 +39,29 @@ def judge(
     low = intervals[:, 0].min()
     high = min(bootstrap.interval(values, len(effects))[1] for values in resampled)
     if margin is None:
-        holds, fails = low > 0, high < 0
+        holds, fails = low > -loss, high < -loss
     else:
         holds, fails = -margin < low and high < margin, low > margin or high < -margin
     verdict = SUPPORTED if holds else CONTRADICTED if fails else INCONCLUSIVE
     return Verdict(min(effects), low, high, verdict, POWER * np.diff(intervals).max() / 2)
+
+
+def judge_together(
+    effects: Sequence[Sequence[float]],
+    resampled: Sequence[Sequence[np.ndarray]],
+    bootstraps: Sequence[Bootstrap],
+    margin: float | None = None,
+    loss: float = 0,
+) -> Verdict:
+    """Likewise for the mean of each effect over several data sets, which count the same.
+
+    The sets' resamples are paired at random, as their test videos are independent. The interval is
+    widened as that of the set with fewest groups is.
+
+    Args:
+        effects, resampled: (sets, effects) and (sets, effects, resamples).
+    """
+    rng = np.random.default_rng(0)
+    shuffled = [rng.permutation(np.array(each), axis=1) for each in resampled]
+    fewest = min(bootstraps, key=lambda each: each.units)
+    return judge(np.mean(effects, axis=0), np.mean(shuffled, axis=0), fewest, margin, loss)

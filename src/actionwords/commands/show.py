@@ -76,7 +76,8 @@ def show(
                 for i in used
                 if isinstance(opened.sources[i][0], DenseTrajectories)
             )
-            pictures = _pictures(timeline.clip, next(tracking, extractor), _by_evidence(timeline))
+            extractor = next(tracking, extractor)
+            pictures = _pictures(timeline.clip, extractor, _by_evidence(timeline, extractor.lag))
             pictures = _labelled(pictures, timeline, opened.classes)
         _write(output, pictures, lambda: meter("drawing", 1, frames))
     key = " Orange trajectories speak for the class named, and blue ones against it." * bool(model)
@@ -115,7 +116,7 @@ def _pictures(
         zoom = SIDE / min(frame.shape[:2])
         picture = cv2.resize(frame, [2 * round(zoom * side / 2) for side in frame.shape[1::-1]])
         for last, paths, shades in ended:
-            age = extractor.length - (last - t)
+            age = (extractor.span - (last - t)) // extractor.every
             for path, shade in (
                 zip(paths, shades.tolist(), strict=True) if 0 < age <= extractor.length else ()
             ):
@@ -131,7 +132,7 @@ def _pictures(
         ended.append(
             (step.frame, (step.points * step.scale[:, None, None])[some], colours(step)[some])
         )
-        if len(waiting) > extractor.length:
+        while len(waiting) > extractor.span:
             yield oldest(done)
             done += 1
     yield from map(oldest, range(done, done + len(waiting)))
@@ -146,7 +147,7 @@ def _named(timeline: Timeline, step: int) -> tuple[int, list[int]]:
     ), active
 
 
-def _by_evidence(timeline: Timeline) -> Colours:
+def _by_evidence(timeline: Timeline, lag: float) -> Colours:
     windows = timeline.windows
     at = lru_cache(4)(
         lambda step, label: evidence(
@@ -155,7 +156,7 @@ def _by_evidence(timeline: Timeline) -> Colours:
     )
 
     def colours(step: Step) -> np.ndarray:
-        centre = min(max(step.frame - step.steps.shape[1] // 2, 0) // STEP, windows.steps - 1)
+        centre = min(max(step.frame - int(lag), 0) // STEP, windows.steps - 1)
         found, place = (
             at(min(centre // 3 * 3 + 1, windows.steps - 1), _named(timeline, centre)[0]),
             locate(step),

@@ -11,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from actionwords.encoding.codebook import KINDS, fit_codebook
 from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.normalise import Normalisation
-from actionwords.encoding.pca import fit_projection
+from actionwords.encoding.pca import Projection
 from actionwords.encoding.registry import ENCODERS, check_pooling, default_words
 from actionwords.encoding.representation import Representation
+from actionwords.encoding.sample import Draw
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.errors import InputError
 
@@ -80,12 +81,13 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         check_pooling(encoder, self.pooling, self.intra)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         size = self.codebook_samples or KINDS[encoder.codebook][1]
-        self.projection_, sample = fit_projection(
-            map(_checked, X), size, seed, self.pca, self.whiten
-        )
+        draw = Draw(size, seed)
+        for video in X:
+            draw.add(_checked(video))
+        self.projection_ = Projection.fit(sample := draw.sample(), self.pca, self.whiten)
         self.encoder_, self.n_features_in_ = encoder, _checked(X[0]).shape[1]
         words = self.words or default_words(encoder)
-        self.codebook_ = fit_codebook(encoder.codebook, sample, words, seed)
+        self.codebook_ = fit_codebook(encoder.codebook, self.projection_(sample), words, seed)
         return self
 
     def transform(self, X: Sequence[np.ndarray]) -> np.ndarray:

@@ -1,12 +1,10 @@
 """PCA and whitening (Eq. 1)."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from actionwords.encoding.sample import draw
 from actionwords.errors import InputError
 
 #: Section 4.3's dimensions that are not half: STIP's HOG, HOF and both, and all four of iDT.
@@ -64,24 +62,3 @@ class Projection:
     def arrays(self) -> dict[str, np.ndarray]:
         """The arguments that make it again."""
         return {name: array for name, array in vars(self).items() if array is not None}
-
-
-def fit_projection(
-    chunks: Iterable[np.ndarray],
-    samples: int,
-    seed: int,
-    pca: bool | int,
-    whiten: bool,
-    places: int = 0,
-) -> tuple[Projection, np.ndarray]:
-    """Draw a sample of descriptors and fit their projection.
-
-    Args:
-        chunks: descriptors, (n, M + places) each. The last columns take no part in PCA.
-
-    Returns:
-        The projection, and the sample after it, (up to `samples`, N + places), in random order.
-    """
-    sample = draw(chunks, samples, np.random.default_rng(seed))
-    projection = Projection.fit(sample[:, : sample.shape[1] - places], pca, whiten)
-    return projection, projection(sample)

@@ -19,12 +19,15 @@ class Channel:
         xyt: whether each feature's place goes with it (Lan et al. 2015, section 6.4).
         cap: the most features of a video, over all its levels.
         mirror: if not 0, trajectories with so many cells along x are read as in a mirror.
+        cap_first_level: the cap is instead that of the first level. The others keep the same share
+            of their features, up to as many, so that MIFS adds features and replaces none.
     """
 
     columns: Sequence[str]
     xyt: bool = False
     cap: int | None = None
     mirror: int = 0
+    cap_first_level: bool = False
 
     def read(self, levels: Sequence[Shard], key: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """A video's descriptors, (n, M) float32, and places, (n, 3) or (n, 0), chunk by chunk.
@@ -32,9 +35,7 @@ class Channel:
         Args:
             levels: the video's shard at each frame step; several mean MIFS.
         """
-        kept = None
-        if self.cap is not None:
-            kept = lowest(np.concatenate([level.priorities(key) for level in levels]), self.cap)
+        kept = self._kept(levels, key)
         place, start = ("x", "y", "frame") if self.xyt else (), 0
         for level in levels:
             entry = level.videos[key]
@@ -63,5 +64,20 @@ class Channel:
 
     def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
         """How many features of a video are read, and how many it has."""
-        stored = sum(sum(level.videos[key]["chunks"]) for level in levels)
-        return min(stored, self.cap or stored), sum(level.videos[key]["found"] for level in levels)
+        found = sum(level.videos[key]["found"] for level in levels)
+        if (kept := self._kept(levels, key)) is None:
+            return sum(sum(level.videos[key]["chunks"]) for level in levels), found
+        return int(kept.sum()), found
+
+    def _kept(self, levels: Sequence[Shard], key: str) -> np.ndarray | None:
+        """(n,) bool, over the stored features of all levels; None without a cap."""
+        if self.cap is None:
+            return None
+        first, *others = (level.priorities(key) for level in levels)
+        if not self.cap_first_level:
+            return lowest(np.concatenate([first, *others]), self.cap)
+        kept, bites = lowest(first, self.cap), levels[0].videos[key]["found"] > self.cap
+        limit = first[kept].max() if bites else np.iinfo(np.uint32).max
+        return np.concatenate(
+            [kept, *(lowest(each, self.cap) & (each <= limit) for each in others)]
+        )

@@ -43,7 +43,7 @@ class _Held(Clip):
 
 def track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
     """The trajectories that end in a piece, as they are stored; and their number uncapped."""
-    lead = min(extractor.length, piece.lead)
+    lead = min(extractor.span, piece.lead)
     rows = extractor.extract(_Held(piece.frames[piece.lead - lead :]))
     rows["frame"] += piece.number * PIECE - lead
     stored, block = quantise(rows, extractor), rows["frame"] // CAPPED_TOGETHER
@@ -87,7 +87,7 @@ def add_recording(
     entries: list[dict[str, Any]] = [
         {"found": 0, "chunks": [], "lag": each.lag} for each in extractors
     ]
-    pieces = _pieces(clip, max(getattr(each, "length", 0) for each in extractors))
+    pieces = _pieces(clip, max(getattr(each, "span", 0) for each in extractors))
     pieces = chain(iter([first := next(pieces)]), pieces)
     threads = int(np.clip(MOST_BYTES / PIECE / first.frames[0].nbytes - 2, 1, threads))
     del first

@@ -36,13 +36,24 @@ def caption(results: Results, text: str) -> str:
     scale = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
     paper = PAPERS.get(results.target.split("_")[0])
     source = f"After {exhibit(results.target)} of {paper}." if paper else ""
-    return " ".join([source, text, *scale, about_data(results)]).strip()
+    return " ".join([source, text, *_repeats(results), *scale, about_data(results)]).strip()
+
+
+def _repeats(results: Results) -> list[str]:
+    total = sum(len(data.cells) for data in results.data)
+    said = [
+        f"{exhibit(name)} ({'all' if count == total else count})"
+        for name, count in results.options.get("repeats", {}).items()
+    ]
+    return [f"Some scores also serve {', '.join(said)}."] * bool(said)
 
 
 def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
     """Each setting that is not the paper's, in words."""
     return [
-        f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
+        "statistics stored in 16 bits"
+        if name == "half_precision"
+        else f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
         f"({'our default' if name in UNPUBLISHED else 'paper'}: {_shown(theirs)})"
         for name, (ours, theirs) in departures.items()
     ]
@@ -54,6 +65,16 @@ def about_data(results: Results) -> str:
     said = f"Means over the seeds {seeds}." if len(results.seeds) > 1 else f"Seed {seeds}."
     seed = [said] if any(data.recipes for data in results.data) else []
     return " ".join([*map(_about, results.data), *seed])
+
+
+def tested(data: Data) -> str:
+    """How many of a data set's videos are tested, and how."""
+    manifest, sizes = data.manifest, sorted({len(split) for split in data.manifest.splits})
+    kind = "recordings" if manifest.recordings else "videos"
+    classes = f"{len(manifest.classes)} class{'es' * (len(manifest.classes) > 1)}"
+    each = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
+    how = f"{each} are tested{' in each split' * (len(manifest.splits) > 1)}"
+    return f"{len(manifest.videos):,} {kind} of {classes}; {how} ({manifest.protocol})"
 
 
 def _about(data: Data) -> str:
@@ -72,7 +93,10 @@ def _about(data: Data) -> str:
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
-        parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
+        parts.append(
+            f"at most {' or '.join(map(_shown, caps))} descriptors a video"
+            + ", before MIFS adds its own" * any(recipes[name]["mifs"] for name in capped)
+        )
     empty = {_features(recipes[n]): (cell.counts[:, 0] == 0).sum() for n, cell in cells.items()}
     parts += [f"{count} without {name} features" for name, count in empty.items() if count]
     return f"{data.name}: {'; '.join(parts)}."
@@ -95,9 +119,7 @@ def _shown(value: Any) -> str:
     if isinstance(value, list) and isinstance(value[0], list):
         return ", ".join(f"{pixels}x{frames}" for pixels, frames in value)
     if isinstance(value, list):
-        return (
-            f"{_shown(min(value))} to {_shown(max(value))}" if len(value) > 1 else _shown(value[0])
-        )
+        return " / ".join(map(_shown, sorted(value)))
     if value is None:
         return "100,000 for k-means and 256,000 for a mixture"
     return value if isinstance(value, str) else f"{value:,g}"

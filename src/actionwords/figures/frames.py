@@ -1,6 +1,7 @@
 """Frames of a study's videos."""
 
 import textwrap
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -9,17 +10,23 @@ from matplotlib.figure import Figure
 from actionwords.datasets.manifest import Video
 from actionwords.features.preparation import Preparation
 from actionwords.features.video import Clip
-from actionwords.figures.results import Results
+from actionwords.figures.results import Data, Results
 from actionwords.figures.style import WIDTH, Files, figure_files
 
 COLUMNS, MOST_CLASSES = 4, 12
 
 
-def middle_frame(video: Video) -> np.ndarray:
-    """(h, w, 3) RGB."""
+def some_frames(video: Video, count: int) -> list[np.ndarray]:
+    """(h, w, 3) RGB each, from the middle of so many equal parts of a video."""
     clip = Clip(video.path, Preparation(**video.preparation), first=video.first, last=video.last)
-    *_, frame = islice(clip, video.frames // 2 + 1)
-    return frame[..., ::-1]
+    wanted = [int((i + 0.5) * video.frames / count) for i in range(count)]
+    return [f[..., ::-1] for t, f in enumerate(islice(clip, wanted[-1] + 1)) if t in wanted]
+
+
+def left_out(datasets: Sequence[Data]) -> str:
+    """A sentence that names those whose frames are not shown; or nothing."""
+    names = " and ".join(data.name for data in datasets if not data.show_frames)
+    return names and f"Frames of {names} are left out; `show_frames: true` shows them."
 
 
 def samples(results: Results) -> Files:
@@ -41,7 +48,7 @@ def samples(results: Results) -> Files:
             strict=False,
         ):
             video = manifest.videos[rng.choice(np.flatnonzero(manifest.truth[:, j]))]
-            panel.imshow(middle_frame(video))
+            panel.imshow(some_frames(video, 1)[0] if data.show_frames else np.full((3, 4, 3), 0.93))
             panel.set_title(textwrap.fill(", ".join(video.labels), 17, max_lines=2), size=6, pad=2)
     text = f"The middle frame of a random video, for each of up to {MOST_CLASSES} classes."
-    return figure_files(results, text, figure)
+    return figure_files(results, f"{text} {left_out(results.data)}".strip(), figure)

@@ -2,22 +2,23 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from actionwords.figures.captions import INTERVALS, caption
+from actionwords.figures.captions import INTERVALS
 from actionwords.figures.intervals import Intervals
 from actionwords.figures.results import Results
 from actionwords.figures.style import (
     ENCODER_STYLES,
     Files,
+    draw_scores,
     figure_files,
     label_scores,
     legend_above,
     panels,
+    side_by_side,
 )
-from actionwords.figures.text import as_csv, frame_table, markdown
+from actionwords.figures.text import frame_table
 
 STYLES = list(ENCODER_STYLES.values())
 RESULT = ["metric", "value", "ci_low", "ci_high"]
@@ -43,12 +44,8 @@ def grid(results: Results) -> Files:
         legend_above(figure, 1 if len(settings) > 2 else 2)
     table = pd.DataFrame(rows, columns=["dataset", "experiment", *settings, *RESULT])
     text = f"Scores in percent over {' and '.join(settings)}. {INTERVALS}"
-    page = [markdown(caption(results, text)), frame_table(table.drop(columns="experiment"))]
-    return {
-        **figure_files(results, text, figure),
-        ".csv": as_csv(table),
-        ".md": "\n\n".join(page) + "\n",
-    }
+    files = figure_files(results, text, figure, table)
+    return {**files, ".md": f"{files['.md']!s}\n{frame_table(table.drop(columns='experiment'))}\n"}
 
 
 def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:
@@ -60,16 +57,15 @@ def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:
     series = list(dict.fromkeys(tuple(row[1:-4]) for row in rows))
     for i, others in enumerate(series):
         own = sorted((ticks.index(row[0]), *row[-3:]) for row in rows if tuple(row[1:-4]) == others)
-        x, value, low, high = np.transpose(own)
+        scores = pd.DataFrame(own, columns=["x", *RESULT[1:]])
         colour, marker = STYLES[3 * i % len(STYLES)]
-        axes.errorbar(
-            x + 0.3 * (i - (len(series) - 1) / 2) / len(series),
-            value,
-            np.abs([value - low, high - value]),
+        draw_scores(
+            axes,
+            scores["x"] + side_by_side(i, len(series), 0.3),
+            scores,
+            ordered,
             color=colour,
             marker=marker,
-            linestyle="-" if ordered else "",
-            elinewidth=0.6,
             label=", ".join(
                 f"{name} {each}" for name, each in zip(settings[1:], others, strict=True)
             ),

@@ -1,13 +1,15 @@
 """Cells' scores and their differences, with intervals for the luck of test set and seed."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from actionwords.classify.bootstrap import FEWEST_UNITS, Bootstrap, wilson
 from actionwords.classify.metrics import F1, class_f1
-from actionwords.figures.results import Data
+from actionwords.figures.results import Data, Results
 
 
 class Intervals:
@@ -71,3 +73,15 @@ def obstacle(data: Data) -> str:
     """Why a data set can have no intervals; or empty."""
     units = len(set(data.manifest.units[np.concatenate(data.manifest.splits)]))
     return f"an interval needs {FEWEST_UNITS} test groups, not {units}" * (units < FEWEST_UNITS)
+
+
+def score_table(results: Results, metric: str | None = None) -> pd.DataFrame:
+    """A row for each cell of each data set: its score with an interval, its mAP and its recipe."""
+    rows = []
+    for data in results.data:
+        intervals, main = Intervals(data, results.seed), metric or data.metrics[0]
+        for name in data.cells:
+            scores = *intervals.score(name, main), data.value(name, "map")
+            rows.append([data.title, name, main, *scores, json.dumps(data.recipes[name])])
+    columns = ["dataset", "cell", "metric", "value", "ci_low", "ci_high", "map", "recipe"]
+    return pd.DataFrame(rows, columns=columns)

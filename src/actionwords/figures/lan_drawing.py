@@ -18,6 +18,7 @@ from actionwords.features.idt.volumes import with_volumes
 from actionwords.features.preparation import Preparation
 from actionwords.features.video import Clip
 from actionwords.figures.diagram import arrow, box
+from actionwords.figures.frames import left_out
 from actionwords.figures.results import Data, Results
 from actionwords.figures.style import BLUE, RED, WIDTH, YELLOW, Files, figure_files
 
@@ -28,7 +29,7 @@ SLICES = [0, 3, 7, 10, 14]
 
 def overview(results: Results) -> Files:
     """Trajectories on a frame, one trajectory's two volumes, and the two streams."""
-    data, idt = results.data[0], ImprovedTrajectories()
+    data, idt = max(results.data, key=lambda each: each.show_frames), ImprovedTrajectories()
     rng = np.random.default_rng(results.seed)
     video, clip, step = _example(data, idt, rng)
     paths = step.points * step.scale[:, None, None]
@@ -47,7 +48,10 @@ def overview(results: Results) -> Files:
 
     figure = Figure((WIDTH, 4.3))
     top = figure.add_axes((0, 0.535, 1, 0.42))
-    top.imshow(next(islice(clip, step.frame, None))[..., ::-1])
+    frame, grey = next(islice(clip, step.frame, None))[..., ::-1], rows["grey"][0, 0]
+    if not data.show_frames:
+        frame, grey = np.full_like(frame, 90), np.full_like(grey, 90)
+    top.imshow(frame)
     some = paths[rng.permutation(len(paths))[:DRAWN]]
     top.add_collection(
         LineCollection(some.tolist(), colors="#88CCEE", linewidths=0.5), autolim=False
@@ -58,12 +62,12 @@ def overview(results: Results) -> Files:
     top.add_patch(Rectangle(corner, side, side, fill=False, edgecolor=YELLOW, lw=1))
     top.set_title("Trajectories that end on this frame, and one patch")
     top.set_axis_off()
-    _streams(figure.add_axes((0, 0, 1, 0.5)), rows["grey"][0, 0], rows["flow"][0])
+    _streams(figure.add_axes((0, 0, 1, 0.5)), grey, rows["flow"][0])
     text = (
         "Two-stream ConvISA. Along each trajectory, the grey values and the stabilised flow form "
         f"volumes of 32 x 32 x 15, of which five frames are shown. The video is {video.id}."
     )
-    return figure_files(replace(results, data=[data]), text, figure)
+    return figure_files(replace(results, data=[data]), f"{text} {left_out([data])}".strip(), figure)
 
 
 def _example(

@@ -2,17 +2,21 @@
 
 import numpy as np
 
+from actionwords.figures.intervals import score_table
 from actionwords.figures.lan_tables import ROWS, method
 from actionwords.figures.results import Results
 from actionwords.figures.style import (
+    BARS,
     BLUE,
     INK,
     RED,
     Files,
+    draw_scores,
     figure_files,
     label_scores,
     legend_above,
     panels,
+    side_by_side,
 )
 
 LINES = {"lop": (BLUE, "o"), "lof": (RED, "s"), "traj+learned": (INK, "^")}
@@ -81,17 +85,15 @@ def sizes(results: Results) -> Files:
 
 def _sweep(results: Results, axis: str, text: str) -> Files:
     figure, axes = panels(len(results.data), 1, 0.3 + 1.7 * len(results.data))
+    table = score_table(results)
     for data, panel in zip(results.data, axes.flat, strict=True):
-        for row, (colour, marker) in LINES.items():
-            cells = [cell for cell in data.cells if cell.startswith(f"{row}/")]
-            settings = [cell.split("/")[1] for cell in cells]
-            line = "none" if "x" in settings[0] else "-"  # pairs have no order for a line to follow
-            values = [data.value(cell) for cell in cells]
-            panel.plot(
-                values, color=colour, marker=marker, linestyle=line, markersize=4, label=ROWS[row]
-            )
+        for i, (row, (colour, marker)) in enumerate(LINES.items()):
+            own = table[(table["dataset"] == data.title) & table["cell"].str.startswith(f"{row}/")]
+            settings = [cell.split("/")[1] for cell in own["cell"]]
+            x, ordered = np.arange(len(own)) + side_by_side(i, 3, 0.5), "x" not in settings[0]
+            draw_scores(panel, x, own, ordered, color=colour, marker=marker, label=ROWS[row])
         panel.set_xticks(range(len(settings)), settings)
         panel.set(title=data.title, xlabel=axis, xmargin=0.1, ymargin=0.12)
         label_scores(panel, data)
     legend_above(figure, 3)
-    return figure_files(results, f"{text} {method(results)}", figure, results.table())
+    return figure_files(results, f"{text} {method(results)} {BARS}", figure, table)

@@ -4,6 +4,7 @@ from actionwords.figures import tables
 from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.tables import Section, table_files, with_published
+from actionwords.figures.text import Number
 
 ROWS = {
     "traj": "Traj",
@@ -15,6 +16,12 @@ ROWS = {
     "hand-crafted": "Hand-crafted",
     "traj+learned": "Traj + Learned",
     "all-descriptors": "All descriptors",
+}
+RERANKED = {
+    "combined": "Without re-ranking",
+    "mir": "MIR",
+    "rank-fusion": "Rank-score fusion",
+    "z-score": "Control: z-scores, no MIR",
 }
 EVERYTHING = "all descriptors with xyt and MIFS"
 
@@ -34,7 +41,7 @@ def descriptors(results: Results) -> dict[str, str]:
         f"{method(results)}"
     )
     sections = tables.by_dataset(results, ROWS, "Descriptors")
-    return table_files(results, text, sections, with_published(results, results.table()))
+    return table_files(results, text, sections, with_published(results))
 
 
 def enhancements(results: Results) -> dict[str, str]:
@@ -42,51 +49,48 @@ def enhancements(results: Results) -> dict[str, str]:
     rows = {"neither": "Neither", "xyt": "xyt extension", "mifs": "MIFS", "combined": "Combined"}
     text = (
         "All descriptors, with each feature's place appended (xyt) and with frame steps 1 to 4 "
-        "stacked (MIFS). A clip of under 31 frames gains no trajectory from MIFS, and any cap "
-        f"spans all steps. The first row is that of Table 1. {method(results)}"
+        "stacked (MIFS). A clip of under 31 frames gains no trajectory from MIFS, and under a cap "
+        f"the further steps add the same share of theirs as the first keeps. {method(results)}"
     )
     sections = tables.by_dataset(results, rows, "Technique")
-    return table_files(results, text, sections, with_published(results, results.table()))
+    return table_files(results, text, sections, with_published(results))
 
 
 def iterations(results: Results) -> dict[str, str]:
     """Table 3."""
     rows = {cell: cell.removeprefix("iteration") for cell in results.data[0].cells}
     text = f"mAP over the iterations of multi-class iterative re-ranking (MIR), for {EVERYTHING}."
+    text += " Iteration 0 is Table 2's last row. Our steps halve, so the scores must settle."
     sections = tables.by_dataset(results, rows, "Iteration", "map")
-    return table_files(results, text, sections, with_published(results, results.table("map")))
+    return table_files(results, text, sections, with_published(results, "map"))
 
 
 def best(results: Results) -> dict[str, str]:
     """Table 4."""
-    rows = {
-        "combined": "Without re-ranking",
-        "mir": "MIR",
-        "rank-fusion": "Rank-score fusion",
-        "z-score": "Control: z-scores, no MIR",
-    }
     text = (
         f"The full method: {EVERYTHING}, then re-ranked. The paper reports accuracy after "
         "rank-score fusion, and for multi-label data mAP after MIR. MIR alone never changes "
         "accuracy. Rank-score fusion and the control use the scores of the whole test set, so "
         "neither applies to one video."
     )
-    sections = [*tables.by_dataset(results, rows, "Re-ranking"), tables.rivals(results, rows)]
-    return table_files(results, text, sections, with_published(results, results.table()))
+    sections = [
+        *tables.by_dataset(results, RERANKED, "Re-ranking"),
+        tables.rivals(results, RERANKED),
+    ]
+    return table_files(results, text, sections, with_published(results))
 
 
 def transfer(results: Results) -> dict[str, str]:
     """Table 5."""
     corner = "Networks learned on"
 
-    def entry(source: Data, data: Data) -> str:
-        theirs = results.published.get(data.format, {}).get(source.format)
-        return f"{data.value(source.name):.1f}" + (f" ({theirs})" if theirs else "")
+    def column(data: Data) -> list[Number]:
+        theirs = [results.published.get(data.format, {}).get(each.format) for each in results.data]
+        return tables.marked([data.value(each.name) for each in results.data], theirs)
 
     header = [corner, *(f"{data.title}, {METRICS[data.metrics[0]]}" for data in results.data)]
-    rows = [
-        [source.title, *(entry(source, data) for data in results.data)] for source in results.data
-    ]
+    names = [source.title for source in results.data]
+    rows = [list(row) for row in zip(names, *map(column, results.data), strict=True)]
     if len(rows) == 1:
         header.append("another data set")
         rows = [
@@ -95,13 +99,15 @@ def transfer(results: Results) -> dict[str, str]:
         ]
     sections = [Section(tables.heading(results, results.data), header, rows)]
     if others := tables.elsewhere(results):
-        theirs = [[title(a), *(results.published[b][a] for b in others)] for a in results.published]
+        theirs = [
+            [title(a), *(Number(results.published[b][a]) for b in others)]
+            for a in results.published
+        ]
         sections.append(Section(tables.NOT_OURS, [corner, *map(title, others)], theirs))
     text = (
         "Traj + Learned, with the ConvISA networks learned on one data set and applied to another. "
-        f"PCA and the mixtures are fitted on the set that is scored. {method(results)}"
+        f"PCA and the mixtures are fitted on the set that is scored, so the diagonal is "
+        f"Table 1's row. {method(results)}"
     )
-    numbers = with_published(
-        results, results.table(), {data.name: data.format for data in results.data}
-    )
+    numbers = with_published(results, None, {data.name: data.format for data in results.data})
     return table_files(results, text, sections, numbers)

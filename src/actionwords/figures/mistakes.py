@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from actionwords.classify.metrics import average_precisions, class_accuracies
 from actionwords.figures.results import Data
-from actionwords.figures.style import INK
+from actionwords.spreadsheet import spreadsheet
 
-WORST = 10
-MOST_NUMBERED = 30  # classes, for a confusion matrix to show its counts
+WORST, PAIRS = 6, 5
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class Mistakes:
         )
 
     def worst(self) -> pd.DataFrame:
-        """The videos in which a wrong class leads all the right ones by most."""
+        """The videos, each with its `number`, in which a wrong class leads by most."""
         manifest, rows = self.data.manifest, []
         answered = self.data.splits(self.cell, self.data.metrics[0])
         for (scores, test), (answers, _) in zip(self.data.splits(self.cell), answered, strict=True):
@@ -62,29 +60,24 @@ class Mistakes:
                 video, truth = manifest.videos[i], manifest.truth[i]
                 if video.labels and not truth[j]:
                     lead = row[j] - row[truth].max()
-                    rows.append([video.id, ", ".join(video.labels), manifest.classes[j], lead])
-        table = pd.DataFrame(rows, columns=["video", "label", "taken for", "lead in score"])
-        return table.sort_values("lead in score", ascending=False).drop_duplicates("video")[:WORST]
+                    rows.append([", ".join(video.labels), manifest.classes[j], video.id, lead, i])
+        table = pd.DataFrame(rows, columns=["label", "taken_for", "video", "lead", "number"])
+        return table.sort_values("lead", ascending=False).drop_duplicates("video")[:WORST]
 
-    def figure(self) -> Figure:
-        """The confusion matrix, shaded by each row's shares."""
-        counts = self.confusion()
-        shares, n = counts / counts.sum(axis=1, keepdims=True).clip(1), len(counts)
-        side, points = float(np.clip(1.6 + 0.16 * n, 3, 12)), 6.5 if n <= 60 else 5
-        figure = Figure((side, side), layout="constrained")
-        axes = figure.subplots()
-        axes.imshow(shares, "Blues", vmin=0, vmax=1)
-        names = [
-            name if len(name) <= 24 else name[:23] + "…" for name in self.data.manifest.classes
-        ]
-        axes.set_xticks(range(n), names, rotation=90, size=points)
-        axes.set_yticks(range(n), names, size=points)
-        axes.set(
-            xlabel="taken for",
-            ylabel="label",
-            title=f"{self.data.title}: {self.cell}",
-        )
-        for i, j in np.argwhere(counts) if n <= MOST_NUMBERED else ():
-            colour = "white" if shares[i, j] > 0.55 else INK
-            axes.text(j, i, counts[i, j], ha="center", va="center", size=5.5, color=colour)
-        return figure
+    def matrix(self) -> pd.DataFrame:
+        """The confusion matrix, with each row's label in a first column."""
+        classes = self.data.manifest.classes
+        rows = [[name, *row] for name, row in zip(classes, self.confusion().tolist(), strict=True)]
+        return pd.DataFrame(rows, columns=["label", *map(spreadsheet, classes)])
+
+    def confused(self) -> list[tuple[str, str, float]]:
+        """The labels most often taken for another: both, and the first's share in percent."""
+        manifest, wrong = self.data.manifest, np.zeros((len(self.data.manifest.classes),) * 2)
+        totals = np.zeros(len(wrong))
+        for answers, test in self.data.splits(self.cell, self.data.metrics[0]):
+            truth, top = manifest.truth[test], np.eye(len(wrong))[answers.argmax(axis=1)]
+            wrong, totals = wrong + truth.T @ (top * ~truth), totals + truth.sum(axis=0)
+        shares = 100 * wrong / totals.clip(1)[:, None]
+        pairs = np.unravel_index(np.argsort(-shares, None, "stable")[:PAIRS], shares.shape)
+        names = manifest.classes
+        return [(names[i], names[j], shares[i, j]) for i, j in np.transpose(pairs) if shares[i, j]]

@@ -7,6 +7,7 @@ METRICS = {
     "frame_f1": "F1 of frames",
 }
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
+CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}
 #: What the papers call things, where that is not our name in capitals.
 TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy", "hollywood2": "Hollywood2"}
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -17,12 +18,16 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import math_to_image
 from PIL import Image
 
+from actionwords.datasets.manifest import Video
 from actionwords.figures.captions import INTERVALS, about_data, changes
-from actionwords.figures.claims import METHOD
+from actionwords.figures.claims import EVERY_SET, KEY, METHOD, notes
+from actionwords.figures.frames import some_frames
 from actionwords.figures.mistakes import Mistakes
-from actionwords.figures.names import METRICS, PAPERS, exhibit
+from actionwords.figures.names import CLAIMANTS, METRICS, PAPERS, exhibit
 from actionwords.figures.predictions import choices, choices_in_short
 from actionwords.figures.results import Results
+from actionwords.figures.scoreboard import HEADLINES, scoreboard
+from actionwords.figures.text import as_csv
 from actionwords.figures.timelines import comparison
 
 #: By name, the files that the targets wrote.
@@ -30,33 +35,38 @@ Contents = Mapping[str, bytes]
 Targets = Sequence[Mapping[str, Any]]
 
 FORMULA = re.compile(r"(?<!\\)\$(.+?)\$")  # a dollar sign in text has a backslash
+SCROLLING = r'<div class="scroll" tabindex="0">\g<0></div>'
+FRAMES, STRIP = 3, (600, 200)  # of a video that was mistaken; their greatest size together
 SHARP = 200  # dots per inch, of pictures that the page shows at half that
 
 
 def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) -> str:
     """The HTML. `facts` go to the template as they are."""
     templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["picture"] = _picture
+    templates.filters |= {"picture": _picture, "frames": _frames, "csv": _csv, "notes": notes}
     papers = [target for target in targets if target["name"].split("_")[0] in PAPERS]
     claims = _read(files["claims_details.csv"]) if "claims_details.csv" in files else None
     cells = [(data, cell) for data in experiments.data for cell in data.cells]
     classes = _read(files["experiments_classes.csv"])
+    tables = {name: _read(files[f"{name}.csv"]) for name in HEADLINES if f"{name}.csv" in files}
+    scores = _read(files["experiments.csv"])
+    boards = [scoreboard(data, scores, papers, tables) for data in experiments.data]
     return templates.get_template("page.html").render(
         own={target["name"]: target for target in targets},
         scaled=_scaled(papers),
-        scores=_read(files["experiments.csv"]),
-        differences=_read(files["experiments_differences.csv"]),
+        boards=[board for board in boards if board["rows"]],
+        differences=_differences(_read(files["experiments_differences.csv"])),
         empty=_read(files["experiments_empty.csv"]),
         choices=choices_in_short(choices(experiments)),
-        headlines=_headlines(papers, files),
         about=about_data(experiments),
         claims=claims,
+        compared={} if claims is None else _compared(_read(files["claims_scores.csv"])),
         grids=[_grid(each, files) for each in targets if each["name"].startswith("grid_")],
         seeds=experiments.seeds,
         exhibits=[_exhibit(target, files) for target in papers],
@@ -73,17 +83,26 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
             for data, cell in cells
             if data.manifest.recordings
         ],
-        words={"metrics": METRICS, "papers": PAPERS, "intervals": INTERVALS, "claims": METHOD},
+        words={
+            "metrics": METRICS,
+            "papers": PAPERS,
+            "claimants": CLAIMANTS,
+            "intervals": INTERVALS,
+            "claims": METHOD,
+            "key": KEY,
+            "every_set": EVERY_SET,
+        },
         **facts,
     )
 
 
 def _read(content: bytes) -> pd.DataFrame:
     """A CSV of ours. Names stay text, whatever they look like."""
-    numbers = ["value", "difference", "effect", "ci_low", "ci_high", "detectable", "margin"]
+    numbers = ["value", "difference", "effect", "ci_low", "ci_high", "detectable", "margin", "loss"]
+    numbers += ["map", "map_effect", "map_ci_low", "map_ci_high"]
     table = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
     known = table.columns.intersection(numbers)
-    return table.assign(**{name: pd.to_numeric(table[name]) for name in known})
+    return table.assign(**{name: table[name].replace("", "nan").map(float) for name in known})
 
 
 def _scaled(targets: Targets) -> dict[str, list[str]]:
@@ -96,14 +115,25 @@ def _scaled(targets: Targets) -> dict[str, list[str]]:
     return found
 
 
-def _headlines(targets: Targets, files: Contents) -> list[dict[str, Any]]:
-    return [
-        {**row, "target": target["name"], "scaled": bool(target["departures"] or target["caps"])}
-        for target in targets
-        if target["headlines"]
-        for row in _read(files[f"{target['name']}.csv"]).to_dict("records")
-        if row["cell"] in target["headlines"]
-    ]
+def _differences(table: pd.DataFrame) -> pd.DataFrame:
+    """With one label for each row, and the interval's ends in words."""
+    names = {"ci_low": "from", "ci_high": "to"}
+    shown = table.iloc[:, 3:].rename(columns=names).replace({"metric": METRICS})
+    shown.insert(0, "pair", table.dataset + ": " + table.experiment + " less " + table.against)
+    return shown
+
+
+def _compared(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each claim, a row for each cell, with each data set's scores side by side."""
+    tables = {}
+    for claim, rows in scores.groupby("claim", sort=False):
+        columns = {}
+        for dataset, own in rows.set_index("cell").groupby("dataset", sort=False):
+            if own["metric"].iloc[0] == "accuracy":
+                columns[f"{dataset}, accuracy"] = own["value"]
+            columns[f"{dataset}, mAP"] = own["map"]
+        tables[claim] = pd.concat(columns, axis=1).reset_index()
+    return tables
 
 
 def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
@@ -111,7 +141,8 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
     shown = {**target, "paper": name.split("_")[0], "number": exhibit(name)}
     if f"{name}.png" not in files:
         text = FORMULA.sub(_formula, files[f"{name}.md"].decode())
-        return {**shown, "tables": Markup(MarkdownIt("js-default").render(text))}
+        html = re.sub("(?s)<table>.*?</table>", SCROLLING, MarkdownIt("js-default").render(text))
+        return {**shown, "tables": Markup(html)}
     return {**shown, **_figure(files[f"{name}.png"])}
 
 
@@ -122,8 +153,7 @@ def _grid(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
 
 def _figure(png: bytes) -> dict[str, Any]:
     image = Image.open(io.BytesIO(png))
-    height = image.height - int(image.info["Caption height"])
-    return {"caption": image.info["Description"], "size": (image.width, height)}
+    return {"caption": image.info["Description"], "size": image.size}
 
 
 def _formula(match: re.Match[str]) -> str:
@@ -139,5 +169,17 @@ def _picture(figure: Figure) -> str:
     return _address(file)
 
 
-def _address(png: io.BytesIO) -> str:
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+def _frames(video: Video) -> str:
+    """Some of its frames side by side."""
+    strip = Image.fromarray(np.hstack(some_frames(video, FRAMES)))
+    strip.thumbnail(STRIP)
+    strip.save(file := io.BytesIO(), "jpeg", quality=70)
+    return _address(file, "image/jpeg")
+
+
+def _csv(table: pd.DataFrame) -> str:
+    return _address(io.BytesIO(as_csv(table).encode(errors="backslashreplace")), "text/csv")
+
+
+def _address(content: io.BytesIO, kind: str = "image/png") -> str:
+    return f"data:{kind};base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -77,7 +77,7 @@ def pipeline(results: Results) -> Files:
         "descriptors of two values (grey: before whitening; diamonds: words). The first and the "
         "last panel are sketches."
     )
-    return figure_files(results, text, figure)
+    return figure_files(results, text, figure, synthetic=True)
 
 
 def _trajectories(panel: Axes, rng: np.random.Generator) -> None:
@@ -135,7 +135,11 @@ def votes(results: Results) -> Files:
         "of two dimensions. A line's width is its share of the votes. Beta is 1; k and M are 3."
     )
     return figure_files(
-        results, text, figure, pd.DataFrame(rows, columns=["encoder", "word_x", "word_y", "vote"])
+        results,
+        text,
+        figure,
+        pd.DataFrame(rows, columns=["encoder", "word_x", "word_y", "vote"]),
+        synthetic=True,
     )
 
 

@@ -1,66 +1,75 @@
 """Figures 5 to 9 of Peng et al. 2014."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from actionwords.encoding.encoder import SUPER_VECTOR
 from actionwords.encoding.registry import ENCODERS
+from actionwords.figures.intervals import score_table
 from actionwords.figures.names import title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.style import (
+    BARS,
+    BLUE,
     ENCODER_STYLES,
     FAINT,
+    WIDE,
     Files,
+    draw_scores,
     figure_files,
     label_scores,
     legend_above,
     panels,
+    side_by_side,
 )
+
+FAMILIES = {True: "super vectors", False: "other encoders"}
+PREPROCESSING = {"raw": ("without", FAINT, "o"), "whitened": ("with PCA and whitening", BLUE, "s")}
 
 
 def preprocessing(results: Results) -> Files:
     """Figure 5."""
-    figure, axes = panels(len(results.data), 1, 0.3 + 1.35 * len(results.data))
+    figure, axes = panels(len(results.data), 1, 0.3 + 1.5 * len(results.data))
+    table = score_table(results)
     for data, panel in zip(results.data, axes.flat, strict=True):
         names = _parts(data, 1)
-        for i, encoder in enumerate(names):
-            for shift, kind in ((-0.19, "raw"), (0.19, "whitened")):
-                bar = panel.bar(
-                    i + shift,
-                    data.value(f"{kind}/{encoder}"),
-                    0.34,
-                    **_bar(ENCODER_STYLES[encoder][0], kind),
-                )
-                panel.bar_label(bar, fmt="%.1f", size=6.5, padding=1)
+        for i, (kind, (label, colour, marker)) in enumerate(PREPROCESSING.items()):
+            own, x = _rows(table, data, kind), np.arange(len(names)) + side_by_side(i, 2, 0.3)
+            draw_scores(panel, x, own, False, color=colour, marker=marker, label=label)
+            for point in zip(x, own["value"], strict=True):
+                beside: dict[str, Any] = {
+                    "textcoords": "offset points",
+                    "ha": ("right", "left")[i],
+                    "va": "center",
+                }
+                panel.annotate(f"{point[1]:.1f}", point, (8 * i - 4, 0), size=6, **beside)
         panel.set_xticks(range(len(names)), [ENCODERS[name].title for name in names])
-        panel.set(title=data.title, xlabel="encoder")
-        panel.margins(y=0.15)
+        panel.set(title=data.title, xlabel="encoder", xlim=(-0.5, len(names) - 0.5))
         label_scores(panel, data)
-    kinds = {"raw": "without", "whitened": "with PCA and whitening"}
-    keys = [Patch(label=label, **_bar(FAINT, kind)) for kind, label in kinds.items()]
-    figure.legend(handles=keys, loc="outside upper center", ncols=2)
+    legend_above(figure, 2)
     text = (
         f"Pre-processing. STIP's HOG and HOF, joined; sum pooling, power and L2. {_sizes(results)}"
     )
-    return figure_files(results, text, figure, results.table())
+    return figure_files(results, f"{text} {BARS}", figure, table)
 
 
 def codebook_sizes(results: Results) -> Files:
     """Figure 6."""
-    figure = _by_size(results, Data.value, label_scores)
+    table = score_table(results)
+    figure = _by_size(results, table, label_scores)
     text = (
         "Encoders by codebook size, on joined descriptors. VQ has sum pooling and L1; SA-k and "
         "LLC max pooling and L2; the others sum pooling, power and L2."
     )
-    return figure_files(results, text, figure, results.table())
+    return figure_files(results, f"{text} {BARS}", figure, table)
 
 
 def times(results: Results) -> Files:
@@ -73,7 +82,6 @@ def times(results: Results) -> Files:
         panel.yaxis.set_minor_locator(NullLocator())
         panel.grid(axis="y")
 
-    figure = _by_size(results, lambda data, cell: data.exhibits[cell][0], label_times)
     rows = [
         [
             data.title,
@@ -89,6 +97,8 @@ def times(results: Results) -> Files:
     numbers = pd.DataFrame(
         rows, columns=["dataset", "cell", "milliseconds", "videos", "descriptors", "recipe"]
     )
+    seconds = dict.fromkeys(["value", "ci_low", "ci_high"], numbers["milliseconds"] / 1000)
+    figure = _by_size(results, numbers.assign(**seconds), label_times)
     text = (
         f"Time to encode {' or '.join(map(str, numbers['videos'].unique()))} random videos of each "
         "set, on joined descriptors: CPU time on one thread, each encoder alone. "
@@ -99,50 +109,52 @@ def times(results: Results) -> Files:
 
 def normalisations(results: Results) -> Files:
     """Figures 8 and 9."""
-    figure, axes = panels(len(results.data), 2, 0.5 + 2.1 * len(results.data), sharey="row")
+    table, height = score_table(results), 0.45 + 2 * len(results.data)
+    figure, axes = panels(len(results.data), 2, height, WIDE, sharey="row", width_ratios=(8, 5))
     for data, row in zip(results.data, axes, strict=True):
-        for encoder in _parts(data, 0):
-            panel = row[int(ENCODERS[encoder].family != SUPER_VECTOR)]
-            cells = [name for name in data.cells if name.startswith(f"{encoder}/")]
-            # The gap parts the settings with and without intra-normalisation or max pooling.
-            places = np.array([0, 1, 2, 3, np.nan, 4.5, 5.5, 6.5, 7.5])
-            _line(
-                panel, encoder, places, np.insert([data.value(cell) for cell in cells], 4, np.nan)
-            )
-            labels = [" ".join(cell.split("/")[1].split("-")).replace(" l", " L") for cell in cells]
-            panel.set_xticks(
-                np.delete(places, 4), labels, rotation=60, ha="right", rotation_mode="anchor"
-            )
-        for panel, family in zip(row, ("super vectors", "other encoders"), strict=True):
-            panel.set_title(f"{data.title}\n{family}")
+        for panel, (is_super, family) in zip(row, FAMILIES.items(), strict=True):
+            encoders = _of_family(_parts(data, 0), is_super)
+            for i, encoder in enumerate(encoders):
+                own = _rows(table, data, encoder)
+                x = np.arange(len(own)) + side_by_side(i, len(encoders), 0.78)
+                draw_scores(panel, x, own, False, **_style(encoder))
+            settings = (cell.split("/")[1].replace("-l", "-L") for cell in own["cell"])
+            panel.set_xticks(range(len(own)), [each.replace("-", "\n") for each in settings])
+            for j in range(1, len(own), 2):
+                panel.axvspan(j - 0.5, j + 0.5, color="#f5f5f5", lw=0, zorder=0)
+            panel.set(title=f"{data.title}, {family}", xlim=(-0.5, len(own) - 0.5))
             label_scores(panel, data)
         row[1].set_ylabel("")
     figure.supxlabel("pooling and normalisation", size=7)
-    legend_above(figure, 4)
+    legend_above(figure, 10)
     features = title(next(iter(results.data[0].recipes.values()))["features"])
     text = (
         f"Pooling and normalisation, on {features}'s joined descriptors. Intra-normalisation "
         f"follows sum pooling. {_sizes(results)}"
     )
-    return figure_files(results, text, figure, results.table())
+    return figure_files(results, f"{text} {BARS}", figure, table)
 
 
-def _by_size(
-    results: Results, value: Callable[[Data, str], float], label: Callable[[Axes, Data], None]
-) -> Figure:
-    """A row of panels for each data set, a column for each kind of feature, a line an encoder."""
-    figure, axes = panels(len(results.data), 2, 0.35 + 1.8 * len(results.data), sharey="row")
+def _by_size(results: Results, table: pd.DataFrame, label: Callable[[Axes, Data], None]) -> Figure:
+    """A row for each data set, a panel for each kind of features and of encoders."""
+    figure, axes = panels(len(results.data), 4, 0.35 + 2 * len(results.data), WIDE, sharey="row")
     for data, row in zip(results.data, axes, strict=True):
-        for features, panel in zip(_parts(data, 0), row, strict=True):
-            for encoder in _parts(data, 1):
-                cells = [name for name in data.recipes if name.startswith(f"{features}/{encoder}/")]
-                words = [data.recipes[cell]["words"] for cell in cells]
-                _line(panel, encoder, words, [value(data, cell) for cell in cells])
-            panel.set(title=f"{data.title}, {title(features)}", xscale="log", xlabel="words")
-            panel.xaxis.set_major_formatter(FuncFormatter(lambda words, _: f"{words:,g}"))
-            panel.tick_params(which="minor", length=1, width=0.4, labelbottom=False)
+        for (features, is_super), panel in zip(
+            product(_parts(data, 0), FAMILIES), row, strict=True
+        ):
+            encoders = _of_family(_parts(data, 1), is_super)
+            for i, encoder in enumerate(encoders):
+                own = _rows(table, data, f"{features}/{encoder}")
+                words = np.array([data.recipes[cell]["words"] for cell in own["cell"]])
+                shift = (words.max() / words.min()) ** side_by_side(i, len(encoders), 0.07)
+                draw_scores(panel, words * shift, own, True, **_style(encoder))
+            panel.set(xscale="log", xlabel="words")
+            panel.set_title(f"{data.title}, {title(features)}\n{FAMILIES[is_super]}")
+            panel.set_xticks(words, [f"{each:,}" for each in words], rotation=90 * (not is_super))
+            panel.xaxis.set_minor_locator(NullLocator())
             label(panel, data)
-        row[1].set_ylabel("")
+        for panel in row[1:]:
+            panel.set_ylabel("")
     legend_above(figure, 6)
     return figure
 
@@ -152,17 +164,18 @@ def _parts(data: Data, position: int) -> list[str]:
     return list(dict.fromkeys(name.split("/")[position] for name in data.recipes))
 
 
-def _line(
-    panel: Axes, encoder: str, x: Sequence[float] | np.ndarray, y: Sequence[float] | np.ndarray
-) -> None:
+def _of_family(encoders: list[str], is_super: bool) -> list[str]:
+    return [name for name in encoders if (ENCODERS[name].family == SUPER_VECTOR) == is_super]
+
+
+def _rows(table: pd.DataFrame, data: Data, first: str) -> pd.DataFrame:
+    """Those of a data set's cells whose names have this first part."""
+    return table[(table["dataset"] == data.title) & table["cell"].str.startswith(f"{first}/")]
+
+
+def _style(encoder: str) -> dict[str, str]:
     colour, marker = ENCODER_STYLES[encoder]
-    panel.plot(
-        x, y, color=colour, marker=marker, markeredgewidth=0.4, label=ENCODERS[encoder].title
-    )
-
-
-def _bar(colour: str, kind: str) -> dict[str, Any]:
-    return {"edgecolor": colour, "facecolor": "white" if kind == "raw" else colour, "linewidth": 1}
+    return {"color": colour, "marker": marker, "label": ENCODERS[encoder].title}
 
 
 def _sizes(results: Results) -> str:

@@ -1,7 +1,7 @@
 """The tables of Peng et al. 2014."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Mapping
+from itertools import product
 
 import pandas as pd
 
@@ -10,16 +10,26 @@ from actionwords.figures import tables
 from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Results
 from actionwords.figures.tables import Section, table_files, with_published
-from actionwords.figures.text import Formula
+from actionwords.figures.text import Formula, Number
+
+HYBRID_ROWS = {
+    "hybrid": "Hybrid representation",
+    "fv": "Control: FV alone",
+    "svc-k": "Control: SVC-k alone",
+    "hybrid-without-intra": "Control: hybrid, no intra",
+    "fv-without-intra": "Control: FV alone, no intra",
+    "svc-k-without-intra": "Control: SVC-k alone, no intra",
+}
 
 
 def encoders(results: Results) -> dict[str, str]:
     """Table 1, as the encoders describe themselves."""
-    header = ["Family", "Encoder", "Formula", "Dimension"]
+    header = ["Encoder", "Family", "Formula", "Dimension"]
     rows = [
-        [e.family, e.title, Formula(e.formula), Formula(e.dimension)] for e in ENCODERS.values()
+        [e.title, e.family, Formula(e.formula), Formula(e.dimension)] for e in ENCODERS.values()
     ]
     numbers = pd.DataFrame(rows, columns=[name.lower() for name in header])
+    numbers.insert(0, "family", numbers.pop("family"))
     numbers.insert(1, "name", list(ENCODERS))
     text = (
         "The encoders: the paper's thirteen, and the four of its section 2.4.4. A descriptor x of "
@@ -37,45 +47,46 @@ def fusions(results: Results) -> dict[str, str]:
     rows = dict.fromkeys((features, row) for features, row, _ in cells)
     columns = dict.fromkeys(encoder for _, _, encoder in cells)
 
-    def grid(heading: str, entry: Callable[[str], str]) -> Section:
+    def grid(heading: str, entries: Mapping[str, Number]) -> Section:
         body = [
             [
-                title(features),
-                row if "fusion" in row else title(row),
-                *(entry(f"{features}/{row}/{e}") for e in columns),
+                f"{title(features)} {row if 'fusion' in row else title(row)}",
+                *(entries[f"{features}/{row}/{e}"] for e in columns),
             ]
             for features, row in rows
         ]
-        return Section(
-            heading, ["Features", "Descriptors", *(ENCODERS[e].title for e in columns)], body
-        )
+        return Section(heading, ["Descriptors", *(ENCODERS[e].title for e in columns)], body)
 
-    sections = [
-        grid(
-            f"{data.title}, {METRICS[data.metrics[0]]}. {tables.heading(results, [data])}",
-            partial(tables.score, results, data),
-        )
-        for data in results.data
-    ]
+    sections = []
+    for data in results.data:
+        ours: dict[str, Number] = {}
+        for features, encoder in product({features for features, _ in rows}, columns):
+            compared = [f"{kind}/{row}/{encoder}" for kind, row in rows if kind == features]
+            ours |= zip(compared, tables.scores(results, data, compared), strict=True)
+        metric = METRICS[data.metrics[0]]
+        sections.append(grid(f"{data.title}, {metric}. {tables.heading(results, [data])}", ours))
     for name in tables.elsewhere(results):
-        sections.append(
-            grid(f"{title(name)}. {tables.NOT_OURS}", results.published[name].__getitem__)
-        )
+        theirs = {cell: Number(value) for cell, value in results.published[name].items()}
+        sections.append(grid(f"{title(name)}. {tables.NOT_OURS}", theirs))
     text = (
         "Each descriptor alone, and their fusion as descriptors (d), representations (r) and "
         f"scores (s). Super vectors have {results.options['super_words']:,} words, the others "
         f"{results.options['words']:,}. Sum pooling, power and L2; for super vectors of iDT, "
         "intra-normalisation too."
     )
-    return table_files(results, text, sections, with_published(results, results.table()))
+    among = "an encoder on one kind of features"
+    return table_files(results, text, sections, with_published(results), among)
 
 
 def hybrid(results: Results) -> dict[str, str]:
     """Table 5."""
-    sections = tables.by_dataset(results, {"hybrid": "Hybrid representation"}, "Method")
+    sections = tables.by_dataset(results, HYBRID_ROWS, "Method")
     text = (
         f"The hybrid representation: FV and SVC-k with {results.options['super_words']:,} words on "
-        "iDT's HOG, HOF, MBHx and MBHy, each with power, intra and L2 normalisation, concatenated."
+        "iDT's HOG, HOF, MBHx and MBHy, each with power, intra and L2 normalisation, concatenated. "
+        "The other rows are our controls: each encoder alone, and all three without "
+        "intra-normalisation, which gives a word that a short clip barely uses as much weight as "
+        "any other."
     )
     sections.append(tables.rivals(results, ["hybrid"]))
-    return table_files(results, text, sections, with_published(results, results.table()))
+    return table_files(results, text, sections, with_published(results))

@@ -1,12 +1,10 @@
 """What a target's function is given."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from actionwords.classify.metrics import METRICS
 from actionwords.datasets.manifest import Manifest
@@ -39,6 +37,7 @@ class Data:
     Attributes:
         recipes, cells: the settings and the outcome of each cell, by name.
         exhibits: other arrays that the target asked for.
+        show_frames: whether pictures of its videos may appear.
     """
 
     name: str
@@ -48,6 +47,7 @@ class Data:
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     cells: Mapping[str, Cell] = field(default_factory=dict)
     exhibits: Mapping[str, np.ndarray] = field(default_factory=dict)
+    show_frames: bool = False
 
     @property
     def title(self) -> str:
@@ -105,18 +105,3 @@ class Results:
     published: Mapping[str, Mapping[str, str]]
     data: list[Data]
     seeds: Sequence[int] = (0,)
-
-    def table(self, metric: str | None = None) -> pd.DataFrame:
-        """A row for each cell of each data set: its score and its recipe."""
-        rows = [
-            [
-                data.title,
-                name,
-                metric or data.metrics[0],
-                data.value(name, metric),
-                json.dumps(data.recipes[name]),
-            ]
-            for data in self.data
-            for name in data.cells
-        ]
-        return pd.DataFrame(rows, columns=["dataset", "cell", "metric", "value", "recipe"])

@@ -1,7 +1,7 @@
-"""The look of every figure: one column wide, with its caption beneath."""
+"""The look of every figure: one or two columns wide, with its caption as text beside it."""
 
 import io
-import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,19 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator
 
 from actionwords.figures.captions import caption
 from actionwords.figures.names import METRICS
 from actionwords.figures.results import Data, Results
-from actionwords.figures.text import as_csv
+from actionwords.figures.text import as_csv, latex, markdown
 
 #: Contents, by the ending of their file's name.
 Files = dict[str, str | bytes]
 
-WIDTH, DPI = 3.5, 300  # inches
-CAPTION_POINTS, CAPTION_COLUMNS = 6, 77
+WIDTH, WIDE, DPI = 3.5, 7.0, 300  # inches
+BARS = "Bars are 95% intervals; differences between paired scores are better known than that."
 INK, FAINT, PALE = "#222222", "#999999", "#eeeeee"
 #: Paul Tol's colour-blind-safe schemes, with a marker each so that grey print works too.
 ENCODER_STYLES = {
@@ -60,13 +61,18 @@ SETTINGS = {
     "legend.handletextpad": 0.4,
     "pdf.fonttype": 42,
 }
-# The font comes with Matplotlib, so figures look alike everywhere.
-sns.set_theme("paper", "ticks", font="DejaVu Sans", rc=SETTINGS)
+# The font comes with Matplotlib, so figures look alike everywhere. Any of the others that is
+# installed draws the scripts that it lacks.
+OTHER_FONTS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS")
+_installed = [name for name in OTHER_FONTS if name in fontManager.get_font_names()]
+sns.set_theme("paper", "ticks", rc={**SETTINGS, "font.family": ["DejaVu Sans", *_installed]})
 
 
-def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
-    """A figure of that height in inches, and its (rows, columns) axes."""
-    figure = Figure((WIDTH, height), layout="constrained")
+def panels(
+    rows: int, columns: int, height: float, width: float = WIDTH, **options: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure of that size in inches, and its (rows, columns) axes."""
+    figure = Figure((width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
@@ -75,6 +81,29 @@ def label_scores(axes: Axes, data: Data) -> None:
     axes.set_ylabel(f"{METRICS[data.metrics[0]].replace('mean class ', '')} (%)")
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.grid(axis="y")
+
+
+def draw_scores(
+    axes: Axes, x: Sequence[float] | np.ndarray, scores: pd.DataFrame, joined: bool, **style: Any
+) -> None:
+    """Points with their intervals, from the columns `value`, `ci_low` and `ci_high`.
+
+    Args:
+        joined: by a line, which only an axis of numbers may have.
+    """
+    reach = np.abs([scores["value"] - scores["ci_low"], scores["ci_high"] - scores["value"]])
+    line: dict[str, Any] = {
+        "linestyle": "-" if joined else "",
+        "markeredgewidth": 0.3,
+        "elinewidth": 0.5,
+    }
+    _, _, [bars] = axes.errorbar(x, scores["value"], reach, **line, **style)
+    bars.set_alpha(0.55)
+
+
+def side_by_side(i: int, count: int, room: float) -> float:
+    """How far to move the i-th of so many series, so that together they take up some room."""
+    return room * (i - (count - 1) / 2) / count
 
 
 def legend_above(figure: Figure, columns: int) -> None:
@@ -88,31 +117,36 @@ def legend_above(figure: Figure, columns: int) -> None:
 
 
 def figure_files(
-    results: Results, text: str, figure: Figure, numbers: pd.DataFrame | None = None
+    results: Results,
+    text: str,
+    figure: Figure,
+    numbers: pd.DataFrame | None = None,
+    synthetic: bool = False,
 ) -> Files:
-    """PDF and PNG with the caption drawn in, so that no copy loses it; and the numbers as CSV."""
-    text = caption(results, text)
-    lines = textwrap.fill(text, CAPTION_COLUMNS)
-    note = figure.text(
-        0.01, -0.05 / figure.get_figheight(), lines, size=CAPTION_POINTS, va="top", color=INK
-    )
-    note.set_in_layout(False)
-    files: Files = {} if numbers is None else {".csv": as_csv(numbers)}
-    # The page shows the caption as text, and so cuts this one off: its height, in pixels.
-    height = DPI * (note.get_window_extent().height / figure.dpi + 0.055)
+    """The figure alone, its caption in Markdown and in a LaTeX float, and any numbers as CSV.
+
+    Args:
+        synthetic: it shows made-up data of its own. That or the demo's is marked in the image.
+    """
+    text, name = caption(results, text), results.target
+    if synthetic or any(data.format == "demo" for data in results.data):
+        figure.text(1, 0, "synthetic data", size=5, color=RED, ha="right", va="top")
+    kind = "figure*" if figure.get_figwidth() > WIDTH else "figure"
+    lines = [
+        rf"\begin{{{kind}}}[tp]\centering",
+        rf"\includegraphics[width=\linewidth,height=0.6\textheight,keepaspectratio]{{{name}.pdf}}",
+        rf"\caption{{{latex(text)}}}\label{{fig:{name}}}",
+        rf"\end{{{kind}}}",
+    ]
+    files: Files = {
+        ".tex": "\n".join(lines) + "\n",
+        ".md": f"![]({name}.png)\n\n{markdown(text)}\n",
+    }
     for kind, metadata in (
         ("pdf", {"Subject": text, "CreationDate": None}),
-        ("png", {"Description": text, "Caption height": f"{height:.0f}"}),
+        ("png", {"Description": text}),
     ):
-        extra = [*figure.get_default_bbox_extra_artists(), note]
-        figure.savefig(
-            file := io.BytesIO(),
-            format=kind,
-            dpi=DPI,
-            metadata=metadata,
-            bbox_inches="tight",
-            bbox_extra_artists=extra,
-            pad_inches=0.03,
-        )
+        options: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.03, "dpi": DPI}
+        figure.savefig(file := io.BytesIO(), format=kind, metadata=metadata, **options)
         files[f".{kind}"] = file.getvalue()
-    return files
+    return files if numbers is None else {**files, ".csv": as_csv(numbers)}

@@ -6,9 +6,18 @@ from typing import NamedTuple
 import pandas as pd
 
 from actionwords.figures.captions import caption
+from actionwords.figures.intervals import score_table
 from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Data, Results
-from actionwords.figures.text import as_csv, latex, latex_table, markdown, markdown_table
+from actionwords.figures.text import (
+    Best,
+    Number,
+    as_csv,
+    latex,
+    latex_table,
+    markdown,
+    markdown_table,
+)
 
 NOT_OURS = "Published by the paper's authors. Not our results, and not from this study's data"
 
@@ -22,9 +31,15 @@ class Section(NamedTuple):
 
 
 def table_files(
-    results: Results, text: str, sections: Sequence[Section], numbers: pd.DataFrame
+    results: Results,
+    text: str,
+    sections: Sequence[Section],
+    numbers: pd.DataFrame,
+    among: str = "its column",
 ) -> dict[str, str]:
     """CSV, Markdown, and a LaTeX float that needs the packages amsmath, adjustbox and booktabs."""
+    if any(isinstance(cell, Best) for each in sections for row in each.rows for cell in row):
+        text += f" Bold is the best of {among}. The CSV has intervals."
     text = caption(results, text)
     page, floats = [markdown(text)], []
     for i, (heading, header, rows) in enumerate(sections):
@@ -48,28 +63,46 @@ def table_files(
     }
 
 
-def score(results: Results, data: Data, cell: str, metric: str | None = None) -> str:
-    """Our score and, on the paper's own data set, the published one."""
-    theirs = results.published.get(data.format, {}).get(cell)
-    return f"{data.value(cell, metric):.1f}" + (f" ({theirs})" if theirs else "")
+def scores(
+    results: Results, data: Data, cells: Sequence[str], metric: str | None = None
+) -> list[Number]:
+    """Ours with the best marked and, on the paper's own data set, the published ones."""
+    theirs = results.published.get(data.format, {})
+    values = [data.value(cell, metric) for cell in cells]
+    return marked(values, [theirs.get(cell) for cell in cells])
+
+
+def marked(values: Sequence[float], published: Sequence[str | None]) -> list[Number]:
+    """Scores to one decimal, each with any published one. Of several, the best is marked."""
+    best = f"{max(values):.1f}" * (len(values) > 1)
+    texts = (f"{value:.1f}" for value in values)
+    return [
+        (Best if text == best else Number)(text + f" ({theirs})" * bool(theirs))
+        for text, theirs in zip(texts, published, strict=True)
+    ]
 
 
 def with_published(
-    results: Results, numbers: pd.DataFrame, renamed: Mapping[str, str] | None = None
+    results: Results, metric: str | None = None, renamed: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
-    """Our numbers, with a column that is filled only on the paper's own data sets.
+    """Our scores, and all that the paper printed. A row that is only the paper's has no `value`.
 
     Args:
         renamed: what the published numbers call cells, where that differs.
     """
-    formats = {data.title: data.format for data in results.data}
-    cells = zip(numbers["dataset"], numbers["cell"], strict=True)
-    theirs = [
-        results.published.get(formats[dataset], {}).get((renamed or {}).get(cell, cell))
-        for dataset, cell in cells
+    ours, formats = score_table(results, metric), {d.title: d.format for d in results.data}
+    places = [
+        (formats[dataset], (renamed or {}).get(cell, cell))
+        for dataset, cell in zip(ours["dataset"], ours["cell"], strict=True)
     ]
-    numbers.insert(numbers.columns.get_loc("value") + 1, "published", theirs)
-    return numbers
+    theirs = {(d, c): n for d, cells in results.published.items() for c, n in cells.items()}
+    ours.insert(ours.columns.get_loc("value") + 1, "published", list(map(theirs.get, places)))
+    others = [
+        {"dataset": f"{title(dataset)} (published)", "cell": cell, "published": number}
+        for (dataset, cell), number in theirs.items()
+        if (dataset, cell) not in places
+    ]
+    return pd.DataFrame([*ours.to_dict("records"), *others], columns=ours.columns)
 
 
 def heading(results: Results, datasets: Sequence[Data]) -> str:
@@ -90,14 +123,12 @@ def by_dataset(
 ) -> list[Section]:
     """A row for each cell, titled as given, and a column for each data set."""
     columns = [f"{data.title}, {METRICS[metric or data.metrics[0]]}" for data in results.data]
-    ours = [
-        [name, *(score(results, data, cell, metric) for data in results.data)]
-        for cell, name in rows.items()
-    ]
+    by_column = [scores(results, data, list(rows), metric) for data in results.data]
+    ours = list(zip(rows.values(), *by_column, strict=True))
     sections = [Section(heading(results, results.data), [corner, *columns], ours)]
     if others := elsewhere(results):
         theirs = [
-            [name, *(results.published[each].get(cell, "") for each in others)]
+            [name, *(Number(results.published[each].get(cell, "")) for each in others)]
             for cell, name in rows.items()
         ]
         sections.append(
@@ -111,13 +142,13 @@ def by_dataset(
 def rivals(results: Results, own: Container[str]) -> Section:
     """The other methods that the paper quotes beside its own cells."""
     rows = [
-        [title(dataset), method, value]
+        [method, title(dataset), Number(value)]
         for dataset, numbers in results.published.items()
         for method, value in numbers.items()
         if method not in own
     ]
     return Section(
         "Other methods, as the paper quotes them. We ran none of these",
-        ["Data set", "Method", "%"],
+        ["Method", "Data set", "%"],
         rows,
     )

@@ -1,5 +1,6 @@
 """Bouts over time."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -63,7 +64,8 @@ def _bars(axes: Axes, bouts: np.ndarray, top: float, height: float, colour: str)
 
 def _frame(axes: Axes, classes: Sequence[str], seconds: float, name: str) -> None:
     axes.set_yticks(
-        range(len(classes)), [each if len(each) < 25 else f"{each[:23]}…" for each in classes]
+        range(len(classes)),
+        [textwrap.fill(each, 32, max_lines=2, placeholder="…") for each in classes],
     )
     axes.hlines(np.arange(1, len(classes)) - 0.5, 0, seconds, PALE, lw=0.6)
     axes.set(xlim=(0, seconds), ylim=(len(classes) - 0.5, -0.5))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, product
 from math import prod
 from typing import Self
 
@@ -15,6 +16,7 @@ from actionwords.learning.whitening import whiten
 
 GROUP = 2  # in layer 2; layer 1 has groups of one
 ROWS = 768  # sub-blocks in one matrix product
+Position = tuple[int, int, int]  # of a sub-block: its first frame, its top and its left
 
 
 @dataclass(eq=False)
@@ -63,11 +65,17 @@ class ConvISA(Descriptor):
         if self.size % GROUP or self.size >= inputs:
             raise InputError(f"size must be even, and less than layer 2's {inputs} inputs.")
 
+    def positions(self, length: int = 15, patch: int = 32) -> list[Position]:
+        """Where layer 1 is applied to a volume, in order."""
+        pixels, frames = self.field
+        space, time = self.stride or (_covering(patch, pixels), _covering(length, frames))
+        across = range(0, patch - pixels + 1, space)
+        return list(product(range(0, length - frames + 1, time), across, across))
+
     def geometry(self, length: int = 15, patch: int = 32) -> tuple[int, int]:
         """At how many positions layer 1 is applied to a volume, and the values of its field."""
-        shape = (0, 1 if self.stream == "grey" else 2, length, patch, patch)
-        windows = self._windows(np.empty(shape)).shape
-        return prod(windows[1:4]), prod(windows[4:])
+        channels = 1 if self.stream == "grey" else 2
+        return len(self.positions(length, patch)), channels * self.field[0] ** 2 * self.field[1]
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
         """Train layer 1 on a random sub-block of each volume, then layer 2 on the whole of each."""
@@ -85,12 +93,14 @@ class ConvISA(Descriptor):
         def sub_blocks() -> Iterator[np.ndarray]:
             places = np.random.default_rng(seed)
             for chunk in chunks:
-                windows = sliding_window_view(chunk, shape, (1, 2, 3, 4))[:, 0]
+                windows = sliding_window_view(self.prepare(chunk), shape, (1, 2, 3, 4))[:, 0]
                 t, top, left = places.integers(windows.shape[1:4], size=(len(chunk), 3)).T
                 yield windows[np.arange(len(chunk)), t, top, left].reshape(len(chunk), -1)
 
-        # Subtracting a sample's own mean takes one dimension.
-        matrix, bias, z = whiten(sub_blocks, min(self.width, prod(shape) - 1), rng)
+        # Subtracting a sample's own mean takes one dimension. Of u and v together, it would hide
+        # steady motion along one diagonal.
+        width, own_mean = min(self.width, prod(shape) - 1), self.stream == "grey"
+        matrix, bias, z = whiten(sub_blocks, width, rng, own_mean)
         w = ISA(1, self.steps, self.random_state).fit(z).components_
         self.filters_, self.bias_ = (matrix @ w.T).reshape(*shape, -1), w @ bias
         self.whitening_, self.offset_, z = whiten(
@@ -99,28 +109,59 @@ class ConvISA(Descriptor):
         self.rotation_ = ISA(GROUP, self.steps, self.random_state).fit(z).components_
         return self
 
+    def prepare(self, volumes: np.ndarray) -> np.ndarray:
+        """What layer 1 sees of some volumes, in the same shape."""
+        return volumes
+
     def transform(self, volumes: np.ndarray) -> np.ndarray:
-        z = self.convolve(volumes) @ self.whitening_ + self.offset_
-        return np.hstack([activate(z @ self.rotation_.T, GROUP), z[:, : self.size // 2]])
+        return self._second_layer(self.convolve(volumes))
+
+    @classmethod
+    def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
+        """Networks that differ in stride or size learn the same layer 1, which is applied once."""
+        if any(type(each).transform is not ConvISA.transform for each in descriptors):
+            return super().transform_all(descriptors, volumes)
+        found: dict[int, np.ndarray] = {}
+        for i, network in enumerate(descriptors):
+            if i in found:
+                continue
+            alike = {
+                j: other.positions(*volumes.shape[2:4])
+                for j, other in enumerate(descriptors)
+                if np.array_equal(other.bias_, network.bias_)
+                and np.array_equal(other.filters_, network.filters_)
+            }
+            union = sorted(set().union(*alike.values()))
+            first, number = network._first_layer(volumes, union), dict(zip(union, count()))
+            for j, own in alike.items():
+                outputs = first if own == union else first[:, [number[each] for each in own]]
+                found[j] = descriptors[j]._second_layer(outputs.reshape(len(volumes), -1))
+        return [found[i] for i in range(len(descriptors))]
 
     def convolve(self, volumes: np.ndarray) -> np.ndarray:
         """Layer 1's outputs, (n, positions x width), by position in time, y and x."""
-        windows, filters = self._windows(volumes), self.filters_.reshape(-1, len(self.bias_))
-        positions = prod(windows.shape[1:4])
-        out = np.empty((len(volumes) * positions, filters.shape[1]), np.float32)
-        for start in range(0, len(volumes), batch := max(ROWS // positions, 1)):
-            part = out[start * positions : (start + batch) * positions]
-            np.matmul(windows[start : start + batch].reshape(len(part), -1), filters, out=part)
+        positions = self.positions(*volumes.shape[2:4])
+        return self._first_layer(volumes, positions).reshape(-1, len(positions) * len(self.bias_))
+
+    def _first_layer(self, volumes: np.ndarray, positions: Sequence[Position]) -> np.ndarray:
+        """(n, positions, width)."""
+        *shape, width = self.filters_.shape
+        filters, (t, top, left) = self.filters_.reshape(-1, width), np.transpose(positions)
+        out = np.empty((len(volumes), len(positions), width), np.float32)
+        for start in range(0, len(volumes), batch := max(ROWS // len(positions), 1)):
+            windows = sliding_window_view(
+                self.prepare(volumes[start : start + batch]), shape, (1, 2, 3, 4)
+            )
+            part, which = out[start : start + batch].reshape(-1, width), np.arange(len(windows))
+            blocks = windows[which[:, None], 0, t, top, left].reshape(len(part), -1)
+            np.matmul(blocks, filters, out=part)
             part += self.bias_
             activate(part, 1)
-        return out.reshape(len(volumes), positions * filters.shape[1])
+        return out
 
-    def _windows(self, volumes: np.ndarray) -> np.ndarray:
-        """A view: (n, positions in t, y and x, channels, frames, pixels, pixels)."""
-        (pixels, frames), (_, channels, length, patch, _) = self.field, volumes.shape
-        space, time = self.stride or (_covering(patch, pixels), _covering(length, frames))
-        windows = sliding_window_view(volumes, (channels, frames, pixels, pixels), (1, 2, 3, 4))
-        return windows[:, 0, ::time, ::space, ::space]
+    def _second_layer(self, outputs: np.ndarray) -> np.ndarray:
+        z = outputs @ self.whitening_ + self.offset_
+        return np.hstack([activate(z @ self.rotation_.T, GROUP), z[:, : self.size // 2]])
 
 
 def _covering(whole: int, field: int) -> int:
@@ -145,7 +186,31 @@ class LOP(ConvISA):
 class LOF(ConvISA):
     """A descriptor that two-layer convolutional ISA learns on optical flow (Lan et al. 2015).
 
-    It takes volumes of u and v, (n, 2, L, N, N), and has the options of ConvISA.
+    It takes volumes of u and v, (n, 2, L, N, N), and has the options of ConvISA. Whitening would
+    amplify the flow's spikes in single frames, and most filters would learn those. So a flow vector
+    of length r is shortened to asinh r, and averaged with its neighbours in time.
+
+    Attributes:
+        averaging_: (L, L), the weight of each frame in each average. A stored network without it
+            learned from the flow as it is.
     """
 
     name, stream = "lof", "flow"
+
+    def fit(self, volumes: Volumes, y: object = None) -> Self:
+        length = next(iter(volumes)).shape[-3]
+        neighbours = (np.arange(length)[:, None] + [-1, 0, 1]).clip(0, length - 1)
+        self.averaging_ = np.eye(length, dtype=np.float32)[neighbours].mean(axis=1)
+        return super().fit(volumes)
+
+    def prepare(self, volumes: np.ndarray) -> np.ndarray:
+        if not hasattr(self, "averaging_"):
+            return volumes
+        out = np.empty(volumes.shape, np.float32)
+        for flow, prepared in zip(volumes, out, strict=True):  # one at a time stays in the cache
+            squares = flow[0] ** 2 + flow[1] ** 2 + 1e-6
+            length = np.sqrt(squares)
+            shortened = flow * (np.log(length + np.sqrt(squares + 1)) / length)
+            by_frame = (2, flow.shape[1], -1)
+            np.matmul(self.averaging_, shortened.reshape(by_frame), out=prepared.reshape(by_frame))
+        return out

@@ -1,5 +1,6 @@
 """Trajectories with descriptors of their volumes. Any number of those share one tracking pass."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -16,7 +17,8 @@ from actionwords.features.video import Clip
 from actionwords.learning.descriptor import Descriptor
 from actionwords.storage import Writer
 
-HELD = 1024  # volumes that wait, to see whether a cap lets them through
+#: The fewest and the most volumes that wait, to see whether a cap lets them through.
+HELD = 1024, 6000
 BATCH = 256
 
 
@@ -57,6 +59,10 @@ def add_described(
     """
     sampler = _Sampler(cap)
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
+    most_held = np.clip(1.5 * (cap or 0), *HELD)
+    kinds: dict[type[Descriptor], dict[str, Descriptor]] = defaultdict(dict)
+    for name, descriptor in descriptors.items():
+        kinds[type(descriptor)][name] = descriptor
 
     def describe(held: list[Rows]) -> Iterator[Rows]:
         while held:
@@ -65,18 +71,20 @@ def add_described(
                 batch.append(held.pop(0))
             if count(rows := concatenate(batch)):
                 volumes = {stream: as_input(rows[stream]) for stream in streams}
-                vectors = {
-                    name: _apply(each, volumes[each.stream]) for name, each in descriptors.items()
-                }
+                vectors = {}
+                for kind, members in kinds.items():
+                    outputs = kind.transform_all(list(members.values()), volumes[kind.stream])
+                    for name, output in zip(members, outputs, strict=True):
+                        vectors[name] = _checked(output, count(rows), kind.name)
                 yield {**{name: rows[name] for name in (*extractor.place, *columns)}, **vectors}
 
     def stream() -> Iterator[Rows]:
         held: list[Rows] = []
         for rows in with_volumes(extractor, clip, streams, sampler.draw):
             held.append(rows)
-            if sum(map(count, held)) > HELD:
+            if sum(map(count, held)) > most_held:
                 held = [sampler.survivors(each) for each in held]
-                if sum(map(count, held)) > 0.75 * HELD:
+                if sum(map(count, held)) > 0.75 * most_held:
                     yield from describe(held)
         yield from describe([sampler.survivors(each) for each in held])
 
@@ -84,15 +92,15 @@ def add_described(
     shard.header["videos"][key]["found"] = sampler.drawn
 
 
-def _apply(descriptor: Descriptor, volumes: np.ndarray) -> np.ndarray:
-    vectors = np.asarray(descriptor.transform(volumes))
+def _checked(output: np.ndarray, volumes: int, name: str) -> np.ndarray:
+    vectors = np.asarray(output)
     if (
         vectors.ndim != 2
-        or len(vectors) != len(volumes)
+        or len(vectors) != volumes
         or not (abs(vectors) <= np.finfo(np.float16).max).all()
     ):
         raise InputError(
-            f"The descriptor {descriptor.name} must give one row for each volume, of finite "
+            f"The descriptor {name} must give one row for each volume, of finite "
             "values up to 65,504: they are stored as float16."
         )
     return vectors

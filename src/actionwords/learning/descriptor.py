@@ -1,6 +1,6 @@
 """What a descriptor of volumes is."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
@@ -43,6 +43,11 @@ class Descriptor(TransformerMixin, BaseEstimator):
     def transform(self, volumes: np.ndarray) -> np.ndarray:
         """(n, channels, L, N, N) to (n, D)."""
         raise NotImplementedError(f"{type(self).__name__} defines no transform.")
+
+    @classmethod
+    def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
+        """Each one's `transform` of the same volumes. A subclass may share work among them."""
+        return [each.transform(volumes) for each in descriptors]
 
     def check(self, length: int, patch: int) -> None:
         """Raise InputError if the options do not suit volumes of L = length and N = patch."""

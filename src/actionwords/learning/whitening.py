@@ -14,7 +14,10 @@ MEMORY = 4e9  # bytes of samples that are kept between passes
 
 
 def whiten(
-    samples: Callable[[], Iterator[np.ndarray]], width: int, rng: np.random.Generator
+    samples: Callable[[], Iterator[np.ndarray]],
+    width: int,
+    rng: np.random.Generator,
+    own_mean: bool = True,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Subtract each sample's own mean, then whiten by randomised PCA (Halko et al. 2011).
 
@@ -22,6 +25,7 @@ def whiten(
 
     Args:
         samples: gives the same (n, M) chunks each time it is called.
+        own_mean: false leaves out the first step.
 
     Returns:
         A matrix (M, width) and a bias (width,) that do both steps; and the whitened samples.
@@ -34,7 +38,7 @@ def whiten(
             yield from kept
             return
         for chunk in samples():
-            yield (chunk := chunk - chunk.mean(axis=1, keepdims=True))
+            yield (chunk := chunk - own_mean * chunk.mean(axis=1, keepdims=True))
             if kept is not None:
                 kept = [*kept, chunk] if sum(each.nbytes for each in kept) < MEMORY else None
 
@@ -60,7 +64,7 @@ def whiten(
     axes = axes * np.sign(directions[abs(directions).argmax(axis=0), range(axes.shape[1])])
     axes = axes / np.sqrt(np.where(variance > NOISE * variance[0], variance, np.inf))
     matrix = basis @ axes
-    matrix -= matrix.mean(axis=0)  # so a sample's own mean has no effect
+    matrix -= own_mean * matrix.mean(axis=0)  # so a sample's own mean has no effect
     return (
         matrix.astype(np.float32),
         (-mean @ matrix).astype(np.float32),

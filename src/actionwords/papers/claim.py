@@ -16,7 +16,7 @@ class Side:
         patterns: shell patterns for their names, between spaces.
         but: settings that the claim changes in their recipes.
         choose: picks among the matches, given the data set's name.
-        printed: patterns for the paper's own numbers, if `but` makes those other cells.
+        printed: patterns for the paper's own numbers, if it gives them as other cells.
     """
 
     patterns: str
@@ -26,7 +26,9 @@ class Side:
 
     def select(self, names: Iterable[str], dataset: str, printed: bool = False) -> list[str]:
         """Those of the names that it stands for."""
-        patterns = (self.printed if printed and self.but else self.patterns).split()
+        patterns = (
+            self.printed if printed and (self.but or self.printed) else self.patterns
+        ).split()
         return self.choose([n for n in names if any(fnmatchcase(n, p) for p in patterns)], dataset)
 
 
@@ -35,6 +37,8 @@ class Claim:
     """It holds if the first side of every contrast beats the second.
 
     Attributes:
+        source: where the paper says it; empty for a control, which is ours.
+        loss: in points. The first side may fall short of the second by less than this.
         margin: in points. If there is one, the claim is that the sides differ by less.
         metric: by default a data set's main one.
         frames: the least that a data set's median clip must have.
@@ -43,7 +47,9 @@ class Claim:
 
     name: str
     sentence: str
+    source: str
     contrasts: Sequence[tuple[Side, Side]]
+    loss: float = 0
     margin: float | None = None
     metric: str | None = None
     frames: int = 0
@@ -58,5 +64,5 @@ class Claim:
 
     @property
     def paper(self) -> str:
-        """Whose claim it is."""
-        return self.targets[0].split("_")[0]
+        """Whose claim it is: "peng", "lan", or for one of ours "control"."""
+        return self.targets[0].split("_")[0] if self.source else "control"

@@ -1,6 +1,6 @@
 """The papers' conclusions, as comparisons between cells. The sentences are ours.
 
-The comparisons and margins were written before any verdict was computed.
+The comparisons and margins come from the papers' texts, and were written before their verdicts.
 """
 
 import re
@@ -23,18 +23,24 @@ def _over(template: str, *pairs: tuple[str, str], **but: Any) -> list[tuple[Side
     return [(side(better), side(worse)) for better, worse in pairs]
 
 
-def _by_size(place: int, names: list[str], dataset: str) -> list[str]:
-    """From each series of two or more sizes, such as `lop/8x5` and `lop/16x5`, one by its rank."""
+def _series(names: list[str]) -> list[dict[int, str]]:
+    """Cells such as `lop/8x5` and `lop/16x5`, which differ only in a size; by that, ascending."""
     series = defaultdict(list)
     for name in names:
         stem, size = name.rsplit("/", 1)
         series[stem].append((prod(map(int, re.findall(r"\d+", size))), name))
-    return [sorted(sizes)[place][1] for sizes in series.values() if len(sizes) > 1]
+    return [dict(sorted(sizes)) for sizes in series.values()]
 
 
-def _sizes(target: str, first: int, second: int) -> list[tuple[Side, Side]]:
-    a, b = (Side(f"{target}/*", choose=partial(_by_size, place)) for place in (first, second))
-    return [(a, b)]
+def _ends(patterns: str, least: int = 0) -> list[tuple[Side, Side]]:
+    """Each series' largest size against its smallest; or against `least`, if it has that."""
+
+    def choose(end: int, names: list[str], dataset: str) -> list[str]:
+        usable = (each for each in _series(names) if not least or least in each)
+        kept = ([name for size, name in each.items() if size >= least] for each in usable)
+        return [each[end] for each in kept if len(each) > 1]
+
+    return [(Side(patterns, choose=partial(choose, -1)), Side(patterns, choose=partial(choose, 0)))]
 
 
 def _learned(here: bool) -> Side:
@@ -47,55 +53,65 @@ def _learned(here: bool) -> Side:
 _FUSIONS, _NORMS = "peng_table[234]", "peng_fig[89]"
 _ENCODERS = _FUSIONS + "/*/{}"
 _TUNED = " ".join(f"{_NORMS}/{name}/sum-power-{{}}" for name in ("fv", "vlad", "llc", "vq"))
-_OTHER_SUPER_VECTORS = ("svc", "svc-k", "svc-all", "vlad", "vlad-k", "vlad-all")
-_HYBRID = "peng_table5/hybrid"
+_SIZES = "peng_fig6/*/{}/*"
 
 CLAIMS = [
     Claim(
         "whitening",
-        "PCA with whitening helps every encoder.",
+        "PCA with whitening helps each of FV, LLC and VQ.",
+        "section 4.3",
         _over("peng_fig5/{}", *((f"whitened/{e}", f"raw/{e}") for e in ("fv", "llc", "vq"))),
     ),
     Claim(
         "saturation",
-        "Accuracy saturates with codebook size: the last step up changes it little.",
-        _sizes("peng_fig6", -1, -2),
+        "Voting and reconstruction saturate at 8,000 words: a larger codebook changes little.",
+        "section 4.4",
+        _ends(" ".join(map(_SIZES.format, ("llc", "sa-k", "vq"))), 8000),
         margin=1,
-        needs="two codebook sizes",
+        needs="8,000 words, and a larger codebook",
+    ),
+    Claim(
+        "saturation-super",
+        "Super vectors saturate at 256 words: a larger codebook changes little.",
+        "section 4.4",
+        _ends(" ".join(map(_SIZES.format, ("fv", "svc", "vlad"))), 256),
+        margin=1,
+        needs="256 words, and a larger codebook",
     ),
     Claim(
         "super-vectors",
         "Super vectors beat both voting and reconstruction.",
+        "section 4.4",
         _over(_ENCODERS, ("fv svc* vlad*", "sa-k vq"), ("fv svc* vlad*", "llc")),
     ),
     Claim(
         "fv-leads",
-        "The Fisher vector beats every other super vector.",
-        _over(_ENCODERS, *(("fv", other) for other in _OTHER_SUPER_VECTORS)),
+        "The Fisher vector beats both VLAD and SVC.",
+        "section 4.4",
+        _over(_ENCODERS, ("fv", "vlad"), ("fv", "svc")),
     ),
     Claim(
         "soft-assignment",
         "Soft assignment to a few words beats hard assignment.",
+        "section 4.4",
         _over(_ENCODERS, ("sa-k svc-k vlad-k", "vq svc vlad")),
     ),
     Claim(
         "l2-fixed-c",
-        "L2 normalisation beats L1, at C = 100.",
+        "L2 normalisation beats L1, here at C = 100.",
+        "section 4.5",
         _over(_NORMS + "/*-{}", ("l2", "l1"), C=100),
-    ),
-    Claim(
-        "l2-tuned-c",
-        "L2 beats L1 also when C is tuned for each (FV, VLAD, LLC and VQ, with power).",
-        _over(_TUNED, ("l2", "l1"), C="cv"),
     ),
     Claim(
         "power",
         "Power normalisation helps sum pooling.",
+        "section 4.5",
         _over(_NORMS + "/*/{}", ("sum-power-l2", "sum-l2")),
     ),
     Claim(
         "intra",
         "Intra-normalisation helps super vectors of dense features.",
+        "section 4.5",
         _over(
             "peng_fig9/fv/{0} peng_fig9/svc*/{0} peng_fig9/vlad*/{0}",
             ("intra*-l2", "sum*-l2"),
@@ -103,69 +119,99 @@ CLAIMS = [
     ),
     Claim(
         "representation-fusion",
-        "For iDT, fusing representations beats fusing descriptors or scores.",
+        "For iDT, fusing representations beats fusing descriptors or scores, over all encoders.",
+        "section 4.6",
         _over(_FUSIONS + "/idt/{}-fusion/*", ("r", "d"), ("r", "s")),
     ),
     Claim(
         "idt-beats-stip",
         "iDT beats STIP.",
+        "shown by Tables 2 to 4",
         _over(_FUSIONS + "/{}/?-fusion/*", ("idt", "stip")),
     ),
     Claim(
         "hybrid",
-        "The hybrid of FV and SVC-k beats FV alone.",
-        [(Side(_HYBRID), Side(_HYBRID, {"encoder": "fv"}, printed=_FUSIONS + "/idt/r-fusion/fv"))],
+        "The hybrid of FV and SVC-k beats FV alone, at the same size and normalisation.",
+        "sections 3 and 4.6",
+        [
+            (
+                Side("peng_table5/hybrid"),
+                Side("peng_table5/fv", printed=_FUSIONS + "/idt/r-fusion/fv"),
+            )
+        ],
     ),
-    Claim("lop-beats-hog", "LOP beats HOG.", _over("lan_table1/{}", ("lop", "hog"))),
+    Claim("lop-beats-hog", "LOP beats HOG.", "section 6.3", _over("lan_table1/{}", ("lop", "hog"))),
     Claim(
         "lof-between",
         "LOF is better than HOF, and worse than MBH.",
+        "section 6.3",
         _over("lan_table1/{}", ("lof", "hof"), ("mbh", "lof")),
     ),
     Claim(
         "learned-adds",
         "Learned descriptors add to the hand-crafted ones.",
+        "section 6.3",
         _over("lan_table1/{}", ("all-descriptors", "hand-crafted")),
     ),
     Claim(
-        "xyt", "Appending each feature's place helps.", _over("lan_table2/{}", ("xyt", "neither"))
+        "xyt",
+        "Appending each feature's place helps.",
+        "section 6.4",
+        _over("lan_table2/{}", ("xyt", "neither")),
     ),
     Claim(
         "mifs",
         "Stacking features from several frame steps (MIFS) helps.",
+        "section 6.4",
         _over("lan_table2/{}", ("mifs", "neither")),
         frames=46,  # for a trajectory at two of the three extra steps
     ),
     Claim(
         "mir",
         "Re-ranking by MIR raises mAP.",
+        "section 6.5",
         _over("lan_table3/iteration{}", ("5", "0")),
-        metric="map",
-    ),
-    Claim(
-        "mir-settles",
-        "MIR settles in four iterations: a fifth changes mAP little.",
-        _over("lan_table3/iteration{}", ("5", "4")),
-        margin=0.25,
         metric="map",
     ),
     Claim(
         "rank-fusion",
         "Fusing MIR's ranks with the scores raises accuracy.",
+        "section 6.5",
         _over("lan_table4/{}", ("rank-fusion", "combined")),
         metric="accuracy",
     ),
     Claim(
         "strides",
         "Larger strides are better: the largest beats the smallest.",
-        _sizes("lan_fig3", -1, 0),
+        "section 6.7",
+        _ends("lan_fig3/*"),
         needs="two strides",
     ),
     Claim(
         "transfer",
-        "Networks that were learned on another data set do about as well.",
+        "Networks that were learned on another data set lose at most two points.",
+        "section 6.8",
         [(_learned(here=False), _learned(here=True))],
-        margin=2,
+        loss=2,
         needs="a second data set",
+    ),
+    Claim(
+        "l2-tuned-c",
+        "L2 beats L1 also when C is tuned for each (FV, VLAD, LLC and VQ, with power).",
+        "",
+        _over(_TUNED, ("l2", "l1"), C="cv"),
+    ),
+    Claim(
+        "hybrid-without-intra",
+        "The hybrid beats FV alone when neither is intra-normalised.",
+        "",
+        _over("peng_table5/{}-without-intra", ("hybrid", "fv")),
+    ),
+    Claim(
+        "rank-fusion-needs-mir",
+        "Fusing MIR's ranks beats fusing z-scores without MIR.",
+        "",
+        _over("lan_table4/{}", ("rank-fusion", "z-score")),
+        metric="accuracy",
     ),
 ]

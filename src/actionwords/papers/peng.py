@@ -100,7 +100,8 @@ def _hybrid(options: Options) -> Cells:
     hybrid = _sized("idt", "fv", options).but(
         encoder=["fv", "svc-k"], intra=True, fusion="representation"
     )
-    return {"hybrid": hybrid}
+    alike = {"hybrid": hybrid, "fv": hybrid.but(encoder="fv"), "svc-k": hybrid.but(encoder="svc-k")}
+    return alike | {f"{name}-without-intra": each.but(intra=False) for name, each in alike.items()}
 
 
 _TABLES, _PLOTS, _DRAWINGS = (

@@ -9,8 +9,9 @@ from actionwords.recipe import Recipe
 Options = Mapping[str, Any]
 Cells = dict[str, Recipe]
 
-TABLE, PLOT, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".csv"), (".pdf", ".png")
-CLAIMS, PAGE = (".csv", ".md", "_details.csv"), (".html",)
+TABLE, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".md", ".tex")
+PLOT = (*DRAWING, ".csv")
+CLAIMS, PAGE = (".csv", ".md", "_details.csv", "_scores.csv"), (".html",)
 EXPERIMENTS = (
     ".csv",
     ".md",
@@ -20,10 +21,9 @@ EXPERIMENTS = (
     "_choices.csv",
     "predictions.csv",
 )
-GRID = (".csv", ".md", ".pdf", ".png")
 
 #: Settings of a recipe that a study may give for all the cells of a target.
-SCALE = ("max_descriptors_per_video", "codebook_samples", "vocabulary", "C")
+SCALE = ("max_descriptors_per_video", "codebook_samples", "half_precision", "vocabulary", "C")
 
 
 @dataclass(frozen=True)

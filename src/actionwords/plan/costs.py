@@ -1,17 +1,21 @@
 """What work costs on one core of the machine in docs/performance.md. Times are in seconds."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any, cast
 
 import numpy as np
 
+from actionwords.classify.bootstrap import RESAMPLES
 from actionwords.classify.method import Classification
+from actionwords.components import Component
 from actionwords.datasets.expected import DENSITY, FEATURE_BYTES, FRAME
 from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
 from actionwords.features.extractor import Extractor
-from actionwords.plan.result import Cost
+from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
+from actionwords.stages.settings import Column, Learn
 
 FLOP = 1 / 70e9  # in products of float32 matrices, at the shapes that we have
 BYTE = 1e-9  # read from an archive, with its checksum
@@ -28,11 +32,15 @@ START = {
 }
 BASE_MEMORY = 400e6
 #: A frame of 320x240, by the extractor's name; and decoding it.
-EXTRACTORS, DECODING = {"idt": 1 / 52, "dt": 1 / 90, "stip": 1 / 68}, 1 / 3000
+EXTRACTORS, DECODING = {"idt": 1 / 70, "dt": 1 / 110, "stip": 1 / 90}, 1 / 3000
+SMALLEST = 0.06  # the share of that which does not shrink with the frame
 NETWORK = 0.15  # a frame
 CUTTING = 6e-5  # a volume out of both streams
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
 SOLVERS = {"omp": 8, "spc": 10, "lcc": 25, "ltc": 25}
+GATHERING = 40  # outputs of a layer that take as long as gathering its input
+WAITING = 4000  # the largest cap under which only the volumes that stay are described
+NETWORK_BYTES = 5e7
 VOLUME = 15 * 32 * 32 * 5  # bytes: grey, and flow as float16
 PLACE = 20  # bytes of a feature's place and priority
 TRACKER = 800  # bytes for each pixel of a frame
@@ -44,13 +52,19 @@ def tracking(
     videos: Selection,
     step: int,
     cap: int | None,
-    learned: Collection[Any] = (),
+    learned: Collection[Column] = (),
 ) -> tuple[Cost, np.ndarray]:
     """A pass that stores its own or else some learned descriptors; the features kept, (videos,)."""
-    frames, length = videos.frames / step, getattr(extractor, "length", 0)
-    found = DENSITY.get(extractor.name, 0) * videos.area * (frames - length).clip(0)
-    kept = found.clip(0, cap)
-    shared = frames @ videos.area * (EXTRACTORS.get(extractor.name, 0) + (step - 1) * DECODING)
+    frames = videos.frames / step / getattr(extractor, "every", 1)
+    length = getattr(extractor, "length", 0)
+    area = videos.area
+    if side := getattr(extractor, "side", None):
+        area = area.clip(0, side**2 * 4 / 3 / FRAME)
+    spacing = getattr(extractor, "stride", 5) / 5
+    found = DENSITY.get(extractor.name, 0) * area / spacing**2 * (frames - length).clip(0)
+    kept, tracked = found.clip(0, cap), frames * (frames > length)
+    seconds = EXTRACTORS.get(extractor.name, 0) * tracked @ (SMALLEST + (1 - SMALLEST) * area)
+    shared: dict[Hashable, float] = {step: seconds + DECODING * videos.frames @ videos.area}
     memory = STRETCH + TRACKER * FRAME * videos.area.max() + 3 * FEATURE_BYTES * (cap or 0)
     if not learned:
         sizes = (
@@ -59,17 +73,40 @@ def tracking(
         )
         return Cost(0, kept.sum() * (PLACE + sum(sizes)), memory, shared), kept
     # Until a video ends, more trajectories than its cap have a chance to stay.
-    shared += CUTTING * kept @ (1 + np.log(found.clip(1) / kept.clip(1)))
-    networks = list(map(_network, learned))
-    flops = sum(positions * width * (field + size) for positions, field, width, size in networks)
-    disk = kept.sum() * sum(2 * size for *_, size in networks)
-    return Cost(2.4 * FLOP * flops * kept.sum(), disk, memory + 1e9, shared), kept
+    candidates = kept @ (1 + np.log(found.clip(1) / kept.clip(1)))
+    described = kept.sum() if (cap or np.inf) <= WAITING else candidates
+    shared[step, "volumes"], disk = CUTTING * candidates, 0.0
+    for column in learned:
+        parts, size = _applying(column)
+        shared |= {(step, part): each * described for part, each in parts.items()}
+        disk += 2 * size * kept.sum()
+    memory += 1e9 + 3 * VOLUME * min(cap or 0, WAITING)
+    return Cost(0, disk, memory, shared, NETWORK_BYTES * len(learned)), kept
+
+
+def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
+    """The seconds that each part of a learned descriptor takes for a volume; and its size.
+
+    Networks that differ in stride or size have one layer 1. At each frame that it starts on, the
+    finest stride has the positions of the others.
+    """
+    descriptor = cast(Component, column.descriptor).build()
+    positions, field, width, size = _network(descriptor)
+    first = 2 * FLOP * field * (width + GATHERING)
+    parts: dict[Hashable, float] = {column.name: 2 * FLOP * positions * width * (size + GATHERING)}
+    if not hasattr(descriptor, "positions"):
+        return {column.name: parts[column.name] + positions * first}, size
+    sample = cast(Learn, cast(Result, column.network).settings).volumes.key
+    layer = sample, descriptor.name, descriptor.field, width, descriptor.steps
+    places = descriptor.positions(*np.maximum((15, 32), descriptor.field[::-1]))
+    starts = Counter(t for t, _, _ in places)
+    return parts | {(layer, t): n * first for t, n in starts.items()}, size
 
 
 def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: int) -> Cost:
     """The tracking of recordings, given that of clips of their lengths."""
     disk = min(cost.disk, FEATURE_BYTES * (per_second or np.inf) * videos.frames.sum() / 30)
-    return Cost(0, disk, threads * cost.memory + 1e9, 1.05 * cost.shared)
+    return Cost(0, disk, threads * cost.memory + 1e9, {1: 1.05 * cost.alone})
 
 
 def detection(frames: float, channels: int, kernels: int, fits: int) -> Cost:
@@ -96,7 +133,7 @@ def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
     """Tracking again, for training volumes."""
     cost, found = tracking(extractor, videos, 1, None)
     volumes = min(volumes, found.sum())
-    return Cost(cost.shared + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
+    return Cost(cost.alone + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
 
 
 def learning(descriptor: Any, volumes: int) -> Cost:
@@ -116,8 +153,9 @@ def learning(descriptor: Any, volumes: int) -> Cost:
 def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int) -> Cost:
     """PCA from `raw` values to `size`."""
     drawn = min(counts.sum(), samples)
-    seconds = read.seconds + read.shared + raw * (3 * BYTE * counts.sum() + 6 * FLOP * drawn * raw)
-    return Cost(seconds, 4 * drawn * size, read.memory + 24 * samples * raw)
+    seconds = read.seconds + raw * (3 * BYTE * counts.sum() + 6 * FLOP * drawn * raw)
+    memory, held = read.memory + 16 * samples * raw, read.held + 8 * samples * raw
+    return Cost(seconds, 4 * drawn * size, memory, read.shared, held)
 
 
 def codebook(kind: str, words: int, samples: float, size: int) -> Cost:
@@ -129,17 +167,28 @@ def codebook(kind: str, words: int, samples: float, size: int) -> Cost:
 
 
 def encoding(
-    read: Cost, counts: np.ndarray, encoders: Sequence[Encoder], words: int, raw: int, size: int
+    read: Cost,
+    counts: np.ndarray,
+    encoders: Sequence[Encoder],
+    words: int,
+    raw: int,
+    size: int,
+    half: bool,
 ) -> Cost:
-    """By encoders that share a search."""
+    """By encoders that share a search. In `half` precision, a value takes two bytes."""
     each = _posteriors(words, size)
     if encoders[0].codebook != "gmm":
         each = SOLVERS.get(encoders[0].name, 1) * _searching(words, size)
         each += sum(2e-8 * size if one.family == SUPER_VECTOR else 1.5e-6 for one in encoders)
     # Sums, and maxima too of all but super vectors.
-    disk = 4 * len(counts) * words * sum(max(per_word(one, size), 2) for one in encoders)
+    disk = (
+        (2 if half else 4)
+        * len(counts)
+        * words
+        * sum(max(per_word(one, size), 2) for one in encoders)
+    )
     seconds = counts.sum() * (each + raw * (BYTE + 2 * FLOP * size)) + 4 * BYTE * disk
-    return Cost(read.seconds + seconds, disk, read.memory + 5e8, read.shared)
+    return Cost(read.seconds + seconds, disk, read.memory + 5e8, read.shared, read.held)
 
 
 def pooling(videos: int, values: int) -> Cost:
@@ -163,6 +212,12 @@ def training(
     if method.candidates:
         seconds = sum(0.3 + 6 * FLOP * (size**3 + 20 * min(size, 3000) ** 3) for size in sizes)
     return Cost(seconds, 20 * classes * videos, (16 + 8 * kernels) * videos**2)
+
+
+def resampling(manifest: Manifest, values: int, ranked: bool) -> float:
+    """The intervals of so many scores of a test video for a class; if `ranked`, mAP's too."""
+    positives = len(manifest.splits[0]) / len(manifest.classes)
+    return values * RESAMPLES * (8 * FLOP + ranked * (2 * BYTE + 4 * FLOP * positives))
 
 
 def per_word(encoder: Encoder, size: int) -> int:

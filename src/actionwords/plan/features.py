@@ -1,6 +1,6 @@
 """From a data set's videos to a channel's descriptors: extract, sample, learn and describe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from actionwords.machine import MOST_THREADS
 from actionwords.methods import Methods, component
 from actionwords.plain_data import dump
 from actionwords.plan import costs
-from actionwords.plan.result import Cost, Result
+from actionwords.plan.result import Cost, Result, together
 from actionwords.plan.upgrade import earlier_jobs, reusable
 from actionwords.plan.videos import Checked, Selection
 from actionwords.recipe import Recipe
@@ -77,7 +77,8 @@ class FeaturePlanner:
 
     def tracks_again(self, recipe: Recipe) -> bool:
         """Whether each job that reads the channel computes it anew, as it is too large to store."""
-        if self.dataset.store or self.dataset.cap_of(recipe) is not None:
+        store, capped = self.dataset.store, self.dataset.cap_of(recipe) is not None
+        if store != "never" and (store or capped):
             return False
         tracks = isinstance(self._extractor(recipe.only(*EXTRACTOR))[0], DenseTrajectories)
         return tracks and bool(recipe.mifs or self.methods.learned(recipe))
@@ -92,24 +93,24 @@ class FeaturePlanner:
             self._extractor(recipe.only(*EXTRACTOR)),
             self.dataset.cap_of(recipe),
         )
-        columns, learned = self.columns(recipe, training), self.methods.learned(recipe).values()
+        columns = self.columns(recipe, training)
+        learned = [each for each in columns if each.descriptor]
         features = Features(videos.settings, [each.name for each in columns], recipe.xyt, cap)
+        features = replace(features, cap_first_level=bool(cap and recipe.mifs))
         if self.tracks_again(recipe):
             track = Component.at("stage describe", "actionwords.stages.describe:track")
-            passes = [
-                costs.tracking(extractor, videos, step, None, learned) for step in recipe.steps
-            ]
-            seconds, _, memory, shared = np.sum([cost for cost, _ in passes], axis=0)
+            passes = [costs.tracking(extractor, videos, n, cap, learned) for n in recipe.steps]
+            cost = together([cost for cost, _ in passes])
             return Reading(
-                replace(features, tracking=Tracking(track, code, recipe.steps, columns)),
-                np.sum([counts for _, counts in passes], axis=0),
-                Cost(seconds, 0, max(memory / len(passes), 2e9), shared),
+                replace(features, tracking=Tracking(track, code, recipe.steps, columns, cap)),
+                _under_cap([counts for _, counts in passes], cap),
+                cost._replace(disk=0, memory=max(cost.memory, 2e9), held=passes[0][0].held),
             )
         if recipe.features == "network":
             shards = [[self._network(recipe.only(*NETWORK), shard)] for shard in videos.by_shard]
             counts = costs.network(extractor, videos)[1]
             return Reading(replace(features, shards=shards), counts, Cost())
-        shards, counts = [[] for _ in videos.by_shard], np.zeros(len(videos.videos))
+        shards, levels = [[] for _ in videos.by_shard], []
         for step in recipe.steps:
             stored = cap if learned else self._stored(cap, step)
             for files, shard in zip(shards, videos.by_shard, strict=True):
@@ -119,9 +120,9 @@ class FeaturePlanner:
                     )
                 else:
                     files.append(self._extract(recipe.only(*EXTRACTOR), shard, step, stored))
-            counts += costs.tracking(extractor, videos, step, stored)[1]
-        seconds = costs.reading(counts, self.methods.size(recipe))
-        return Reading(replace(features, shards=shards), counts, Cost(seconds))
+            levels.append(costs.tracking(extractor, videos, step, stored)[1])
+        seconds = costs.reading(np.sum(levels, axis=0), self.methods.size(recipe))
+        return Reading(replace(features, shards=shards), _under_cap(levels, cap), Cost(seconds))
 
     def _stored(self, cap: int | None, step: int) -> int | None:
         """A smaller cap than the data set's is applied on reading, and needs no extraction."""
@@ -182,9 +183,10 @@ class FeaturePlanner:
             self._extractor(recipe.only(*EXTRACTOR)),
             self.dataset.cap_of(recipe),
         )
-        videos, learned = self.data.shards[shard], self.methods.learned(recipe).values()
+        videos, columns = self.data.shards[shard], self.columns(recipe, training)
+        learned = [each for each in columns if each.descriptor]
         return Result(
-            Describe(videos.settings, code, step, cap, self.columns(recipe, training)),
+            Describe(videos.settings, code, step, cap, columns),
             f"{recipe.features}-step{step}-{shard:02}",
             costs.tracking(extractor, videos, step, cap, learned)[0],
             (videos.settings.contents, repr(code), step, cap),
@@ -221,3 +223,14 @@ class FeaturePlanner:
         settings = Sample(self.read(recipe, videos, videos).features, code, volumes, self.seed)
         cost = costs.sampling(extractor, videos, volumes)
         return Result(settings, f"{recipe.features}-{volumes}", cost)
+
+
+def shared_pass(features: Features) -> Hashable:
+    """What is the same for all channels that one pass over their videos can serve."""
+    tracking = features.tracking and repr(replace(features.tracking, steps=(), columns=()))
+    return features.videos.contents, tracking, *map(tuple, features.shards)
+
+
+def _under_cap(levels: Sequence[np.ndarray], cap: int | None) -> np.ndarray:
+    """(videos,): about how many features are read, of so many at each frame step."""
+    return np.sum([each.clip(0, cap and cap / n) for n, each in enumerate(levels, 1)], axis=0)

@@ -17,9 +17,6 @@ from actionwords.plan.result import Result
 from actionwords.stages.settings import Page, Report
 from actionwords.study.study import Study
 
-#: The cells that each paper leads with.
-HEADLINES = {"peng_table5": ["hybrid"], "lan_table4": ["combined", "mir", "rank-fusion"]}
-
 
 def plan_page(
     study: Study, reports: Mapping[str, Result], manifests: Mapping[str, Result]
@@ -33,7 +30,7 @@ def plan_page(
         "configuration": study.origin.config,
         "commit": _commit(),
         "versions": {"actionwords": __version__, "snakemake": version("snakemake")},
-        "template": file_digest(PACKAGE / "figures/page.html"),
+        "template": [file_digest(each) for each in sorted(PACKAGE.glob("figures/templates/*"))],
     }
     settings = Page(told["experiments"], list(reports.values()), manifests, facts)
     return Result(settings, "index", reports["experiments"].cost)
@@ -49,7 +46,6 @@ def _about(study: Study, report: Report) -> dict[str, Any]:
         "command": _command(study, target.name),
         "departures": report.departures,
         "caps": sorted(caps - {None}) if target.encodes else [],
-        "headlines": HEADLINES.get(target.name, []),
     }
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from actionwords.classify.bootstrap import RESAMPLES
 from actionwords.components import Component
 from actionwords.papers.target import Cells, Options, Target
-from actionwords.papers.targets import published
+from actionwords.papers.targets import TARGETS, published
+from actionwords.plan import costs
 from actionwords.plan.evidence import Evidence, published_effects
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
@@ -25,7 +26,8 @@ def plan_target(study: Study, planners: Planners, target: Target) -> Result:
     """A table, a figure, or the experiments."""
     study.check_precomputed(target)
     cells = {dataset: study.cells(target, dataset) for dataset in study.datasets_of(target)}
-    return _report(study, planners, target, cells, study.options(target))
+    options = {**study.options(target), "repeats": study.repeats(target)}
+    return _report(study, planners, target, cells, options)
 
 
 def plan_claims(study: Study, planners: Planners) -> Result:
@@ -36,7 +38,7 @@ def plan_claims(study: Study, planners: Planners) -> Result:
         for claim in study.claims:
             tests[claim.name][dataset.name] = evidence.test(claim)
         cells[dataset] = evidence.wanted
-    facts = ("paper", "name", "sentence", "margin", "metric", "targets")
+    facts = ("paper", "name", "sentence", "source", "loss", "margin", "metric", "targets")
     claims = [
         {fact: getattr(claim, fact) for fact in facts}
         | {"published": published_effects(claim), "tests": tests[claim.name]}
@@ -53,29 +55,46 @@ def _report(
     cells: Mapping[Dataset, Cells],
     options: Options,
 ) -> Result:
-    datasets, memory = [], 3e8
+    def seeds_of(cell: str) -> list[int]:
+        return study.seeds_of(cell if target.name == "claims" else target.name)
+
+    datasets, memory, seconds = [], 3e8, 0.0
+    used = [seed for recipes in cells.values() for cell in recipes for seed in seeds_of(cell)]
+    seeds = list(dict.fromkeys(used)) or seeds_of("")
     for dataset, recipes in cells.items():
-        seeds = [planners(dataset.name, seed) for seed in study.seeds]
-        manifest, scores, exhibits = seeds[0].manifest, [], {}
+        first = planners(dataset.name, seeds[0])
+        manifest, scores, exhibits = first.manifest, [], {}
         if target.needs == "scores":
-            scores = [[planner.scores(recipe) for planner in seeds] for recipe in recipes.values()]
+            scores = [
+                [planners(dataset.name, seed).scores(recipe) for seed in seeds_of(cell)]
+                for cell, recipe in recipes.items()
+            ]
         else:
             exhibits = {"timings": _timings, "networks": _networks}[target.needs](
-                seeds[0], recipes, options
+                first, recipes, options
             )
         changes = [
             r.but(max_descriptors_per_video=dataset.cap_of(r)).changes for r in recipes.values()
         ]
         about = manifest.listing, dataset.name, dataset.source.format, dataset.credit
         datasets.append(
-            Scored(seeds[0].data.download, *about, changes, list(recipes), scores, exhibits)
+            Scored(
+                first.data.download,
+                *about,
+                changes,
+                list(recipes),
+                scores,
+                exhibits,
+                dataset.show_frames,
+            )
         )
-        values = sum(map(len, manifest.splits)) * len(manifest.classes) * len(scores) * len(seeds)
+        values = sum(map(len, manifest.splits)) * len(manifest.classes) * sum(map(len, scores))
+        seconds += costs.resampling(manifest, values, target.name not in TARGETS)
         memory += 8 * (values + 3 * RESAMPLES * len(manifest.videos))
     draw, name = Component.at("figure", target.draw), target.name
     departures, numbers = study.departures(target), published(name)
-    settings = Report(draw, name, study.seed, study.seeds, options, departures, numbers, datasets)
-    return Result(settings, name, Cost(memory=memory))
+    settings = Report(draw, name, study.seed, seeds, options, departures, numbers, datasets)
+    return Result(settings, name, Cost(seconds, 0, memory))
 
 
 def _timings(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[str, Input]:
@@ -88,7 +107,7 @@ def _timings(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[st
         cells[name] = planner.encode(channel, training, videos, planner.methods.encoders(channel))
     settings = Timing({name: cast(Encode, each.settings) for name, each in cells.items()})
     return {
-        "": Result(settings, "encoders", Cost(sum(c.cost.seconds for c in cells.values()), 0, 1e9))
+        "": Result(settings, "encoders", Cost(sum(c.cost.alone for c in cells.values()), 0, 1e9))
     }
 
 

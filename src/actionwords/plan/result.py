@@ -1,6 +1,6 @@
 """A result of a stage, and the key that says what it is."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -11,12 +11,33 @@ from actionwords.stages.settings import Input, Settings
 
 
 class Cost(NamedTuple):
-    """Estimates: CPU seconds, bytes on disk, bytes of memory, and seconds that a batch shares."""
+    """Estimates, in CPU seconds and bytes.
+
+    Attributes:
+        seconds, disk: its own.
+        memory, held: what it needs while it is computed, and what it holds throughout its job.
+        shared: the seconds of each part of a pass over videos, which a job does only once.
+    """
 
     seconds: float = 0
     disk: float = 0
     memory: float = 0
-    shared: float = 0
+    shared: Mapping[Hashable, float] = {}
+    held: float = 0
+
+    @property
+    def alone(self) -> float:
+        """Its seconds, if it shares nothing."""
+        return self.seconds + sum(self.shared.values())
+
+
+def together(costs: Collection[Cost]) -> Cost:
+    """The cost of one job that does them all."""
+    shared: dict[Hashable, float] = {}
+    for cost in costs:
+        shared |= {part: max(each, shared.get(part, 0)) for part, each in cost.shared.items()}
+    seconds, disk, memory, _, held = zip(*costs, strict=True)
+    return Cost(sum(seconds), sum(disk), max(memory), shared, sum(held))
 
 
 class Result(Input):

@@ -13,7 +13,7 @@ from typing import Any, cast
 from actionwords.digests import digest
 from actionwords.plain_data import dump
 from actionwords.plan.costs import BASE_MEMORY, START
-from actionwords.plan.result import Cost, Result, stage_code, upstream
+from actionwords.plan.result import Cost, Result, stage_code, together, upstream
 from actionwords.stages.settings import STAGES, Classify, Input, Page
 from actionwords.storage import keys_in
 
@@ -23,7 +23,8 @@ ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are fo
 MOST_RESULTS = 1000  # of one job
 #: Seconds, for a job whose results share nothing but its start.
 LONG_ENOUGH = {"encode": 30, "network": 60}
-NETWORK_BYTES = 1e8  # for each further result of a pass that tracks
+MOST_TEMPORARY = 2e10  # bytes of Gram matrices, for one job that classifies
+MOST_HELD = 9e9  # bytes, by all the results of one job
 
 
 def output_of(result: Result, key: str = "", name: str = "") -> str:
@@ -54,10 +55,9 @@ class Job:
     @cached_property
     def cost(self) -> Cost:
         """With the time and memory that Python itself takes."""
-        seconds, disk, memory, shared = zip(*(each.cost for each in self.results), strict=True)
-        held = max(memory) + NETWORK_BYTES * (len(memory) - 1) * any(shared)
-        total = START.get(self.stage, 1) + sum(seconds) + max(shared)
-        return Cost(total, sum(disk), BASE_MEMORY + held)
+        total = together([each.cost for each in self.results])
+        memory = BASE_MEMORY + total.memory + total.held
+        return Cost(START.get(self.stage, 1) + total.alone, total.disk, memory)
 
 
 class Schedule:
@@ -122,7 +122,7 @@ class Schedule:
         for result in job.results:
             settings = result.settings
             if isinstance(settings, Page):
-                settings = replace(settings, benchmarks=self._behind(result))
+                settings = replace(settings, jobs=self._behind(result))
             results[result.key] = dump(settings, refer)
         told = {"code": dump(stage_code(job.stage)), "results": results}
         return {name: list(files) for name, files in inputs.items()}, told
@@ -160,14 +160,31 @@ def _on_disk(stage: str) -> dict[str, str]:
 
 
 def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
-    part, seconds = [], 0.0
-    for result in batch:
+    part, grams, seconds, held = [], dict[str, float](), 0.0, 0.0
+    for result in sorted(batch, key=_neighbours):
         part.append(result)
+        grams |= {each.key: each.cost.disk for each in _grams(result)}
         seconds += result.cost.seconds * (not result.cost.shared)
-        if len(part) == MOST_RESULTS or seconds > LONG_ENOUGH.get(result.stage, inf):
+        held += result.cost.held
+        full = len(part) == MOST_RESULTS or held > MOST_HELD or sum(grams.values()) > MOST_TEMPORARY
+        if full or seconds > LONG_ENOUGH.get(result.stage, inf):
             yield part
-            part, seconds = [], 0
+            part, grams, seconds, held = [], {}, 0, 0
     yield from [part] * bool(part)
+
+
+def _neighbours(result: Result) -> str:
+    """Sorts together the cells that share Gram matrices, and networks that share a layer."""
+    pools = (each.name for each in _grams(result) if each.stage == "pool")
+    return next(pools, result.name * bool(result.cost.held))
+
+
+def _grams(result: Result) -> list[Result]:
+    """The temporary results behind a cell's scores under one vocabulary set."""
+    if not isinstance(result.settings, Classify):
+        return []
+    kernels = cast(list[Result], result.settings.folds[0].kernels)
+    return [*kernels, *(gram for kernel in kernels for gram in kernel.inputs)]
 
 
 def _job(results: Sequence[Result]) -> Job:

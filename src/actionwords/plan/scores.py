@@ -12,7 +12,7 @@ from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.registry import SHARED_SEARCHES, default_words
 from actionwords.methods import component
 from actionwords.plan import costs
-from actionwords.plan.features import DESCRIPTORS, FeaturePlanner
+from actionwords.plan.features import DESCRIPTORS, FeaturePlanner, shared_pass
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
 from actionwords.recipe import Recipe
@@ -26,15 +26,15 @@ from actionwords.stages.settings import (
     Pca,
     Pool,
     Rerank,
-    Served,
     WindowChannel,
+    WindowFolds,
 )
 
 PCA_SAMPLES = 256_000
 VIDEOS_IN_ONE_JOB = 256  # the most that are encoded without being parted
 WINDOW_WORDS = 64  # since a window has few descriptors
 PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
-ENCODING = (*PCA, "encoder", "encoder_options", "words")
+ENCODING = (*PCA, "encoder", "encoder_options", "words", "half_precision")
 POOLING = (*ENCODING, "pooling", "power", "intra", "norm", "mirror")
 VECTOR_WEIGHT = 0.25  # of a source with a vector for the whole frame, against all local features
 
@@ -122,7 +122,7 @@ class ScorePlanner:
                 ]
                 for channels, _ in self.kernels(recipe)
             ]
-            sets.append(Served(folds, kernels))
+            sets.append(WindowFolds(folds, kernels))
         candidates, channels = self.method(recipe).candidates, self.channels(recipe)
         fits = sum(len(each.folds) or 1 for each in sets)
         cost = costs.detection(
@@ -183,13 +183,13 @@ class ScorePlanner:
         codebook = self.codebook(channel, training)
         sizes = self.methods.size(channel), self.methods.size(channel, True)
         words = cast(Codebook, codebook.settings).words
-        cost = costs.encoding(read, counts.clip(0, features.cap), encoders, words, *sizes)
-        passes = features.tracking and repr(replace(features.tracking, columns=()))
+        cost = costs.encoding(read, counts, encoders, words, *sizes, channel.half_precision)
+        codes = list(map(component, encoders))
         return Result(
-            Encode(replace(features, mirror=mirror), codebook, list(map(component, encoders))),
+            Encode(replace(features, mirror=mirror), codebook, codes, channel.half_precision),
             f"{codebook.name}-{_family(encoders[0])[0]}",
             cost,
-            (videos.settings.contents, passes, *map(tuple, features.shards)),
+            shared_pass(features),
         )
 
     def _channels(self, recipe: Recipe) -> list[Recipe]:
@@ -230,6 +230,7 @@ class ScorePlanner:
             ),
             f"{channel.features}-{'+'.join(channel.descriptors)}",
             costs.projection(read, counts, samples, *sizes),
+            features.tracking and shared_pass(features),
         )
 
 

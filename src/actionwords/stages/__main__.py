@@ -12,6 +12,7 @@ import importlib.util
 import json
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ ADVICE = {
 def main() -> None:
     """Run the stage, with its errors in the log and on the terminal."""
     from actionwords.errors import InputError
-    from actionwords.events import tell
+    from actionwords.events import CPU_SECONDS, tell
     from actionwords.interrupt import stop_quietly_on_interrupt
 
     stop_quietly_on_interrupt()
@@ -40,6 +41,7 @@ def main() -> None:
             os.dup2(file.fileno(), sys.stderr.fileno())
             tell("progress", job=str(arguments["output"]), share=0)
             run_stage(**arguments)
+            print(f"{time.process_time():.2f} {CPU_SECONDS}", file=sys.stderr, flush=True)
             tell("done", job=str(arguments["output"]))
     except (InputError, OSError, MemoryError) as error:
         advice = ADVICE.get(

@@ -29,16 +29,19 @@ def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple
     """Each video's key and its shard at each frame step, kept on disk only until the next video.
 
     Args:
-        passes: they differ only in their columns.
+        passes: they differ only in their columns, and in how many of the steps they need.
     """
-    extractor = passes[0].extractor.build()
-    own, fitted = _load(column for each in passes for column in each.columns)
+    extractor, cap = passes[0].extractor.build(), passes[0].cap
+    columns = {
+        step: _load(column for each in passes if step in each.steps for column in each.columns)
+        for step in max((each.steps for each in passes), key=len)
+    }
     for video in videos:
 
         def write(shard: Writer, step: int, video: Video = video) -> None:
-            add_described(shard, video.key, open_clip(video, step), extractor, own, fitted, None)
+            add_described(shard, video.key, open_clip(video, step), extractor, *columns[step], cap)
 
-        with temporary_shards(passes[0].steps, write) as levels:
+        with temporary_shards(columns, write) as levels:
             yield video.key, levels
 
 

@@ -15,7 +15,7 @@ from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.features.shard import Shard
 from actionwords.stages.progress import Progress
-from actionwords.stages.settings import Detect, Served, WindowChannel
+from actionwords.stages.settings import Detect, WindowChannel, WindowFolds
 from actionwords.stages.videos import chosen
 from actionwords.storage import Archive, write_archive
 
@@ -66,7 +66,7 @@ def run(output: Path, batch: Mapping[str, Detect]) -> None:
 
 @contextmanager
 def open_training(
-    data: Manifest, settings: Detect, served: Served, progress: Progress
+    data: Manifest, settings: Detect, served: WindowFolds, progress: Progress
 ) -> Iterator[tuple[Training, Callable[..., Windows]]]:
     """A vocabulary set's Training, and what opens a recording's windows by its index."""
     videos = chosen(served.kernels[0][0].features.videos).values()

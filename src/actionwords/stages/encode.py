@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from actionwords.encoding.half import to_half
 from actionwords.encoding.vocabulary import Vocabulary
-from actionwords.stages.features import channel_of, open_features
+from actionwords.stages.features import channel_of, levels_of, open_features
 from actionwords.stages.settings import Encode
 from actionwords.storage import Archive, write_archive
 
@@ -22,12 +23,15 @@ def run(output: Path, batch: Mapping[str, Encode]) -> None:
     vocabularies = {key: load_vocabulary(settings) for key, settings in batch.items()}
     encoders = {key: [each.build() for each in batch[key].encoders] for key in batch}
     with write_archive(output, "statistics") as archive:
-        for video, levels in open_features([settings.features for settings in batch.values()]):
+        for video, every in open_features([settings.features for settings in batch.values()]):
             for key, settings in batch.items():
                 channel, rows = channel_of(settings.features), dict[str, np.ndarray]()
+                levels = levels_of(settings.features, every)
                 found = vocabularies[key].statistics(encoders[key], channel.rows(levels, video))
                 for member, statistics in enumerate(found):
                     rows |= {f"{member}/{name}/{video}": part for name, part in statistics.items()}
+                if settings.half_precision:
+                    rows = {name: to_half(part) for name, part in rows.items()}
                 archive.add(rows, f"{key}/")
                 counts = archive.header.setdefault("counts", {}).setdefault(key, {})
                 counts[video] = channel.counts(levels, video)

@@ -13,7 +13,14 @@ from actionwords.stages.videos import chosen, flat
 
 def channel_of(features: Features) -> Channel:
     """What reads them from shards."""
-    return Channel(features.columns, features.xyt, features.cap, features.mirror)
+    return Channel(
+        features.columns, features.xyt, features.cap, features.mirror, features.cap_first_level
+    )
+
+
+def levels_of(features: Features, levels: list[Shard]) -> list[Shard]:
+    """Those of a pass's levels that one of its channels reads."""
+    return levels[: len(features.tracking.steps)] if features.tracking else levels
 
 
 def open_features(channels: Sequence[Features]) -> Iterator[tuple[str, list[Shard]]]:

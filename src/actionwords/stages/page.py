@@ -9,6 +9,7 @@ import pandas as pd
 import yaml
 
 from actionwords.datasets.manifest import Manifest
+from actionwords.events import cpu_seconds
 from actionwords.figures.page import page
 from actionwords.stages.report import load_results
 from actionwords.stages.settings import Page
@@ -31,18 +32,17 @@ def run(output: Path, settings: Page) -> None:
         facts.pop("targets"),
         {file.name: file.read_bytes() for file in files},
         caveats=[(name, each) for name in manifests for each in manifests[name].caveats],
-        times=_times(settings.benchmarks),
+        times=_times(settings.jobs),
         **facts,
     )
     write_folder(output, {"index.html": html})
 
 
-def _times(benchmarks: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def _times(jobs: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     rows: list[list[Any]] = []
-    for stage, jobs in benchmarks.items():
-        files = [f"results/benchmarks/{stage}/{job}.tsv" for job in jobs]
-        records = [path.read_text().splitlines() for path in map(Path, files) if path.exists()]
-        seconds = [float(lines[1].split()[0]) for lines in records if len(lines) > 1]
-        rows.append([stage, len(files), len(seconds), sum(seconds) / 60])
+    for stage, names in jobs.items():
+        found = (cpu_seconds(Path(f"results/logs/{stage}/{name}.log")) for name in names)
+        seconds = [each for each in found if each is not None]
+        rows.append([stage, len(names), len(seconds), sum(seconds) / 60])
     rows.append(["all", *(sum(row[i] for row in rows) for i in (1, 2, 3))])
-    return pd.DataFrame(rows, columns=["stage", "jobs", "timed", "minutes"])
+    return pd.DataFrame(rows, columns=["stage", "jobs", "timed", "CPU minutes"])

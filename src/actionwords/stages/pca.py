@@ -1,38 +1,39 @@
-"""Rule pca: a channel's projection, and the projected sample that its codebooks learn from."""
+"""Rule pca: channels' projections, and the projected samples that their codebooks learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from actionwords.encoding.pca import fit_projection
+from actionwords.encoding.pca import Projection
+from actionwords.encoding.sample import Draw
 from actionwords.features.enough import NEARLY_ALL, check_enough
-from actionwords.stages.features import channel_of, open_features
+from actionwords.stages.features import channel_of, levels_of, open_features
 from actionwords.stages.settings import Pca
 from actionwords.storage import write_archive
 
 FEWEST = 1000  # descriptors, to fit a vocabulary on
 
 
-def run(output: Path, settings: Pca) -> None:
+def run(output: Path, batch: Mapping[str, Pca]) -> None:
     """The settings name the videos of one vocabulary set, and no others are read."""
-    channel = channel_of(settings.features)
-
-    def chunks() -> Iterator[np.ndarray]:
-        counts = []
-        for key, levels in open_features([settings.features]):
-            counts.append(channel.counts(levels, key)[0])
-            yield from channel.rows(levels, key)
-        if not settings.stand_in:
-            check_enough(counts, "training videos", NEARLY_ALL)
-        elif sum(counts) < FEWEST:
-            yield np.random.default_rng(settings.seed).random(
-                (FEWEST, settings.stand_in), np.float32
-            )
-
-    projection, sample = fit_projection(
-        chunks(), settings.samples, settings.seed, settings.pca, settings.whiten, 3 * channel.xyt
-    )
+    draws = {key: Draw(settings.samples, settings.seed) for key, settings in batch.items()}
+    counts: dict[str, list[int]] = {key: [] for key in batch}
+    for video, every in open_features([settings.features for settings in batch.values()]):
+        for key, settings in batch.items():
+            channel, levels = channel_of(settings.features), levels_of(settings.features, every)
+            counts[key].append(channel.counts(levels, video)[0])
+            for chunk in channel.rows(levels, video):
+                draws[key].add(chunk)
     with write_archive(output, "pca") as archive:
-        archive.add(projection.arrays, "projection/")
-        archive.add({"sample": sample})
+        for key, settings in batch.items():
+            if not settings.stand_in:
+                check_enough(counts[key], "training videos", NEARLY_ALL)
+            elif sum(counts[key]) < FEWEST:
+                rng = np.random.default_rng(settings.seed)
+                draws[key].add(rng.random((FEWEST, settings.stand_in), np.float32))
+            sample = draws.pop(key).sample()
+            descriptors = sample[:, :-3] if settings.features.xyt else sample
+            projection = Projection.fit(descriptors, settings.pca, settings.whiten)
+            archive.add(projection.arrays, f"{key}/projection/")
+            archive.add({"sample": projection(sample)}, f"{key}/")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from actionwords.encoding.half import to_single
 from actionwords.encoding.normalise import Normalisation
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Input, Pool
@@ -26,7 +27,7 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
             with Archive(part.path, "statistics") as archive:
                 for video in archive.header["counts"][part.key]:
                     pooled = archive[f"{part.key}/{settings.member}/{settings.pooling}/{video}"]
-                    yield row[video], normalisation.vector(finish, pooled)
+                    yield row[video], normalisation.vector(finish, to_single(pooled))
 
     for i, vector in each_vector(settings.statistics):
         if not vectors.size:  # filled in place: a second copy might not fit

@@ -53,7 +53,16 @@ def _load(scored: Scored) -> Data:
         with Archive(result.path, "learn" if prefix else "timing") as archive:
             exhibits |= {prefix + name: array for name, array in archive.group().items()}
     manifest = Manifest.load(scored.manifest.path)
-    return Data(scored.name, scored.format, manifest, scored.credit, recipes, cells, exhibits)
+    return Data(
+        scored.name,
+        scored.format,
+        manifest,
+        scored.credit,
+        recipes,
+        cells,
+        exhibits,
+        scored.show_frames,
+    )
 
 
 def _by_seed(results: Sequence[Input], name: str) -> list[list[np.ndarray]]:

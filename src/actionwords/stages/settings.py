@@ -71,6 +71,7 @@ class Tracking:
     extractor: Component
     steps: Sequence[int]
     columns: Sequence[Column]
+    cap: int | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Features:
     """A channel's descriptors of some videos.
 
     Attributes:
-        columns, xyt, cap, mirror: the arguments of the Channel that reads them.
+        columns, xyt, cap, mirror, cap_first_level: the arguments of the Channel that reads them.
         shards: for each shard, its file at each frame step; none if they come from `tracking`.
     """
 
@@ -89,6 +90,7 @@ class Features:
     shards: Sequence[Sequence[Input]] = ()
     tracking: Tracking | None = None
     mirror: int = 0
+    cap_first_level: bool = False
 
 
 @dataclass(frozen=True)
@@ -197,7 +199,7 @@ class Pca(Settings):
             classifier finds that the source deserves no weight.
     """
 
-    stage, gives = "pca", "projection"
+    stage, gives, batched = "pca", "projection", True
     features: Features
     pca: bool | int
     whiten: bool
@@ -220,12 +222,16 @@ class Codebook(Settings):
 
 @dataclass(frozen=True)
 class Encode(Settings):
-    """Pool each video's codes, for encoders that share their search of a codebook."""
+    """Pool each video's codes, for encoders that share their search of a codebook.
+
+    In `half_precision`, they are stored in 16 bits each.
+    """
 
     stage, gives, batched = "encode", "statistics", True
     features: Features
     codebook: Input
     encoders: Sequence[Component]
+    half_precision: bool = False
 
 
 @dataclass(frozen=True)
@@ -295,7 +301,7 @@ class WindowChannel:
 
 
 @dataclass(frozen=True)
-class Served:
+class WindowFolds:
     """The folds that one vocabulary set serves, and the channels of each kernel."""
 
     folds: Sequence[int]
@@ -309,7 +315,7 @@ class Detect(Settings):
     stage, gives, batched = "detect", "scores", True
     manifest: Input = field(metadata=UNKEYED)
     labels: str
-    sets: Sequence[Served]
+    sets: Sequence[WindowFolds]
     candidates: Sequence[Candidate]
     seed: int
 
@@ -369,6 +375,7 @@ class Scored:
         recipes: each cell's settings that are not the default.
         scores: each cell's, for each seed.
         exhibits: other results, by the prefix that their arrays get.
+        show_frames: whether pictures of its videos may appear.
     """
 
     manifest: Input = field(metadata=UNKEYED)
@@ -380,6 +387,7 @@ class Scored:
     cells: Sequence[str]
     scores: Sequence[Sequence[Input]]
     exhibits: Mapping[str, Input]
+    show_frames: bool = False
 
 
 @dataclass(frozen=True)
@@ -404,7 +412,7 @@ class Page(Settings):
     Attributes:
         reports: the folder of each target that it shows.
         facts: for the template.
-        benchmarks: the names of the jobs behind it, by stage.
+        jobs: the names of the jobs behind it, by stage.
     """
 
     stage, gives = "page", "reports"
@@ -412,7 +420,7 @@ class Page(Settings):
     reports: Sequence[Input]
     manifests: Mapping[str, Input] = field(metadata=UNKEYED)
     facts: Mapping[str, Any]
-    benchmarks: Mapping[str, Sequence[str]] = field(default_factory=dict, metadata=UNKEYED)
+    jobs: Mapping[str, Sequence[str]] = field(default_factory=dict, metadata=UNKEYED)
 
 
 #: In the order of the work.

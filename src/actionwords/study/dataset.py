@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from actionwords.datasets.listed import has_times
 from actionwords.datasets.source import ANNOTATIONS, OWN_FORMATS, Source
@@ -28,6 +28,7 @@ ONLY_FOR = {
         "mirrors": ["public"],
     },
 }
+LICENSED = ("hmdb51", "jhmdb")  # the public sets whose licence, CC BY 4.0, lets us show frames
 PER_SECOND = "max_descriptors_per_second"
 FOR_CLIPS = ("boxes", "precomputed", "multi_label", "store")
 FOR_RECORDINGS = ("partial", "point_events", "tiers", "videos", PER_SECOND)
@@ -40,18 +41,21 @@ class Dataset:
     Attributes:
         shards: how many jobs share its extraction. Fixed, so that no video ever changes shard.
         cap: the most features stored for a video.
-        store: whether learned descriptors and MIFS levels are stored even without a cap.
+        store: whether learned descriptors and MIFS levels are stored even without a cap; or
+            "never", not even under one.
         per_second: for recordings, which have no `cap`, the most features stored for each second.
         credit: whose videos they are, for captions.
+        show_frames: whether pictures of its videos may appear in a report.
     """
 
     name: str
     source: Source
     shards: int
     cap: int | None
-    store: bool = False
+    store: bool | Literal["never"] = False
     credit: str = ""
     per_second: int | None = None
+    show_frames: bool = True
 
     def cap_of(self, recipe: Recipe) -> int | None:
         """The most features of a video that a recipe encodes."""
@@ -87,6 +91,7 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
         store=settings.get("store", False),
         credit=settings.get("credit", ""),
         per_second=settings.get(PER_SECOND),
+        show_frames=settings.get("show_frames", kind != "public" or given["format"] in LICENSED),
     )
 
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from actionwords.errors import InputError, require, within
 from actionwords.methods import Methods
 from actionwords.papers import claims
-from actionwords.papers.target import CLAIMS, EXPERIMENTS, GRID, PAGE, SCALE, Cells, Target
+from actionwords.papers.target import CLAIMS, EXPERIMENTS, PAGE, PLOT, SCALE, Cells, Target
 from actionwords.papers.targets import PAPERS, TARGETS
 from actionwords.recipe import METHODS, Recipe
 from actionwords.study.complete import check_for_recordings, complete
 from actionwords.study.dataset import CAP, Dataset, read_dataset
 from actionwords.study.grid import at_point, grid_points, shown
 
-GENERAL = ("datasets", "share_passes")  # settings of every target
+GENERAL = ("datasets", "seeds", "share_passes")  # settings of every target
 LEARNING = {"descriptor_options", "training_volumes", "learned_on"}
 #: Goals with a file for each data set and experiment, in a folder of their name.
 FOLDERS = ("models", "vectors")
@@ -123,6 +123,10 @@ class Study:
         usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, *GENERAL)}
         return usable | self._settings.get(target.name, {})
 
+    def seeds_of(self, target: str) -> list[int]:
+        """Those whose mean a target shows."""
+        return list(self._settings.get(target.split("_")[0], {}).get("seeds", self.seeds))
+
     def options(self, target: Target) -> dict[str, Any]:
         """A target's own settings."""
         settings = self.settings(target)
@@ -134,13 +138,25 @@ class Study:
             return {}
         paper = dict(target.options)
         if target.encodes:
-            paper |= {"C": Recipe.C, "codebook_samples": None}
+            paper |= {"C": Recipe.C, "codebook_samples": None, "half_precision": False}
         ours = self.settings(target)
         return {
             name: [ours[name], paper[name]]
             for name in paper
             if ours.get(name, paper[name]) != paper[name]
         }
+
+    def repeats(self, target: Target) -> dict[str, int]:
+        """How many of a paper's target's scores each other target that is shown has too."""
+
+        def scores(each: Target) -> set[tuple[str, Recipe]]:
+            usable = each.name in TARGETS and each.needs == "scores"
+            recipes = self.cells(each).values() if usable else ()
+            return {(data.name, recipe) for data in self.datasets_of(each) for recipe in recipes}
+
+        own, others = scores(target), (name for name in self.shown if name != target.name)
+        counts = {name: len(own & scores(self.targets[name])) for name in others if own}
+        return {name: count for name, count in counts.items() if count}
 
     def datasets_of(self, target: Target) -> list[Dataset]:
         """Those that the study names for it; else those that the paper used; else all."""
@@ -242,6 +258,8 @@ class Study:
                 }
                 for key in settings:
                     require(key, sorted(known), f"setting of {name}")
+                if "seeds" in settings and name not in PAPERS:
+                    raise InputError("Give `seeds` for the whole paper, whose claims pair them.")
                 for dataset in settings.get("datasets", ()):
                     require(dataset, self.datasets, "data set of this study")
 
@@ -262,7 +280,7 @@ class Study:
                 values = [[cell, *map(shown, point.values())] for cell, point in points.items()]
                 options = {"settings": list(settings["grid"]), "points": values}
                 draw = "actionwords.figures.grid:grid"
-                grids.append(Target(f"grid_{name}", name, GRID, draw, (), _given(own), options))
+                grids.append(Target(f"grid_{name}", name, PLOT, draw, (), _given(own), options))
         draw = "actionwords.figures.experiments:experiments"
         return [
             Target("experiments", "Experiments", EXPERIMENTS, draw, (), _given(recipes)),
@@ -279,7 +297,7 @@ class Study:
             target, _, cell = settings.pop("from").partition("/")
             require(target, [*METHODS, *TARGETS], "method or target")
             require(cell, cells := self._cells(target), f"cell of {target}")
-            start = cells[cell].but(calibrate=True)
+            start = cells[cell].but(calibrate=True, half_precision=False)
         if isinstance(settings.get("features"), list) and "channels" in settings:
             raise InputError("Give either several `features`, or `channels`.")
         recipe = complete(start.but(**settings), self.methods)

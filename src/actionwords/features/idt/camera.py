@@ -75,3 +75,24 @@ def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) ->
                 below = (SUBPIXELS - fx) * lower[at] + fx * lower[at + one]
                 out[y, x] = ((SUBPIXELS - fy) * above + fy * below + 512) >> 10
     return out
+
+
+@kernel
+def without_camera(flow: np.ndarray, homography: np.ndarray, scale: float) -> np.ndarray:
+    """A level's flow, (2, h, w), less the camera's own: out(p) = flow(p) - (H s p - s p) / s.
+
+    That is near to the flow into the stabilised frame, and needs no second flow.
+
+    Args:
+        scale: s, the size of the level's pixels in those of the homography.
+    """
+    _, h, w = flow.shape
+    out, s = np.empty_like(flow), float32(scale)
+    (a, b, c), (d, e, f), (g, i, j) = homography.astype(float32)
+    for y in range(h):
+        for x in range(w):
+            px, py = s * float32(np.int32(x)), s * float32(y)
+            inverse = float32(1) / (g * px + i * py + j)
+            out[0, y, x] = flow[0, y, x] - ((a * px + b * py + c) * inverse - px) / s
+            out[1, y, x] = flow[1, y, x] - ((d * px + e * py + f) * inverse - py) / s
+    return out

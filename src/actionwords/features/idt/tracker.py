@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from actionwords.features.idt.camera import stabilise
+from actionwords.features.idt.camera import stabilise, without_camera
 from actionwords.features.idt.corners import corner_score
 from actionwords.features.idt.expansion import expand
 from actionwords.features.idt.flow import pyramid_flow
@@ -24,7 +24,7 @@ Camera = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class Step:
-    """What the tracker learns from frames t - 1 and t.
+    """What the tracker learns from frame t, and from the one that it saw before, t - 1.
 
     Attributes:
         frame: t.
@@ -68,21 +68,28 @@ def track(
     patch: int,
     scales: int,
     threads: int = 1,
-    zoom: float = 1,
+    side: int | None = None,
+    every: int = 1,
+    warp: bool = True,
 ) -> Iterator[Step]:
     """Follow a dense grid of points through BGR frames, at every scale that holds a patch.
 
     Flow, which is most of the work, depends on two frames alone, and so is shared among threads.
 
     Args:
-        zoom: the size of these frames' pixels, in those that places and thresholds are given in.
+        side, every: larger frames are shrunk to this short side, and one in so many is used.
+            Places and thresholds stay in the pixels and frames that were given.
+        warp: the flow is computed again once the camera's motion is undone, as in the original.
+            Otherwise that motion is subtracted from it.
     """
-    greys = (cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames)
+    greys = (cv2.cvtColor(f, cv2.COLOR_BGR2GRAY) for f in islice(frames, 0, None, every))
     head = list(islice(greys, length + 1))
     if len(head) <= length or min(shape := head[0].shape) < patch:
         deque(greys, maxlen=0)  # nothing to track, but the clip must learn its length
         return
-    pyramid = Pyramid(shape[1], shape[0], patch, scales)
+    zoom = max(min(shape) / (side or np.inf), 1)
+    size = round(shape[1] / zoom), round(shape[0] / zoom)
+    pyramid = Pyramid(*size, patch, scales)
     pixels = pyramid.scales * np.float32(zoom)
     levels = [Tracks(*level, length, stride) for level in zip(pyramid.sizes, pixels, strict=True)]
 
@@ -93,17 +100,21 @@ def track(
         t, image = numbered
         if image.shape != shape:
             raise ValueError(f"Frame {t} has shape {image.shape}, but frame 0 has {shape}.")
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA) if zoom > 1 else image
         grey = pyramid.grey(image)
         return _Frame(t, grey, [corner_score(level) for level in grey], expansion(image))
 
     def flows(pair: tuple[_Frame, _Frame]) -> tuple[_Frame, list[np.ndarray], list[np.ndarray]]:
         earlier, later = pair
-        flow = raw = pyramid_flow(earlier.expansion, later.expansion)
-        if camera:
-            homography = camera(later.number, earlier.score[0], raw[0])
+        raw = pyramid_flow(earlier.expansion, later.expansion)
+        if not camera:
+            return earlier, raw, raw
+        homography = camera(later.number * every, earlier.score[0], raw[0])
+        if warp:
             steady = stabilise(earlier.grey[0], later.grey[0], homography)
-            flow = pyramid_flow(earlier.expansion, expansion(steady))
-        return earlier, raw, flow
+            return earlier, raw, pyramid_flow(earlier.expansion, expansion(steady))
+        each = zip(raw, pyramid.scales.tolist(), strict=True)
+        return earlier, raw, [without_camera(flow, homography, scale) for flow, scale in each]
 
     prepared = in_order(prepare, enumerate(chain(head, greys)), threads)
     for earlier, raw, flow in in_order(flows, pairwise(prepared), threads, ahead=threads):
@@ -114,4 +125,4 @@ def track(
         points, steps = zip(*(tracks.finished(t, bool(camera)) for tracks in levels), strict=True)
         level = np.repeat(np.arange(len(levels)), [len(part) for part in points])
         ended = level, pixels[level], np.concatenate(points), np.concatenate(steps)
-        yield Step(t, earlier.grey, flow, *ended)
+        yield Step(t * every, earlier.grey, flow, *ended)

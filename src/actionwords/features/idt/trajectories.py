@@ -1,7 +1,7 @@
 """The two extractors."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class DenseTrajectories(Extractor):
         patch: N, the side of the patch that is described.
         cells, time_cells: the histograms' grid is cells x cells x time_cells.
         scales: the greatest number of spatial scales.
+        side: larger frames are tracked at this short side, in whose pixels W and N then count.
+        every: one frame in so many is tracked, so that a step lasts that long.
 
     Example:
         >>> features = DenseTrajectories().extract("wave.avi")
@@ -43,19 +45,25 @@ class DenseTrajectories(Extractor):
     cells: int = 2
     time_cells: int = 3
     scales: int = 8
+    side: int | None = None
+    every: int = 1
 
     name = "dt"
     place = ("frame", "x", "y", "scale")
     histograms = ("hog", "hof", "mbhx", "mbhy")
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
+        for name in (each.name for each in fields(DenseTrajectories)):
+            if (value := getattr(self, name)) is None and name == "side":
+                continue
             if not isinstance(value, int) or not 0 < value <= 512:
                 raise InputError(f"{name} must be a whole number from 1 to 512, not {value!r}.")
         if self.patch < max(LANES, self.cells) or self.length < self.time_cells:
             raise InputError(
                 f"patch must be at least {LANES} and cells; length at least time_cells."
             )
+        if (self.side or self.patch) < self.patch or self.every > 5:
+            raise InputError("side must be at least patch, and every at most 5.")
 
     @property
     def descriptors(self) -> dict[str, int]:
@@ -64,8 +72,13 @@ class DenseTrajectories(Extractor):
         return {"shape": 2 * self.length, **sizes}
 
     @property
+    def span(self) -> int:
+        """The frames from a trajectory's first point to its last."""
+        return self.length * self.every
+
+    @property
     def lag(self) -> float:
-        return self.length / 2
+        return self.span / 2
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
         return self.describe(self.steps(clip))
@@ -78,7 +91,9 @@ class DenseTrajectories(Extractor):
         self, frames: Iterable[np.ndarray], camera: Camera | None, threads: int = 1
     ) -> Iterator[Step]:
         """Track through BGR frames, removing the motion that `camera` reports."""
-        return track(frames, camera, self.length, self.stride, self.patch, self.scales, threads)
+        sampling = self.length, self.stride, self.patch, self.scales
+        savings = self.side, self.every, getattr(self, "warp", True)
+        return track(frames, camera, *sampling, threads, *savings)
 
     def describe(self, steps: Iterable[Step]) -> Iterator[Rows]:
         """Shape, HOG, HOF, MBHx and MBHy of the tracker's trajectories."""
@@ -92,12 +107,22 @@ class ImprovedTrajectories(DenseTrajectories):
     A homography between consecutive frames cancels the background's flow, and trajectories that
     only follow it are dropped. The options and columns are those of DenseTrajectories.
 
+    Args:
+        warp: false subtracts the camera's motion from the flow, which saves computing a second.
+
     Example:
         >>> ImprovedTrajectories(length=9).extract("wave.avi")["shape"].shape[1]
         18
     """
 
+    warp: bool = True
+
     name = "idt"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.warp, bool):
+            raise InputError(f"warp must be true or false, not {self.warp!r}.")
 
     def steps(self, clip: Clip) -> Iterator[Step]:
         boxes = Boxes(clip.boxes) if clip.boxes else None
@@ -106,8 +131,9 @@ class ImprovedTrajectories(DenseTrajectories):
 
         def frames() -> Iterator[np.ndarray]:
             for t, frame in enumerate(clip):
-                if boxes:
-                    people[t] = clip.to_prepared(boxes.of(clip.index))
+                if boxes and t % self.every == 0:
+                    shrunk = min((self.side or np.inf) / min(frame.shape[:2]), 1)
+                    people[t] = clip.to_prepared(boxes.of(clip.index)) * shrunk
                 yield frame
 
         def camera(t: int, score: np.ndarray, flow: np.ndarray) -> np.ndarray:

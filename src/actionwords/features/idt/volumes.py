@@ -48,7 +48,7 @@ def with_volumes(
 
     for rows in extractor.describe(chosen()):
         end = rows["frame"][0]
-        window = [step for step in recent if end - extractor.length < step.frame <= end]
+        window = [step for step in recent if end - extractor.span < step.frame <= end]
         level, corners = window[-1].level, window[-1].patch_corners(extractor.patch)
         for start in range(0, count(rows), BATCH):
             part = slice(start, start + BATCH)
