@@ -37,18 +37,19 @@ def test_each_claim_varies_what_it_names_and_nothing_else(told):
     tests, datasets = told
     expected = {
         **dict.fromkeys(["super-vectors"], "encoder intra words"),
-        **dict.fromkeys(["fv-leads", "soft-assignment", "hybrid"], "encoder"),
+        **dict.fromkeys(["fv-leads", "soft-assignment"], "encoder"),
+        **dict.fromkeys(["hybrid", "hybrid-without-intra"], "encoder"),
         **dict.fromkeys(["l2-fixed-c", "l2-tuned-c"], "norm"),
-        **dict.fromkeys(["mir", "mir-settles"], "iterations"),
+        **dict.fromkeys(["saturation", "saturation-super"], "words"),
+        **dict.fromkeys(["rank-fusion", "rank-fusion-needs-mir"], "rerank"),
         **dict.fromkeys(
             ["lop-beats-hog", "lof-between", "learned-adds"], "descriptor_options descriptors"
         ),
         **{name: name for name in ("power", "intra", "xyt", "mifs")},
         "whitening": "pca",
-        "saturation": "words",
+        "mir": "iterations",
         "representation-fusion": "fusion",
         "idt-beats-stip": "descriptors features intra",
-        "rank-fusion": "rerank",
         "strides": "descriptor_options",
         "transfer": "learned_on",
     }
@@ -71,7 +72,8 @@ def test_sizes_and_data_sets_are_compared_in_the_right_order(told):
     [[largest, smallest]] = tests["strides"]["hmdb51"]["contrasts"]
     assert (largest[0], smallest[0]) == ("lan_fig3/lop/16x5", "lan_fig3/lop/4x2")
     [[last, before]] = tests["saturation"]["ucf101"]["contrasts"]
-    assert (last[-1], before[-1]) == ("peng_fig6/idt/vq/20000", "peng_fig6/idt/vq/12000")
+    assert (last[-1], before[-1]) == ("peng_fig6/idt/vq/20000", "peng_fig6/idt/vq/8000")
+    assert len(last) == len(before) == 6
     assert tests["transfer"]["hmdb51"]["contrasts"] == [
         [["lan_table5/hollywood2"], ["lan_table5/hmdb51"]]
     ]
@@ -79,11 +81,17 @@ def test_sizes_and_data_sets_are_compared_in_the_right_order(told):
     assert {datasets["ucf101"]["recipes"][cell]["C"] for cell in tuned} == {"cv"}
 
 
+def test_a_grid_that_ends_at_8000_words_cannot_test_saturation():
+    [(larger, _)] = BY_NAME["saturation"].contrasts
+    assert not larger.select([f"peng_fig6/idt/vq/{words}" for words in (1000, 3000, 8000)], "")
+    assert not larger.select([f"peng_fig6/idt/vq/{words}" for words in (1000, 9000, 20000)], "")
+
+
 def test_what_a_data_set_cannot_test_has_its_reason(told):
     reasons = {name: tests["hollywood2"].get("untestable") for name, tests in told[0].items()}
     assert "40 frames" in reasons["mifs"]
     assert "no accuracy" in reasons["rank-fusion"]
-    assert "does not run its cells" in reasons["whitening"]
+    assert "does not run these methods" in reasons["whitening"]
     assert reasons["xyt"] is None
 
 
@@ -124,3 +132,11 @@ def test_verdicts(rng, effects, margin, verdict):
     found = judge(effects, [rng.normal(e, 1, 20_000) for e in effects], bootstrap, margin)
     assert (found.verdict, found.effect) == (verdict, min(effects))
     assert found.detectable == pytest.approx(2.8, abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("effect", "verdict"), [(9, "supported"), (-1, "inconclusive"), (-5, "contradicted")]
+)
+def test_a_claim_of_little_loss_is_not_contradicted_by_a_gain(rng, effect, verdict):
+    bootstrap = Bootstrap(np.arange(500), np.arange(500), 0, 1)
+    assert judge([effect], [rng.normal(effect, 1, 9000)], bootstrap, loss=2).verdict == verdict

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from browser import check_page, needs_chromium, open_page
 from direct import Build
 from helpers import actionwords, film, read_csv, write_study
 from project import MOTIONS, SMALL
@@ -115,8 +117,8 @@ def test_tables_mark_a_synthetic_set_of_any_name(tmp_path):
 
 def test_a_cell_that_two_targets_share_has_one_value(reports):
     def value(target, cell):
-        [row] = [row for row in read_csv(reports / f"{target}.csv") if row["cell"] == cell]
-        return row["value"]
+        [row] = [row for row in read_csv(reports / f"{target}.csv") if row["cell"] == cell][:1]
+        return float(row["value"])
 
     assert value("peng_table4", "idt/d-fusion/fv") == value("peng_fig9", "fv/intra-power-l2")
     assert value("peng_fig5", "whitened/llc") == value("peng_fig8", "llc/sum-power-l2")
@@ -134,14 +136,31 @@ def test_a_cell_that_two_targets_share_has_one_value(reports):
 
 def test_a_claims_effect_is_the_difference_in_its_table(reports):
     claims = {(row["claim"], row["dataset"][:15]): row for row in read_csv(reports / "claims.csv")}
-    table = {row["cell"]: float(row["value"]) for row in read_csv(reports / "lan_table1.csv")}
+    rows = read_csv(reports / "lan_table1.csv")
+    table = {row["cell"]: float(row["value"]) for row in rows if row["value"]}
     row = claims["lof-between", "synthetic_multi"]
     assert list(row) == ["paper", "claim", "dataset", "effect", "ci_low", "ci_high", "verdict"]
     expected = min(table["lof"] - table["hof"], table["mbh"] - table["lof"])
-    assert float(row["effect"]) == pytest.approx(expected, abs=0.02)
+    assert float(row["effect"]) == pytest.approx(expected, abs=1e-9)
     assert float(row["ci_low"]) < expected < float(row["ci_high"])
     assert claims["transfer", "synthetic_multi"]["verdict"] == "untestable"
     assert claims["hybrid", "synthetic"]["verdict"] != "untestable"
+    assert claims["hybrid", "all data sets"]["effect"] == claims["hybrid", "synthetic"]["effect"]
+    assert claims["l2-tuned-c", "synthetic"]["paper"] == "control"
+
+
+def test_every_score_that_a_claim_compares_is_listed(reports):
+    listed = {
+        (r["claim"], r["dataset"], r["cell"]) for r in read_csv(reports / "claims_scores.csv")
+    }
+    compared = {
+        (row["claim"], row["dataset"], cell)
+        for row in read_csv(reports / "claims_details.csv")
+        for cell in re.split("; |, | against ", row["cells"])
+        if cell
+    }
+    assert listed == compared > set()
+    assert "Some scores also serve Table 2 (all)" in (reports / "peng_table4.md").read_text()
 
 
 def test_the_page_has_every_target_and_needs_nothing_else(reports):
@@ -150,7 +169,7 @@ def test_the_page_has_every_target_and_needs_nothing_else(reports):
     assert page.index("Scaled down") < page.index('id="scores"') < page.index('id="claims"')
     for name in TARGETS:
         assert f"actionwords run {name} --configfile less.yaml" in page
-    links = re.findall(r'(?:href|src)="(?!data:)(.*?)"', page)
+    links = re.findall(r'(?:href|src)="(?!data:|https://arxiv.org/)(.*?)"', page)
     assert {link for link in links if link[0] != "#"} == {
         path.name for path in reports.iterdir() if path.name != "index.html"
     }
@@ -158,11 +177,36 @@ def test_the_page_has_every_target_and_needs_nothing_else(reports):
     assert str(reports.parents[1]) not in page
 
 
+@needs_chromium
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "light"), (390, "dark")])
+def test_the_page_in_a_browser(reports, width, scheme):
+    with open_page(reports / "index.html", width, scheme) as page:
+        check_page(page, scheme)
+        assert page.locator(".mistakes img").count() > 0
+
+
+@needs_chromium
+def test_a_command_copied_from_the_page_rebuilds_its_figure(site, reports):
+    with open_page(reports / "index.html", 390) as page:
+        page.locator("#peng_fig5 .command").click(click_count=3, position={"x": 40, "y": 12})
+        copied = page.evaluate("getSelection().toString()").strip()
+    program, *arguments = shlex.split(copied)
+    assert (program, arguments[-1]) == ("actionwords", "less.yaml")
+    before = (figure := reports / "peng_fig5.png").read_bytes()
+    figure.unlink()
+    actionwords(*arguments, cwd=reports.parents[1], env={**os.environ, "PYTHONPATH": str(site)})
+    assert figure.read_bytes() == before
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_tables_compile(reports, tmp_path):
+def test_the_tables_and_figures_compile(reports, tmp_path):
     tables = [path.read_text() + r"\clearpage" for path in sorted(reports.glob("*.tex"))]
-    assert len(tables) == 10
-    start = r"\documentclass{article}\usepackage{amsmath,adjustbox,booktabs}\begin{document}"
+    assert len(tables) == len(TARGETS)
+    for figure in reports.glob("*.pdf"):
+        shutil.copy(figure, tmp_path)
+    start = (
+        r"\documentclass{article}\usepackage{amsmath,adjustbox,booktabs,graphicx}\begin{document}"
+    )
     (tmp_path / "all.tex").write_text("\n".join([start, *tables, r"\end{document}"]))
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -14,6 +14,7 @@ from actionwords.encoding.bag import BagOfWords
 from actionwords.encoding.block import Block
 from actionwords.encoding.codebook import Codebook, fit_codebook
 from actionwords.encoding.encoder import accumulate
+from actionwords.encoding.half import to_half, to_single
 from actionwords.encoding.kernels import smallest
 from actionwords.encoding.normalise import Normalisation
 from actionwords.encoding.registry import ENCODERS
@@ -232,3 +233,9 @@ class TestEveryEncoder:
         ):
             with pytest.raises(ValueError, match=message):
                 bag.transform([bad])
+
+
+def test_half_precision_keeps_the_range_and_rounds_to_nearest(rng):
+    values = np.float32([0, *(rng.normal(size=999) * 10.0 ** rng.integers(-20, 20, 999))])
+    assert to_half(values).nbytes == values.nbytes / 2
+    np.testing.assert_allclose(to_single(to_half(values)), values, rtol=2**-8)

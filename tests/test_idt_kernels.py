@@ -6,7 +6,7 @@ import pytest
 from helpers import texture
 from scipy import ndimage
 
-from actionwords.features.idt.camera import estimate_homography, stabilise
+from actionwords.features.idt.camera import estimate_homography, stabilise, without_camera
 from actionwords.features.idt.corners import corner_score, strongest_corners
 from actionwords.features.idt.expansion import expand
 from actionwords.features.idt.flow import enlarge, pyramid_flow, refine
@@ -131,6 +131,14 @@ def test_stabilise(rng):
     read = ndimage.map_coordinates(later.astype(float), np.rint([32 * py, 32 * px]) / 32, order=1)
     expected = np.where((px > 5) & (px < 53) & (py > 5) & (py < 35), np.floor(read + 0.5), earlier)
     assert (stabilise(earlier, later, homography) == expected).all()
+
+
+def test_the_cameras_own_flow_is_subtracted(rng):
+    homography = np.array([[1.02, 0.03, -2.3], [-0.02, 0.99, 1.7], [2e-4, -1e-4, 1]])
+    points = 2.0 * np.dstack(np.mgrid[:21, :29][::-1])
+    own = (cv2.perspectiveTransform(points, homography) - points).transpose(2, 0, 1) / 2
+    flow = rng.normal(size=own.shape).astype(np.float32)
+    np.testing.assert_allclose(without_camera(flow, homography, 2.0), flow - own, atol=1e-4)
 
 
 def test_boxes_keep_a_large_subject_out_of_the_camera_motion(rng):

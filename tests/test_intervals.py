@@ -7,6 +7,7 @@ import pytest
 
 from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.decision import top
+from actionwords.classify.verdict import judge_together
 from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.figures import intervals
 from actionwords.figures.experiments import experiments
@@ -106,7 +107,7 @@ def test_few_groups_get_no_interval_and_no_winner(groups):
     right = np.arange(100 * groups) % 5
     cells = {name: [answers(manifest.truth, right < n)] for name, n in (("a", 2), ("b", 4))}
     files = experiments(Results("experiments", 0, {}, {}, {}, [data(manifest, **cells)]))
-    assert "d,b,accuracy,80.00,,\n" in files[".csv"]
+    assert "d,b,accuracy,80.0,,\n" in files[".csv"]
     assert "d,b,a,accuracy,40.00,,,cannot tell" in files["_differences.csv"]
     assert f"an interval needs 5 test groups, not {groups}" in files[".md"]
 
@@ -124,3 +125,33 @@ def test_map_lies_within_its_interval_with_one_test_video_a_class(rng):
         scores = manifest.truth + rng.normal(size=(20, 20))
         value, low, high = intervals.Intervals(data(manifest, a=[scores]), 0).score("a", "map")
         assert low + 5 < value < high - 5
+
+
+@pytest.mark.parametrize(
+    "sets",  # for each: its groups, their clips, the true gain, and the share of disputed videos
+    [
+        [(150, 2, 0.02, 0.2), (20, 6, 0.06, 0.1)],
+        [(25, 8, 0.05, 0.3), (25, 8, -0.05, 0.3)],  # of one shape, and so with the same resamples
+        [(100, 4, 0, 0.2), (8, 8, 0, 0.02), (40, 4, 0, 0.1)],
+    ],
+)
+def test_the_interval_over_several_data_sets_holds_their_mean_effect(rng, sets):
+    manifests = [labelled(groups, clips) for groups, clips, *_ in sets]
+    bootstraps = [Bootstrap(each.units, each.splits[0], 0, 500) for each, _ in manifests]
+    expected, found = 100 * np.mean([each[2] for each in sets]), []
+    for _ in range(400):
+        effects, draws = [], []
+        for (manifest, group), bootstrap, each in zip(manifests, bootstraps, sets, strict=True):
+            groups, _, gain, disputed = each
+            own = gain + 0.5 * (disputed - abs(gain)) * rng.uniform(-1, 1, groups)[group]
+            luck = rng.random(len(group))
+            wins, split = luck < (disputed + own) / 2, luck < disputed
+            a, b = (answers(manifest.truth, right | ~split) for right in (wins, ~wins))
+            with patch.object(intervals, "Bootstrap", lambda *_, same=bootstrap: same):
+                both = intervals.Intervals(data(manifest, a=[a], b=[b]), 0)
+            effect, values = both.difference("a", "b", "accuracy")
+            effects.append([effect])
+            draws.append([values])
+        found.append(judge_together(effects, draws, bootstraps)[1:3])
+    low, high = np.transpose(found)
+    assert 0.93 <= np.mean((low <= expected) & (expected <= high)) < 1

@@ -2,17 +2,25 @@
 
 import re
 import zipfile
+from html import unescape
 
 import numpy as np
+import pandas as pd
 import pytest
+import yaml
+from browser import CHROMIUM, check_page, open_page
 from PIL import Image
 from project import SMALL
 
 from actionwords.datasets.folds import given_splits
 from actionwords.datasets.manifest import Video
+from actionwords.figures.lan_tables import RERANKED
 from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.results import Cell, Data
+from actionwords.figures.scoreboard import scoreboard
 from actionwords.home import HOME
+from actionwords.study.config import read_study
+from actionwords.study.files import read_file
 
 
 def test_mistakes_are_counted_and_ranked():
@@ -23,26 +31,36 @@ def test_mistakes_are_counted_and_ranked():
         Data("d", "csv", given_splits(listed), cells={"e": Cell([[scores]], None)}), "e"
     )
     assert mistakes.confusion().tolist() == [[1, 1, 0], [0, 1, 1], [0, 0, 0]]
-    assert mistakes.worst().to_numpy().tolist() == [["v3", "b", "c", 3], ["v2", "a", "b", 0.5]]
+    assert mistakes.worst().to_numpy().tolist() == [
+        ["b", "c", "v3", 3, 3],
+        ["a", "b", "v2", 0.5, 2],
+    ]
+    assert mistakes.confused() == [("a", "b", 50), ("b", "c", 50)]
     table = mistakes.by_class()
     assert table["videos"].tolist() == [2, 2, 0]
     assert table["accuracy (%)"].tolist() == pytest.approx([50, 50, np.nan], nan_ok=True)
 
 
 def test_the_page_of_own_videos_and_the_provenance_report(project):
-    label = "<i>$a_b$ & 01"
+    label = "<u>$a_b$ & 01 挥手 " + "and so on " * 12 + "end"
     project.rows = [
         [path, label if name == "down" else name, split] for path, name, split in project.rows
     ]
     project.run("all", "--config", "seed=0")
     page = (project.folder / "reports/s/index.html").read_text()
-    assert "&lt;i&gt;$a_b$ &amp; 01" in page
-    assert "<i>" not in page
-    assert f"<strong>{float(project.report()[0]['value']):.1f}</strong>" in page
+    assert label.replace("&", "&amp;").replace("<u>", "&lt;u&gt;") in page
+    assert "<u>" not in page
+    assert f'"number">{float(project.report()[0]["value"]):.1f}</td>' in page
     assert "static.avi" in page[page.index("Videos with no features") :]
     assert "actionwords run experiments --configfile s.yaml --config seed=0" in page
-    assert re.search(r"<td>extract</td>\s*<td[^>]*>2</td>\s*<td[^>]*>2</td>", page)
+    assert re.search(r"<th>extract</th>\s*<td[^>]*>2</td>\s*<td[^>]*>2</td>", page)
     assert 'class="warning"' not in page
+    assert "data:image/jpeg" in page
+    if CHROMIUM:
+        with open_page(project.folder / "reports/s/index.html", 390) as opened:
+            check_page(opened, "light")
+    project.run("all", dataset={"show_frames": False})
+    assert "data:image/jpeg" not in (project.folder / "reports/s/index.html").read_text()
 
     # The study has changed, so its report must not hold the old files.
     project.run("all", "--report", "report.zip", experiments={"renamed": SMALL})
@@ -55,11 +73,42 @@ def test_the_page_of_own_videos_and_the_provenance_report(project):
 def test_the_snapshot_is_whole_small_and_shows_only_frames_that_we_may():
     folder = HOME / "reports/snapshot"
     files, page = list(folder.iterdir()), (folder / "index.html").read_text()
-    links = set(re.findall(r'(?:href|src)="(?!data:|#)(.*?)"', page))
+    links = set(re.findall(r'(?:href|src)="(?!data:|#|https://arxiv.org/)(.*?)"', page))
     assert links | {"index.html"} == {file.name for file in files}
     assert sum(file.stat().st_size for file in files) < 10e6
     assert re.search(r"Commit [0-9a-f]+\.", page)  # and so no "with changes"
     for name in ("peng_fig4", "lan_fig1"):
         caption = Image.open(folder / f"{name}.png").info["Description"]
         assert "CC BY 4.0" in caption
-        assert "ucf8" not in caption
+        assert "UT-Interaction" not in caption
+    assert "data:image/jpeg" not in "".join(re.findall(r"(?s)<h3>\w+ on ut</h3>.*?(?=<h3>)", page))
+    assert yaml.safe_load(unescape(page.split("<pre>")[-1].split("</pre>")[0])) == read_file(
+        HOME / "config/small.yaml"
+    )
+
+
+def test_frames_are_shown_only_where_a_licence_is_known():
+    formats = ("jhmdb", "hmdb51", "demo", "ut-interaction", "ucf101", "ucf50", "hollywood2", "kth")
+    study = read_study({"datasets": {name: {"format": name} for name in formats}})
+    assert [name for name, each in study.datasets.items() if each.show_frames] == list(formats[:3])
+
+
+def test_the_scoreboard_keeps_a_control_that_beats_the_method():
+    data = Data(
+        "d", "csv", given_splits([Video(r, "", ["a"], roles=[r]) for r in ("train", "test")])
+    )
+    experiments = pd.DataFrame(
+        {"dataset": "d", "experiment": "e", "metric": ["accuracy", "map"], "value": [50, 60]}
+    )
+    target = {"name": "lan_table4", "departures": {}, "caps": []}
+
+    def shown(*values):
+        table = pd.DataFrame({"dataset": "d", "cell": list(RERANKED), "value": values, "map": 0})
+        rows = scoreboard(data, experiments, [target], {"lan_table4": table})["rows"]
+        return [(row["name"], row["best"]) for row in rows]
+
+    assert shown(40, 40, 55, 54) == [("e", False), ("Lan: full method", True)]
+    assert shown(40, 40, 55, 56)[1:] == [
+        ("Lan: full method", False),
+        ("Lan: control, z-scores, no MIR", True),
+    ]

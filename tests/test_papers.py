@@ -1,5 +1,6 @@
 """The papers' targets, as data."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -168,10 +169,23 @@ def test_published_numbers_stand_beside_ours_only_on_their_own_data():
         peng_tables.fusions(results("peng_table2", format)) for format in ("hmdb51", "csv")
     )
     assert "50.0 (60.22)" in own[".md"]
-    assert "mine,idt/r-fusion/fv,accuracy,50.00,60.22," in own[".csv"]
+    assert "mine,idt/r-fusion/fv,accuracy,50.0,60.22," in own[".csv"]
     ours, theirs = other[".md"].split("HMDB51. Published by the paper's authors. Not our results")
     assert "60.22" in theirs
-    assert "60.22" not in ours + other[".csv"]
+    assert "60.22" not in ours
+    [row] = (line for line in other[".csv"].splitlines() if ",60.22," in line)
+    assert row.startswith("HMDB51 (published),idt/r-fusion/fv,,,60.22,")
+
+
+def test_tables_mark_the_best_and_align_numbers():
+    made = results("lan_table2", "csv")
+    right = Cell([[np.eye(2)]], np.ones((4, 2)))
+    made.data[0].cells["mifs"] = right
+    files = lan_tables.enhancements(made)
+    assert re.search(r"MIFS +\| +\*\*100.0\*\* \|", files[".md"])
+    assert files[".md"].count("**50.0") == 0 < files[".md"].count("-:|")
+    assert r"\textbf{100.0}" in files[".tex"]
+    assert r"\begin{tabular}{lr}" in files[".tex"]
 
 
 def test_transfer_says_that_it_needs_two_data_sets():

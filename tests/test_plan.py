@@ -4,14 +4,18 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from helpers import actionwords
 from plans import jobs_for, plan_for, videos
 
 from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.folds import given_splits, leave_one_group_out
 from actionwords.datasets.selection import select
 from actionwords.datasets.stamps import visible_files
+from actionwords.errors import InputError
+from actionwords.home import HOME
 from actionwords.plan.result import upstream
 from actionwords.plan.schedule import Schedule
+from actionwords.study.config import read_study
 
 SMALL = {"hmdb51": given_splits(videos(range(36), frames=50, size=(320, 240)))}
 
@@ -118,3 +122,34 @@ def test_seeds_share_their_extraction_and_nothing_fitted():
         **dict.fromkeys(["download", "extract", "report"], 1),
         **dict.fromkeys(["pca", "codebook", "encode", "pool", "fuse", "classify"], 3),
     }
+
+
+@pytest.mark.slow
+def test_the_studies_of_the_papers_data_keep_within_their_budgets(tmp_path):
+    def total(study):
+        file = HOME / f"config/{study}.yaml"
+        text = actionwords("plan", "--configfile", file, cwd=tmp_path).stdout
+        [line] = (each for each in text.splitlines() if each.startswith("total"))
+        return [float(each.replace(",", "")) for each in line.split()[2:4]]
+
+    assert total("paper")[0] < 1800
+    assert max(total("affordable")) < 400
+
+
+def test_a_papers_targets_can_have_seeds_of_their_own():
+    settings = {"datasets": {"a": {"format": "demo"}}, "seeds": [0, 1]}
+    study = read_study({**settings, "targets": {"lan": {"seeds": [3]}}})
+    assert [study.seeds_of(n) for n in ("experiments", "peng_fig5", "lan_table1/lop")] == [
+        [0, 1],
+        [0, 1],
+        [3],
+    ]
+    with pytest.raises(InputError, match="for the whole paper"):
+        read_study({**settings, "targets": {"lan_table1": {"seeds": [3]}}})
+
+
+def test_a_copy_under_resources_stands_in_for_the_download(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (copy := tmp_path / "resources/jhmdb/copy").mkdir(parents=True)
+    study = read_study({"datasets": {name: {"format": name} for name in ("jhmdb", "kth")}})
+    assert [each.source.path for each in study.datasets.values()] == [str(copy), None]

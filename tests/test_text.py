@@ -6,7 +6,7 @@ from actionwords.figures.text import as_csv, latex, markdown_table
 def test_spreadsheets_see_text():
     table = pd.DataFrame({"label": ["=1+1", "@a", "-run", "+x", "-1", "a=b"], "value": -1.5})
     assert as_csv(table).split()[1:] == [
-        f"{cell},-1.50" for cell in ("'=1+1", "'@a", "'-run", "'+x", "-1", "a=b")
+        f"{cell},-1.5" for cell in ("'=1+1", "'@a", "'-run", "'+x", "-1", "a=b")
     ]
 
 

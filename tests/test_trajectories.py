@@ -120,3 +120,15 @@ def test_features_are_the_same_on_any_number_of_threads(tmp_path, name):
     assert len(one["frame"]) > 10
     for column in one:
         np.testing.assert_array_equal(three[column], one[column])
+
+
+def test_smaller_and_fewer_frames_give_places_in_the_videos_own(tmp_path):
+    video = film(
+        tmp_path / "a.avi", frames=40, velocity=(2, 0), pan=(1, 0), size=(256, 192), side=60
+    )
+    cheap = EXTRACTORS["idt"](side=96, patch=16, every=2, length=6, warp=False)
+    full, rows = (each.extract(video) for each in (EXTRACTORS["idt"](length=12), cheap))
+    assert set(rows["frame"]) <= set(range(12, 40, 2))
+    assert (rows["scale"].min(), cheap.lag) == (2, 6)
+    for name in ("x", "y"):
+        assert np.median(rows[name]) == pytest.approx(np.median(full[name]), abs=10)

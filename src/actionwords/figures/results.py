@@ -79,7 +79,8 @@ class Data:
             METRICS[metric](s, truth[test], weights[:, test])
             for s, test in self.splits(cell, metric)
         ]
-        return np.reshape(values, (seeds, -1, len(weights))).mean(axis=1)
+        # Without the noise of floats, so that 81.25 is printed alike however it was summed.
+        return np.reshape(values, (seeds, -1, len(weights))).mean(axis=1).round(9)
 
     def value(self, cell: str, metric: str | None = None) -> float:
         """A cell's mean score over the seeds in percent, by the main metric unless one is named."""

@@ -23,7 +23,7 @@ def scoreboard(
     targets: Sequence[Mapping[str, Any]],
     tables: Mapping[str, pd.DataFrame],
 ) -> dict[str, Any]:
-    """Its experiments, each paper's method, and the best of the rows that beat that in its table.
+    """Its experiments, each paper's method, and whatever beats that in its table.
 
     Args:
         experiments, tables: the CSV of the experiments, and that of each of the HEADLINES.
@@ -40,8 +40,8 @@ def scoreboard(
             continue
         cell = next(iter(leading)) if data.manifest.multi_label else list(leading)[-1]
         shown = {cell: f"{paper}: {leading[cell]}"}
-        if table["value"][rival := table["value"].idxmax()] > table["value"][cell]:
-            shown[rival] = f"{paper}, {titles[rival][0].lower()}{titles[rival][1:]}"
+        for rival in table.index[table["value"] > table["value"][cell]]:
+            shown[rival] = f"{paper}: {titles[rival].replace('Control:', 'control,').replace('With', 'with')}"
         about = {"target": target["name"], "scaled": bool(target["departures"] or target["caps"])}
         rows += [
             {**table.loc[each], "name": name, "other": table["map"][each], **about}

@@ -42,7 +42,7 @@ class Evidence:
             runs = any(name.split("/")[0] in claim.targets for name in self._cells)
             if runs and claim.needs:
                 return f"it needs {claim.needs}"
-            return "the study does not run its cells on this set"
+            return "the study does not run these methods on this set"
         if claim.metric == "accuracy" and manifest.multi_label:
             return "videos with several labels have no accuracy"
         if (frames := median(video.frames for video in manifest.videos)) < claim.frames:
