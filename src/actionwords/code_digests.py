@@ -31,7 +31,7 @@ NEUTRAL = (
     ),
     *("stages/progress", "stages/settings"),
 )
-MESSAGES = re.compile(r"\w*Error|listing|print|warn")  # calls whose arguments are only shown
+MESSAGES = re.compile(r"\w*Error|print|warn")  # calls whose arguments are only shown
 IGNORED_FIELDS = ("ctx", "kind", "annotation", "returns", "type_comment")
 
 
@@ -87,6 +87,8 @@ def _plain(node: object, imports: list[ast.Import | ast.ImportFrom]) -> object:
             imports.append(node)
             return None
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if MESSAGES.fullmatch(name):
+            return name
+        case ast.Call(ast.Attribute(ast.Name("InputError"), name)):
             return name
         case ast.JoinedStr(values):  # Python 3.12 adds empty strings
             return _plain([each for each in values if getattr(each, "value", 1) != ""], imports)

@@ -157,7 +157,10 @@ _MOTION = Recipe(mirror="auto", classifier="ridge", codebook_samples=64_000).but
     features=["idt", "dt"], max_descriptors_per_video=10_000
 )
 _FAST = Recipe(
-    feature_options={"side": 120, "patch": 16, "stride": 4, "every": 2, "length": 6, "warp": False},
+    feature_options={
+        **{"side": 120, "patch": 16, "stride": 4, "scales": 4},
+        **{"every": 2, "length": 6, "warp": False},
+    },
     words=64,
     codebook_samples=32_000,
     max_descriptors_per_video=2000,

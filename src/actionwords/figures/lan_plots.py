@@ -90,7 +90,10 @@ def _sweep(results: Results, axis: str, text: str) -> Files:
         for i, (row, (colour, marker)) in enumerate(LINES.items()):
             own = table[(table["dataset"] == data.title) & table["cell"].str.startswith(f"{row}/")]
             settings = [cell.split("/")[1] for cell in own["cell"]]
-            x, ordered = np.arange(len(own)) + side_by_side(i, 3, 0.07 * len(own)), "x" not in settings[0]
+            x, ordered = (
+                np.arange(len(own)) + side_by_side(i, 3, 0.07 * len(own)),
+                "x" not in settings[0],
+            )
             draw_scores(panel, x, own, ordered, color=colour, marker=marker, label=ROWS[row])
         panel.set_xticks(range(len(settings)), settings)
         panel.set(title=data.title, xlabel=axis, xmargin=0.1, ymargin=0.12)

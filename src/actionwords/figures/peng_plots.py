@@ -119,7 +119,9 @@ def normalisations(results: Results) -> Files:
                 x = np.arange(len(own)) + side_by_side(i, len(encoders), 0.78)
                 draw_scores(panel, x, own, False, **_style(encoder))
             settings = (cell.split("/")[1].replace("-l", "-L") for cell in own["cell"])
-            panel.set_xticks(range(len(own)), [each.replace("-", "\n") for each in settings], size=5.5)
+            panel.set_xticks(
+                range(len(own)), [each.replace("-", "\n") for each in settings], size=5.5
+            )
             for j in range(1, len(own), 2):
                 panel.axvspan(j - 0.5, j + 0.5, color="#f5f5f5", lw=0, zorder=0)
             panel.set(title=f"{data.title}, {family}", xlim=(-0.5, len(own) - 0.5))

@@ -41,7 +41,9 @@ def scoreboard(
         cell = next(iter(leading)) if data.manifest.multi_label else list(leading)[-1]
         shown = {cell: f"{paper}: {leading[cell]}"}
         for rival in table.index[table["value"] > table["value"][cell]]:
-            shown[rival] = f"{paper}: {titles[rival].replace('Control:', 'control,').replace('With', 'with')}"
+            shown[rival] = (
+                f"{paper}: {titles[rival].replace('Control:', 'control,').replace('With', 'with')}"
+            )
         about = {"target": target["name"], "scaled": bool(target["departures"] or target["caps"])}
         rows += [
             {**table.loc[each], "name": name, "other": table["map"][each], **about}

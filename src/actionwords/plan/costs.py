@@ -22,8 +22,8 @@ BYTE = 1e-9  # read from an archive, with its checksum
 #: Python's imports, where they do not take about one second; and their memory.
 START = {
     "network": 7,
-    "pca": 0.4,
-    "fuse": 0.5,
+    "pca": 0.6,
+    "fuse": 0.2,
     "describe": 2.5,
     "learn": 2.5,
     "classify": 2,
@@ -32,7 +32,7 @@ START = {
 }
 BASE_MEMORY = 400e6
 #: A frame of 320x240, by the extractor's name; and decoding it.
-EXTRACTORS, DECODING = {"idt": 1 / 70, "dt": 1 / 110, "stip": 1 / 90}, 1 / 3000
+EXTRACTORS, DECODING = {"idt": 1 / 82, "dt": 1 / 135, "stip": 1 / 100}, 1 / 3000
 SMALLEST = 0.06  # the share of that which does not shrink with the frame
 NETWORK = 0.15  # a frame
 CUTTING = 6e-5  # a volume out of both streams
@@ -64,6 +64,7 @@ def tracking(
     found = DENSITY.get(extractor.name, 0) * area / spacing**2 * (frames - length).clip(0)
     kept, tracked = found.clip(0, cap), frames * (frames > length)
     seconds = EXTRACTORS.get(extractor.name, 0) * tracked @ (SMALLEST + (1 - SMALLEST) * area)
+    seconds *= 1 if getattr(extractor, "warp", True) else 0.75
     shared: dict[Hashable, float] = {step: seconds + DECODING * videos.frames @ videos.area}
     memory = STRETCH + TRACKER * FRAME * videos.area.max() + 3 * FEATURE_BYTES * (cap or 0)
     if not learned:
@@ -160,8 +161,12 @@ def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int
 
 def codebook(kind: str, words: int, samples: float, size: int) -> Cost:
     """Fitting one of some kind."""
-    each = (6 * SOLVERS["omp"] if kind == "dictionary" else 20) * _searching(words, size)
-    if kind == "gmm":
+    # The fewer descriptors a word has, the sooner it stays, and is no longer searched.
+    searches = min(20, 2.4 * (samples / words) ** 0.55)
+    each = searches * _searching(words, size) + 4e-8 * size
+    if kind == "dictionary":
+        each = 6 * SOLVERS["omp"] * _searching(words, size)
+    elif kind == "gmm":
         each = 11 * _searching(words, size) + 30 * _posteriors(words, size)
     return Cost(samples * each, 8 * words * size, 24 * samples * size + 2e8)
 
@@ -179,7 +184,7 @@ def encoding(
     each = _posteriors(words, size)
     if encoders[0].codebook != "gmm":
         each = SOLVERS.get(encoders[0].name, 1) * _searching(words, size)
-        each += sum(2e-8 * size if one.family == SUPER_VECTOR else 1.5e-6 for one in encoders)
+        each += sum(1.2e-8 * size if one.family == SUPER_VECTOR else 1.5e-6 for one in encoders)
     # Sums, and maxima too of all but super vectors.
     disk = (
         (2 if half else 4)
@@ -237,8 +242,8 @@ def _network(descriptor: Any) -> tuple[int, int, int, int]:
 
 
 def _searching(words: int, size: int) -> float:
-    return words * (2 * FLOP * size + 7e-10)
+    return words * (2 * FLOP * size + 3e-10)
 
 
 def _posteriors(words: int, size: int) -> float:
-    return words * (4 * FLOP * size + 3.5e-9) + 1e-8 * size
+    return words * (4 * FLOP * size + 3.2e-9) + 4e-9 * size

@@ -23,7 +23,7 @@ ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are fo
 MOST_RESULTS = 1000  # of one job
 #: Seconds, for a job whose results share nothing but its start.
 LONG_ENOUGH = {"encode": 30, "network": 60}
-MOST_TEMPORARY = 2e10  # bytes of Gram matrices, for one job that classifies
+MOST_TEMPORARY = 1e10  # bytes of Gram matrices, for one job that classifies
 MOST_HELD = 9e9  # bytes, by all the results of one job
 
 
