@@ -22,7 +22,7 @@ def open_page(file, width, scheme="light"):
 
 
 def check_page(page, scheme):
-    """What holds for every report, at any width."""
+    """What holds for every report, at any width. Gives the number of tables that scroll."""
     width = page.viewport_size["width"]
     for first in ('a[href$="1405.4506"]', 'a[href$="1505.04427"]', 'a[href="#contents"]'):
         assert page.locator(first).bounding_box()["y"] < HEIGHT
@@ -48,5 +48,5 @@ def check_page(page, scheme):
             return [label.left, label.right];
         })"""
     )
-    assert labels or width > 1000
     assert all(left >= 0 and right < 0.65 * width for left, right in labels)
+    return len(labels)

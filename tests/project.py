@@ -1,6 +1,7 @@
 """A user's folder of videos, for the tests that run the workflow."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -113,4 +114,4 @@ class Project:
 
     def arrays(self, stage):
         with Archive(self.outputs(stage)[-1], stage) as archive:
-            return archive.group()
+            return {re.sub("^[0-9a-f]{16}/", "", n): each for n, each in archive.group().items()}

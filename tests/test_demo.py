@@ -181,7 +181,7 @@ def test_the_page_has_every_target_and_needs_nothing_else(reports):
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "light"), (390, "dark")])
 def test_the_page_in_a_browser(reports, width, scheme):
     with open_page(reports / "index.html", width, scheme) as page:
-        check_page(page, scheme)
+        assert check_page(page, scheme) > 0 or width > 1000
         assert page.locator(".mistakes img").count() > 0
 
 

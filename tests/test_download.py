@@ -167,6 +167,6 @@ def test_from_download_to_scores_that_say_they_are_a_subsets(tmp_path, dead):
     assert len(requested) == 2
     assert {
         (row["dataset"], row["value"]) for row in read_csv(tmp_path / "reports/s/experiments.csv")
-    } == {("hmdb (subset)", "100.00")}
+    } == {("hmdb (subset)", "100.0")}
     for name in ("experiments.md", "peng_fig4.png"):
         assert b"subset of 12 out of 6,766 videos" in (tmp_path / "reports/s" / name).read_bytes()

@@ -75,7 +75,7 @@ def test_motion_needs_no_setting_when_the_subject_fills_the_frame(squares):
         squares.build(experiments={"e": SMALL})
     assert (
         squares.build(experiments={"e": {"from": "motion", **SMALL}}).report()[0]["value"]
-        == "100.00"
+        == "100.0"
     )
 
 

@@ -90,7 +90,7 @@ def test_the_hybrid_on_the_whole_ucf101_fits_in_memory(shared):
     jobs = jobs_for(plan_for({"ucf101": given_splits(whole)}), "peng_table5")
     assert Counter(job.stage for job in jobs) == {
         **{"extract": 64, "pca": 4, "codebook": 8, "encode": 64},
-        **{"pool": 1, "fuse": 1, "classify": 1, "report": 1},
+        **{"pool": 3, "fuse": 3, "classify": 3, "report": 1},  # six cells, with its controls
     }
     assert max(job.cost.memory for job in jobs) < 16e9
 

@@ -108,10 +108,10 @@ def test_under_a_cap_descriptors_that_are_never_stored_score_like_stored_ones(sq
     learned = {**SMALL, "descriptors": "lof", "training_volumes": 300}
     learned |= {"descriptor_options": {"width": 4, "size": 4, "steps": 2}, "pca": 2}
     experiments = {"e": {**learned, "mifs": True}, "plain": learned}
-    dataset = {"max_descriptors_per_video": 20}
+    dataset = {"max_descriptors_per_video": 20, "shards": 1}
     tracked = squares.build(experiments=experiments, dataset={**dataset, "store": "never"})
     # Both experiments share each pass, though only one needs the further frame steps.
-    assert (tracked.jobs["describe"], tracked.jobs["pca"], tracked.jobs["encode"]) == (0, 1, 2)
+    assert (tracked.jobs["describe"], tracked.jobs["pca"], tracked.jobs["encode"]) == (0, 1, 1)
     stored = squares.build(experiments=experiments, dataset=dataset)
     for name in experiments:
         np.testing.assert_allclose(stored.scores(name), tracked.scores(name), atol=1e-4)

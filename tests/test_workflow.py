@@ -21,7 +21,7 @@ def test_videos_without_features_count_and_are_listed(built):
     accuracy, average_precision = built.report()
     assert list(accuracy) == ["dataset", "experiment", "metric", "value", "ci_low", "ci_high"]
     # Both empty videos get one guess, so one of them is wrong, or both are.
-    assert float(accuracy["value"]) in (95.24, 90.48)
+    assert round(float(accuracy["value"]), 2) in (95.24, 90.48)
     assert float(accuracy["ci_low"]) < float(accuracy["value"]) <= float(accuracy["ci_high"])
     assert 90 < float(average_precision["value"]) <= 100
     assert [row["video"] for row in built.report("experiments_empty.csv")] == [
