@@ -215,4 +215,4 @@ def test_paired_differences_say_which_is_best(squares):
     # Agreeing on 20 videos leaves room for a difference of three. Unpaired, mAP's would be wide.
     assert (rows[2]["ci_low"], rows[2]["ci_high"]) == ("-15.0", "15.0")
     last = project.report("experiments_differences.csv")[-1]
-    assert (last["metric"], last["ci_low"], last["ci_high"]) == ("map", "0.00", "0.00")
+    assert (last["metric"], last["ci_low"], last["ci_high"]) == ("map", "0.0", "0.0")
