@@ -30,6 +30,8 @@ class Video:
         salt: tells apart videos whose files are alike only in being empty.
         bouts: a recording's, each a label and its start and end in seconds. No label: background.
         seconds: its length.
+        partial: whether the time outside this recording's bouts is unknown, and not background.
+            Time that was watched and showed no action is then a bout without a label.
     """
 
     id: str
@@ -49,6 +51,7 @@ class Video:
     salt: str = ""
     bouts: list[list[Any]] = field(default_factory=list)
     seconds: float = 0
+    partial: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -150,6 +153,8 @@ class Manifest:
         """Digest of all that scores depend on: contents, labels, groups and folds."""
         videos = [(video.key, video.content, video.labels, video.group) for video in self.videos]
         bouts = [[video.bouts for video in self.videos], self.partial] * self.recordings
+        if any(video.partial for video in self.videos):
+            bouts.append([video.partial for video in self.videos])
         folds = [vars(fold) for fold in self.folds]
         return digest(videos, folds, self.cross_validated, self.multi_label, *bouts)
 

@@ -28,6 +28,7 @@ class Annotation:
         self, video: Video, classes: Sequence[str], partial: bool, edges: np.ndarray
     ) -> None:
         self.edges, self._bouts = edges, true_bouts(video, classes)
+        partial = partial or video.partial
         self._marked = merged([bout[1:] for bout in video.bouts] if partial else [(0, np.inf)])
         middles = (edges[:-1] + edges[1:]) / 2
         self.truth = np.column_stack([covers(each, middles) for each in self._bouts])
