@@ -87,7 +87,7 @@ def manifest(folder, rng):
 
 
 def events(folder, rng):
-    from actionwords.datasets.elan import as_elan
+    from actionwords.datasets.formats.elan import as_elan
     from actionwords.datasets.own import list_own
     from actionwords.datasets.source import Source
 

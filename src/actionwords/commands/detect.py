@@ -11,7 +11,7 @@ import pandas as pd
 
 from actionwords.commands.common import Meter, note, open_model, within_folders
 from actionwords.commands.terminal import duration
-from actionwords.datasets.elan import as_elan
+from actionwords.datasets.formats.elan import as_elan
 from actionwords.errors import InputError
 from actionwords.figures.style import DPI
 from actionwords.figures.text import as_csv

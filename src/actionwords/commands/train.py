@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from actionwords.commands.run import SNAKEMAKE, follow
-from actionwords.datasets.boris import is_header
+from actionwords.datasets.formats.boris import is_header
 from actionwords.datasets.own import list_own
 from actionwords.digests import digest
 from actionwords.errors import InputError

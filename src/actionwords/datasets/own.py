@@ -7,15 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from actionwords.datasets.boris import read_boris
-from actionwords.datasets.elan import read_elan
-from actionwords.datasets.events import Event, Media, recordings
+from actionwords.datasets.events import Event, recordings
 from actionwords.datasets.folders import read_folders
+from actionwords.datasets.formats.annotations import read_annotation
 from actionwords.datasets.listed import read_events, read_list
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import ANNOTATIONS, Source
 from actionwords.datasets.splits import with_roles
-from actionwords.datasets.stamps import visible_files
 from actionwords.errors import InputError
 
 
@@ -49,19 +47,7 @@ def _events(source: Source) -> Iterator[Event]:
     if source.format == "csv":
         yield from read_events(path, own_groups=bool(source.group_pattern))
         return
-    endings = [".eaf"] if source.format == "elan" else [".tsv", ".csv", ".xlsx"]
-    files = (
-        [each for each in visible_files(path) if each.suffix.lower() in endings]
-        if path.is_dir()
-        else [path]
-    )
-    media = Media(Path(source.videos or (path if path.is_dir() else path.parent)))
-    for file in files:
-        yield from (
-            read_elan(file, media, source.tiers)
-            if source.format == "elan"
-            else read_boris(file, media)
-        )
+    yield from read_annotation(path, source.format, source)
 
 
 def _as_seen(name: str) -> str:

@@ -7,8 +7,9 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from actionwords.datasets.events import Event, Media
+from actionwords.datasets.events import Event
 from actionwords.datasets.folders import VIDEO_SUFFIXES
+from actionwords.datasets.formats.media import Media
 from actionwords.errors import InputError, require
 
 

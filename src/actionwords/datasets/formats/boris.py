@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from actionwords.datasets.events import WHOLE, Event, Media, seconds
+from actionwords.datasets.events import WHOLE, Event, seconds
+from actionwords.datasets.formats.media import Media
 from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
 from actionwords.features.decoder import declared_seconds

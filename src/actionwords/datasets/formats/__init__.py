@@ -1,0 +1,1 @@
+"""Readers of the files that annotation tools write: BORIS, ELAN and DeepEthogram."""
