@@ -54,7 +54,7 @@ $defs:
     additionalProperties: false
     required: [format]
     properties:
-      format: {enum: [csv, folders, boris, elan, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
+      format: {enum: [csv, folders, boris, elan, deepethogram, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
       path: {type: string}
       group_pattern: {type: string}
       independent: {type: boolean}
@@ -91,13 +91,15 @@ $defs:
       point_events: {description: "seconds, or 0 to skip them", type: number, minimum: 0}
       tiers: {$ref: "#/$defs/some"}
       videos: {type: string}
+      observations: {$ref: "#/$defs/some"}
+      time_offset: {description: a number of seconds, type: number}
       max_descriptors_per_second: {$ref: "#/$defs/limit"}
       store: {description: "true, false or never", enum: [true, false, never]}
       show_frames: {type: boolean}
       credit: {type: string}
       shards: {$ref: "#/$defs/count"}
       max_descriptors_per_video: {$ref: "#/$defs/limit"}
-    if: {required: [format], properties: {format: {enum: [csv, folders, boris, elan]}}}
+    if: {required: [format], properties: {format: {enum: [csv, folders, boris, elan, deepethogram]}}}
     then: {required: [path]}
 
   experiment:

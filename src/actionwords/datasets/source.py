@@ -6,7 +6,7 @@ from typing import Any
 
 from actionwords.features.preparation import Preparation
 
-ANNOTATIONS = ("boris", "elan")
+ANNOTATIONS = ("boris", "elan", "deepethogram")
 OWN_FORMATS = ("csv", "folders", *ANNOTATIONS)
 
 
@@ -34,6 +34,8 @@ class Source:
     point_events: float | None = None
     tiers: Sequence[str] = ()
     videos: str | None = None
+    observations: Sequence[str] = ()
+    time_offset: float | None = None
 
     @property
     def preparation(self) -> Preparation:

@@ -24,6 +24,7 @@ TEXTS = (
     "path",
     "boxes",
     "tiers",
+    "observations",
     "credit",
     "group_pattern",
     "datasets",

@@ -31,7 +31,15 @@ ONLY_FOR = {
 LICENSED = ("hmdb51", "jhmdb")  # the public sets whose licence, CC BY 4.0, lets us show frames
 PER_SECOND = "max_descriptors_per_second"
 FOR_CLIPS = ("boxes", "precomputed", "multi_label", "store")
-FOR_RECORDINGS = ("partial", "point_events", "tiers", "videos", PER_SECOND)
+FOR_RECORDINGS = (
+    "partial",
+    "point_events",
+    "tiers",
+    "videos",
+    "observations",
+    "time_offset",
+    PER_SECOND,
+)
 
 
 @dataclass(frozen=True, eq=False)
