@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from actionwords.errors import InputError
+from actionwords.features.axes import conventional_signs
 
 POWER_STEPS = 2
 OVERSAMPLING = 100
@@ -24,11 +25,14 @@ def whiten(
     No covariance matrix is formed: at stride 4 x 2 it would have 45,000 rows.
 
     Args:
-        samples: gives the same (n, M) chunks each time it is called.
-        own_mean: false leaves out the first step.
+        samples: a function that yields the same chunks of samples, (n, M), at every call.
+        width: the number of principal components to keep.
+        rng: draws the random basis from which the search for those components starts.
+        own_mean: whether to subtract each sample's own mean.
 
     Returns:
-        A matrix (M, width) and a bias (width,) that do both steps; and the whitened samples.
+        A matrix (M, width), a bias (width,), and the whitened samples (all n, width), which
+        equal `sample @ matrix + bias`.
     """
     kept: list[np.ndarray] | None = []
 
@@ -40,7 +44,7 @@ def whiten(
         for chunk in samples():
             yield (chunk := chunk - own_mean * chunk.mean(axis=1, keepdims=True))
             if kept is not None:
-                kept = [*kept, chunk] if sum(each.nbytes for each in kept) < MEMORY else None
+                kept = [*kept, chunk] if sum(part.nbytes for part in kept) < MEMORY else None
 
     size = next(samples()).shape[1]
     basis = rng.standard_normal((size, min(width + OVERSAMPLING, size)), np.float32)
@@ -60,8 +64,7 @@ def whiten(
         [chunk @ basis - (mean @ basis).astype(np.float32) for chunk in chunks()]
     )
     variance, axes = (part[..., : -width - 1 : -1] for part in np.linalg.eigh(np.cov(projected.T)))
-    directions = basis @ axes  # LAPACK's signs vary, in both factors
-    axes = axes * np.sign(directions[abs(directions).argmax(axis=0), range(axes.shape[1])])
+    axes = axes * conventional_signs(basis @ axes)  # LAPACK's signs vary in both factors
     axes = axes / np.sqrt(np.where(variance > NOISE * variance[0], variance, np.inf))
     matrix = basis @ axes
     matrix -= own_mean * matrix.mean(axis=0)  # so a sample's own mean has no effect
