@@ -11,7 +11,6 @@ from actionwords.features.idt.corners import corner_score, strongest_corners
 from actionwords.features.idt.expansion import expand
 from actionwords.features.idt.flow import enlarge, pyramid_flow, refine
 from actionwords.features.idt.histograms import ALL_BINS, BINS, patch_histograms
-from actionwords.features.idt.median import median5
 from actionwords.features.idt.pyramid import Pyramid
 
 SIZES = [(8, 8), (9, 13), (37, 51)]
@@ -43,11 +42,13 @@ def test_expansion_is_weighted_least_squares(rng, size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_median(rng, size):
-    for image in (rng.normal(size=size), *rng.integers(0, 2, (40, *size))):
-        out = np.empty(size, np.float32)
-        median5(image.astype(np.float32), out)
-        assert (out == ndimage.median_filter(image.astype(np.float32), 5, mode="nearest")).all()
+def test_flow_is_median_filtered_with_replicated_borders(rng, size):
+    first, second = (expand(rng.uniform(0, 255, size).astype(np.float32)) for _ in range(2))
+    unfiltered = np.zeros((2, *size), np.float32)
+    for _ in range(2):
+        refine(first, second, unfiltered)
+    [flow] = pyramid_flow([first], [second])
+    assert (flow == ndimage.median_filter(unfiltered, (1, 5, 5), mode="nearest")).all()
 
 
 def slow_refine(first, second, flow):

@@ -57,7 +57,7 @@ def _addressable(array: Any, index: Any) -> bool:
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The vector that starts at array[index], for a tuple index."""
+    """Read the vector that starts at array[index], where the index is a tuple."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
@@ -90,7 +90,7 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    """A vector with one value in every lane."""
+    """Make a vector that has the same value in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _as_vector(context, builder, values[0], value)
@@ -123,7 +123,7 @@ minimum, maximum = _lanewise(_least), _lanewise(_greatest)
 
 @intrinsic
 def floor(_: Any, vector: Any) -> Any:
-    """Each lane rounded down."""
+    """Round every lane of a vector down."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind, name = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR]), f"llvm.floor.v{LANES}f32"
@@ -134,8 +134,8 @@ def floor(_: Any, vector: Any) -> Any:
 
 def _arithmetic(instruction: str, *operators: Any) -> None:
     apply = _lanewise(lambda llvm, a, b: getattr(llvm, instruction)(a, b, flags=["contract"]))
-    for each in operators:
-        overload(each)(lambda a, b: (lambda a, b: apply(a, b)) if _VECTOR in (a, b) else None)
+    for symbol in operators:
+        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _VECTOR in (a, b) else None)
 
 
 _arithmetic("fadd", operator.add, operator.iadd)
@@ -146,7 +146,7 @@ _arithmetic("fdiv", operator.truediv, operator.itruediv)
 
 @intrinsic
 def transpose(_: Any, rows: Any) -> Any:
-    """A tuple of eight vectors in which lane j of vector i is lane i of rows[j]."""
+    """Transpose a tuple of eight vectors, so that lane j of vector i is lane i of rows[j]."""
     rounds = {  # distance between the rows that are paired: lanes of their two mixtures
         2: ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
         1: ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
@@ -162,25 +162,3 @@ def transpose(_: Any, rows: Any) -> Any:
 
     eight = types.UniTuple(_VECTOR, LANES)
     return eight(eight), generate
-
-
-def _merged(builder: Any, a: list[Any], b: list[Any]) -> list[Any]:
-    """Batcher's odd-even merge. The compiler drops the comparisons whose results go unused."""
-    if len(a) * len(b) == 0:
-        return a + b
-    if len(a) * len(b) == 1:
-        return [_least(builder, *a, *b), _greatest(builder, *a, *b)]
-    even, odd = (_merged(builder, a[i::2], b[i::2]) for i in (0, 1))
-    pairs = (_merged(builder, odd[i : i + 1], even[i + 1 : i + 2]) for i in range(len(even)))
-    return [even[0], *(each for pair in pairs for each in pair)]
-
-
-@intrinsic
-def merge(_: Any, a: Any, b: Any) -> Any:
-    """One tuple of vectors that ascends in each lane, from two that do."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts = (list(cgutils.unpack_tuple(builder, each)) for each in values)
-        return context.make_tuple(builder, signature.return_type, _merged(builder, *parts))
-
-    return types.UniTuple(_VECTOR, len(a) + len(b))(a, b), generate

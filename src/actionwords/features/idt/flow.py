@@ -4,10 +4,10 @@ It differs from OpenCV's in that every level's flow is kept, and is median-filte
 before it starts the next level.
 """
 
+import cv2
 import numpy as np
 from numpy import float32, int32
 
-from actionwords.features.idt.median import median5
 from actionwords.jit import inline, kernel
 from actionwords.simd import LANES, Vector, load, maximum, splat, store, transpose, within
 
@@ -27,7 +27,7 @@ SIGNS = np.array([-1, -1, 1, 1, 1, 0, 0, 0], float32)
 
 
 def pyramid_flow(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.ndarray]:
-    """Flow at every level, from coarse to fine.
+    """Compute the optical flow at every level of the pyramid, from coarse to fine.
 
     Args:
         first, second: the two frames' polynomial expansions, (h, w, 5) a level, finest first.
@@ -43,7 +43,7 @@ def pyramid_flow(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.n
         for _ in range(ITERATIONS):
             refine(a, b, flow)
         for component in flow:
-            median5(component, component)
+            component[:] = cv2.medianBlur(component, 5)
         flows.append(flow)
     return flows[::-1]
 
