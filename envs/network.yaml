@@ -11,5 +11,6 @@ dependencies:
   - platformdirs=4.13.0
   - py-opencv=4.13.0=headless*
   - scipy=1.17.1
+  - pillow=12.3.0
   - pytorch-cpu=2.13.0
   - transformers=5.17.0

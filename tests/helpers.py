@@ -106,7 +106,7 @@ def tiny_network(folder, seed=0):
     (folder / "config.json").write_text(
         json.dumps(config | {"mlp_ratio": 1, "image_size": 28, "patch_size": 14})
     )
-    (folder / "preprocessor_config.json").write_text("{}")
+    (folder / "preprocessor_config.json").write_text('{"image_mean": 0.5, "image_std": 0.5}')
     return str(folder)
 
 

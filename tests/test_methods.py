@@ -16,6 +16,7 @@ from project import MOTIONS
 from actionwords import DenseTrajectories, InputError, Model
 from actionwords.cli import main
 from actionwords.features import weights
+from actionwords.features.inference import load_model
 from actionwords.features.mirror import mirrored
 from actionwords.features.network import ImageNetwork
 from actionwords.features.video import Clip
@@ -188,7 +189,7 @@ def test_a_network_that_could_run_code_or_lacks_weights_is_refused(tmp_path):
         (deeper, "lacks weights"),
     ):
         with pytest.raises(InputError, match=cause):
-            ImageNetwork(str(folder)).tokens(np.zeros((48, 64, 3), np.uint8))
+            load_model(str(folder))
     assert not (tmp_path / "ran").exists()
 
 

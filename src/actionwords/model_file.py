@@ -16,7 +16,7 @@ from actionwords.features.imported import IMPORTERS
 from actionwords.features.preparation import Preparation
 from actionwords.features.probe import probe
 from actionwords.features.video import ASSUMED_RATE
-from actionwords.features.weights import locate, require_extra
+from actionwords.features.weights import require_extra
 from actionwords.methods import Methods, edits_of
 from actionwords.model_format import KIND, VERSION, Method, Source, read_header
 from actionwords.storage import Archive, damaged
@@ -126,10 +126,10 @@ class ModelFile:
             require_extra()
             if not (name := str(network or source.network)):
                 raise InputError(f"{self.path} needs the folder of its network: give --network.")
-            locate(name)  # so that its own error is not taken for a missing plugin's
             options = {**features.options, "network": name}
+            revision = source.revision if name == source.network else ""
             extractor = self._make("features", replace(features, options=options))
-            if extractor.fingerprint([]) != source.fingerprint:
+            if not (extractor := extractor.as_recorded(revision, source.fingerprint)):
                 raise InputError(
                     f"The weights of {name} are not those that {self.path} was trained with. Give "
                     "a folder with those as --network, or train it again."

@@ -35,6 +35,7 @@ class Source:
         descriptors: those of volumes, by column.
         columns: the names in a table of vectors.
         network, fingerprint: a pretrained network's name, and the digest of its weights.
+        revision: the commit of that network on the hub; empty if it is not recorded.
         guide: the index of the earlier source whose trajectories say where it is pooled.
         cap_first_level: a Channel's. Models of version 1 have one cap over all levels.
     """
@@ -48,6 +49,7 @@ class Source:
     fingerprint: str = ""
     guide: int | None = None
     cap_first_level: bool = False
+    revision: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,20 @@
 """Features of a pretrained image network, pooled where the trajectories are."""
 
-import inspect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-import cv2
 import numpy as np
 
+from actionwords.digests import digest
 from actionwords.errors import InputError
+from actionwords.features import inference
 from actionwords.features.channel import Channel
 from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.families import FAMILIES, Family, suits_generic_reading
 from actionwords.features.shard import Shard
 from actionwords.features.video import Clip
-from actionwords.features.weights import locate, require_extra, settings, weights_digest
+from actionwords.features.weights import read_configs, versions, weights_digest
 from actionwords.plain_data import UNKEYED
 
 FEWEST_FRAMES = 2
@@ -25,18 +25,24 @@ NEAR = 15  # frames, within which a trajectory's centre counts for a frame
 class ImageNetwork(Extractor):
     """A frozen image model of the Transformers library, on some evenly spaced frames.
 
-    Each gives `whole`, the class token, and `moving`: sum_p w_p f_p / sum_p w_p over its patches'
-    features f_p, where w_p is the root of the number of trajectories under patch p.
+    Each frame gives two descriptors. `whole` is the network's summary of the frame, such as its
+    class token. `moving` is sum_p w_p f_p / sum_p w_p over the patches' features f_p, where w_p is
+    the square root of the number of trajectories under patch p.
 
     Args:
-        network: its name on the Hugging Face hub, or its folder.
+        network: the network's folder, or its name on the Hugging Face hub, as NAME or NAME@COMMIT.
         side: the frames' short side, in pixels.
-        every: frames of the video for each that is described.
+        every: one frame in so many is described.
+
+    Attributes:
+        generic: the generic preprocessing and token layout are used even if the network has
+            others. A stored model that was trained so needs this to keep its answers.
     """
 
     network: str = field(default="", metadata=UNKEYED)
     side: int = 168
     every: int = 30
+    generic: bool = field(default=False, init=False, metadata=UNKEYED)  # it is in the fingerprint
 
     name = "network"
     place, histograms, dtype = ("frame",), (), np.float32
@@ -53,27 +59,59 @@ class ImageNetwork(Extractor):
 
     @property
     def descriptors(self) -> dict[str, int]:
-        model = settings(self.network)[0]
-        if not (size := model.get("hidden_size") or model.get("hidden_sizes", [0])[-1]):
-            raise InputError(f"{self.network} is no image model that Transformers knows.")
+        config = read_configs(self.network)[0]
+        config = config.get("vision_config", config)
+        try:
+            size = self.generic and (
+                config.get("hidden_size") or config.get("hidden_sizes", [0])[-1]
+            )
+            size = size or self._family.feature_size(config)
+        except KeyError as error:
+            raise InputError(
+                f"The config.json of the network {self.network} lacks the entry {error}."
+            ) from None
         return {"moving": size, "whole": size}
 
     def fingerprint(self, paths: Sequence[str]) -> str:
-        return weights_digest(self.network)
+        """Digest the network's files and the way in which they are read."""
+        files_digest = weights_digest(self.network)
+        return files_digest if self._reads_generically else _own_reading_digest(files_digest)
+
+    def as_recorded(self, revision: str, fingerprint: str) -> Self | None:
+        """Find the version of this network, and the reading of it, that a model was trained with.
+
+        Args:
+            revision: the hub's commit that the model records; empty if it records none.
+            fingerprint: what `fingerprint` gave in training.
+
+        Returns:
+            An extractor that gives the features of training; None if no version has those weights.
+        """
+        for version, files_digest in versions(self.network, revision):
+            if fingerprint in (files_digest, _own_reading_digest(files_digest)):
+                recorded = replace(self, network=version)
+                object.__setattr__(recorded, "generic", fingerprint == files_digest)
+                return recorded
+        return None
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """With all patches alike, since no trajectories are given."""
+        """Describe a clip without trajectories, so that all patches have the same weight."""
         return self.describe(clip, sum(1 for _ in clip), np.empty((0, 3)))
 
     def guided(self, clip: Clip, trajectories: Shard, key: str, cap: int | None) -> Iterator[Rows]:
-        """Pooled by those stored trajectories of the clip that a cap keeps."""
+        """Describe a clip, weighting the patches by the stored trajectories that the cap keeps."""
         extent = trajectories.videos[key]["extent"]
         chunks = Channel(["shape"], True, cap).read([trajectories], key)
         places = np.vstack([np.empty((0, 3)), *(xyt for _, xyt in chunks)])
         return self.describe(clip, round(extent[2]), places * (1, 1, extent[2]))
 
     def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
-        """A clip of so many frames. `places`, (n, 3): x and y as shares of a frame, and frames."""
+        """Describe evenly spaced frames of a clip.
+
+        Args:
+            frames: the number of frames in the clip.
+            places: (n, 3), each trajectory's x and y as shares of the frame, and its frame number.
+        """
         count = min(max(round(frames / self.every), FEWEST_FRAMES), frames)
         wanted = {int((i + 0.5) * frames / count) for i in range(count)}
         for t, frame in enumerate(clip):
@@ -90,67 +128,40 @@ class ImageNetwork(Extractor):
                 }
 
     def prepare_for_threads(self) -> None:
-        """Load it before several threads ask at once, and give each of those one core."""
-        _load(self.network)
+        """Load the network before several threads ask for it, and give each thread one core."""
+        inference.load_model(self.network)
+        if not self._reads_generically:
+            inference.load_processor(self.network)
         import torch
 
         torch.set_num_threads(1)
 
     def tokens(self, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A BGR frame's class token, (D,), and its patches' features, (rows, columns, D)."""
-        model = _load(self.network)
-        import torch
+        """Run the network on a BGR frame.
 
-        patch, images = getattr(model.config, "patch_size", 32), settings(self.network)[1]
-        shape = np.divide(frame.shape[:2], min(frame.shape[:2])).clip(1, 2.5)
-        rows, columns = np.rint(shape * self.side / patch).astype(int)
-        image = cv2.resize(frame, (columns * patch, rows * patch), interpolation=cv2.INTER_AREA)
-        image = (image[..., ::-1] / 255 - images.get("image_mean", 0.5)) / images.get(
-            "image_std", 0.5
-        )
-        pixels = torch.tensor(image, dtype=torch.float32, device=model.device).permute(2, 0, 1)[
-            None
-        ]
-        flexible = "interpolate_pos_encoding" in inspect.signature(model.forward).parameters
-        with torch.inference_mode():
-            output = model(
-                pixel_values=pixels, **{"interpolate_pos_encoding": True} if flexible else {}
-            )
-        hidden = output.last_hidden_state[0].cpu().numpy()
-        if hidden.ndim == 3:  # a convolutional network's, (D, rows, columns)
-            return hidden.mean(axis=(1, 2)), hidden.transpose(1, 2, 0)
-        if len(hidden) < rows * columns:
+        Returns:
+            The features of the whole frame, (D,), and those of its patches, (rows, columns, D).
+        """
+        if self._reads_generically:
+            return inference.embed_generically(self.network, frame, self.side)
+        return inference.embed(self.network, self._family, frame, self.side)
+
+    @property
+    def _family(self) -> Family:
+        model_type = read_configs(self.network)[0].get("model_type")
+        if not isinstance(model_type, str) or model_type not in FAMILIES:
             raise InputError(
-                f"{self.network} has no feature for each patch. Give a ViT or a ResNet."
+                f"The network {self.network} is of the type {model_type!r:.60}, and actionwords "
+                "does not know where such a network puts the features of an image's patches. "
+                f"Give a network of one of these types: {', '.join(FAMILIES)}."
             )
-        return hidden[0], hidden[-rows * columns :].reshape(rows, columns, -1)
+        return FAMILIES[model_type]
+
+    @property
+    def _reads_generically(self) -> bool:
+        return self.generic or suits_generic_reading(self._family, read_configs(self.network)[1])
 
 
-@cache
-def _load(name: str) -> Any:
-    require_extra()
-    import torch
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    options = {"use_safetensors": True, "trust_remote_code": False, "local_files_only": True}
-    try:
-        model, loaded = transformers.AutoModel.from_pretrained(
-            locate(name), dtype=torch.float32, output_loading_info=True, **options
-        )
-    except Exception as error:  # Transformers and safetensors fail in many ways
-        raise InputError(
-            f"The network {name} cannot be loaded: {str(error).splitlines()[0]}"
-        ) from None
-    # Transformers would fill them with random numbers.
-    if missing := [
-        key for key in loaded["missing_keys"] if "pooler" not in key and "num_batches" not in key
-    ]:
-        raise InputError(f"The network {name} lacks weights, such as {min(missing)}.")
-    torch.backends.cudnn.allow_tf32 = False  # so that a GPU gives what a CPU would
-    return (
-        getattr(model, "vision_model", model)
-        .eval()
-        .to("cuda" if torch.cuda.is_available() else "cpu")
-    )
+def _own_reading_digest(files_digest: str) -> str:
+    """Keep the features of a network's own reading apart from those of the generic reading."""
+    return digest(files_digest, "own preprocessing and layout")

@@ -21,7 +21,7 @@ def run(output: Path, batch: Mapping[str, Network]) -> None:
     network = first.extractor.build()
     if network.fingerprint([]) != first.fingerprint:
         raise InputError("The network's files changed during the run. Run the same command again.")
-    work = [(video, each.guide) for each in batch.values() for video in flat(chosen(each.videos))]
+    work = [(video, part.guide) for part in batch.values() for video in flat(chosen(part.videos))]
     with write_shard(output) as shard:
         for video, guide in progress(work, "videos"):
             clip = open_clip(video)
