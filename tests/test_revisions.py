@@ -1,12 +1,15 @@
 """What a change to the code makes run again: ours in a release, and a user's own."""
 
+import ast
 import json
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
 
 import golden
+import golden_cases
 import numpy as np
 import pytest
 from helpers import needs_torch
@@ -14,6 +17,8 @@ from helpers import needs_torch
 from actionwords import revisions
 from actionwords.code_digests import _parse, code_digest, source_digests
 from actionwords.home import HOME
+
+SQUARED_FISHER_VECTORS = "FV.finish = lambda self, pooled: pooled**2"
 
 
 def test_the_table_of_revisions_knows_the_code():
@@ -28,7 +33,59 @@ def test_every_stage_and_method_gives_the_output_of_its_revision():
     assert {name: each["of"] for name, each in now.items()} == {
         n: e["of"] for n, e in stored.items()
     }
-    assert golden.CODE.keys() - now.keys() == {"stage timing"}
+    assert golden_cases.CODE.keys() - now.keys() == {"stage timing"}
+
+
+def _altered(change):
+    """Make a fault that passes a function's result through `change`."""
+    return lambda function: lambda *arguments, **options: change(function(*arguments, **options))
+
+
+def _reversed_rows(chunks):
+    return ({name: column[::-1] for name, column in rows.items()} for rows in chunks)
+
+
+@pytest.mark.parametrize(
+    ("case", "target", "fault", "noticed"),
+    [
+        ("mirroring", "features.channel.mirrored", _altered(np.fliplr), "stage encode, mirror"),
+        ("capping", "features.shard.priorities", _altered(np.invert), "stage extract, cap"),
+        ("capping", "features.channel.lowest", _altered(np.flip), "stage encode, cap"),
+        ("capping", "features.shard.in_chunks", _altered(lambda c: [*_reversed_rows(c)]), None),
+        (
+            "skipping_frames",
+            "features.channel.Channel.read",
+            lambda read: lambda channel, levels, key: read(channel, levels[:3], key),
+            "stage encode, mifs",
+        ),
+        (
+            "tracking_options",
+            "features.idt.trajectories.track",
+            lambda track: lambda *arguments: track(*arguments[:-1], True),
+            "features idt, warp false",
+        ),
+        (
+            "tracking_options",
+            "features.idt.boxes.Boxes.of",
+            _altered(lambda boxes: boxes[:0]),
+            "features idt, boxes",
+        ),
+        (
+            "tracking_options",
+            "features.idt.trajectories.describe",
+            _altered(_reversed_rows),
+            "features idt, as in fast",
+        ),
+    ],
+    ids=["mirror", "stored cap", "read cap", "no change", "mifs", "warp", "boxes", "row order"],
+)
+def test_a_changed_result_fails_the_golden_check(monkeypatch, case, target, fault, noticed):
+    """Chunks are reversed twice on their way into a shard, so that fault changes nothing."""
+    target = f"actionwords.{target}"
+    monkeypatch.setattr(target, fault(pkgutil.resolve_name(target)))
+    now = golden.outputs([getattr(golden_cases, case)])
+    differing = golden.differing(now, json.loads(golden.GOLDEN.read_text()))
+    assert noticed in differing if noticed else not differing
 
 
 @pytest.mark.parametrize(
@@ -58,10 +115,19 @@ class Checkout:
         self.folder, self.package = folder, folder / "src/actionwords"
         self.environment = {**os.environ, "PYTHONPATH": str(folder / "src")}
 
-    def edit(self, file, old, new):
-        text = (self.package / file).read_text()
-        assert old in text
-        (self.package / file).write_text(text.replace(old, new))
+    def append(self, file, code):
+        with (self.package / file).open("a") as source:
+            source.write(f"\n{code}\n")
+
+    def reword(self, file):
+        """Give a file another layout and a comment, and replace all its docstrings and messages."""
+        tree = ast.parse((self.package / file).read_text())
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                node.value.value = "Other words."
+            elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+                node.exc.args = [ast.Constant("Another message.")]
+        (self.package / file).write_text(f"# A comment.\n{ast.unparse(tree)}")
 
     def release(self):
         command = [sys.executable, self.folder / "tests/golden.py"]
@@ -74,12 +140,15 @@ def test_our_refactoring_reruns_nothing_and_cannot_hide_a_changed_kernel(project
     (checkout.package / "features/cap.py").rename(checkout.package / "features/bottom_k.py")
     for file in checkout.package.rglob("*.py"):
         file.write_text(file.read_text().replace("features.cap ", "features.bottom_k "))
-    checkout.edit("features/video.py", "does not fit", "is too large for")
-    checkout.edit("features/bottom_k.py", "kept", "survivors")
+    checkout.reword("features/video.py")
+    checkout.append("features/bottom_k.py", "UNUSED = 1")
+    before = set(revisions.TABLE.read_text().splitlines())
     assert checkout.release().returncode == 0
+    [table] = checkout.package.rglob("revisions.json")
+    assert len(set(table.read_text().splitlines()) - before) == 1
     assert set(project.run(env=checkout.environment).jobs) <= {"download", "report", "experiments"}
 
-    checkout.edit("encoding/fisher.py", "2 * priors", "3 * priors")
+    checkout.append("encoding/fisher.py", SQUARED_FISHER_VECTORS)
     refused = checkout.release()
     assert refused.returncode == 1
     assert "need a new revision: encoder fv" in refused.stderr
@@ -91,25 +160,19 @@ def test_a_users_edit_reruns_exactly_what_follows(project, tmp_path):
     def run():
         return project.run(env=checkout.environment).jobs
 
-    checkout.edit(
-        "features/idt/flow.py", '"""The trajectories', '# A comment.\n"""Our trajectories'
-    )
-    checkout.edit("features/video.py", "does not fit", "is too large for")
-    checkout.edit("encoding/voting.py", "return block.hard()", "return 2 * block.hard()")
+    checkout.reword("features/idt/flow.py")
+    checkout.reword("features/video.py")
+    checkout.append("encoding/voting.py", "UNUSED = 1")
     assert set(run()) == {"download", "experiments"}
 
-    checkout.edit("encoding/normalise.py", "size **= self.power", "size **= self.power / 2")
+    checkout.append("encoding/normalise.py", "NOISE = 0.01")
     assert set(run()) == {"pool", "fuse", "classify", "report", "experiments"}
-    checkout.edit("encoding/fisher.py", "2 * priors", "3 * priors")
+    checkout.append("encoding/fisher.py", SQUARED_FISHER_VECTORS)
     assert set(run()) == {"encode", "pool", "fuse", "classify", "report", "experiments"}
 
     # A helper in a file of its own, which Numba's cache would miss.
     before = {path.name[:11]: dict(np.load(path)) for path in project.outputs("extract")}
-    checkout.edit(
-        "features/borders.py",
-        "rows[i, margin], rows[i, last]",
-        "rows[i, margin] / 2, rows[i, last] / 2",
-    )
+    checkout.append("features/borders.py", "mirror_ends = replicate_ends")
     assert run()["extract"] == 2
     after = dict(np.load(newest := project.outputs("extract")[-1]))
     name = next(name for name in after if name.endswith("/hof"))

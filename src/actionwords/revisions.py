@@ -1,8 +1,9 @@
-"""Revisions: what stands for code in a result's key.
+"""Revision numbers, which stand for the code of a stage or method in the key of a result.
 
-revisions.json gives each stage and method a number, and the digests of the source files that we
-shipped under that number. A release that only rearranges code has new digests and the same
-number, so nothing runs again. Any other digest is a user's edit, and enters the key.
+revisions.json has two parts. `revisions` gives each stage and method a number and the file in
+which its code begins. `files` gives the digest of each source file as it was shipped. A release
+that only rearranges code has new digests and the same numbers, so nothing runs again. A file with
+any other digest has been edited by the user, and that digest enters the key.
 """
 
 import json
@@ -14,34 +15,43 @@ from actionwords.code_digests import code_digest, source_digests
 from actionwords.digests import digest
 from actionwords.home import PACKAGE
 
-TABLE = PACKAGE / "revisions.json"
+TABLE = Path(__file__).with_name("revisions.json")
 
 
 @cache
 def shipped() -> dict[str, Any]:
-    """By a name such as "encoder fv": its `revision`, and the digests of its `files`."""
+    """Read the table of revision numbers and file digests."""
     return dict(json.loads(TABLE.read_text()))
 
 
 @cache
 def revision(name: str, file: Path) -> str:
-    """The number of a stage or method that begins in a file, and after a "+" any edits' digest."""
-    if name in shipped():
-        number = shipped()[name]["revision"]
-    elif file.is_relative_to(
-        PACKAGE
-    ):  # figures and the check are cheap, and simply follow their code
+    """Give the revision number of a stage or method, with the digest of any edits after a "+".
+
+    Args:
+        name: the kind and the name, such as "encoder fv".
+        file: the source file in which the code of the stage or method begins.
+    """
+    numbered = shipped()["revisions"]
+    if name in numbered:
+        number = numbered[name]["revision"]
+    elif file.is_relative_to(PACKAGE):
+        # Figures and the check of the videos are cheap, so they rerun after any change of code.
         return code_digest(file)
-    else:  # a plugin follows the revisions of what it builds on
-        digests = {each[:8] for each in source_digests(file).values()}
-        used = (each for each in shipped().values() if digests >= set(each["files"].split()))
-        number = sum(each["revision"] - 1 for each in used)
-    edited = sorted(set(edits(name, file).values()))
+    else:
+        # A plugin follows the revisions of the built-in methods that it imports.
+        imported = source_digests(file)
+        used = (entry for entry in numbered.values() if PACKAGE / entry["file"] in imported)
+        number = sum(entry["revision"] - 1 for entry in used)
+    edited = sorted(set(edits(file).values()))
     return f"{number}+{digest(edited)[:8]}" if edited else str(number)
 
 
-def edits(name: str, file: Path) -> dict[Path, str]:
-    """The digests of a stage's or method's source files that are not as we shipped them."""
-    entries = [shipped()[name]] if name in shipped() else shipped().values()
-    known = {each for entry in entries for each in entry["files"].split()}
-    return {path: each for path, each in source_digests(file).items() if each[:8] not in known}
+def edits(file: Path) -> dict[Path, str]:
+    """Find which of a source file and the files that it imports are not as we shipped them.
+
+    Returns:
+        The digest of each edited file, by the file's path.
+    """
+    known = set(shipped()["files"].values())
+    return {path: found for path, found in source_digests(file).items() if found[:8] not in known}

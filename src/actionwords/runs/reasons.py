@@ -95,7 +95,7 @@ def _in_words(result: Result, name: str, then: Any, now: Any) -> str:
         used: dict[str, Component] = {f"stage {result.stage}": stage_code(result.stage)}
         dump(result.settings, lambda each: _note(each, used))
         code = used[name.removeprefix("code of ")]
-        if "+" in now and (files := edits(code.name, source_file(code.reference))):
+        if "+" in now and (files := edits(source_file(code.reference))):
             short = (f.relative_to(PACKAGE) if f.is_relative_to(PACKAGE) else f.name for f in files)
             return f"{name} edited ({', '.join(sorted(map(str, short)))})"
         return f"{name} changed"
