@@ -12,6 +12,10 @@ class VideoWarning(UserWarning):
     """A video lacks frames or a frame rate, and is used all the same."""
 
 
+class AnnotationWarning(UserWarning):
+    """An annotation file was read, but the user should check an assumption or an omission."""
+
+
 class InputError(ValueError):
     """Something that the user gave is wrong. The message says what, and what to do."""
 

@@ -1,43 +1,132 @@
-"""Recognises which annotation tool wrote a file, and reads the file's events."""
+"""Recognises which annotation tool wrote a file, and reads the events of such files."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from actionwords.datasets.events import Event
-from actionwords.datasets.formats.boris import is_header, read_boris
+from actionwords.datasets.formats.boris.exports import is_header
+from actionwords.datasets.formats.boris.project import is_project
+from actionwords.datasets.formats.boris.reading import read_boris
+from actionwords.datasets.formats.deepethogram import (
+    is_frame_table,
+    is_prediction,
+    read_deepethogram,
+)
 from actionwords.datasets.formats.elan import read_elan
-from actionwords.datasets.formats.media import Media
+from actionwords.datasets.formats.media import VideoFinder
+from actionwords.datasets.formats.notices import some_names, warn
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import visible_files
+from actionwords.errors import InputError
 from actionwords.table import read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+#: Files that people may take for annotations that can be read, by suffix.
+UNSUPPORTED = {
+    ".annot": "an annotation file of Bento",
+    ".json": "a JSON file",
+    ".jsonl": "a JSON file",
+    ".xls": "a workbook in Excel's old format",
+    ".ods": "an OpenDocument spreadsheet",
+    ".mat": "a MATLAB file",
+    ".h5": "an HDF5 file",
+}
+#: The same, by how the file begins, whatever its name is.
+UNSUPPORTED_BEGINNINGS = {
+    rb"Bento annotation file": UNSUPPORTED[".annot"],
+    rb'\{\s*["}]|\[\s*[\[\]{"]': UNSUPPORTED[".json"],
+}
 
 
 def annotation_format(file: Path) -> str | None:
-    """Name the tool's format of one file, or return None for a plain table."""
+    """Name the format of one file: "boris", "elan", "deepethogram", or None for a plain table.
+
+    Raises:
+        InputError: if the file is of a known kind that cannot be read.
+    """
+    if not file.is_file():
+        raise InputError(f"{file} is not a file.")
     if file.suffix.lower() == ".eaf":
         return "elan"
+    if is_project(file):
+        return "boris"
+    if kind := _unsupported_kind(file):
+        raise InputError(
+            f"{file} is {kind}, which is not supported. Save its events as a CSV table with the "
+            "columns path,label,start,end. The files of BORIS, ELAN and DeepEthogram are read too."
+        )
+    if is_frame_table(file):
+        return "deepethogram"
     return "boris" if read_table(file, is_header) else None
 
 
 def annotation_files(folder: Path) -> list[tuple[Path, str]]:
     """List the annotation tools' files under a folder, at any depth, each with its format."""
-    candidates = (
-        file for file in visible_files(folder) if file.suffix.lower() in (".eaf", *TABLE_SUFFIXES)
-    )
-    return [(file, format) for file in candidates if (format := annotation_format(file))]
+    return [(file, format) for file, format in _candidates(folder) if format]
+
+
+def read_annotations(given: Sequence[tuple[Path, str]], source: Source) -> Iterator[Event]:
+    """Read the events of annotation files together.
+
+    Args:
+        given: files with their formats. A folder stands for all its files of that format.
+        source: the settings that say which tiers and observations to read, and where videos are.
+    """
+    finder_for = cache(VideoFinder)
+    files: dict[str, dict[Path, VideoFinder]] = defaultdict(dict)
+    for path, format in given:
+        finder = finder_for(Path(source.videos or (path if path.is_dir() else path.parent)))
+        for file in _files_of_format(path, format) if path.is_dir() else [path]:
+            files[format][file] = finder
+
+    if files["boris"]:
+        yield from read_boris(list(files["boris"].items()), source)
+    for file, finder in files["deepethogram"].items():
+        yield from read_deepethogram(file, finder, source.fps)
+    if files["elan"]:
+        # A file's path from there names its group, which no other file then has.
+        above_all = os.path.commonpath([finder.folder for finder in files["elan"].values()])
+        for file, finder in files["elan"].items():
+            yield from read_elan(file, finder, source, os.path.relpath(file, above_all))
 
 
 def read_annotation(file: Path, format: str, source: Source) -> Iterator[Event]:
     """Read the events of one annotation file, or of all files of that format in a folder."""
-    is_folder = file.is_dir()
-    media = Media(Path(source.videos or (file if is_folder else file.parent)))
-    files = (
-        [path for path, kind in annotation_files(file) if kind == format] if is_folder else [file]
+    return read_annotations([(file, format)], source)
+
+
+def _unsupported_kind(file: Path) -> str | None:
+    with file.open("rb") as opened:
+        beginning = opened.read(200).removeprefix(b"\xef\xbb\xbf").lstrip()
+    by_content = (
+        kind for start, kind in UNSUPPORTED_BEGINNINGS.items() if re.match(start, beginning)
     )
-    for path in files:
-        if format == "elan":
-            yield from read_elan(path, media, source.tiers)
-        else:
-            yield from read_boris(path, media)
+    return next(by_content, None) or UNSUPPORTED.get(file.suffix.lower())
+
+
+def _candidates(folder: Path) -> Iterator[tuple[Path, str | None]]:
+    """Give each file that is named like an annotation, with its format if it is one."""
+    for file in visible_files(folder):
+        is_named_so = is_project(file) or file.suffix.lower() in (".eaf", *TABLE_SUFFIXES)
+        is_excel_lock = file.name.startswith("~$")
+        if is_named_so and not is_excel_lock and not is_prediction(file):
+            try:
+                yield file, annotation_format(file)
+            except InputError:
+                yield file, None
+
+
+def _files_of_format(folder: Path, format: str) -> list[Path]:
+    """List a folder's files of one format, and name the tables that might have been meant too."""
+    candidates = list(_candidates(folder))
+    others = [str(file.relative_to(folder)) for file, found in candidates if found is None]
+    if others and format != "elan":
+        warn(
+            f"These tables in {folder} are left out, since they cannot be read as an annotation "
+            f"tool's: {some_names(others)}. Give one by itself to read it, or to see the cause."
+        )
+    return [file for file, found in candidates if found == format]

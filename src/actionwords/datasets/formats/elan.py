@@ -1,89 +1,149 @@
 """ELAN's annotation files, .eaf: reading their events, and writing bouts for correction."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from actionwords.datasets.events import Event
+from actionwords.datasets.events import WHOLE, Event
 from actionwords.datasets.folders import VIDEO_SUFFIXES
-from actionwords.datasets.formats.media import Media
+from actionwords.datasets.formats.media import VideoFinder
+from actionwords.datasets.formats.notices import warn
+from actionwords.datasets.source import Source
 from actionwords.errors import InputError, require
 
+AUTHOR = "actionwords"
 
-def read_elan(file: Path, media: Media, tiers: Collection[str]) -> Iterator[Event]:
-    """An annotation's value is its label; an empty one takes its tier's name.
 
-    The file is a group, and each of its videos is a recording with the same events.
+def read_elan(file: Path, finder: VideoFinder, source: Source, group: str) -> Iterator[Event]:
+    """Read an ELAN file. Each linked video is a recording, and all have the same events.
 
     Args:
-        tiers: those to read; by default all that have no parent.
+        source: its `tiers` name the tiers to read; by default, all tiers without a parent.
+        group: the group that the videos get.
     """
     try:
         root = ElementTree.parse(file).getroot()
-        bouts, views = list(_annotations(root, file, tiers)), list(_videos(root))
+        bouts, videos = list(_annotations(root, file, source.tiers)), list(_linked_videos(root))
     except InputError:
         raise
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+    except KeyError as error:
+        raise InputError(
+            f"{file} is damaged: an element lacks the attribute {error}, which ELAN always writes."
+        ) from None
+    except (ElementTree.ParseError, LookupError, ValueError, OverflowError) as error:
         raise InputError(f"{file} cannot be read as a file of ELAN: {error}.") from None
-    if not views:
+    if not videos:
         raise InputError(f"{file} is linked to no video. Add one in ELAN: Edit, Linked Files.")
-    for names, origin in views:
-        there = (
-            str(path) for name in names if os.path.isfile(path := file.absolute().parent / name)
-        )
-        video = media.find(next(there, names[0]), str(file), os.path.relpath(file, media.folder))
-        yield Event(str(file), video, "", 0, 0)  # if it has no bouts
-        yield from (
-            Event(where, video, label, a + origin, b + origin) for where, label, a, b in bouts
-        )
+    for names, origin in videos:
+        # ELAN does not show the part of a video before its origin, so nobody annotated that.
+        video = replace(finder.find(names, file, str(file)), group=group, partial=origin > 0)
+        watched = (origin, WHOLE) if video.partial and not source.partial else (0, 0)
+        yield Event(str(file), video, "", *watched)
+        for where, label, start, end in bouts:
+            yield Event(where, video, label, start + origin, end + origin)
 
 
-def _videos(root: Element) -> Iterator[tuple[list[str], float]]:
-    """Each one's relative and absolute path, and its time at which the annotation begins."""
-    for each in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
-        urls = filter(None, (each.get("RELATIVE_MEDIA_URL"), each.attrib["MEDIA_URL"]))
-        names = [url.removeprefix("file://") for url in urls]
-        if each.get("MIME_TYPE", "").startswith("video") or VIDEO_SUFFIXES.fullmatch(
-            Path(names[0]).suffix.lower()
-        ):
-            yield [*map(unquote, names), *names], int(each.get("TIME_ORIGIN", 0)) / 1000
+def _linked_videos(root: Element) -> Iterator[tuple[list[str], float]]:
+    """Give each video's possible paths, and its time in seconds at which the annotation begins."""
+    for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
+        urls = filter(None, (link.get("RELATIVE_MEDIA_URL"), link.attrib["MEDIA_URL"]))
+        paths = [url.removeprefix("file://") for url in urls]
+        is_video = any(VIDEO_SUFFIXES.fullmatch(Path(path).suffix) for path in paths)
+        if is_video or link.get("MIME_TYPE", "").startswith("video"):
+            # ELAN leaves a space or a % in an address as it is, and other programs escape it.
+            names = [name for path in paths for name in (path, unquote(path))]
+            yield names, int(link.get("TIME_ORIGIN", 0)) / 1000
 
 
 def _annotations(
-    root: Element, file: Path, tiers: Collection[str]
+    root: Element, file: Path, chosen: Collection[str]
 ) -> Iterator[tuple[str, str, float, float]]:
-    slots = {each.attrib["TIME_SLOT_ID"]: each.get("TIME_VALUE") for each in root.iter("TIME_SLOT")}
-    by_id = {each.attrib["ANNOTATION_ID"]: each for each in root.iterfind("TIER/ANNOTATION/*")}
-    known = {tier.attrib["TIER_ID"]: tier for tier in root.iterfind("TIER")}
-    for name in tiers or [name for name, tier in known.items() if not tier.get("PARENT_REF")]:
-        require(name, known, f"tier of {file}")
-        for annotation in known[name].iterfind("ANNOTATION/*"):
-            where, timed = (
-                f"{file}, annotation {annotation.get('ANNOTATION_ID')} of {name}",
-                annotation,
-            )
-            for _ in known:  # a dependent tier's annotation has its parent's times
-                timed = by_id.get(timed.get("ANNOTATION_REF", ""), timed)
-            start, end = (slots[timed.attrib[f"TIME_SLOT_REF{i}"]] for i in (1, 2))
-            if start is None or end is None:
-                raise InputError(f"{where}: it has no times. Align it with the video in ELAN.")
+    """Give each annotation's place in the file, its label, and its start and end in seconds."""
+    tiers = {tier.attrib["TIER_ID"]: tier for tier in root.iterfind("TIER")}
+    times = _AnnotationTimes(root)
+    # Version 0.3.0 of `detect` repeated a tier's name in its values, which a moved bout keeps.
+    class_tiers = {
+        name
+        for name, tier in tiers.items()
+        if root.get("AUTHOR") == AUTHOR and tier.get("LINGUISTIC_TYPE_REF") == "bout"
+    }
+    for name in chosen or [name for name, tier in tiers.items() if not tier.get("PARENT_REF")]:
+        require(name, tiers, f"tier of {file}")
+        for number, annotation in enumerate(tiers[name].iterfind("ANNOTATION/*"), 1):
+            where = f"{file}, annotation {number} of the tier '{name}'"
             label = (annotation.findtext("ANNOTATION_VALUE") or "").strip() or name
-            yield where, label, int(start) / 1000, int(end) / 1000
+            if label != name and {label, name} <= class_tiers:
+                warn(f"{where} says '{label}', but is read as its tier's class, '{name}'.")
+                label = name
+            yield where, label, *times.span(annotation, where)
+
+
+class _AnnotationTimes:
+    """Looks up an annotation's times, which a dependent annotation takes from its parent."""
+
+    def __init__(self, root: Element) -> None:
+        self._slots = {
+            slot.attrib["TIME_SLOT_ID"]: slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")
+        }
+        self._by_id = {
+            annotation.get("ANNOTATION_ID"): annotation
+            for annotation in root.iterfind("TIER/ANNOTATION/*")
+        }
+        #: The annotations that share their parent with others of their tier.
+        self._subdivisions: set[Element] = set()
+        for tier in root.iterfind("TIER"):
+            children = tier.findall("ANNOTATION/REF_ANNOTATION")
+            counts = Counter(child.get("ANNOTATION_REF") for child in children)
+            self._subdivisions |= {
+                child for child in children if counts[child.get("ANNOTATION_REF")] > 1
+            }
+
+    def span(self, annotation: Element, where: str) -> tuple[float, float]:
+        """Give the start and the end in seconds."""
+        visited = set()
+        while annotation.tag == "REF_ANNOTATION":
+            if annotation in self._subdivisions:
+                raise InputError(
+                    f"{where}: it is part of a symbolic subdivision, whose parts have an order "
+                    "but no times. Read the parent tier instead, or give the parts their times "
+                    "in a tier of the type Time Subdivision."
+                )
+            visited.add(annotation)
+            parent_id = annotation.attrib["ANNOTATION_REF"]
+            if (parent := self._by_id.get(parent_id)) is None or parent in visited:
+                raise InputError(
+                    f"{where}: it takes its times from the annotation with the id '{parent_id}', "
+                    "but no annotation with times has that id. The file is damaged."
+                )
+            annotation = parent
+        start, end = (self._slots.get(annotation.attrib[f"TIME_SLOT_REF{n}"]) for n in (1, 2))
+        if start is None or end is None:
+            raise InputError(f"{where}: it has no times. Align it with the video in ELAN.")
+        return int(start) / 1000, int(end) / 1000
 
 
 def as_elan(
     video: Path, folder: Path, classes: Sequence[str], bouts: Iterable[tuple[str, float, float]]
 ) -> bytes:
-    """A file for a folder, with a tier for each class. A bout: its label, start and end."""
+    """Write bouts as an ELAN file with a tier for each class.
+
+    The annotations have no values, so that a bout takes the class of any tier it is moved to.
+
+    Args:
+        folder: where the file will be saved, for the relative link to the video.
+        bouts: the label, start and end of each.
+    """
     schema = {
         "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
         "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
     }
     about = {
-        "AUTHOR": "actionwords",
+        "AUTHOR": AUTHOR,
         "DATE": "1970-01-01T00:00:00Z",
         "FORMAT": "3.0",
         "VERSION": "3.0",
@@ -97,16 +157,19 @@ def as_elan(
     SubElement(header, "MEDIA_DESCRIPTOR", urls, MIME_TYPE="video/*")
     order = SubElement(root, "TIME_ORDER")
     tiers = {
-        name: SubElement(root, "TIER", LINGUISTIC_TYPE_REF="bout", TIER_ID=name) for name in classes
+        name: SubElement(root, "TIER", LINGUISTIC_TYPE_REF="class", TIER_ID=name)
+        for name in classes
     }
-    for i, (label, *times) in enumerate(bouts):
-        slots = {f"TIME_SLOT_REF{n}": f"ts{2 * i + n}" for n in (1, 2)}
+    for index, (label, *times) in enumerate(bouts):
+        slots = {f"TIME_SLOT_REF{n}": f"ts{2 * index + n}" for n in (1, 2)}
         for slot, time in zip(slots.values(), times, strict=True):
             SubElement(order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(round(1000 * time)))
         annotation = SubElement(tiers[label], "ANNOTATION")
-        aligned = SubElement(annotation, "ALIGNABLE_ANNOTATION", slots, ANNOTATION_ID=f"a{i + 1}")
-        SubElement(aligned, "ANNOTATION_VALUE").text = label
-    kind = {"LINGUISTIC_TYPE_ID": "bout", "TIME_ALIGNABLE": "true", "GRAPHIC_REFERENCES": "false"}
+        aligned = SubElement(
+            annotation, "ALIGNABLE_ANNOTATION", slots, ANNOTATION_ID=f"a{index + 1}"
+        )
+        SubElement(aligned, "ANNOTATION_VALUE")
+    kind = {"LINGUISTIC_TYPE_ID": "class", "TIME_ALIGNABLE": "true", "GRAPHIC_REFERENCES": "false"}
     SubElement(root, "LINGUISTIC_TYPE", kind)
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "UTF-8", xml_declaration=True))

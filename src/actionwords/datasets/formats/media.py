@@ -1,6 +1,11 @@
-"""Finds the videos that an annotation file names."""
+"""Finds on this computer the videos that annotation files name by their paths on another."""
 
 import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 from actionwords.datasets.manifest import Video
@@ -8,36 +13,83 @@ from actionwords.datasets.stamps import visible_files
 from actionwords.errors import InputError
 
 
-class Media:
-    """Finds here the videos that an annotation names by their paths on another computer.
+class VideoFinder:
+    """Looks for videos, first at their stated paths and then by name under one folder.
 
     Args:
-        folder: where to look, at any depth.
+        folder: the folder to search, at any depth.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = Path(os.path.abspath(folder))
-        self._files: list[Path] = []
 
-    def find(self, name: str, where: str, group: str) -> Video:
-        """The file at that path if there is one; else the one whose path ends most like it."""
-        parts = PureWindowsPath(name).parts  # which knows both kinds of slash
-        path = Path(os.path.abspath(self.folder / name.replace("\\", "/")))
-        if "\0" in name or not parts:
+    def find(self, names: Sequence[str], annotation: Path, where: str) -> Video:
+        """Find the one file that an annotation means.
+
+        Args:
+            names: the paths that the annotation gives for the video, the most trusted first.
+            annotation: the annotation's file, from whose folder a relative path starts.
+            where: the place in that file, for errors.
+
+        Returns:
+            The video, without a group. Its id is its path within the folder, or its file's name
+            if it lies elsewhere.
+        """
+        beside = Path(os.path.abspath(annotation)).parent
+        stated = [PureWindowsPath(name) for name in names]  # it knows both kinds of slash
+        if not stated or any("\0" in str(path) or not path.name for path in stated):
             raise InputError(f"{where}: it names no video.")
-        if not os.path.isfile(path):
-            self._files = self._files or list(visible_files(self.folder))
-            found = [file for file in self._files if file.name == parts[-1]]
-            for count in range(2, len(parts) + 1):
-                found = [each for each in found if each.parts[-count:] == parts[-count:]] or found
-            if len(found) != 1:
-                problem = f"could be any of {len(found)} files" if found else "is not"
-                raise InputError(
-                    f"{where}: {parts[-1]} {problem} under {self.folder}. Put it there once, or "
-                    "name the videos' folder in `videos` (--videos)."
-                )
-            path = found[0]
-        inside = path.is_relative_to(self.folder)
-        return Video(
-            str(path.relative_to(self.folder)) if inside else path.name, str(path), [], group
-        )
+        # A folder that the user named elsewhere outranks the annotation's own folder.
+        is_inside = beside.is_relative_to(self.folder)
+        bases = (beside, self.folder) if is_inside else (self.folder, beside)
+        exact = (os.path.abspath(base / path.as_posix()) for path in stated for base in bases)
+        path = Path(next(filter(os.path.isfile, exact), "") or self._search(stated, beside, where))
+        name = str(path.relative_to(self.folder)) if path.is_relative_to(self.folder) else path.name
+        return Video(name, str(path), [])
+
+    def with_stem(self, stem: str) -> list[Path]:
+        """List the files under the folder that have a name, whatever their suffixes."""
+        return self._by_stem.get(_comparable(stem), [])
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Path]]:
+        if not self.folder.is_dir():
+            raise InputError(f"{self.folder} should be the videos' folder, but it is no folder.")
+        files = defaultdict(list)
+        for file in visible_files(self.folder):
+            files[_comparable(file.stem)].append(file)
+        return files
+
+    def _search(self, stated: Sequence[PureWindowsPath], beside: Path, where: str) -> Path:
+        """Choose the file whose path ends most like a stated one, or that is in `beside`."""
+        ranks: dict[Path, tuple[int, bool, bool]] = {}
+        for path in stated:
+            for file in self.with_stem(path.stem):
+                if shared := _shared_ending(path.parts, file.parts):
+                    rank = shared, file.name == path.name, file.parent == beside
+                    ranks[file] = max(rank, ranks.get(file, rank))
+        if not ranks:
+            raise InputError(
+                f"{where}: {stated[0].name} is not under {self.folder}. Put the video there, or "
+                "name the videos' folder in `videos` (--videos)."
+            )
+        best_rank = max(ranks.values())
+        first, *others = (file for file, rank in ranks.items() if rank == best_rank)
+        if others:
+            raise InputError(
+                f"{where}: {stated[-1]} could be any of {len(others) + 1} files, such as {first} "
+                f"and {others[0]}. Put the video in a folder of the name that it had when it was "
+                "annotated, or name its folder in `videos` (--videos)."
+            )
+        return first
+
+
+def _shared_ending(first: Sequence[str], second: Sequence[str]) -> int:
+    """Count the parts at the end of two paths that are the same."""
+    pairs = zip(map(_comparable, reversed(first)), map(_comparable, reversed(second)), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _comparable(name: str) -> str:
+    """Spell a name without the differences of case and accents that Windows and macOS ignore."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,179 @@
+"""Reads the tables that BORIS exports: aggregated events, and tabular starts and stops.
+
+The columns have changed between versions of BORIS:
+
+| Versions | The videos are in | Their lengths are in |
+|---|---|---|
+| before 8 | `Media file`, or `Media file path` and rows above the table | `Total length` |
+| early 8 | `Source` | `Total length` |
+| later | `Source` | `Media duration (s)` |
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from actionwords.datasets.events import seconds
+from actionwords.datasets.formats.boris.observation import Bout, Mark, Observation, pair_marks
+from actionwords.errors import InputError
+from actionwords.table import read_table
+
+#: A row's cells by column. A column that the export lacks gives an empty cell.
+Row = dict[str, str]
+WHERE = "\0"  # the key of a row's place in its file, which no column can have
+TIME_COLUMNS = ("Start (s)", "Stop (s)", "Time")
+VIDEO_COLUMNS = ("Media file name", "Media file path", "Media file")
+CODED_COLUMNS = ("Coding duration", "Total duration", "Observation duration")
+UNPAIRED = "Export the whole observation, after Fix unpaired events in BORIS."
+
+
+def is_header(cells: list[str]) -> bool:
+    """Tell whether a row is the header of an aggregated or a tabular export."""
+    layouts = (
+        {"Observation id", "Start (s)", "Stop (s)"},
+        {"Time", "Status"},
+        {"Time", "Behavior type"},
+    )
+    return "Behavior" in cells and any(columns <= set(cells) for columns in layouts)
+
+
+def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observation]:
+    """Read the observations whose names `is_chosen` accepts."""
+    if not (table := read_table(file, is_header)):
+        raise InputError(f"{file} is no export of BORIS. Choose Export events, aggregated events.")
+    header, lines = table
+    preamble = _preamble(file) if "Observation id" not in header else {}
+    default_name = preamble.get("Observation id", [file.stem])[0]
+    observations: dict[str, list[Row]] = defaultdict(list)
+    for line, cells in lines:
+        if is_header(cells):  # several exports were joined into one file
+            header = cells
+            continue
+        row: Row = defaultdict(str, zip(header, cells, strict=False))
+        row[WHERE] = f"{file}, line {line}"
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{row[WHERE]}: the row has more cells than the header, so its columns cannot be "
+                "told apart. Export the events again."
+            )
+        for column in ("Observation id", "Behavior"):
+            if column in header and not row[column]:
+                raise InputError(f"{row[WHERE]}: the cell under '{column}' is empty.")
+        observations[row["Observation id"] or default_name].append(row)
+    for name, rows in observations.items():
+        if is_chosen(name):
+            yield _observation(name, file, rows, preamble)
+
+
+def _preamble(file: Path) -> dict[str, list[str]]:
+    """Read the names and values that an old tabular export lists above its table."""
+    values = defaultdict(list)
+    names = re.compile(r"Observation id|Player #\d|Time offset \(s\)")
+    if table := read_table(file, lambda cells: len(cells) > 1 and bool(names.fullmatch(cells[0]))):
+        for cells in (table[0], *(cells for _, cells in table[1])):
+            if names.fullmatch(cells[0]) and any(cells[1:2]):
+                values[cells[0]].append(cells[1])
+    return dict(values)
+
+
+def _observation(
+    name: str, file: Path, rows: list[Row], preamble: dict[str, list[str]]
+) -> Observation:
+    first = rows[0]
+    where = first[WHERE]
+    if without_video := _without_video(first):
+        return Observation(name, file, where, without_video=without_video)
+
+    bouts = _bouts(rows)
+    videos, has_other_players = _listed_videos(first, preamble)
+    # The total is the longest player's, so it says nothing about player 1 if there are others.
+    total = "" if has_other_players else first["Total length"]
+    if not videos:
+        videos = _videos_of_events(rows, bouts)
+    durations = first["Media duration (s)"].split("|")[0]
+    lengths = [_number(length, where) for length in durations.split(";") if durations]
+    if lengths and len(lengths) != len(videos):
+        raise InputError(f"{where}: it gives {len(lengths)} durations for {len(videos)} files.")
+    offset = first["Time offset (s)"] or preamble.get("Time offset (s)", [""])[0]
+    coded = next((first[column] for column in CODED_COLUMNS if first[column]), "")
+    return Observation(
+        name,
+        file,
+        where,
+        bouts=bouts,
+        videos=videos,
+        lengths=lengths,
+        total_length=_number(total, where) if total not in ("", "NA") else None,
+        offset=_number(offset, where) if offset else None,
+        coded_seconds=_number(coded, where) if coded not in ("", "NA") else None,
+    )
+
+
+def _without_video(row: Row) -> str:
+    """Say what an observation is if it has no video. Otherwise return an empty string."""
+    kind = row["Observation type"]
+    if kind.startswith("Live") or "LIVE" in (row["Media file"], row["Media file path"]):
+        return "a live observation"
+    return "an observation of pictures" if kind.startswith("From") else ""
+
+
+def _bouts(rows: list[Row]) -> list[Bout]:
+    is_aggregated = "Start (s)" in rows[0]
+    columns = TIME_COLUMNS[:2] if is_aggregated else TIME_COLUMNS[2:]
+    # BORIS writes three decimals, so 1,800 is no thousand unless other times have a point.
+    has_decimal_commas = not any("." in row[column] for row in rows for column in columns)
+
+    def time(row: Row, column: str) -> float:
+        text = row[column].replace(",", ".") if has_decimal_commas else row[column]
+        return _signed_seconds(text, row[WHERE])
+
+    if is_aggregated:
+        ends = ("Start (s)" if row["Behavior type"] == "POINT" else "Stop (s)" for row in rows)
+        return [
+            Bout(row[WHERE], row["Behavior"], time(row, "Start (s)"), time(row, end))
+            for row, end in zip(rows, ends, strict=True)
+        ]
+    marks = []
+    for row in rows:
+        # Beside `Behavior type`, a column named `Status` is one of the user's own variables.
+        status = (row["Behavior type"] or row["Status"]).upper()
+        if status not in ("START", "STOP", "POINT"):
+            raise InputError(f"{row[WHERE]}: '{status}' should be START, STOP or POINT.")
+        modifiers = [cell for column, cell in row.items() if re.match(r"Modifier #?\d", column)]
+        variant = row["Subject"], "|".join(modifiers).rstrip("|")
+        marks.append(Mark(row[WHERE], row["Behavior"], variant, status, time(row, "Time")))
+    return list(pair_marks(marks, UNPAIRED))
+
+
+def _listed_videos(row: Row, preamble: dict[str, list[str]]) -> tuple[list[str], bool]:
+    """List player 1's files, if the export does; and tell whether other players have any."""
+    if "Player #1" in preamble:
+        return preamble["Player #1"], sum(name.startswith("Player") for name in preamble) > 1
+    before, *players = re.split(r"\|?player #\d:", row["Source"])
+    # An export without `Observation type` has no `Source` either, but the user's variable may.
+    listed = players[0] if players else before if row["Observation type"] else ""
+    return [name.strip() for name in listed.split(";") if name.strip()], len(players) > 1
+
+
+def _videos_of_events(rows: list[Row], bouts: list[Bout]) -> list[str]:
+    """List the files in which events begin, in their order in time."""
+    named = {
+        row[WHERE]: next((row[column] for column in VIDEO_COLUMNS if row[column]), "")
+        for row in rows
+    }
+    in_order = sorted(bouts, key=lambda bout: bout.start)
+    return list(dict.fromkeys(named[bout.where] for bout in in_order))
+
+
+def _number(text: str, where: str) -> float:
+    """Read a length or an offset, in which a comma can only be a decimal comma."""
+    text = text.strip()
+    return _signed_seconds(text if "." in text else text.replace(",", "."), where)
+
+
+def _signed_seconds(text: str, where: str) -> float:
+    """Read a time that an offset may have made negative, or as large as a date."""
+    if re.fullmatch(r"-?\d{1,10}(\.\d+)?", text, re.ASCII):
+        return float(text)
+    return seconds(text, where)

@@ -1,0 +1,89 @@
+"""An observation of BORIS, in the one form that projects and exports are both read into."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from actionwords.errors import InputError
+
+
+class Bout(NamedTuple):
+    """One occurrence of a behaviour. A point event starts and ends at the same time."""
+
+    where: str
+    label: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One person's coding of videos that are played one after the other.
+
+    Times are in seconds on the observation's clock. That clock reads `offset` when the first
+    video begins, and runs on through the later videos.
+
+    Attributes:
+        file: the project or export that holds the observation.
+        where: the observation's place in that file, for errors.
+        videos: the paths of player 1's files on the coder's computer.
+        lengths: the length that BORIS states for each video; empty if it states none.
+        total_length: the length of the longest player, which old exports state instead.
+        starts: the clock's reading at the start of each video, less `offset`, if the videos do
+            not simply follow each other.
+        offset: the time offset, or None if the file does not state it.
+        interval: the start and end of the time that was coded, if not all of it was.
+        coded_seconds: how much time an export covers. It does not say which time.
+        without_video: if there is no video, what the observation is instead.
+    """
+
+    name: str
+    file: Path
+    where: str
+    bouts: list[Bout] = field(default_factory=list)
+    videos: list[str] = field(default_factory=list)
+    lengths: list[float] = field(default_factory=list)
+    total_length: float | None = None
+    starts: list[float] = field(default_factory=list)
+    offset: float | None = None
+    interval: tuple[float, float] | None = None
+    coded_seconds: float | None = None
+    without_video: str = ""
+
+
+class Mark(NamedTuple):
+    """One press of a key while coding.
+
+    Attributes:
+        variant: the subject and the modifiers. Each variant of a behaviour runs by itself.
+        status: POINT, START or STOP; or STATE for a mark that is either of the last two.
+    """
+
+    where: str
+    label: str
+    variant: Hashable
+    status: str
+    time: float
+
+
+def pair_marks(marks: Iterable[Mark], advice: str) -> Iterator[Bout]:
+    """Join each start of a behaviour with its next stop.
+
+    Args:
+        advice: what to tell the user if a start or a stop is missing.
+    """
+    running: dict[Hashable, Mark] = {}
+    for mark in sorted(marks, key=lambda mark: mark.time):
+        if mark.status == "POINT":
+            yield Bout(mark.where, mark.label, mark.time, mark.time)
+        elif started := running.pop((mark.label, mark.variant), None):
+            if mark.status == "START":
+                raise InputError(f"{mark.where}: '{mark.label}' starts again unstopped. {advice}")
+            yield Bout(started.where, mark.label, started.time, mark.time)
+        elif mark.status == "STOP":
+            raise InputError(f"{mark.where}: '{mark.label}' stops, but never started. {advice}")
+        else:
+            running[mark.label, mark.variant] = mark
+    for mark in running.values():
+        raise InputError(f"{mark.where}: '{mark.label}' starts, and never stops. {advice}")

@@ -1,0 +1,32 @@
+"""The times of a video's frames, for annotations that count frames."""
+
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.features.decoder import Decoder, _open, _packets
+
+
+def frame_edges(path: str, fps: float | None) -> np.ndarray:
+    """Read when each frame begins and the last one ends, without decoding the video.
+
+    Args:
+        fps: the frame rate to use if the file states none.
+
+    Returns:
+        (frames + 1,) seconds as a player shows them, also at a variable frame rate.
+    """
+    timing = Decoder(path).timing
+    if not (rate := timing.rate or fps):
+        raise InputError(f"{path} states no frame rate. Give it as `fps`.")
+    with _open(path) as container:
+        stream = container.streams[timing.stream]
+        start = (container.start_time or 0) / 1e6
+        stamps = [
+            packet.dts if packet.pts is None else packet.pts
+            for packet in _packets(container, stream)
+            if not packet.is_discard
+        ]
+    if not timing.seconds or None in stamps:
+        return np.arange(len(stamps) + 1) / rate
+    times = np.maximum(np.sort(stamps) * float(stream.time_base) - start, 0)
+    return np.append(times, times[-1] + 1 / rate)
