@@ -124,6 +124,7 @@ def test_convolution_equals_the_naive_loop(rng, network, strides):
         second = np.minimum(
             1, np.sqrt(1e-4 + np.minimum(1, (network.rotation_ @ z) ** 2).reshape(3, 2).sum(axis=1))
         )
+        second = second @ network.output_whitening_ + network.output_offset_
         np.testing.assert_allclose(ours, [*second, *z[:3]], atol=1e-4)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, product
 from math import prod
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,19 +21,31 @@ Position = tuple[int, int, int]  # of a sub-block: its first frame, its top and 
 
 @dataclass(eq=False)
 class ConvISA(Descriptor):
-    """Layer 1 slides over a volume, and layer 2 sees all of its outputs at once.
+    """A network of two ISA layers that describes a volume (Le et al. 2011).
 
-    The descriptor is layer 2's size / 2 outputs, then its first size / 2 whitened inputs.
+    Layer 1 slides over the volume, and layer 2 sees all the outputs of layer 1 at once. The
+    descriptor is layer 2's size / 2 outputs, followed by its first size / 2 whitened inputs.
+
+    The outputs are whitened too, so that both halves have one scale. Their variance would
+    otherwise be under a tenth of the inputs', and a PCA of the descriptor would discard them.
 
     Attributes:
         field: pixels and frames of layer 1's receptive field.
-        stride: likewise. By default the largest that covers the volume.
-        width: layer 1's filters, if its field has that many values.
-        size: layer 2's width, and the descriptor's.
-        steps: of the optimiser, for each layer.
+        stride: pixels and frames between positions of that field. The default is the largest
+            stride that covers the volume.
+        width: the number of filters in layer 1. A field with too few values gets fewer.
+        size: the number of filters in layer 2, and of values in the descriptor.
+        steps: the number of optimiser steps for each layer.
+        second_layer: "learned", or "random" for a control whose layer 2 is a random rotation.
+            The control's layer 1 and all its whitening are learned as usual.
         filters_, bias_: layer 1 with its whitening folded in: (channels, frames, pixels,
             pixels, width) and (width,).
-        whitening_, offset_, rotation_: layer 2: (positions x width, size), (size,), and W.
+        whitening_, offset_: the whitening of layer 2's inputs: (positions x width, size) and
+            (size,).
+        rotation_: layer 2's filters W, (size, size).
+        output_whitening_, output_offset_: the whitening of layer 2's outputs: (size / 2, size / 2)
+            and (size / 2,). Networks that release 0.3.0 or earlier stored have neither, and give
+            their outputs unscaled.
     """
 
     field: Sequence[int] = (16, 5)
@@ -41,6 +53,7 @@ class ConvISA(Descriptor):
     width: int = 300
     size: int = 200
     steps: int = 1000
+    second_layer: Literal["learned", "random"] = "learned"
 
     def __post_init__(self) -> None:
         for name in ("field", "stride"):
@@ -48,6 +61,8 @@ class ConvISA(Descriptor):
                 setattr(self, name, tuple(pair))
 
     def check(self, length: int, patch: int) -> None:
+        if self.second_layer not in ("learned", "random"):
+            raise InputError(f"second_layer must be learned or random, not {self.second_layer!r}.")
         pairs = self.field, self.stride or (1, 1)
         if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
             raise InputError("field and stride must each be [pixels, frames].")
@@ -66,14 +81,14 @@ class ConvISA(Descriptor):
             raise InputError(f"size must be even, and less than layer 2's {inputs} inputs.")
 
     def positions(self, length: int = 15, patch: int = 32) -> list[Position]:
-        """Where layer 1 is applied to a volume, in order."""
+        """List the positions at which layer 1 is applied to a volume, in order."""
         pixels, frames = self.field
         space, time = self.stride or (_covering(patch, pixels), _covering(length, frames))
         across = range(0, patch - pixels + 1, space)
         return list(product(range(0, length - frames + 1, time), across, across))
 
     def geometry(self, length: int = 15, patch: int = 32) -> tuple[int, int]:
-        """At how many positions layer 1 is applied to a volume, and the values of its field."""
+        """Count the positions of layer 1 in a volume, and the values in its receptive field."""
         channels = 1 if self.stream == "grey" else 2
         return len(self.positions(length, patch)), channels * self.field[0] ** 2 * self.field[1]
 
@@ -106,11 +121,17 @@ class ConvISA(Descriptor):
         self.whitening_, self.offset_, z = whiten(
             lambda: map(self.convolve, chunks), self.size, rng
         )
-        self.rotation_ = ISA(GROUP, self.steps, self.random_state).fit(z).components_
+        # Without any step, ISA keeps the random rotation that it starts from.
+        steps = self.steps if self.second_layer == "learned" else 0
+        second = ISA(GROUP, steps, self.random_state).fit(z)
+        self.rotation_, outputs = second.components_, second.transform(z)
+        self.output_whitening_, self.output_offset_, _ = whiten(
+            lambda: iter([outputs]), self.size // GROUP, rng, own_mean=False
+        )
         return self
 
     def prepare(self, volumes: np.ndarray) -> np.ndarray:
-        """What layer 1 sees of some volumes, in the same shape."""
+        """Turn volumes into the input of layer 1, which has the same shape."""
         return volumes
 
     def transform(self, volumes: np.ndarray) -> np.ndarray:
@@ -118,8 +139,11 @@ class ConvISA(Descriptor):
 
     @classmethod
     def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
-        """Networks that differ in stride or size learn the same layer 1, which is applied once."""
-        if any(type(each).transform is not ConvISA.transform for each in descriptors):
+        """Describe volumes with several networks, applying each distinct layer 1 only once.
+
+        Networks that differ only in stride, size or second layer have learned the same layer 1.
+        """
+        if any(type(network).transform is not ConvISA.transform for network in descriptors):
             return super().transform_all(descriptors, volumes)
         found: dict[int, np.ndarray] = {}
         for i, network in enumerate(descriptors):
@@ -134,17 +158,17 @@ class ConvISA(Descriptor):
             union = sorted(set().union(*alike.values()))
             first, number = network._first_layer(volumes, union), dict(zip(union, count()))
             for j, own in alike.items():
-                outputs = first if own == union else first[:, [number[each] for each in own]]
+                outputs = first if own == union else first[:, [number[place] for place in own]]
                 found[j] = descriptors[j]._second_layer(outputs.reshape(len(volumes), -1))
         return [found[i] for i in range(len(descriptors))]
 
     def convolve(self, volumes: np.ndarray) -> np.ndarray:
-        """Layer 1's outputs, (n, positions x width), by position in time, y and x."""
+        """Apply layer 1. The outputs, (n, positions x width), are ordered by time, y and x."""
         positions = self.positions(*volumes.shape[2:4])
         return self._first_layer(volumes, positions).reshape(-1, len(positions) * len(self.bias_))
 
     def _first_layer(self, volumes: np.ndarray, positions: Sequence[Position]) -> np.ndarray:
-        """(n, positions, width)."""
+        """Apply layer 1 at the given positions, which gives (n, positions, width)."""
         *shape, width = self.filters_.shape
         filters, (t, top, left) = self.filters_.reshape(-1, width), np.transpose(positions)
         out = np.empty((len(volumes), len(positions), width), np.float32)
@@ -159,13 +183,17 @@ class ConvISA(Descriptor):
             activate(part, 1)
         return out
 
-    def _second_layer(self, outputs: np.ndarray) -> np.ndarray:
-        z = outputs @ self.whitening_ + self.offset_
-        return np.hstack([activate(z @ self.rotation_.T, GROUP), z[:, : self.size // 2]])
+    def _second_layer(self, inputs: np.ndarray) -> np.ndarray:
+        """Turn layer 1's outputs, (n, positions x width), into descriptors, (n, size)."""
+        whitened = inputs @ self.whitening_ + self.offset_
+        outputs = activate(whitened @ self.rotation_.T, GROUP)
+        if hasattr(self, "output_whitening_"):
+            outputs = outputs @ self.output_whitening_ + self.output_offset_
+        return np.hstack([outputs, whitened[:, : self.size // 2]])
 
 
 def _covering(whole: int, field: int) -> int:
-    """The largest stride that leaves no gap and ends flush."""
+    """Find the largest stride at which a field leaves no gap and ends at the volume's edge."""
     return next(stride for stride in range(field, 0, -1) if (whole - field) % stride == 0)
 
 
@@ -191,8 +219,8 @@ class LOF(ConvISA):
     of length r is shortened to asinh r, and averaged with its neighbours in time.
 
     Attributes:
-        averaging_: (L, L), the weight of each frame in each average. A stored network without it
-            learned from the flow as it is.
+        averaging_: (L, L), the weight of each frame in each average. A network that release 0.2
+            stored has none, and takes the flow as it is.
     """
 
     name, stream = "lof", "flow"

@@ -63,7 +63,8 @@ def whiten(
     projected = np.concatenate(
         [chunk @ basis - (mean @ basis).astype(np.float32) for chunk in chunks()]
     )
-    variance, axes = (part[..., : -width - 1 : -1] for part in np.linalg.eigh(np.cov(projected.T)))
+    covariance = np.atleast_2d(np.cov(projected.T))
+    variance, axes = (part[..., : -width - 1 : -1] for part in np.linalg.eigh(covariance))
     axes = axes * conventional_signs(basis @ axes)  # LAPACK's signs vary in both factors
     axes = axes / np.sqrt(np.where(variance > NOISE * variance[0], variance, np.inf))
     matrix = basis @ axes
