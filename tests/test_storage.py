@@ -66,7 +66,7 @@ def test_a_cap_keeps_the_same_features_whether_storing_or_reading(store):
     assert Channel(["hog"], cap=90).counts([store(200)], "a") == (90, 500)
 
 
-def test_under_a_cap_further_levels_add_the_same_share_and_replace_nothing(store):
+def test_in_a_model_of_release_0_3_further_levels_add_the_same_share_under_a_cap(store):
     channel, whole = Channel(["hog"], cap=100, cap_first_level=True), store(None)
     alone = read(Channel(["hog"], cap=100), whole)
     for levels in ([whole, whole], [store(100), store(100)]):
@@ -74,7 +74,15 @@ def test_under_a_cap_further_levels_add_the_same_share_and_replace_nothing(store
         assert channel.counts(levels, "a") == (200, 1000)
 
 
-def test_the_cap_of_a_model_of_version_1_spans_all_levels(store):
+@pytest.mark.parametrize(("cap", "expected"), [(40, 40), (700, 500), (None, 1000)])
+def test_matched_levels_share_the_count_of_the_first_under_a_cap(store, cap, expected):
+    channel, levels = Channel(["hog"], cap=cap, match_first_level=True), [store(cap)] * 2
+    kept = read(channel, *levels)
+    assert len(kept) == channel.counts(levels, "a")[0] == expected
+    np.testing.assert_array_equal(*np.split(kept, 2))  # two equal levels give half each
+
+
+def test_a_cap_spans_all_levels(store):
     assert len(read(Channel(["hog"], cap=150), store(100), store(None))) == 150
 
 

@@ -32,7 +32,8 @@ class Recipe:
     training_volumes: int = 200_000
     learned_on: str | None = None
     xyt: bool = False
-    mifs: bool = False
+    # Only the papers' cells are "matched": under a cap, as many descriptors as without MIFS.
+    mifs: bool | Literal["matched"] = False
     max_descriptors_per_video: int | Literal["dataset"] | None = "dataset"
     vocabulary: Literal["shared", "per_fold"] = "shared"
     pca: bool | int = True

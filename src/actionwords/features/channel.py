@@ -12,15 +12,20 @@ from actionwords.features.shard import Shard, dequantise
 
 @dataclass(frozen=True)
 class Channel:
-    """How to read stored features.
+    """A choice of stored features, and the way to read them.
+
+    A level holds a video's features at one frame step. MIFS reads several levels together.
 
     Attributes:
         columns: descriptors, joined side by side; several mean descriptor fusion.
         xyt: whether each feature's place goes with it (Lan et al. 2015, section 6.4).
         cap: the most features of a video, over all its levels.
-        mirror: if not 0, trajectories with so many cells along x are read as in a mirror.
-        cap_first_level: the cap is instead that of the first level. The others keep the same share
-            of their features, up to as many, so that MIFS adds features and replaces none.
+        mirror: 0 reads the features as they are. Any other value reads their mirror image, and is
+            the number of histogram cells along x.
+        cap_first_level: the rule of models that release 0.3.0 stored. The cap limits the first
+            level, and every other level adds the same share of its features, up to the cap.
+        match_first_level: under a cap, draw from all levels together exactly as many features as
+            the first level alone would give. MIFS then has as many features as its control.
     """
 
     columns: Sequence[str]
@@ -28,12 +33,17 @@ class Channel:
     cap: int | None = None
     mirror: int = 0
     cap_first_level: bool = False
+    match_first_level: bool = False
 
     def read(self, levels: Sequence[Shard], key: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """A video's descriptors, (n, M) float32, and places, (n, 3) or (n, 0), chunk by chunk.
+        """Read a video's descriptors and their places, chunk by chunk.
 
         Args:
             levels: the video's shard at each frame step; several mean MIFS.
+            key: the video's key in those shards.
+
+        Yields:
+            Descriptors, (n, M) float32, and places, which are (n, 3) with `xyt` and else (n, 0).
         """
         kept = self._kept(levels, key)
         place, start = ("x", "y", "frame") if self.xyt else (), 0
@@ -52,32 +62,33 @@ class Channel:
                 yield descriptors, xyt.astype(np.float32)
 
     def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Its columns of some stored rows, side by side: (n, M) float32."""
+        """Join the channel's columns of some stored rows side by side, as (n, M) float32."""
         parts = (stored[name] for name in self.columns)
         if self.mirror:
             parts = (mirrored(name, stored[name], self.mirror) for name in self.columns)
         return np.hstack(list(map(dequantise, parts)))
 
     def rows(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:
-        """A video's descriptors with any places appended, (n, M) or (n, M + 3) at a time."""
-        return (np.hstack(each) if self.xyt else each[0] for each in self.read(levels, key))
+        """Read a video's descriptors in chunks: (n, M), or (n, M + 3) with `xyt` appended."""
+        return (np.hstack(chunk) if self.xyt else chunk[0] for chunk in self.read(levels, key))
 
     def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
-        """How many features of a video are read, and how many it has."""
+        """Count the features of a video that are read, and those that it had before any cap."""
         found = sum(level.videos[key]["found"] for level in levels)
         if (kept := self._kept(levels, key)) is None:
             return sum(sum(level.videos[key]["chunks"]) for level in levels), found
         return int(kept.sum()), found
 
     def _kept(self, levels: Sequence[Shard], key: str) -> np.ndarray | None:
-        """(n,) bool, over the stored features of all levels; None without a cap."""
+        """Mark which stored features of all levels the cap keeps: (n,) bool, or None for all."""
         if self.cap is None:
             return None
         first, *others = (level.priorities(key) for level in levels)
         if not self.cap_first_level:
-            return lowest(np.concatenate([first, *others]), self.cap)
-        kept, bites = lowest(first, self.cap), levels[0].videos[key]["found"] > self.cap
-        limit = first[kept].max() if bites else np.iinfo(np.uint32).max
+            cap = min(self.cap, len(first)) if self.match_first_level else self.cap
+            return lowest(np.concatenate([first, *others]), cap)
+        kept, exceeds_cap = lowest(first, self.cap), levels[0].videos[key]["found"] > self.cap
+        limit = first[kept].max() if exceeds_cap else np.iinfo(np.uint32).max
         return np.concatenate(
-            [kept, *(lowest(each, self.cap) & (each <= limit) for each in others)]
+            [kept, *(lowest(level, self.cap) & (level <= limit) for level in others)]
         )

@@ -32,7 +32,7 @@ SETTINGS = {
 
 
 def caption(results: Results, text: str) -> str:
-    """Which of the papers' exhibits this follows, the text, and the data and settings."""
+    """Write a caption: the paper's table or figure, the given text, the settings and the data."""
     changed = changes(results.departures)
     scale = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
     paper = PAPERS.get(results.target.split("_")[0])
@@ -50,7 +50,7 @@ def _repeats(results: Results) -> list[str]:
 
 
 def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
-    """Each setting that is not the paper's, in words."""
+    """Describe in words each setting that differs from the paper's."""
     return [
         "statistics stored in 16 bits"
         if name == "half_precision"
@@ -61,7 +61,7 @@ def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
 
 
 def about_data(results: Results) -> str:
-    """Each data set's size, protocol and caveats, and where features were capped or lacking."""
+    """Describe each data set: its size, protocol and caveats, and capped or missing features."""
     seeds = ", ".join(map(str, results.seeds))
     said = f"Means over the seeds {seeds}." if len(results.seeds) > 1 else f"Seed {seeds}."
     seed = [said] if any(data.recipes for data in results.data) else []
@@ -69,10 +69,10 @@ def about_data(results: Results) -> str:
 
 
 def tested(data: Data) -> str:
-    """How many of a data set's videos are tested, and how."""
+    """Say how many of a data set's videos are tested, and by which protocol."""
     manifest, sizes = data.manifest, sorted({len(split) for split in data.manifest.splits})
-    each = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
-    how = f"{each} are tested{' in each split' * (len(manifest.splits) > 1)}"
+    count = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
+    how = f"{count} are tested{' in each split' * (len(manifest.splits) > 1)}"
     return f"{_size(manifest)}; {how} ({manifest.protocol})"
 
 
@@ -95,9 +95,11 @@ def _about(data: Data) -> str:
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
+        parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
+    if any(recipes[name]["mifs"] == "matched" for name in capped):
         parts.append(
-            f"at most {' or '.join(map(_shown, caps))} descriptors a video"
-            + ", before MIFS adds its own" * any(recipes[name]["mifs"] for name in capped)
+            "because of that cap, MIFS draws from its four frame steps only as many descriptors "
+            "as the video gets without MIFS (the paper has no cap, and there MIFS adds descriptors)"
         )
     empty = {_features(recipes[n]): (cell.counts[:, 0] == 0).sum() for n, cell in cells.items()}
     parts += [f"{count} without {name} features" for name, count in empty.items() if count]
@@ -105,7 +107,7 @@ def _about(data: Data) -> str:
 
 
 def _features(recipe: Mapping[str, Any]) -> str:
-    names = (each.get("features", recipe["features"]) for each in recipe["channels"] or [{}])
+    names = (source.get("features", recipe["features"]) for source in recipe["channels"] or [{}])
     return " or ".join(map(title, dict.fromkeys(names)))
 
 

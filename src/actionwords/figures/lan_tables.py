@@ -49,8 +49,8 @@ def enhancements(results: Results) -> dict[str, str]:
     rows = {"neither": "Neither", "xyt": "xyt extension", "mifs": "MIFS", "combined": "Combined"}
     text = (
         "All descriptors, with each feature's place appended (xyt) and with frame steps 1 to 4 "
-        "stacked (MIFS). A clip of under 31 frames gains no trajectory from MIFS, and under a cap "
-        f"the further steps add the same share of theirs as the first keeps. {method(results)}"
+        "stacked (MIFS). A clip of under 31 frames gains no trajectory from MIFS. "
+        f"{method(results)}"
     )
     sections = tables.by_dataset(results, rows, "Technique")
     return table_files(results, text, sections, with_published(results))

@@ -43,12 +43,13 @@ def _descriptors(options: Options) -> Cells:
 
 
 def _enhancements(options: Options) -> Cells:
+    """List Table 2's cells. Under a cap, all four encode equally many descriptors of a video."""
     plain = _row("all-descriptors", options)
     return {
         "neither": plain,
         "xyt": plain.but(xyt=True),
-        "mifs": plain.but(mifs=True),
-        "combined": plain.but(xyt=True, mifs=True),
+        "mifs": plain.but(mifs="matched"),
+        "combined": plain.but(xyt=True, mifs="matched"),
     }
 
 

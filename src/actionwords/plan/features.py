@@ -49,7 +49,9 @@ class Reading(NamedTuple):
 
 
 class FeaturePlanner:
-    """For one data set and seed. Each recipe must be one of a Recipe's `each_channel`.
+    """Plans the jobs that compute descriptors, for one data set and one seed.
+
+    Every recipe given to it must have a single channel, like those in `Recipe.each_channel`.
 
     Args:
         others: gives the planner of another data set, by its name.
@@ -72,11 +74,11 @@ class FeaturePlanner:
             setattr(self, name, cache(getattr(self, name)))
 
     def read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
-        """The channel's descriptors of some videos. Networks learn from the `training` ones."""
+        """Plan how a channel's descriptors of `videos` are read. Networks learn from `training`."""
         return self._read(recipe.only(*DESCRIPTORS), training, videos)
 
     def tracks_again(self, recipe: Recipe) -> bool:
-        """Whether each job that reads the channel computes it anew, as it is too large to store."""
+        """Tell whether a channel is too large to store, so that every job computes it anew."""
         store, capped = self.dataset.store, self.dataset.cap_of(recipe) is not None
         if store != "never" and (store or capped):
             return False
@@ -84,7 +86,7 @@ class FeaturePlanner:
         return tracks and bool(recipe.mifs or self.methods.learned(recipe))
 
     def columns(self, recipe: Recipe, training: Selection) -> list[Column]:
-        """The channel's descriptors, as they are named in shards."""
+        """List the columns that hold a channel's descriptors in shards."""
         learning = recipe.only(*LEARNING)
         return [self._column(learning.but(descriptors=n), training) for n in recipe.descriptors]
 
@@ -94,16 +96,17 @@ class FeaturePlanner:
             self.dataset.cap_of(recipe),
         )
         columns = self.columns(recipe, training)
-        learned = [each for each in columns if each.descriptor]
-        features = Features(videos.settings, [each.name for each in columns], recipe.xyt, cap)
-        features = replace(features, cap_first_level=bool(cap and recipe.mifs))
+        learned = [column for column in columns if column.descriptor]
+        features = Features(videos.settings, [column.name for column in columns], recipe.xyt, cap)
+        matched = bool(cap) and recipe.mifs == "matched"
+        features = replace(features, match_first_level=matched)
         if self.tracks_again(recipe):
             track = Component.at("stage describe", "actionwords.stages.describe:track")
             passes = [costs.tracking(extractor, videos, n, cap, learned) for n in recipe.steps]
             cost = together([cost for cost, _ in passes])
             return Reading(
                 replace(features, tracking=Tracking(track, code, recipe.steps, columns, cap)),
-                _under_cap([counts for _, counts in passes], cap),
+                _under_cap([counts for _, counts in passes], cap, matched),
                 cost._replace(disk=0, memory=max(cost.memory, 2e9), held=passes[0][0].held),
             )
         if recipe.features == "network":
@@ -122,10 +125,11 @@ class FeaturePlanner:
                     files.append(self._extract(recipe.only(*EXTRACTOR), shard, step, stored))
             levels.append(costs.tracking(extractor, videos, step, stored)[1])
         seconds = costs.reading(np.sum(levels, axis=0), self.methods.size(recipe))
-        return Reading(replace(features, shards=shards), _under_cap(levels, cap), Cost(seconds))
+        counts = _under_cap(levels, cap, matched)
+        return Reading(replace(features, shards=shards), counts, Cost(seconds))
 
     def _stored(self, cap: int | None, step: int) -> int | None:
-        """A smaller cap than the data set's is applied on reading, and needs no extraction."""
+        """Choose the cap for storing features. A smaller cap is applied on reading them."""
         if cap and self.dataset.cap:
             return max(cap, self.dataset.cap)
         return None if step == 1 else cap
@@ -184,7 +188,7 @@ class FeaturePlanner:
             self.dataset.cap_of(recipe),
         )
         videos, columns = self.data.shards[shard], self.columns(recipe, training)
-        learned = [each for each in columns if each.descriptor]
+        learned = [column for column in columns if column.descriptor]
         return Result(
             Describe(videos.settings, code, step, cap, columns),
             f"{recipe.features}-step{step}-{shard:02}",
@@ -226,11 +230,11 @@ class FeaturePlanner:
 
 
 def shared_pass(features: Features) -> Hashable:
-    """What is the same for all channels that one pass over their videos can serve."""
+    """Make a key that is equal for all channels that one pass over the videos can serve."""
     tracking = features.tracking and repr(replace(features.tracking, steps=(), columns=()))
     return features.videos.contents, tracking, *map(tuple, features.shards)
 
 
-def _under_cap(levels: Sequence[np.ndarray], cap: int | None) -> np.ndarray:
-    """(videos,): about how many features are read, of so many at each frame step."""
-    return np.sum([each.clip(0, cap and cap / n) for n, each in enumerate(levels, 1)], axis=0)
+def _under_cap(levels: Sequence[np.ndarray], cap: int | None, matched: bool) -> np.ndarray:
+    """Estimate how many features of each video are read, from their number at each frame step."""
+    return np.sum(levels[:1] if matched else levels, axis=0).clip(0, cap)

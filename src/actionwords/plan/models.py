@@ -24,7 +24,6 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
     def source_of(each: Recipe) -> int:
         extractor, cap = methods.extractor(each), data.dataset.cap_of(each)
         source = {"features": _method(extractor), "steps": each.steps, "cap": cap}
-        source |= {"cap_first_level": True} if cap and each.mifs else {}
         source["columns"] = getattr(extractor, "columns", ())
         if name := getattr(extractor, "network", ""):  # a folder's path is not passed on
             source |= {

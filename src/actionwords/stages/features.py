@@ -12,26 +12,30 @@ from actionwords.stages.videos import chosen, flat
 
 
 def channel_of(features: Features) -> Channel:
-    """What reads them from shards."""
+    """Make the Channel that reads a job's features from shards."""
     return Channel(
-        features.columns, features.xyt, features.cap, features.mirror, features.cap_first_level
+        features.columns,
+        features.xyt,
+        features.cap,
+        features.mirror,
+        match_first_level=features.match_first_level,
     )
 
 
 def levels_of(features: Features, levels: list[Shard]) -> list[Shard]:
-    """Those of a pass's levels that one of its channels reads."""
+    """Select the frame steps that one channel reads, out of all that a tracking pass gave."""
     return levels[: len(features.tracking.steps)] if features.tracking else levels
 
 
 def open_features(channels: Sequence[Features]) -> Iterator[tuple[str, list[Shard]]]:
-    """Each video's key, and its shard at each frame step.
+    """Yield each video's key, and its shard at each frame step.
 
     Args:
-        channels: of the same videos. Several must share a tracking pass.
+        channels: features of the same videos. Several channels must share a tracking pass.
     """
     videos, passes = (
         chosen(channels[0].videos),
-        [each.tracking for each in channels if each.tracking],
+        [channel.tracking for channel in channels if channel.tracking],
     )
     if passes:
         yield from resolve(passes[0].function.reference)(progress(flat(videos), "videos"), passes)
@@ -39,5 +43,5 @@ def open_features(channels: Sequence[Features]) -> Iterator[tuple[str, list[Shar
     files = list(zip(videos.values(), channels[0].shards, strict=True))
     for members, steps in progress(files, "shards"):
         with ExitStack() as stack:
-            levels = [stack.enter_context(Shard(each.path)) for each in steps]
+            levels = [stack.enter_context(Shard(step.path)) for step in steps]
             yield from ((video.key, levels) for video in members)

@@ -79,7 +79,7 @@ class Features:
     """A channel's descriptors of some videos.
 
     Attributes:
-        columns, xyt, cap, mirror, cap_first_level: the arguments of the Channel that reads them.
+        columns, xyt, cap, mirror, match_first_level: arguments of the Channel that reads them.
         shards: for each shard, its file at each frame step; none if they come from `tracking`.
     """
 
@@ -90,7 +90,7 @@ class Features:
     shards: Sequence[Sequence[Input]] = ()
     tracking: Tracking | None = None
     mirror: int = 0
-    cap_first_level: bool = False
+    match_first_level: bool = False
 
 
 @dataclass(frozen=True)

@@ -297,7 +297,9 @@ class Study:
             target, _, cell = settings.pop("from").partition("/")
             require(target, [*METHODS, *TARGETS], "method or target")
             require(cell, cells := self._cells(target), f"cell of {target}")
-            start = cells[cell].but(calibrate=True, half_precision=False)
+            # An experiment has no control whose number of descriptors its MIFS must match.
+            mifs = bool(cells[cell].mifs)
+            start = cells[cell].but(calibrate=True, half_precision=False, mifs=mifs)
         if isinstance(settings.get("features"), list) and "channels" in settings:
             raise InputError("Give either several `features`, or `channels`.")
         recipe = complete(start.but(**settings), self.methods)
