@@ -206,7 +206,7 @@ def learning(folder):
 
 def detecting(folder):
     write_csv(folder / "events.csv", [["path", "label", "start", "end"], *recordings(folder, 4, 3)])
-    datasets = {"d": {"format": "csv", "path": "events.csv", "shards": 1}}
+    datasets = {"d": {"format": "csv", "path": "events.csv", "shards": 1, "independent": True}}
     recipe = {"features": "dt", "descriptors": "hof", "words": 1, "pca": 2}
     built = Build(folder, "experiments", "models/d-e", datasets=datasets, experiments={"e": recipe})
     yield from _stages(built, "extract", TRACKED, "recordings")

@@ -26,7 +26,7 @@ from actionwords.timeline import open_timeline
 
 HEADER = ["path", "label", "start", "end"]
 SMALL = {"features": "dt", "descriptors": ["hof"], "words": 2, "pca": 6}
-LONG = {"long": {"format": "csv", "path": "events.csv", "shards": 1}}
+LONG = {"long": {"format": "csv", "path": "events.csv", "shards": 1, "independent": True}}
 
 
 def stored(video, path, threads=1, per_second=None):

@@ -146,4 +146,10 @@ def _scores(file: Path) -> list[str]:
     more = [f"and {len(table) - MOST_ROWS} more in {file}"] * (len(table) > MOST_ROWS)
     lacking = not all(row["ci_low"] for row in rows)
     note = "In percent, on videos that were held out of training; with 95% intervals"
-    return [*lines, *more, f"{note}{' from five test groups on' * lacking}."]
+    left_out = dict.fromkeys(
+        f"{row['dataset']}: the mean {row['metric'].replace('map', 'mAP')} leaves out "
+        f"{row['left_out'].replace('|', ', ')}, for lack of test examples."
+        for row in rows
+        if row["left_out"]
+    )
+    return [*lines, *more, f"{note}{' from five test groups on' * lacking}.", *left_out]

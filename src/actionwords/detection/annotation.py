@@ -53,7 +53,22 @@ class Annotation:
         frames = frames[covers(self._marked, frames)]
         return np.array(
             [
-                tally(true, found[found[:, 0] == j, 1:3], frames)
+                tally(true, self._judged(found[found[:, 0] == j, 1:3], true), frames)
                 for j, true in enumerate(self._bouts)
             ]
         )
+
+    def _judged(self, found: np.ndarray, true: np.ndarray) -> np.ndarray:
+        """Select the detected bouts of one class that the annotation can call right or wrong.
+
+        Bouts keep their detected boundaries. A bout is judged if at least half of it lies in
+        marked time, or if it touches a true bout, or if it covers the middle of a marked stretch.
+        """
+        starts, ends = found.T[:, :, None]
+        marked = np.minimum(ends, self._marked[:, 1]) - np.maximum(starts, self._marked[:, 0])
+        middles = self._marked.mean(axis=1)
+        return found[
+            (2 * marked.clip(0).sum(axis=1) >= found[:, 1] - found[:, 0])
+            | ((starts < true[:, 1]) & (true[:, 0] < ends)).any(axis=1)
+            | ((starts <= middles) & (middles < ends)).any(axis=1)
+        ]

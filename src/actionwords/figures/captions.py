@@ -92,6 +92,10 @@ def _about(data: Data) -> str:
         counts = sorted({len(vocabulary_sets(manifest, mode)) for mode in modes})
         parts += [_vocabularies(count, len(manifest.folds)) for count in counts]
     parts += filter(None, [obstacle(data) if cells else ""])
+    unscored = {n for cell in cells for metric in data.metrics for n in data.left_out(cell, metric)}
+    if unscored:
+        names = ", ".join(sorted(unscored))
+        parts.append(f"means over classes leave out {names}, for lack of test examples")
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):

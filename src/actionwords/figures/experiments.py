@@ -23,7 +23,8 @@ def experiments(results: Results) -> dict[str, str]:
     for data in results.data:
         intervals = Intervals(data, results.seed)
         for name, metric in product(data.cells, data.metrics):
-            scores.append([data.title, name, metric, *intervals.score(name, metric)])
+            left_out = "|".join(data.left_out(name, metric))
+            scores.append([data.title, name, metric, *intervals.score(name, metric), left_out])
             rows = zip(data.manifest.classes, _by_class(intervals, name, metric), strict=True)
             classes += [[data.title, name, label, metric, *row] for label, row in rows]
         for (a, b), metric in product(_pairs(list(data.cells)), data.metrics):
@@ -37,7 +38,7 @@ def experiments(results: Results) -> dict[str, str]:
 
     first = ["dataset", "experiment"]
     tables = {
-        ".csv": pd.DataFrame(scores, columns=[*first, "metric", "value", *INTERVAL]),
+        ".csv": pd.DataFrame(scores, columns=[*first, "metric", "value", *INTERVAL, "left_out"]),
         "_differences.csv": pd.DataFrame(
             differences, columns=[*first, "against", "metric", "difference", *INTERVAL, "better"]
         ),
@@ -49,7 +50,7 @@ def experiments(results: Results) -> dict[str, str]:
     }
     page = [
         "# Experiments",
-        frame_table(tables[".csv"]),
+        frame_table(tables[".csv"].drop(columns="left_out")),  # the next sentence names them
         markdown(about_data(results)),
         f"Scores are in percent. {INTERVALS}",
     ]

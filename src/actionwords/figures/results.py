@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from actionwords.classify.metrics import METRICS
+from actionwords.classify.metrics import F1, METRICS, class_f1
 from actionwords.datasets.manifest import Manifest
 from actionwords.figures.names import BENCHMARKS
 
@@ -88,6 +88,19 @@ class Data:
         ]
         # Without the noise of floats, so that 81.25 is printed alike however it was summed.
         return np.reshape(values, (seeds, -1, len(weights))).mean(axis=1).round(9)
+
+    def left_out(self, cell: str, metric: str) -> list[str]:
+        """Name the classes that a metric's mean over classes leaves out in some split.
+
+        A class has no score where the test videos hold no clip, frame or bout of it.
+        """
+        unscored = np.zeros(len(self.manifest.classes), bool)
+        for outcome, test in self.splits(cell, metric):
+            if metric in F1:
+                unscored |= np.isnan(class_f1(outcome[:, :, F1[metric]])[0])
+            else:
+                unscored |= ~self.manifest.truth[test].any(axis=0)
+        return [self.manifest.classes[j] for j in np.flatnonzero(unscored)]
 
     def value(self, cell: str, metric: str | None = None) -> float:
         """A cell's mean score over the seeds in percent, by the main metric unless one is named."""

@@ -44,9 +44,7 @@ def run(output: Path, batch: Mapping[str, Detect]) -> None:
                 )
                 for i, each in scores.items():
                     annotation = training.annotations[i]
-                    probabilities = (
-                        segmentation.probabilities(each, calibration) * annotation.known[:, None]
-                    )
+                    probabilities = segmentation.probabilities(each, calibration)
                     here = segmentation.bouts(
                         probabilities, calibration.thresholds, annotation.edges
                     )
