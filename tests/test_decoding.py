@@ -67,7 +67,7 @@ def test_ordinary_clips_are_whole_and_decode_as_opencv_decodes_them(shared):
     for clip in [*clips, shared / PULL_UP]:
         assert probe(clip).faults == []
         for ours, theirs in zip(Clip(clip), opencv(clip), strict=True):
-            assert cv2.absdiff(ours, theirs).max() <= 4  # FFmpeg 8.0 and 8.1 round Xvid otherwise
+            assert cv2.absdiff(ours, theirs).max() <= 4  # OpenCV's FFmpeg rounds MPEG-4 inexactly
 
 
 def test_combing_is_removed_unless_the_stored_pixels_are_asked_for(tmp_path):
@@ -254,3 +254,38 @@ def test_limits(tmp_path, monkeypatch, module, limit, message):
     monkeypatch.setattr(module, limit, 0)
     with pytest.raises(InputError, match=message):
         probe(video, OWN)
+
+
+PATTERN = "-f lavfi -i testsrc2=s=64x48:r=25:d="
+
+
+@pytest.mark.parametrize(
+    ("name", "encoder", "tags"),
+    [
+        ("a.webm", "-c:v libvpx-vp9", "-color_trc 3 -color_primaries 3"),
+        ("a.mpg", "-c:v mpeg2video", "-color_trc 3 -color_primaries 3"),
+        ("a.mp4", H264, "-color_trc log100"),
+        ("a.mp4", f"-vf setfield=tff {H264} -flags +ildct+ilme", "-color_trc log316"),
+    ],
+)
+def test_unusual_colour_tags_change_no_pixel(tmp_path, name, encoder, tags):
+    plain = ffmpeg(f"{PATTERN}0.2", encoder, tmp_path / name)
+    tagged = ffmpeg(f"{PATTERN}0.2", encoder, tags, tmp_path / f"tagged-{name}")
+    assert probe(tagged).decoded == 5
+    np.testing.assert_array_equal(list(Clip(tagged)), list(Clip(plain)))
+
+
+@pytest.mark.parametrize("read", [probe, lambda path: list(Clip(path))])
+def test_frames_that_cannot_be_converted_name_their_file(tmp_path, read):
+    video = ffmpeg(f"{PATTERN}0.2", H264, "-colorspace ycgco", tmp_path / "odd.mp4")
+    with pytest.raises(InputError, match=r"odd\.mp4 cannot be converted"):
+        read(video)
+
+
+def test_mpeg4_is_decoded_exactly_whatever_the_processor(tmp_path):
+    """FFmpeg's faster half-pixel averages are inexact where a pixel is 0."""
+    noise = "-vf noise=alls=100,scale=512:384,scroll=0.0031:0.0043,scale=128:96,lutyuv=y=2*val-200"
+    video = ffmpeg(f"{PATTERN}1", noise, "-c:v mpeg4 -flags +mv4 -q:v 4", tmp_path / "a.avi")
+    portable = ffmpeg("-cpuflags 0 -i", video, "-f rawvideo", tmp_path / "a.yuv")
+    ours = b"".join(frame.to_ndarray().tobytes() for frame in decoder.Decoder(video))
+    assert ours == portable.read_bytes()

@@ -1,7 +1,7 @@
 """The one decoder: from a file or a folder of pictures to FFmpeg's frames, through PyAV."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,10 +17,12 @@ from av.video import VideoFrame, VideoStream
 
 from actionwords.errors import InputError
 from actionwords.features.pictures import numbered_pictures
+from actionwords.features.timestamps import StreamClock
 
 MOST_PIXELS = 8192 * 4320  # 8K
 #: An interval between frames that is this many times the median is a pause in the recording.
 PAUSE = 10
+UNSPECIFIED = 2  # FFmpeg's value for a colour tag that says nothing
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Timing:
         packets: how many of it are to be shown.
         rate: packets a second, pauses aside; None if the file states none.
         seconds, promised: how long the file lasts, and how long its header says that it does.
+        mended: whether its clock jumps, as where two MPEG-TS files were joined, and was mended.
     """
 
     stream: int = 0
@@ -39,6 +42,7 @@ class Timing:
     rate: float | None = None
     seconds: float = 0
     promised: float = 0
+    mended: bool = False
 
 
 class Decoder:
@@ -59,7 +63,7 @@ class Decoder:
 
     @cached_property
     def timing(self) -> Timing:
-        """Of the stream that has most packets, since a cover or a thumbnail may come first."""
+        """The timing of the stream with most packets, since a cover picture may come first."""
         if os.path.isdir(self.path):
             return Timing(packets=len(numbered_pictures(self.path)))
         with _open(self.path) as container:
@@ -69,6 +73,8 @@ class Decoder:
         self.errors, found = 0, False
         for frame in self._pictures() if os.path.isdir(self.path) else self._frames(self.path):
             found = True
+            # We convert no colour by these tags, and PyAV 17 refuses frames with unusual ones.
+            frame.color_trc = frame.color_primaries = UNSPECIFIED
             yield frame
         if not found:
             raise _undecodable(self.path)
@@ -92,9 +98,11 @@ class Decoder:
             self.pixel_shape = float(stream.sample_aspect_ratio or 1)
             self.start = (container.start_time or 0) / av.time_base
             stream.codec_context.thread_count = 1
-            stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)} | (
-                {"err_detect": "crccheck+explode"} if self._strict else {}
-            )
+            # Without bitexact, MPEG-4's pixels depend on the processor and on FFmpeg's version.
+            options = {"max_pixels": str(MOST_PIXELS), "flags": "+bitexact"}
+            if self._strict:
+                options["err_detect"] = "crccheck+explode"
+            stream.codec_context.options = options
             # A recording may begin before a key frame, and end within a packet: neither is damage.
             keys, damaged = 0, False
             for packet in _packets(container, stream):
@@ -114,9 +122,26 @@ class Decoder:
 
 
 def declared_seconds(path: Path | str) -> float:
-    """How long a file's header says that it lasts; or else how long it does."""
+    """Return the length that a file's header states, or the true length if that is of no use."""
     with _open(path) as container:
-        return (container.duration or 0) / av.time_base or _timing(container).seconds
+        declared = (container.duration or 0) / av.time_base
+        if declared and not _may_jump(container):
+            return declared
+        timing = _timing(container)
+        return declared if declared and not timing.mended else timing.seconds
+
+
+@contextmanager
+def naming_errors(path: Path | str) -> Iterator[None]:
+    """Turn FFmpeg's errors, which name no file, into an error that names the video."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise InputError(
+            f"The frames of {path} cannot be converted to pictures (FFmpeg says: "
+            f"{error.strerror}). It may use an unusual colour space. Export it again as an "
+            "ordinary video, such as H.264, or remove it."
+        ) from None
 
 
 @contextmanager
@@ -147,17 +172,36 @@ def _moving(container: InputContainer) -> list[VideoStream]:
     ]
 
 
-def _packets(container: InputContainer, *streams: VideoStream) -> Iterator[av.Packet]:
-    """Up to the end, or to where the container breaks off."""
+def _may_jump(container: InputContainer) -> bool:
+    """Tell whether the format allows its timestamps to be discontinuous."""
+    return Flags.ts_discont in Flags(container.format.flags)
+
+
+def _packets(
+    container: InputContainer, *streams: VideoStream, clocks: dict[int, StreamClock] | None = None
+) -> Iterator[av.Packet]:
+    """Read packets, with mended timestamps, up to the end or to where the container breaks off.
+
+    Args:
+        streams: the streams to read; all by default.
+        clocks: a defaultdict in which the caller can later look up each stream's clock by index.
+    """
+    clocks = defaultdict(StreamClock) if clocks is None else clocks
+    may_jump = _may_jump(container)
     with suppress(av.FFmpegError, IndexError):  # PyAV's, if a stream appears after the header
-        yield from (packet for packet in container.demux(*streams) if packet.size)
+        for packet in container.demux(*streams):
+            if may_jump:  # also empty packets, which stand for repeated frames in Ogg
+                clocks[packet.stream.index].mend(packet)
+            if packet.size:
+                yield packet
 
 
 def _timing(container: InputContainer) -> Timing:
     times: dict[int, list[float]] = {stream.index: [] for stream in _moving(container)}
     ends: dict[int, float] = {}
     hidden: Counter[int] = Counter()
-    for packet in _packets(container):
+    clocks: dict[int, StreamClock] = defaultdict(StreamClock)
+    for packet in _packets(container, clocks=clocks):
         index, unit = packet.stream.index, float(packet.time_base or 0)
         if index in times:
             times[index].append(np.nan if packet.dts is None else packet.dts * unit)
@@ -166,7 +210,7 @@ def _timing(container: InputContainer) -> Timing:
             continue
         end = (max(packet.pts or 0, packet.dts or 0) + (packet.duration or 0)) * unit
         ends[index] = max(end, ends.get(index, 0))
-    stream = max(_moving(container), key=lambda each: len(times[each.index]))
+    stream = max(_moving(container), key=lambda stream: len(times[stream.index]))
     index, format, stamps = stream.index, container.format, times[stream.index]
     packets = len(stamps) - hidden[index]
 
@@ -181,17 +225,19 @@ def _timing(container: InputContainer) -> Timing:
 
     start = (container.start_time or 0) / av.time_base
     promised, end = (container.duration or 0) / av.time_base, max(ends.values(), default=0)
-    if Flags.ts_discont in Flags(format.flags):  # a broadcast stream promises no length
+    if _may_jump(container):  # a broadcast stream promises no length
         promised = 0
+        if clocks[index].jumped:  # a stream that begins after the jump cannot be mended
+            end = ends.get(index, 0)
     elif format.name == "avi" and stream.average_rate:  # FFmpeg fits its duration to the size
         promised, end = float(stream.frames / stream.average_rate), ends.get(index, 0)
     elif promised > start and "mp4" not in format.name:  # some count from zero
         promised -= start
-    return Timing(index, packets, rate, end - start, promised)
+    return Timing(index, packets, rate, end - start, promised, clocks[index].jumped)
 
 
 def _refuse_stack(path: Path | str) -> None:
-    """FFmpeg would read its first page alone."""
+    """Refuse a TIFF file with several pages, of which FFmpeg would read only the first."""
     from PIL import Image
 
     with Image.open(path) as image:

@@ -11,7 +11,7 @@ from av.video.reformatter import VideoReformatter
 from numpy.lib.stride_tricks import sliding_window_view
 
 from actionwords.errors import InputError
-from actionwords.features.decoder import Decoder, Timing
+from actionwords.features.decoder import Decoder, Timing, naming_errors
 from actionwords.features.display import Display
 from actionwords.features.preparation import Preparation
 from actionwords.features.video import window
@@ -38,6 +38,7 @@ class Probe:
         plain: whether its only stream is shown as it is stored, apart from a rotation.
         cut_off, damaged: what it lacks, in words, if anything.
         seconds: how long it lasts by its timestamps; 0 if it has none.
+        mended: whether those timestamps jump, and were mended.
     """
 
     size: Sequence[int]
@@ -50,15 +51,21 @@ class Probe:
     cut_off: str = ""
     damaged: str = ""
     seconds: float = 0
+    mended: bool = False
 
     @property
     def faults(self) -> list[str]:
-        """All that it lacks."""
+        """The messages that say what the video lacks."""
         return [fault for fault in (self.cut_off, self.damaged) if fault]
 
 
 def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
     """Decode a video, or say at once why it is refused."""
+    with naming_errors(path):
+        return _probe(path, preparation)
+
+
+def _probe(path: Path | str, preparation: Preparation) -> Probe:
     decoder = Decoder(path, strict=not preparation.stored)
     timing, frames = decoder.timing, iter(decoder)
     rate = timing.rate or preparation.fps
@@ -88,10 +95,11 @@ def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
         kept,
         _repeats(np.sqrt(changes[1:])),
         pictures.hexdigest()[:16],
-        not (altered or timing.stream or decoder.errors),
+        not (altered or timing.stream or decoder.errors or timing.mended),
         _cut_off(path, timing),
         f"{path} is damaged: at least {lost}" if decoder.errors else "",
         timing.seconds,
+        timing.mended,
     )
 
 
@@ -114,7 +122,7 @@ def _cut_off(path: Path | str, timing: Timing) -> str:
 
 
 def _repeats(changes: np.ndarray) -> int:
-    """The number of frames from one new picture to the next, if that is regular.
+    """Count the frames from one new picture to the next; return 1 if that is not regular.
 
     Args:
         changes: (frames - 1,), the distance between consecutive frames.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from actionwords.errors import InputError
-from actionwords.features.decoder import Decoder
+from actionwords.features.decoder import Decoder, naming_errors
 from actionwords.features.display import Display, deinterlaced, resize
 from actionwords.features.preparation import Preparation
 
@@ -49,6 +49,10 @@ class Clip:
         self._zoom = np.ones(2)
 
     def __iter__(self) -> Iterator[np.ndarray]:
+        with naming_errors(self.path):
+            yield from self._prepared_frames()
+
+    def _prepared_frames(self) -> Iterator[np.ndarray]:
         preparation, decoder = self.preparation, Decoder(self.path)
         frames, self.time = iter(decoder), 0.0
         display = Display(decoder, head := next(frames), preparation.stored)
@@ -73,12 +77,12 @@ class Clip:
                 self.extent = (*size, count / self.step)
 
     def to_prepared(self, points: np.ndarray) -> np.ndarray:
-        """Where points (..., 2) of the displayed frames lie in the prepared ones."""
+        """Map points, (..., 2), from the displayed frames to the prepared frames."""
         return (points - (self.preparation.crop or (0, 0))[:2]) * self._zoom
 
 
 def window(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> Sequence[int]:
-    """The left, top, width and height of what is used of a video's displayed frames."""
+    """Return the left, top, width and height of the used part of a video's displayed frames."""
     left, top, width, height = crop = preparation.crop or (0, 0, *displayed)
     if left + width > displayed[0] or top + height > displayed[1]:
         raise InputError(
