@@ -60,7 +60,9 @@ def test_intervals_cover_the_truth_when_clips_of_a_group_agree(rng):
 def test_svm_on_a_gram_matrix_is_the_linear_svm(rng):
     (x, truth), (new, _) = blobs(rng), blobs(rng)
     scores = fit_svms(x @ x.T, truth, 1).scores(new @ x.T)
-    expected = [SVC(kernel="linear").fit(x, column).decision_function(new) for column in truth.T]
+    expected = [
+        SVC(kernel="linear", tol=1e-8).fit(x, column).decision_function(new) for column in truth.T
+    ]
     np.testing.assert_allclose(scores, np.transpose(expected), atol=5e-3)
 
 

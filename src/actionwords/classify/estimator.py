@@ -51,19 +51,26 @@ class OneVsRest(ClassifierMixin, BaseEstimator):
             truth = labels[:, None] == self.classes_
         if len(self.classes_) < 2:
             raise ValueError("At least two classes are needed, but there is only one class.")
-        svms = fit_svms(x @ x.T if self.kernel == "linear" else x, truth, self.C)
-        self.dual_coef_, self.intercept_ = svms.dual, svms.intercept
-        if self.kernel == "linear":
-            self.coef_ = svms.dual.T.astype(x.dtype) @ x
+        if self.kernel == "precomputed":
+            svms = fit_svms(x, truth, self.C)
+            self.intercept_ = svms.intercept
+        else:
+            # A large common offset would round the differences out of the vectors' products.
+            mean = x.mean(axis=0)
+            centred = x - mean
+            svms = fit_svms(centred @ centred.T, truth, self.C)
+            self.coef_ = (svms.dual.T.astype(x.dtype) @ centred).astype(float)
+            self.intercept_ = svms.intercept - self.coef_ @ mean
+        self.dual_coef_ = svms.dual
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Scores, (n, classes). For two classes, (n,): above 0 for the second."""
+        """Score the videos, (n, classes). Two classes give (n,), above 0 for the second class."""
         scores = self._scores(X)
         return scores if self._multi_label or scores.shape[1] > 2 else np.diff(scores)[:, 0] / 2
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """(n,), each video's best class; for multi-label data, an indicator matrix."""
+        """Predict each video's class, (n,), or an indicator matrix for multi-label data."""
         scores = self._scores(X)
         return (scores > 0).astype(int) if self._multi_label else self.classes_[scores.argmax(1)]
 

@@ -1,4 +1,4 @@
-"""Training a classifier on Gram matrices, with all that it chooses and calibrates on the way."""
+"""Training a classifier on Gram matrices, with the settings and calibration that it chooses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,13 +12,15 @@ from actionwords.classify.fusion import fuse_scores
 from actionwords.classify.inner_folds import groups_per_class, inner_folds, judged
 from actionwords.classify.method import Classification
 from actionwords.classify.ridge import Ridge
-from actionwords.classify.svm import Classifier, fit_svms, train
+from actionwords.classify.svm import Classifier, fit_svms, spread, standardise, train
 
 SVM_FOLDS, RIDGE_FOLDS = 5, 10
 ENOUGH_GROUPS = 3  # of a class, for cross-validation to choose anything
 #: If no class has this many times another's training videos, an SVM's top score decides.
 IMBALANCE = 2
 MOST_COMPARED = 3000  # videos on which ridge regression makes its choices
+#: Below this relative cost an SVM's scores fall short of the margin, and are standardised.
+SMALL_COST = 10
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,9 @@ class Trained:
     """A classifier for each kernel, and how their scores become one answer.
 
     Attributes:
-        chosen: the settings that it found for itself, for people.
+        chosen: the settings that training chose, as text for the report.
+        standardised: the classifiers on a scale that all folds share, if they are not on it
+            already.
     """
 
     classifiers: Sequence[Classifier]
@@ -34,25 +38,30 @@ class Trained:
     multi_label: bool
     calibration: Calibration | None = None
     chosen: dict[str, Any] = field(default_factory=dict)
+    standardised: Sequence[Classifier] = ()
 
-    def scores(self, grams: Sequence[np.ndarray]) -> np.ndarray:
-        """(m, classes), from each kernel between m videos and the training videos, (m, n)."""
-        pairs = zip(self.classifiers, grams, strict=True)
-        return fuse_scores([each.scores(gram) for each, gram in pairs], self.score_mean)
+    def scores(self, grams: Sequence[np.ndarray], pooled: bool = False) -> np.ndarray:
+        """Score m videos, (m, classes).
 
-    def answers(self, grams: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        """Likewise their `scores` and `labels`, and their `probabilities` if it is calibrated."""
+        Args:
+            grams: for each kernel, the videos' products with the training videos, (m, n).
+            pooled: whether the scores will be ranked together with those of other folds.
+        """
+        pairs = zip((pooled and self.standardised) or self.classifiers, grams, strict=True)
+        return fuse_scores([classifier.scores(gram) for classifier, gram in pairs], self.score_mean)
+
+    def answers(self, grams: Sequence[np.ndarray], pooled: bool = False) -> dict[str, np.ndarray]:
+        """Give videos their `scores` and `labels`, and their `probabilities` if it is calibrated.
+
+        The arguments are those of `scores`. Labels do not depend on `pooled`.
+        """
         scores = self.scores(grams)
-        if not (calibration := self.calibration):
-            return {
-                "scores": scores,
-                "labels": plain_labels(scores, self.multi_label, len(grams) > 1),
-            }
-        probabilities = calibration.probabilities(scores)
-        return {
-            "scores": scores,
-            "labels": calibration.labels(scores),
-            "probabilities": probabilities,
+        answers = {"scores": self.scores(grams, pooled)}
+        if not self.calibration:
+            return answers | {"labels": plain_labels(scores, self.multi_label, len(grams) > 1)}
+        return answers | {
+            "labels": self.calibration.labels(scores),
+            "probabilities": self.calibration.probabilities(scores),
         }
 
 
@@ -68,22 +77,42 @@ def fit(
     Args:
         units: (n,), the groups that cross-validation keeps whole.
     """
-    if method.candidates:
-        return _ridge(grams, truth, units, multi_label, method)
+    return (_ridge if method.candidates else _svms)(grams, truth, units, multi_label, method)
+
+
+def _svms(
+    grams: Sequence[np.ndarray],
+    truth: np.ndarray,
+    units: np.ndarray,
+    multi_label: bool,
+    method: Classification,
+) -> Trained:
+    """Train SVMs for each kernel, and calibrate their fused scores if the method asks for that."""
+    tuned = method.C == "cv"
     svms = [train(gram, truth, units, method.C) for gram in grams]
-    chosen = {"C": ", ".join(f"{each.C:.3g}" for each in svms)} if method.C == "cv" else {}
-    trained = Trained(svms, method.score_mean, multi_label, None, chosen)
+    rescaled = [
+        tuned or svm.C * spread(gram) < SMALL_COST for svm, gram in zip(svms, grams, strict=True)
+    ]
+    standardised = [
+        standardise(svm, gram, truth) if rescale else svm
+        for svm, gram, rescale in zip(svms, grams, rescaled, strict=True)
+    ]
+    if not (tuned or method.calibrate):  # the papers' classifier, which decides by its raw scores
+        return Trained(svms, method.score_mean, multi_label, standardised=standardised)
+    chosen = {"C": ", ".join(f"{svm.C:.3g}" for svm in svms)} if tuned else {}
+    trained = Trained(standardised, method.score_mean, multi_label, None, chosen)
     if not method.calibrate:
         return trained
+
     (folds, steepest), held_out = _calibrating(truth, units, SVM_FOLDS), np.zeros(truth.shape)
     for held in folds:
-        rest = np.setdiff1d(range(len(truth)), held)
-        inner = [
-            fit_svms(g[np.ix_(rest, rest)], truth[rest], each.C)
-            for g, each in zip(grams, svms, strict=True)
-        ]
+        rest, inner = np.setdiff1d(range(len(truth)), held), []
+        for svm, gram, rescale in zip(svms, grams, rescaled, strict=True):
+            training = gram[np.ix_(rest, rest)], truth[rest]
+            refitted = fit_svms(*training, svm.C)
+            inner.append(standardise(refitted, *training) if rescale else refitted)
         held_out[held] = replace(trained, classifiers=inner).scores(
-            [g[np.ix_(held, rest)] for g in grams]
+            [gram[np.ix_(held, rest)] for gram in grams]
         )
     sizes, usable = truth.sum(axis=0), judged(truth, folds)
     by_class = sizes.max() > IMBALANCE * sizes.min()
@@ -92,7 +121,10 @@ def fit(
 
 
 def _calibrating(truth: np.ndarray, units: np.ndarray, most: int) -> tuple[list[np.ndarray], float]:
-    """Inner folds and the steepest slope. Without a second group, single videos are held out."""
+    """Choose the inner folds for calibration, and the steepest slope that they can justify.
+
+    If the typical class has only one group, single videos are held out instead of groups.
+    """
     if groups_per_class(truth, units) > 1:
         return inner_folds(truth, units, most), SLOPES[1]
     return inner_folds(truth, np.arange(len(truth)), most), CAUTIOUS_SLOPE
@@ -105,7 +137,11 @@ def _ridge(
     multi_label: bool,
     method: Classification,
 ) -> Trained:
-    """Its scores are logits, and so mean the same in every fold, whatever that chose."""
+    """Train ridge regression on a weighted sum of the kernels.
+
+    The calibration is folded into the classifiers. Their scores are therefore logits, which mean
+    the same in every fold, whichever penalty and weights the fold chose.
+    """
     ridge = Ridge(grams, method.candidates, truth, multi_label)
     choice, unmirrored = ridge.default, np.zeros(truth.shape[1], bool)
     some = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_COMPARED])
@@ -135,7 +171,7 @@ def _ridge(
 
 
 def in_words(chosen: dict[str, Any], classes: Sequence[str]) -> dict[str, str]:
-    """What was chosen, with classes by name."""
+    """Replace the class numbers in the chosen settings with the classes' names."""
     return {
         name: ", ".join(classes[j] for j in value) if isinstance(value, list) else value
         for name, value in chosen.items()

@@ -15,28 +15,32 @@ from actionwords.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Classify]) -> None:
-    """Write `result/scores/split`, (videos of that split, classes), and `result/counts`.
+    """Train and test each cell of the batch on every fold.
 
-    `labels` and any `probabilities` go like the scores, and the header says what each fold `chose`.
+    It writes `result/scores/split`, (test videos of that split, classes), and `result/counts`.
+    The `labels` and any `probabilities` have the same layout as the scores. Under cross-validation
+    all folds form one split. The header's `chose` lists the settings that each fold chose.
     """
     data = Manifest.load(next(iter(batch.values())).manifest.path)
     with write_archive(output, "scores") as archive:
         for key in progress(batch, "cells"):
             kernels = batch[key].folds[0].kernels
-            counts = np.max([read_array(each, "grams", "counts") for each in kernels], 0)[data.rows]
+            counts = np.max([read_array(kernel, "grams", "counts") for kernel in kernels], 0)
+            counts = counts[data.rows]
             check_classes(counts[:, 0], data.truth)
-            by_fold, chosen = zip(*_each_fold(data, batch[key]), strict=True)
+            by_fold, chosen = zip(*_test_folds(data, batch[key]), strict=True)
             for name in by_fold[0]:
-                folds = [each[name] for each in by_fold]
+                folds = [answers[name] for answers in by_fold]
                 splits = [np.concatenate(folds)] if data.cross_validated else folds
-                archive.add({f"{name}/{i}": each for i, each in enumerate(splits)}, f"{key}/")
+                archive.add({f"{name}/{i}": split for i, split in enumerate(splits)}, f"{key}/")
             archive.add({"counts": counts}, f"{key}/")
             archive.header.setdefault("chose", {})[key] = chosen
 
 
-def _each_fold(
+def _test_folds(
     data: Manifest, settings: Classify
 ) -> Iterator[tuple[dict[str, np.ndarray], dict[str, str]]]:
+    """Yield each fold's answers for its test videos, and the settings that its training chose."""
     for served in settings.folds:
         grams = [read_array(kernel, "grams", "gram") for kernel in served.kernels]
         for fold in (data.folds[i] for i in served.folds):
@@ -44,5 +48,6 @@ def _each_fold(
             training = [gram[np.ix_(known, known)] for gram in grams]
             truth, units = data.truth[fold.train], data.units[fold.train]
             trained = fit(training, truth, units, data.multi_label, settings.method)
-            answers = trained.answers([gram[np.ix_(unknown, known)] for gram in grams])
+            testing = [gram[np.ix_(unknown, known)] for gram in grams]
+            answers = trained.answers(testing, pooled=data.cross_validated)
             yield answers, in_words(trained.chosen, data.classes)
