@@ -273,6 +273,7 @@ def test_a_model_keeps_its_revision_after_a_newer_one_is_downloaded(tmp_path, hu
         datasets={"d": {"format": "csv", "path": "videos.csv", "independent": True, "shards": 1}},
         experiments={"e": {"features": "network", "network": "lab/net"}},
     ).files["models/d-e"]
+    assert Model(path).header.sources[-1].revision == trained_with
     scores = Model(path).scores(videos[0])
 
     hub.publish()

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any, cast
 
 from actionwords import model_format
+from actionwords.features.weights import hub_revision
 from actionwords.methods import edits_of, options_of
 from actionwords.plan import costs
 from actionwords.plan.result import Cost, Result
@@ -30,6 +31,8 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
                 "network": name * (not os.path.isabs(name)),
                 "fingerprint": extractor.fingerprint([]),
             }
+            if revision := hub_revision(name):
+                source["revision"] = revision
             source["guide"] = each.guide and source_of(
                 Recipe(**each.guide, max_descriptors_per_video=cap)
             )
