@@ -248,6 +248,22 @@ def test_decimal_commas(lab):
         bouts(export(lab / "e.csv", aggregated("dig", "2.5", "1,800")))
 
 
+@pytest.mark.parametrize(
+    "times", [("1,002.000", "1005.0"), ("1.002,000", "1005,0"), ("1 002.000", "1.005E+03")]
+)
+def test_numbers_and_headings_as_a_spreadsheet_may_save_them(lab, times):
+    row = aggregated("dig", *times, **{"Time offset (s)": 1000})
+    file = export(lab / "e.csv", {column.upper(): cell for column, cell in row.items()})
+    assert bouts(file) == {"a.mkv": [("dig", 2, 5)]}
+
+
+def test_joined_exports_that_use_one_name_for_two_videos(lab):
+    other = {"Source": "player #1:b.mkv", "Media duration (s)": 10, "Coding duration": 10}
+    parts = [export(lab / "1.csv", aggregated()), export(lab / "2.csv", aggregated(end=3, **other))]
+    (file := lab / "joined.csv").write_text("".join(part.read_text() for part in parts))
+    assert bouts(file) == {"a.mkv": [("dig", 2, 5)], "b.mkv": [("dig", 2, 3)]}
+
+
 def test_a_folder_of_exports_with_their_project_and_other_tables(lab):
     (lab / "exports").mkdir()
     export(lab / "exports/one.csv", aggregated())

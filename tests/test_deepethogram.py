@@ -76,8 +76,8 @@ def test_videos_in_another_folder(tmp_path):
     [
         ([[0, 1, 0], [1, 0, 1]], r"has 2 rows, but .*a\.mkv has 6 frames"),
         ([[0, 1, 0], [2, 0, 1]], "line 3: the frame's number should be 1"),
-        ([[0, 1, 0], [1, 0, 0.7]], "line 3: '0.7' should be 1, 0, or -1"),
-        ([[0, 1, 0], [1, 0]], "line 3: '' should be 1, 0, or -1"),
+        ([[0, 1, 0], [1, 0, 0.7]], "line 3: '0.7' under 'dig' should be 1, 0, or -1"),
+        ([[0, 1, 0], [1, 0]], "line 3: '' under 'dig' should be 1, 0, or -1"),
     ],
 )
 def test_a_table_that_does_not_fit_is_refused(tmp_path, rows, message):
@@ -89,3 +89,12 @@ def test_a_table_that_does_not_fit_is_refused(tmp_path, rows, message):
 def test_a_list_with_an_index_column_is_no_table_of_frames(tmp_path):
     rows = [["", "path", "label"], [0, "a.mp4", "background"], [1, "b.mp4", "dig"]]
     assert annotation_format(write_csv(tmp_path / "my_labels.csv", rows)) is None
+
+
+def test_a_table_that_a_spreadsheet_saved_again(tmp_path):
+    blank_video(tmp_path / "a.mkv", 3)
+    (file := tmp_path / "a.csv").write_text(
+        "dig;Background;Frame;notes\n0,0;1,0;1;\n1,00E+00;0,0;2;unsure\n-1,0;-1,0;3;\n"
+    )
+    with pytest.warns(AnnotationWarning, match="'notes' .* is left out"):
+        assert bouts(file) == {"a.mkv": [("", 0, 2), ("dig", 1, 2)]}

@@ -7,6 +7,7 @@ The first column numbers the frames, and the column `background` is no class.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -23,20 +24,25 @@ from actionwords.table import Row, read_table
 #: DeepEthogram leaves the heading of the frame numbers empty. People and pandas fill it in.
 FRAME_HEADINGS = ("", "unnamed: 0", "frame", "index")
 BACKGROUND_HEADINGS = ("background", "none")
-CELL_VALUES = {
-    f"{value}{decimals}": value for value in (-1, 0, 1) for decimals in ("", ".0", ",0", ".00")
-}
+#: A number, also as a spreadsheet may write it: 12, 12.0, 12,00 or 1.2E+01.
+NUMBER = re.compile(r"-?\d{1,9}([.,]\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 #: DeepEthogram takes the number of frames from the video's header, which can be this far off.
 FRAME_SLACK = 2
 
 
 def is_frame_table(file: Path) -> bool:
     """Tell whether a table has DeepEthogram's layout."""
-    table = _table(file)
-    if not (table and table[1]):
+    if not (table := _table(file)):
         return False
-    number, *cells = table[1][0][1]
-    return number.isdigit() and any(cells[:1]) and cells[0] in CELL_VALUES
+    header, rows = table
+    # A list of clips can have a row that looks like the header, but has text below that row.
+    named = [column for column, heading in enumerate(header) if heading]
+    columns = _column(header, BACKGROUND_HEADINGS) or named
+    return any(
+        all(_value(cells[column]) in (-1, 0, 1) for column in columns)
+        for _, cells in rows[:3]
+        if len(cells) > columns[-1]
+    )
 
 
 def is_prediction(file: Path) -> bool:
@@ -92,42 +98,61 @@ def _table(file: Path) -> tuple[list[str], list[Row]] | None:
     is_named_labels = file.stem.lower().endswith("_labels")
 
     def is_header(cells: list[str]) -> bool:
-        first, *others = (cell.lower() for cell in cells)
-        has_background = any(heading in BACKGROUND_HEADINGS for heading in others)
-        return first in FRAME_HEADINGS and any(others) and (has_background or is_named_labels)
+        if _column(cells, BACKGROUND_HEADINGS):
+            return bool(_column(cells, FRAME_HEADINGS))
+        return is_named_labels and not cells[0]
 
     return read_table(file, is_header)
 
 
+def _column(header: list[str], headings: tuple[str, ...]) -> list[int]:
+    """Give the index of the first column that has one of some headings, or an empty list."""
+    return [column for column, heading in enumerate(header) if heading.lower() in headings][:1]
+
+
+@lru_cache(maxsize=64)
+def _value(cell: str) -> float | None:
+    """Read a cell's number, or return None if it holds none."""
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+
+
 def _labels(file: Path, header: list[str], rows: list[Row]) -> tuple[list[str], np.ndarray]:
     """Give the classes, and their (frames, classes) array of -1, 0 and 1."""
-    columns = [
-        column
-        for column, heading in enumerate(header)
-        if column and heading and heading.lower() not in BACKGROUND_HEADINGS
-    ]
-    classes = [header[column] for column in columns]
-    if len(set(classes)) < len(classes):
-        repeated = max(classes, key=classes.count)
-        raise InputError(f"{file} has two columns named '{repeated}'. Keep only one.")
-    first_number = 1 if rows[0][1][0] == "1" else 0
-    labels = np.empty((len(rows), len(columns)), np.int8)
-    for frame, (line, cells) in enumerate(rows):
-        if cells[0] != str(frame + first_number):
-            raise InputError(
-                f"{file}, line {line}: the frame's number should be {frame + first_number}, not "
-                f"'{cells[0]}'. The table needs one row for each frame, in order."
-            )
-        cells = cells + [""] * (len(header) - len(cells))
+    for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(f"{file}, line {line}: the row has more cells than the header.")
-        try:
-            labels[frame] = [CELL_VALUES[cells[column]] for column in columns]
-        except KeyError as error:
+
+    def cells_of(column: int) -> list[str]:
+        return [cells[column] if column < len(cells) else "" for _, cells in rows]
+
+    numbers = cells_of(_column(header, FRAME_HEADINGS)[0])
+    first_number = 1 if _value(numbers[0]) == 1 else 0
+    for expected, (number, (line, _)) in enumerate(zip(numbers, rows, strict=True), first_number):
+        if number != str(expected) and _value(number) != expected:
             raise InputError(
-                f"{file}, line {line}: {error} should be 1, 0, or -1 for an unlabelled frame."
-            ) from None
-    return classes, labels
+                f"{file}, line {line}: the frame's number should be {expected}, not "
+                f"'{number:.40}'. The table needs one row for each frame, in order."
+            )
+
+    labels: dict[str, list[float | None]] = {}
+    for column, heading in enumerate(header):
+        if heading.lower() in (*FRAME_HEADINGS, *BACKGROUND_HEADINGS):
+            continue
+        if heading in labels:
+            raise InputError(f"{file} has two columns named '{heading}'. Keep only one.")
+        values = list(map(_value, cells := cells_of(column)))
+        if set(values) == {None}:
+            warn(f"The column '{heading}' of {file} is left out, since it holds no numbers.")
+            continue
+        if wrong := [frame for frame, value in enumerate(values) if value not in (-1, 0, 1)]:
+            raise InputError(
+                f"{file}, line {rows[wrong[0]][0]}: '{cells[wrong[0]]:.40}' under '{heading}' "
+                "should be 1, 0, or -1 for an unlabelled frame."
+            )
+        labels[heading] = values
+    if not labels:
+        raise InputError(f"{file} has no column for a class, apart from background.")
+    return list(labels), np.array(list(labels.values()), np.int8).T
 
 
 def _find_video(file: Path, finder: VideoFinder) -> Video:

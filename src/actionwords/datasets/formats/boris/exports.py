@@ -10,8 +10,9 @@ The columns have changed between versions of BORIS:
 """
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from actionwords.datasets.events import seconds
@@ -25,32 +26,55 @@ WHERE = "\0"  # the key of a row's place in its file, which no column can have
 TIME_COLUMNS = ("Start (s)", "Stop (s)", "Time")
 VIDEO_COLUMNS = ("Media file name", "Media file path", "Media file")
 CODED_COLUMNS = ("Coding duration", "Total duration", "Observation duration")
+#: The columns that are read, by their names in lower case.
+COLUMNS = {
+    column.lower(): column
+    for column in (
+        *("Observation id", "Observation type", "Source", "Time offset (s)"),
+        *("Media duration (s)", "Total length", "Subject", "Behavior", "Behavior type", "Status"),
+        *TIME_COLUMNS,
+        *VIDEO_COLUMNS,
+        *CODED_COLUMNS,
+    )
+}
+#: An export has one of these sets of columns, beside `Behavior` and a column of videos.
+LAYOUTS = (
+    {"Start (s)", "Stop (s)", "Observation id"},
+    {"Start (s)", "Stop (s)", "Behavior type"},
+    {"Time", "Status"},
+    {"Time", "Behavior type"},
+)
 UNPAIRED = "Export the whole observation, after Fix unpaired events in BORIS."
 
 
 def is_header(cells: list[str]) -> bool:
     """Tell whether a row is the header of an aggregated or a tabular export."""
-    layouts = (
-        {"Observation id", "Start (s)", "Stop (s)"},
-        {"Time", "Status"},
-        {"Time", "Behavior type"},
-    )
-    return "Behavior" in cells and any(columns <= set(cells) for columns in layouts)
+    if not any(cell.lower() == "behavior" for cell in cells):
+        return False
+    columns = set(_as_boris_spells(cells))
+    names_videos = not columns.isdisjoint(("Source", *VIDEO_COLUMNS))
+    return names_videos and any(layout <= columns for layout in LAYOUTS)
+
+
+def _as_boris_spells(header: list[str]) -> list[str]:
+    """Restore the case of BORIS's columns. A variable `subject` beside `Subject` keeps its name."""
+    spelled = (COLUMNS.get(cell.lower(), cell) for cell in header)
+    return [cell if name in header else name for cell, name in zip(header, spelled, strict=True)]
 
 
 def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observation]:
     """Read the observations whose names `is_chosen` accepts."""
     if not (table := read_table(file, is_header)):
         raise InputError(f"{file} is no export of BORIS. Choose Export events, aggregated events.")
-    header, lines = table
+    header, lines = _as_boris_spells(table[0]), table[1]
     preamble = _preamble(file) if "Observation id" not in header else {}
     default_name = preamble.get("Observation id", [file.stem])[0]
-    observations: dict[str, list[Row]] = defaultdict(list)
+    observations: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for line, cells in lines:
         if is_header(cells):  # several exports were joined into one file
-            header = cells
+            header = _as_boris_spells(cells)
             continue
-        row: Row = defaultdict(str, zip(header, cells, strict=False))
+        row: Row = defaultdict(str, zip(header, map(_composed, cells), strict=False))
         row[WHERE] = f"{file}, line {line}"
         if any(cells[len(header) :]):
             raise InputError(
@@ -60,8 +84,9 @@ def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observ
         for column in ("Observation id", "Behavior"):
             if column in header and not row[column]:
                 raise InputError(f"{row[WHERE]}: the cell under '{column}' is empty.")
-        observations[row["Observation id"] or default_name].append(row)
-    for name, rows in observations.items():
+        # Joined exports of two projects may use one name for observations of different videos.
+        observations[row["Observation id"] or default_name, row["Source"]].append(row)
+    for (name, _), rows in observations.items():
         if is_chosen(name):
             yield _observation(name, file, rows, preamble)
 
@@ -95,7 +120,14 @@ def _observation(
     lengths = [_number(length, where) for length in durations.split(";") if durations]
     if lengths and len(lengths) != len(videos):
         raise InputError(f"{where}: it gives {len(lengths)} durations for {len(videos)} files.")
-    offset = first["Time offset (s)"] or preamble.get("Time offset (s)", [""])[0]
+    stated_offsets = (row["Time offset (s)"] for row in rows)
+    offsets = {
+        _number(text, where)
+        for text in (*stated_offsets, *preamble.get("Time offset (s)", ()))
+        if text
+    }
+    if len(offsets) > 1:
+        raise InputError(f"{where}: the rows of '{name}' give different time offsets.")
     coded = next((first[column] for column in CODED_COLUMNS if first[column]), "")
     return Observation(
         name,
@@ -105,7 +137,7 @@ def _observation(
         videos=videos,
         lengths=lengths,
         total_length=_number(total, where) if total not in ("", "NA") else None,
-        offset=_number(offset, where) if offset else None,
+        offset=min(offsets, default=None),
         coded_seconds=_number(coded, where) if coded not in ("", "NA") else None,
     )
 
@@ -121,12 +153,10 @@ def _without_video(row: Row) -> str:
 def _bouts(rows: list[Row]) -> list[Bout]:
     is_aggregated = "Start (s)" in rows[0]
     columns = TIME_COLUMNS[:2] if is_aggregated else TIME_COLUMNS[2:]
-    # BORIS writes three decimals, so 1,800 is no thousand unless other times have a point.
-    has_decimal_commas = not any("." in row[column] for row in rows for column in columns)
+    decimal_comma = _have_decimal_commas(row[column] for row in rows for column in columns)
 
     def time(row: Row, column: str) -> float:
-        text = row[column].replace(",", ".") if has_decimal_commas else row[column]
-        return _signed_seconds(text, row[WHERE])
+        return _seconds(row[column], row[WHERE], decimal_comma)
 
     if is_aggregated:
         ends = ("Start (s)" if row["Behavior type"] == "POINT" else "Stop (s)" for row in rows)
@@ -166,14 +196,30 @@ def _videos_of_events(rows: list[Row], bouts: list[Bout]) -> list[str]:
     return list(dict.fromkeys(named[bout.where] for bout in in_order))
 
 
+def _composed(cell: str) -> str:
+    """Spell accented letters in one way, so that a stop finds its start."""
+    return unicodedata.normalize("NFC", cell)
+
+
+def _have_decimal_commas(times: Iterable[str]) -> bool:
+    """Tell whether commas are decimal commas, which they are unless a time has a decimal point.
+
+    BORIS writes three decimals, so 1,800 by itself means 1.8.
+    """
+    return not any(re.search(r"\.[^,]*$", time) for time in times)
+
+
 def _number(text: str, where: str) -> float:
-    """Read a length or an offset, in which a comma can only be a decimal comma."""
-    text = text.strip()
-    return _signed_seconds(text if "." in text else text.replace(",", "."), where)
+    """Read a length or an offset."""
+    return _seconds(text.strip(), where, _have_decimal_commas([text]))
 
 
-def _signed_seconds(text: str, where: str) -> float:
-    """Read a time that an offset may have made negative, or as large as a date."""
-    if re.fullmatch(r"-?\d{1,10}(\.\d+)?", text, re.ASCII):
+def _seconds(text: str, where: str, decimal_comma: bool) -> float:
+    """Read a time. An offset can make it negative, or as large as a date."""
+    if re.fullmatch(r"-?\d{1,3}([\s.,]\d{3})+[.,]\d+", text):  # it has separators of thousands
+        text = re.sub(r"[\s.]" if decimal_comma else r"[\s,]", "", text)
+    if decimal_comma:
+        text = text.replace(",", ".")
+    if re.fullmatch(r"-?\d{1,10}(\.\d+)?([eE][-+]?\d{1,2})?", text, re.ASCII):
         return float(text)
     return seconds(text, where)

@@ -52,9 +52,11 @@ def place(observation: Observation, finder: VideoFinder) -> list[CodedVideo]:
         events = list(_events_in(video, observation, starts, start, length))
         first = round(min(max(first_watched - playing_start, 0), length), 3)
         last = round(max(last_watched - playing_start, 0), 3)
-        if events or first < min(last, length - ROUNDING):
+        if first < min(last, length - ROUNDING):
             watched = first, WHOLE if last >= length - ROUNDING else last
             coded_videos.append(CodedVideo(observation, video, watched, events))
+        elif events:
+            coded_videos.append(CodedVideo(observation, video, (0, 0), events))
     return coded_videos
 
 
