@@ -3,8 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11.17
-  - av=17.0.0
-  - ffmpeg=8.0.1  # as in pip's av; 8.1 rounds Xvid's pixels otherwise
+  - av=17.0.0  # conda-forge's newer builds need FFmpeg 9, and its OpenCV 4 needs FFmpeg 8
+  - ffmpeg=8.0.1
   - filelock=4.2.0
   - numba=0.68.0
   - numpy=2.4.6
