@@ -87,19 +87,44 @@ def manifest(folder, rng):
 
 
 def events(folder, rng):
+    from annotated import blank_video
+
     from actionwords.datasets.formats.elan import as_elan
     from actionwords.datasets.own import list_own
     from actionwords.datasets.source import Source
 
-    (folder / "a.mp4").touch()
-    kinds = {
-        "csv": b"path,label,start,end\na.mp4,dig,1.5,0:03\na.mp4,,4,5\n",
-        "boris": b"Observation id,Source,Media duration (s),Behavior,Start (s),"
-        b"Stop (s)\no,player #1:a.mp4,9,dig,1,2\n",
-        "elan": as_elan(folder / "a.mp4", folder, ["dig"], [("dig", 1, 2)]),
+    video = blank_video(folder / "a.mkv", 3)
+    observation = {
+        "type": "MEDIA",
+        "file": {"1": ["a.mkv"]},
+        "media_info": {"length": {"a.mkv": 3}},
+        "time offset": 1,
+        "observation time interval": [0, 2],
+        "events": [[1, "", "dig", ""], [2, "", "dig", ""]],
     }
-    (folder / "e").write_bytes(mutated_bytes(kinds[kind := rng.choice(list(kinds))], rng))
-    list_own(Source(kind, str(folder / "e"), recordings=True))
+    project = {
+        "behaviors_conf": {"0": {"code": "dig", "type": "State event"}},
+        "observations": {"o": observation},
+    }
+    files = [
+        ("csv", "e", b"path,label,start,end\na.mkv,dig,1.5,0:03\na.mkv,,4,5\n"),
+        (
+            "boris",
+            "e",
+            b"Observation id,Source,Media duration (s),Behavior,Start (s),"
+            b"Stop (s)\no,player #1:a.mkv,3,dig,1,2\n",
+        ),
+        ("boris", "e.boris", json.dumps(project).encode()),
+        ("elan", "e", as_elan(video, folder, ["dig"], [("dig", 1, 2)])),
+        ("deepethogram", "a_labels.csv", b",background,dig\n0,1,0\n1,0,1\n2,-1,-1\n"),
+    ]
+    format, name, content = files[rng.integers(len(files))]
+    if name == "e.boris" and rng.random() < 0.7:
+        content = json.dumps(mutated_values(project, rng)).encode()
+    else:
+        content = mutated_bytes(content, rng)
+    (folder / name).write_bytes(content)
+    list_own(Source(format, str(folder / name), recordings=True))
 
 
 def vectors(folder, rng):

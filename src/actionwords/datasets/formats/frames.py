@@ -1,5 +1,6 @@
 """The times of a video's frames, for annotations that count frames."""
 
+import av
 import numpy as np
 
 from actionwords.errors import InputError
@@ -19,8 +20,8 @@ def frame_edges(path: str, fps: float | None) -> np.ndarray:
     if not (rate := timing.rate or fps):
         raise InputError(f"{path} states no frame rate. Give it as `fps`.")
     with _open(path) as container:
-        stream = container.streams[timing.stream]
-        start = (container.start_time or 0) / 1e6
+        [stream] = (stream for stream in container.streams.video if stream.index == timing.stream)
+        start, unit = (container.start_time or 0) / av.time_base, float(stream.time_base or 0)
         stamps = [
             packet.dts if packet.pts is None else packet.pts
             for packet in _packets(container, stream)
@@ -28,5 +29,5 @@ def frame_edges(path: str, fps: float | None) -> np.ndarray:
         ]
     if not timing.seconds or None in stamps:
         return np.arange(len(stamps) + 1) / rate
-    times = np.maximum(np.sort(stamps) * float(stream.time_base) - start, 0)
+    times = np.maximum(np.sort(np.array(stamps, float)) * unit - start, 0)
     return np.append(times, times[-1] + 1 / rate)
