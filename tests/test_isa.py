@@ -76,6 +76,16 @@ def test_adam_reaches_the_loss_of_projected_gradient_descent(rng, group):
     )
 
 
+def test_faint_groups_are_found_as_in_layer_2(rng):
+    """Layer 2's real inputs are nearly Gaussian, so even a random rotation has nearly the loss."""
+    amplitudes = np.exp(0.25 * rng.normal(size=(16_000, 8))).repeat(2, axis=1)
+    sources = rng.normal(size=amplitudes.shape) * amplitudes
+    z = np.float32(sources / sources.std(axis=0))
+    random, ours = (loss(z @ ISA(2, steps).fit(z).components_.T, 2)[0] for steps in (0, 1000))
+    best = loss(z, 2)[0]  # that of the planted groups
+    assert ours - best < 0.02 * (random - best)
+
+
 def test_activation(rng):
     y = rng.normal(0, 0.8, (50, 6))
     expected = np.minimum(1, np.sqrt(1e-4 + np.minimum(1, y**2).reshape(50, 3, 2).sum(axis=2)))

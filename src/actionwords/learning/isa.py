@@ -9,16 +9,21 @@ from sklearn.utils import check_array
 from actionwords.errors import InputError
 
 EPSILON = np.float32(1e-4)
-BATCH = 1024
+BATCH = 1024  # samples in a step, for groups of one filter
+#: Layer 2's loss is far flatter than layer 1's. On small batches, noise hides its gradient.
+GROUPED_BATCH = 4096
 REGROUPINGS = 6
 RATE, MOMENTUM, MEMORY = 0.02, 0.9, 0.99  # Adam's
 
 
 def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
-    """The mean over samples of sum_g sqrt(EPSILON + |y_g|^2) (Lan et al. 2015, Eq. 3).
+    """Compute ISA's loss and its gradient (Lan et al. 2015, Eq. 3).
+
+    The loss is the mean over samples of sum_g sqrt(EPSILON + |y_g|^2), where g is a group.
 
     Args:
         responses: (n, width), y = W z, in consecutive groups.
+        group: the number of filters in a group.
 
     Returns:
         The loss, and its gradient by the responses, (n, width).
@@ -30,7 +35,10 @@ def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
 
 
 def activate(responses: np.ndarray, group: int) -> np.ndarray:
-    """(n, width / group): min(1, sqrt(EPSILON + sum min(1, y^2))). Overwrites the responses."""
+    """Pool each group's responses into one output, overwriting the responses.
+
+    Responses (n, width) give (n, width / group) values of min(1, sqrt(EPSILON + sum min(1, y^2))).
+    """
     # The inner limit changes nothing that the outer one lets through.
     energy = _pool(np.square(responses, out=responses), group)
     energy += EPSILON
@@ -42,7 +50,7 @@ def _pool(values: np.ndarray, group: int) -> np.ndarray:
 
 
 def _regroup(responses: np.ndarray, group: int) -> np.ndarray:
-    """An order of the filters in which groups have swapped members where that lowers the loss.
+    """Find an order of the filters in which groups swap members wherever that lowers the loss.
 
     Small turns cannot do this, and leave filters that belong together in different groups.
     """
@@ -86,9 +94,9 @@ class ISA(TransformerMixin, BaseEstimator):
         w = np.linalg.qr(rng.standard_normal((width, width), np.float32))[0]
         identity = np.eye(width, dtype=np.float32)
         mean, square = np.zeros_like(w), np.zeros_like(w)
-        alone = self.steps // 3
+        alone, batch = self.steps // 3, BATCH if self.group == 1 else GROUPED_BATCH
         for step in range(1, self.steps + 1):
-            responses = (z[rng.integers(len(z), size=BATCH)] if len(z) > BATCH else z) @ w.T
+            responses = (z[rng.integers(len(z), size=batch)] if len(z) > batch else z) @ w.T
             relative = loss(responses, self.group if step > alone else 1)[1].T @ responses
             turn = relative - relative.T  # the gradient among rotations
             mean += (1 - MOMENTUM) * (turn - mean)
@@ -102,12 +110,12 @@ class ISA(TransformerMixin, BaseEstimator):
             half = rate / 2 * mean / (np.sqrt(square) + 1e-6)
             w = 2 * np.linalg.solve(identity + half, w) - w  # Cayley's transform
             if self.group > 1 and alone - REGROUPINGS < step <= alone:
-                order = _regroup(z[rng.integers(len(z), size=4 * BATCH)] @ w.T, self.group)
+                order = _regroup(z[rng.integers(len(z), size=batch)] @ w.T, self.group)
                 w, mean, square = w[order], mean[np.ix_(order, order)], square[np.ix_(order, order)]
         left, _, right = np.linalg.svd(w.astype(float))  # undoes the rounding errors
         self.components_ = (left @ right).astype(np.float32)
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        """(n, width) to (n, width / group)."""
+        """Turn whitened samples, (n, width), into the groups' outputs, (n, width / group)."""
         return activate(check_array(X, dtype=np.float32) @ self.components_.T, self.group)
