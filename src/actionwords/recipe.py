@@ -59,7 +59,8 @@ class Recipe:
     mirror: bool | Literal["auto"] = False
     classifier: Literal["svm", "ridge"] = "svm"
     calibrate: bool = True
-    # No settings: where a network's source is pooled, and whether a source may have no features.
+    # A study cannot set the next two. `guide` names the trajectories at which a network's
+    # features are pooled, and `optional` says that a source may find no features.
     guide: Mapping[str, Any] | None = None
     optional: bool = False
 
@@ -71,7 +72,7 @@ class Recipe:
         return hash(json.dumps(self.settings, sort_keys=True))
 
     def but(self, **settings: Any) -> Self:
-        """This recipe with some settings changed, given as a study writes them."""
+        """Copy this recipe with some settings changed, given as a study writes them."""
         if isinstance(settings.get("features"), list):
             settings["channels"] = [{"features": name} for name in settings.pop("features")]
         elif "features" in settings:
@@ -86,17 +87,17 @@ class Recipe:
         return replace(self, **settings)
 
     def only(self, *names: str) -> "Recipe":
-        """A recipe with these of its settings, and defaults for the others."""
+        """Make a recipe that keeps the named settings, and has defaults for all others."""
         return Recipe(**{name: getattr(self, name) for name in names})
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Its fields, for JSON."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        """The recipe's fields by name, as values that JSON can hold."""
+        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
 
     @property
     def changes(self) -> dict[str, Any]:
-        """Those of its fields that are not the default."""
+        """The recipe's fields that differ from their defaults, by name."""
         defaults = Recipe().settings
         return {n: v for n, v in self.settings.items() if repr(v) != repr(defaults[n])}
 
@@ -107,7 +108,7 @@ class Recipe:
 
     @cached_property
     def sources(self) -> list["Recipe"]:
-        """A recipe for each kind of features that it fuses."""
+        """One recipe for each kind of features that this recipe fuses."""
         base, found = replace(self, channels=(), vectors=None, network=None), []
         tables = [{"vectors": self.vectors}] * bool(self.vectors)
         for given in (*(self.channels or [{}]), *tables):
@@ -118,12 +119,12 @@ class Recipe:
         if not self.network:
             return found
         # The network is pooled where the first trajectories are; if it stands alone, iDT's.
-        own = next((each for each in found if each.features == "network"), None)
-        found = [each for each in found if each is not own]
+        own = next((source for source in found if source.features == "network"), None)
+        found = [source for source in found if source is not own]
         guides = [
-            each
-            for each in found or [base.but(features="idt", feature_options={})]
-            if each.features in ("idt", "dt")
+            source
+            for source in found or [base.but(features="idt", feature_options={})]
+            if source.features in ("idt", "dt")
         ]
         network = {
             **PLAIN_VECTORS,

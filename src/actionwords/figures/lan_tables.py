@@ -27,7 +27,7 @@ EVERYTHING = "all descriptors with xyt and MIFS"
 
 
 def method(results: Results) -> str:
-    """What every cell has in common."""
+    """Describe the method that every cell of Lan's tables and figures shares."""
     return (
         f"Fisher vectors with {results.options['super_words']:,} Gaussians, power and L2, and "
         "representation fusion, on the same trajectories."
@@ -35,7 +35,7 @@ def method(results: Results) -> str:
 
 
 def descriptors(results: Results) -> dict[str, str]:
-    """Table 1."""
+    """Write Table 1, which compares hand-crafted and learned descriptors."""
     text = (
         "Hand-crafted and learned descriptors. The paper calls the last row Hybrid. "
         f"{method(results)}"
@@ -45,7 +45,7 @@ def descriptors(results: Results) -> dict[str, str]:
 
 
 def enhancements(results: Results) -> dict[str, str]:
-    """Table 2."""
+    """Write Table 2, which shows the effects of xyt and MIFS."""
     rows = {"neither": "Neither", "xyt": "xyt extension", "mifs": "MIFS", "combined": "Combined"}
     text = (
         "All descriptors, with each feature's place appended (xyt) and with frame steps 1 to 4 "
@@ -57,7 +57,7 @@ def enhancements(results: Results) -> dict[str, str]:
 
 
 def iterations(results: Results) -> dict[str, str]:
-    """Table 3."""
+    """Write Table 3, which follows mAP over the iterations of re-ranking."""
     rows = {cell: cell.removeprefix("iteration") for cell in results.data[0].cells}
     text = f"mAP over the iterations of multi-class iterative re-ranking (MIR), for {EVERYTHING}."
     text += " Iteration 0 is Table 2's last row. Our steps halve, so the scores must settle."
@@ -66,7 +66,7 @@ def iterations(results: Results) -> dict[str, str]:
 
 
 def best(results: Results) -> dict[str, str]:
-    """Table 4."""
+    """Write Table 4, which scores the full method with each kind of re-ranking."""
     text = (
         f"The full method: {EVERYTHING}, then re-ranked. The paper reports accuracy after "
         "rank-score fusion, and for multi-label data mAP after MIR. MIR alone never changes "
@@ -81,12 +81,14 @@ def best(results: Results) -> dict[str, str]:
 
 
 def transfer(results: Results) -> dict[str, str]:
-    """Table 5."""
+    """Write Table 5, which applies networks that were learned on another data set."""
     corner = "Networks learned on"
 
     def column(data: Data) -> list[Number]:
-        theirs = [results.published.get(data.format, {}).get(each.format) for each in results.data]
-        return tables.marked([data.value(each.name) for each in results.data], theirs)
+        theirs = [
+            results.published.get(data.format, {}).get(source.format) for source in results.data
+        ]
+        return tables.marked([data.value(source.name) for source in results.data], theirs)
 
     header = [corner, *(f"{data.heading}, {METRICS[data.metrics[0]]}" for data in results.data)]
     names = [source.title for source in results.data]

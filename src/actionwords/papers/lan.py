@@ -29,6 +29,7 @@ DEFAULT_FIELD = [16, 5]
 
 
 def _row(row: str, options: Options, **network: Any) -> Recipe:
+    """Make the recipe of a row of Table 1. `network` overrides the options of LOP and LOF."""
     recipe = Recipe(descriptors=ROWS[row], words=options.get("super_words"))
     if {"lop", "lof"}.isdisjoint(recipe.descriptors):
         return recipe
@@ -77,6 +78,7 @@ def _streams(options: Options) -> Cells:
 
 
 def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
+    """List the cells of Figure 3, 4 or 5: three rows of Table 1 for each of the networks."""
     return {
         f"{row}/{name}": _row(row, options, **network).but(splits="first")
         for row in ("lop", "lof", "traj+learned")
