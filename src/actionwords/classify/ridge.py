@@ -17,6 +17,8 @@ PENALTIES = (0.1, 0.01, 1.0)  # the first is the default
 FACTORS = (0, 0.5, 1, 2, 4)  # of a source's default weight
 #: A class keeps its left and right if mirroring costs it this much average precision, in points.
 MIRROR_LOSS = 20
+#: A vector whose squared length is over this many times the median does not set a kernel's scale.
+OUTLYING = 6
 
 
 @dataclass(frozen=True)
@@ -56,27 +58,31 @@ class Ridge:
             truth,
             multi_label,
         )
-        defaults = {each.source: each.weight for each in candidates}
+        defaults = {candidate.source: candidate.weight for candidate in candidates}
         self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
 
     def mixture(self, choice: Choice) -> np.ndarray:
-        """(candidates,): what each Gram matrix is multiplied by, for a mean diagonal of about 1."""
+        """Compute each Gram matrix's factor, (candidates,), so that their sum has unit scale."""
         weights = dict(
             zip(self.sources, np.divide(choice.weights, sum(choice.weights)), strict=True)
         )
         return np.array(
             [
-                weights[each.source]
-                * (each.mirrored in (None, choice.mirror))
-                / (gram.diagonal().max() or 1)
-                for each, gram in zip(self.candidates, self.grams, strict=True)
+                weights[candidate.source]
+                * (candidate.mirrored in (None, choice.mirror))
+                / _squared_length(gram)
+                for candidate, gram in zip(self.candidates, self.grams, strict=True)
             ]
         )
 
     def fit(
         self, choice: Choice, folds: Sequence[np.ndarray] = ()
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Dual coefficients, and the scores that videos get when held out; (n, classes) each."""
+        """Solve for the dual coefficients, and score each fold's videos as if they were held out.
+
+        Returns:
+            The coefficients and the held-out scores, both (n, classes).
+        """
         n, targets = len(self.truth), 2.0 * self.truth - 1
         system = np.ones((n, n))
         for weight, gram in zip(self.mixture(choice), self.grams, strict=True):
@@ -96,7 +102,11 @@ class Ridge:
     def fit_classes(
         self, choice: Choice, unmirrored: np.ndarray, folds: Sequence[np.ndarray] = ()
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Likewise with some classes left unmirrored; and each's mixture, (candidates, classes)."""
+        """Fit as `fit` does, but without mirror images for the `unmirrored` classes.
+
+        Returns:
+            The two results of `fit`, and each class's kernel factors, (candidates, classes).
+        """
         dual, held_out = self.fit(choice, folds)
         mixture = np.repeat(self.mixture(choice)[:, None], self.truth.shape[1], axis=1)
         if unmirrored.any():
@@ -107,23 +117,23 @@ class Ridge:
         return dual, held_out, mixture
 
     def in_words(self, choice: Choice, unmirrored: np.ndarray, compared: bool) -> dict[str, Any]:
-        """A choice for people, with classes as a list of their numbers."""
+        """Describe a choice for the report. Classes are given as a list of their numbers."""
         said: dict[str, Any] = {
             "chosen by": "cross-validation" if compared else "default, for want of groups"
         }
         for name, weight in zip(self.sources, choice.weights, strict=True):
             said[f"weight of {name}"] = f"{weight / sum(choice.weights):.2f}"
-        if any(each.mirrored for each in self.candidates):
+        if any(candidate.mirrored for candidate in self.candidates):
             said["mirror"] = str(choice.mirror).lower()
         if unmirrored.any():
             said["classes not mirrored"] = np.flatnonzero(unmirrored).tolist()
         return said | {"penalty": f"{choice.penalty:g}"}
 
     def choose(self, folds: list[np.ndarray]) -> tuple[Choice, np.ndarray]:
-        """The choice with the least held-out cross-entropy, found by varying one setting at a time.
+        """Find the choice with the least held-out cross-entropy, varying one setting at a time.
 
         Returns:
-            It, and (classes,) bool: those that go without mirroring all the same.
+            The choice, and the classes that are not mirrored in spite of it, (classes,) bool.
         """
         usable = judged(self.truth, folds)
         truth, scores = self.truth[usable], cache(lambda choice: self.fit(choice, folds)[1][usable])
@@ -135,9 +145,9 @@ class Ridge:
                 held_out = np.where(unmirrored, scores(replace(choice, mirror=False)), held_out)
             return calibrate(held_out, truth, self.multi_label, by_class=True)[1]
 
-        if any(each.mirrored for each in self.candidates):
+        if any(candidate.mirrored for candidate in self.candidates):
             both = best, replace(best, mirror=True)
-            plain, mirrored = (average_precisions(scores(each), truth)[0] for each in both)
+            plain, mirrored = (average_precisions(scores(choice), truth)[0] for choice in both)
             unmirrored = plain - mirrored > MIRROR_LOSS
             best = min(both, key=loss)
         for i in reversed(range(len(self.sources))):
@@ -146,5 +156,15 @@ class Ridge:
                 for factor in FACTORS * (len(self.sources) > 1)
             )
             best = min([best, *(replace(best, weights=w) for w in tried if any(w))], key=loss)
-        best = min((replace(best, penalty=each) for each in PENALTIES), key=loss)
+        best = min((replace(best, penalty=penalty) for penalty in PENALTIES), key=loss)
         return best, unmirrored & best.mirror
+
+
+def _squared_length(gram: np.ndarray) -> float:
+    """Measure the squared length of a kernel's vectors: the greatest, unless that is outlying.
+
+    L1 normalisation gives a video with few descriptors a far longer vector than the others. If it
+    set the scale, the penalty would drown all other videos.
+    """
+    lengths = gram.diagonal()[gram.diagonal() > 0]
+    return min(lengths.max(), OUTLYING * np.median(lengths)) if lengths.size else 1
