@@ -1,33 +1,45 @@
-"""PCA and whitening (Eq. 1)."""
+"""PCA and whitening (Eq. 1), and the scaling of the values that are joined to a descriptor."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from actionwords.errors import InputError
+from actionwords.features.axes import conventional_signs
 
 #: Section 4.3's dimensions that are not half: STIP's HOG, HOF and both, and all four of iDT.
 PAPER_SIZES = {72: 40, 90: 60, 162: 100, 396: 200}
 PIECE = 4096  # rows that are held as float64
 NOISE = 1e-10  # of the greatest variance; whitening would blow weaker directions up
+PLACE = 3  # the values that xyt appends to a descriptor
 
 
 def kept_dimensions(size: int, pca: bool | int) -> int:
-    """N for a descriptor of M = size values: all, the paper's number or half, or as given."""
+    """Count the dimensions that PCA keeps of a descriptor with `size` values.
+
+    With `pca` True, that is the paper's number or else half. With False it is all of them.
+    """
     return PAPER_SIZES.get(size, max(size // 2, 1)) if pca is True else pca or size
 
 
 @dataclass(frozen=True)
 class Projection:
-    """x = (f - mean) @ matrix, with mean (M,) and matrix (M, N); without a matrix, x = f."""
+    """The map x = (f - mean) @ matrix from a descriptor f to what the codebook sees.
+
+    Attributes:
+        mean, matrix: (M,) and (M, N). Without them, x = f.
+        place_scale: (3,), if the x, y and t that follow the descriptor are to be multiplied.
+    """
 
     mean: np.ndarray | None = None
     matrix: np.ndarray | None = None
+    place_scale: np.ndarray | None = None
 
     @classmethod
     def fit(cls, sample: np.ndarray, pca: bool | int = True, whiten: bool = True) -> Self:
-        """Learn from a sample (n, M)."""
+        """Learn the principal axes of a sample of descriptors, (n, M)."""
         if pca is False:
             return cls()
         n, size = sample.shape
@@ -45,20 +57,63 @@ class Projection:
         pieces = (sample[start : start + PIECE] - mean for start in range(0, n, PIECE))
         variance, axes = np.linalg.eigh(sum(piece.T @ piece for piece in pieces) / (n - 1))
         variance, axes = variance[::-1][:kept], axes[:, ::-1][:, :kept]
-        axes = axes * np.sign(axes[abs(axes).argmax(axis=0), range(kept)])  # LAPACK's signs vary
+        axes = axes * conventional_signs(axes)
         scale = np.where(variance > NOISE * variance[0], variance, np.inf) ** -0.5 if whiten else 1
         return cls(mean.astype(np.float32), (axes * scale).astype(np.float32))
 
+    @classmethod
+    def fit_balanced(
+        cls, sample: np.ndarray, widths: Sequence[int], pca: bool | int = True, whiten: bool = True
+    ) -> Self:
+        """Scale each of several joined descriptors to a mean variance of 1, and then learn PCA.
+
+        A learned descriptor varies about 200 times as much as a histogram does, so PCA would
+        otherwise keep nothing of the histogram.
+
+        Args:
+            sample: (n, M), the descriptors side by side.
+            widths: the number of values of each descriptor, which sum to M.
+        """
+        variances = np.split(sample.var(axis=0, dtype=float), np.cumsum(widths)[:-1])
+        scale = np.repeat(np.float32([(part.mean() or 1) ** -0.5 for part in variances]), widths)
+        scaled = cls.fit(sample * scale, pca, whiten)
+        if scaled.mean is None or scaled.matrix is None:
+            return cls(np.zeros_like(scale), np.diag(scale))
+        return cls(scaled.mean / scale, scale[:, None] * scaled.matrix)
+
+    def with_scaled_places(self, projected: np.ndarray) -> tuple[Self, np.ndarray]:
+        """Give x, y and t each the mean variance of the projected descriptor's values.
+
+        As shares of the clip they have a variance of about 0.04, which hardly changes a distance
+        between whitened descriptors.
+
+        Args:
+            projected: (n, N + 3), a sample that this projection has been applied to.
+
+        Returns:
+            The new projection, and the sample as that projection gives it.
+        """
+        descriptor, place = np.split(projected.var(axis=0, dtype=float), [-PLACE])
+        ratio = np.divide(descriptor.mean() or 1, place, out=np.ones(PLACE), where=place > NOISE)
+        scale = np.sqrt(ratio).astype(np.float32)
+        return replace(self, place_scale=scale), _scale_places(projected, scale)
+
     def __call__(self, descriptors: np.ndarray) -> np.ndarray:
-        """(n, M) to (n, N). Any further columns, such as a feature's place, pass unchanged."""
-        if self.matrix is None:
+        """Project descriptors, (n, M), to (n, N). Any further columns, such as xyt, follow."""
+        if self.matrix is not None:
+            size = len(self.matrix)
+            projected = (descriptors[:, :size] - self.mean) @ self.matrix
+            extra = descriptors[:, size:]
+            descriptors = np.hstack([projected, extra]) if extra.shape[1] else projected
+        if self.place_scale is None:
             return descriptors
-        size = len(self.matrix)
-        projected = (descriptors[:, :size] - self.mean) @ self.matrix
-        extra = descriptors[:, size:]
-        return np.hstack([projected, extra]) if extra.shape[1] else projected
+        return _scale_places(descriptors, self.place_scale)
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        """The arguments that make it again."""
+        """The keyword arguments from which this projection can be made again."""
         return {name: array for name, array in vars(self).items() if array is not None}
+
+
+def _scale_places(rows: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    return np.hstack([rows[:, :-PLACE], rows[:, -PLACE:] * scale])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.encoding.pca import Projection
+from actionwords.encoding.pca import PLACE, Projection
 from actionwords.encoding.sample import Draw
 from actionwords.features.enough import NEARLY_ALL, check_enough
 from actionwords.stages.features import channel_of, levels_of, open_features
@@ -16,15 +16,20 @@ FEWEST = 1000  # descriptors, to fit a vocabulary on
 
 
 def run(output: Path, batch: Mapping[str, Pca]) -> None:
-    """The settings name the videos of one vocabulary set, and no others are read."""
+    """Fit each channel's projection on the videos of one vocabulary set, and read no others."""
     draws = {key: Draw(settings.samples, settings.seed) for key, settings in batch.items()}
     counts: dict[str, list[int]] = {key: [] for key in batch}
-    for video, every in open_features([settings.features for settings in batch.values()]):
+    widths: dict[str, list[int]] = {}
+    for video, all_levels in open_features([settings.features for settings in batch.values()]):
         for key, settings in batch.items():
-            channel, levels = channel_of(settings.features), levels_of(settings.features, every)
+            channel = channel_of(settings.features)
+            levels = levels_of(settings.features, all_levels)
             counts[key].append(channel.counts(levels, video)[0])
             for chunk in channel.rows(levels, video):
                 draws[key].add(chunk)
+            if settings.balance and key not in widths:
+                for stored in levels[0].chunks(video, channel.columns):
+                    widths[key] = [stored[name].shape[1] for name in channel.columns]
     with write_archive(output, "pca") as archive:
         for key, settings in batch.items():
             if not settings.stand_in:
@@ -33,7 +38,11 @@ def run(output: Path, batch: Mapping[str, Pca]) -> None:
                 rng = np.random.default_rng(settings.seed)
                 draws[key].add(rng.random((FEWEST, settings.stand_in), np.float32))
             sample = draws.pop(key).sample()
-            descriptors = sample[:, :-3] if settings.features.xyt else sample
-            projection = Projection.fit(descriptors, settings.pca, settings.whiten)
+            descriptors = sample[:, :-PLACE] if settings.features.xyt else sample
+            projection = (
+                Projection.fit_balanced(descriptors, widths[key], settings.pca, settings.whiten)
+                if key in widths
+                else Projection.fit(descriptors, settings.pca, settings.whiten)
+            )
             archive.add(projection.arrays, f"{key}/projection/")
             archive.add({"sample": projection(sample)}, f"{key}/")

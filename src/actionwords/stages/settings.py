@@ -197,6 +197,7 @@ class Pca(Settings):
         stand_in: if not 0, the run may go on with almost no descriptors, as when iDT takes the
             subject for the background. Random ones of this size then fill the sample, and the
             classifier finds that the source deserves no weight.
+        balance: whether the joined descriptors are brought to one scale before PCA.
     """
 
     stage, gives, batched = "pca", "projection", True
@@ -206,11 +207,17 @@ class Pca(Settings):
     samples: int
     seed: int
     stand_in: int = 0
+    balance: bool = False
 
 
 @dataclass(frozen=True)
 class Codebook(Settings):
-    """Fit a codebook on the first `samples` of a projected sample."""
+    """Fit a codebook on the first `samples` of a projected sample.
+
+    Attributes:
+        scale_places: whether xyt is brought to the scale of the descriptor. A Gaussian mixture
+            does not need that, since it learns a variance for each dimension.
+    """
 
     stage, gives = "codebook", "codebooks"
     projection: Input
@@ -218,6 +225,7 @@ class Codebook(Settings):
     words: int
     samples: int
     seed: int
+    scale_places: bool = False
 
 
 @dataclass(frozen=True)
