@@ -51,39 +51,26 @@ def _share(text: str) -> float:
     return value
 
 
+def _cores(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"{text} is not a positive whole number")
+    return int(text)
+
+
+def _role_and_heading(text: str) -> tuple[str, str]:
+    role, _, heading = text.partition("=")
+    if not heading:
+        raise argparse.ArgumentTypeError(f"{text} should look like start=HEADING")
+    return role, heading
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="actionwords", description="Action recognition in video.")
     parser.add_argument("--version", action="version", version=f"actionwords {__version__}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
 
-    add = commands.add_parser(
-        "train", help="test a method on labelled videos, and save its model"
-    ).add_argument
-    add(
-        "data",
-        type=Path,
-        help="a folder of classes, a list of videos or events, or a file of BORIS or ELAN",
-    )
-    add(
-        "--groups",
-        metavar="REGEX",
-        help=r"finds the subject or scene in a video's name: '^(mouse\d+)'",
-    )
-    add("--independent", action="store_true", help="no two videos share a subject or scene")
-    add(
-        "--method",
-        choices=["best", "motion", "fast"],
-        help="by default best, or motion without the extra `network`",
-    )
-    add(
-        "--videos",
-        type=Path,
-        metavar="FOLDER",
-        help="where the recordings of BORIS or ELAN lie here",
-    )
-    add("--point-events", type=float, metavar="SECONDS", help="how long each lasts; 0 skips them")
-    add("-o", "--output", type=Path, metavar="MODEL.npz", help="a copy of the model")
-    add("--show-jobs", action="store_true", help="print Snakemake's own output")
+    about = "test a method on labelled videos, and save its model"
+    _train_options(commands.add_parser("train", help=about))
 
     add = commands.add_parser("predict", help="label clips: CSV on standard output").add_argument
     add("model", type=Path, help="a file that `train` or the target `models` wrote")
@@ -136,6 +123,87 @@ def _parser() -> argparse.ArgumentParser:
     add("--boxes", type=Path, help="boxes around people, one line a frame")
     add("-o", "--output", type=Path, required=True, metavar="OUT.npz")
     return parser
+
+
+def _train_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of `train`. An option of the data is stored under its name in a study."""
+    add = parser.add_argument
+    add(
+        "data",
+        type=Path,
+        nargs="+",
+        metavar="DATA",
+        help="class folders, lists of clips or events, or files of BORIS, ELAN or DeepEthogram",
+    )
+    add(
+        "--method",
+        choices=["best", "motion", "fast"],
+        help="by default best, or motion without the extra `network`",
+    )
+    add("--network", metavar="NAME", help="a pretrained network: its name on the hub, or a folder")
+    add("-o", "--output", type=Path, metavar="MODEL.npz", help="a copy of the model")
+    add("-c", "--cores", type=_cores, help="how many cores to use; all by default")
+    add("-n", "--dry-run", action="store_true", help="only say what was read")
+    add("--show-jobs", action="store_true", help="print Snakemake's own output")
+
+    flag: dict[str, Any] = {"action": "store_true", "default": None}
+    add = parser.add_argument_group("subjects").add_argument
+    add(
+        "--groups",
+        dest="group_pattern",
+        metavar="REGEX",
+        help=r"finds the subject or scene in a video's name: '^(mouse\d+)'",
+    )
+    add("--independent", **flag, help="no two videos share a subject or scene")
+
+    add = parser.add_argument_group("labels and videos").add_argument
+    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
+    add("--multi-label", **flag, help="a clip may show several classes")
+    add("--partial", **flag, help="time that is not marked is unknown, and not background")
+    add("--point-events", type=float, metavar="SECONDS", help="how long each lasts; 0 skips them")
+    add(
+        "--crop",
+        type=int,
+        nargs=4,
+        metavar=("LEFT", "TOP", "WIDTH", "HEIGHT"),
+        help="use only this part of each frame, in pixels",
+    )
+
+    add = parser.add_argument_group("how the files are read").add_argument
+    add(
+        "--format",
+        choices=["folders", "csv", "boris", "elan", "deepethogram"],
+        help="by default, each file's or folder's format is recognised",
+    )
+    add(
+        "--column",
+        dest="columns",
+        type=_role_and_heading,
+        action="append",
+        metavar="ROLE=HEADING",
+        help="which column holds the path, label, group, split, start, end or duration",
+    )
+    add(
+        "--ignore-column",
+        dest="ignore_columns",
+        action="append",
+        metavar="HEADING",
+        help="a column that holds neither times nor subjects, whatever it looks like",
+    )
+    add("--videos", metavar="FOLDER", help="where the videos of an annotation tool's files lie")
+    add("--tiers", action="append", metavar="NAME", help="an ELAN tier to read; may be repeated")
+    add(
+        "--observations",
+        action="append",
+        metavar="PATTERN",
+        help="the BORIS observations to read, such as '*_anna'; may be repeated",
+    )
+    add(
+        "--time-offset",
+        type=float,
+        metavar="SECONDS",
+        help="the time offset of BORIS observations whose export states none",
+    )
 
 
 def _model_options(add: Callable[..., object]) -> None:

@@ -54,8 +54,21 @@ $defs:
     additionalProperties: false
     required: [format]
     properties:
-      format: {enum: [csv, folders, boris, elan, deepethogram, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
-      path: {type: string}
+      format: {enum: [csv, folders, boris, elan, deepethogram, mixed, demo, hmdb51, ucf101, ucf50, hollywood2, kth, jhmdb, ut-interaction]}
+      path: {description: "a path, or a list of different paths", type: [string, array], items: {type: string}, uniqueItems: true, minItems: 1}
+      columns:
+        type: object
+        additionalProperties: false
+        properties:
+          path: {type: string}
+          label: {type: string}
+          group: {type: string}
+          split: {type: string}
+          start: {type: string}
+          end: {type: string}
+          duration: {type: string}
+      ignore_columns: {$ref: "#/$defs/some"}
+      ignore: {$ref: "#/$defs/some"}
       group_pattern: {type: string}
       independent: {type: boolean}
       multi_label: {type: boolean}
@@ -99,7 +112,7 @@ $defs:
       credit: {type: string}
       shards: {$ref: "#/$defs/count"}
       max_descriptors_per_video: {$ref: "#/$defs/limit"}
-    if: {required: [format], properties: {format: {enum: [csv, folders, boris, elan, deepethogram]}}}
+    if: {required: [format], properties: {format: {enum: [csv, folders, boris, elan, deepethogram, mixed]}}}
     then: {required: [path]}
 
   experiment:

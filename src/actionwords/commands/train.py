@@ -1,153 +1,126 @@
-"""The command `actionwords train`: it writes a study, and runs that."""
+"""The command `actionwords train`: it checks the data, writes a study, and runs that study."""
 
-import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from actionwords.commands.run import SNAKEMAKE, follow
-from actionwords.datasets.formats.boris import is_header
-from actionwords.datasets.own import list_own
-from actionwords.digests import digest
+from actionwords.commands.training import saved_models, study_file
+from actionwords.commands.training.summary import summarise
+from actionwords.datasets.inputs import inputs_of
+from actionwords.datasets.own import OwnData
+from actionwords.datasets.source import MIXED, Source
 from actionwords.errors import InputError
-from actionwords.features.weights import is_installed
-from actionwords.model_format import KIND, VERSION
-from actionwords.storage import Archive, whole, write_text
-from actionwords.study.dataset import read_dataset
-from actionwords.table import read_table
-
-HEADER = """\
-# Written by `actionwords train` ({stamp}). To go on from here, edit it and run:
-#   actionwords run all models --configfile {file}
-"""
+from actionwords.features.weights import is_installed, locate, require_extra
+from actionwords.plan.plan import Plan
+from actionwords.runs.record import Record
+from actionwords.stages.download import checked_manifest
+from actionwords.stages.settings import Download
+from actionwords.study.config import read_study
 
 
 def train(
-    data: Path,
-    groups: str | None,
-    independent: bool,
+    data: Sequence[Path],
     method: str | None,
+    network: str | None,
     output: Path | None,
+    cores: int | None,
     show_jobs: bool,
-    videos: Path | None,
-    point_events: float | None,
+    dry_run: bool,
+    **options: Any,
 ) -> None:
-    """Test a method on held-out videos, and train a model on all of them."""
-    given: dict[str, Any] = {
-        "group_pattern": groups,
-        "independent": independent or None,
-        "point_events": point_events,
-    }
-    given = {
-        name: value
-        for name, value in {**given, "videos": videos and str(videos)}.items()
-        if value is not None
-    }
-    (dataset, recordings), name = _dataset(data, given), _name(data)
-    if output:
-        _check_output(output)
-    why = ""
-    if not method:
-        method = "best" if is_installed() else "motion"
-        why = ", since the extra `network` is " + (
-            "installed" if is_installed() else "not installed"
-        )
-    file = Path(f"{name}.yaml")
-    _write(file, {"datasets": {name: dataset}, "experiments": {method: {"from": method}}})
-    print(f"Method: {method}{why}. The study is {file}.", flush=True)
+    """Test a method on held-out videos, and train a model on all of the videos.
 
-    command = [*SNAKEMAKE, "all", "models", "--configfile", str(file)]
-    if not show_jobs:
-        follow(command)
-    elif status := subprocess.call(command):
-        sys.exit(status)
-    model = _model(name, method)
+    Args:
+        options: the settings of the data set, under their names in a study.
+    """
+    name, reason = study_file.study_name(data[0]), ""
+    if not method:
+        method = "best" if is_installed() or network else "motion"
+        installed = "installed" if is_installed() else "not installed"
+        reason = "" if network else f", since the extra `network` is {installed}"
+    experiment = {"from": method} | ({"network": network} if network else {})
+    study = {"datasets": {name: _dataset(data, options)}, "experiments": {method: experiment}}
+    source = read_study({"study": name, **study}).datasets[name].source
+    _describe(source)
+    if dry_run:
+        return
     if output:
-        with whole(output) as partial:
-            shutil.copy(model, partial)
+        saved_models.check_output(output, name)
+
+    file = Path(f"{name}.yaml")
+    with study_file.exclusive(file):
+        study = study_file.with_earlier_methods(file, study)
+        _check(file, study)
+        # The command is not refused from here on, and only now does it change the user's files.
+        study_file.write_study(file, study)
+        print(f"Method: {method}{reason}. The study is {file}.", flush=True)
+        with saved_models.keeping_earlier_models(name):
+            _run(file, cores, show_jobs)
+        model = saved_models.model_path(name, method)
+        if output:
+            saved_models.check_output(output, name)  # a file may have appeared during the run
+            saved_models.copy_model(model, output)
     saved = shlex.quote(str(output or model))
-    use = f"detect {saved} VIDEO -o FOLDER" if recordings else f"predict {saved} FOLDER"
+    use = f"detect {saved} VIDEO -o FOLDER" if source.recordings else f"predict {saved} FOLDER"
     print(f"For new videos: actionwords {use}")
 
 
-def _dataset(data: Path, given: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    """Its settings, once its videos can be listed and kept apart; and whether they have bouts."""
-    if not data.exists():
-        raise InputError(f"{data} does not exist.")
+def _dataset(data: Sequence[Path], options: dict[str, Any]) -> dict[str, Any]:
+    """Turn the command's arguments into the settings of a data set."""
+    given = {key: value for key, value in options.items() if value is not None}
     if "group_pattern" in given and "independent" in given:
         raise InputError("Give either --groups or --independent.")
     try:
         re.compile(given.get("group_pattern", ""))
     except re.error as error:
         raise InputError(f"--groups is no regular expression: {error}.") from None
-    settings = {"format": _format(data), "path": str(data), **given}
-    source = read_dataset("", settings).source
-    videos = list_own(replace(source, multi_label=True))
-    if not (source.recordings or source.independent or videos[0].group or videos[0].roles):
-        raise InputError(
-            "Videos of one subject or scene must not be both trained and tested on, or the score "
-            "would flatter. Give --groups with a pattern that finds the subject in a name such as "
-            f"{Path(videos[0].id).name}, for instance '^([^_]+)'; or, if no two videos share one, "
-            "give --independent."
-        )
-    if not source.recordings and any(len(video.labels) > 1 for video in videos):
-        settings["multi_label"] = True
-    return settings, source.recordings
+    if "columns" in given:
+        given["columns"] = dict(given["columns"])
+    if missing := [path for path in data if not path.exists()]:
+        raise InputError(f"{missing[0]} does not exist.")
+    paths = list(dict.fromkeys(map(str, data)))
+    if "format" not in given:
+        source = replace(Source(MIXED, paths[0], more_paths=paths[1:]), **given)
+        formats = {format for _, format in inputs_of(source)}
+        given["format"] = formats.pop() if len(formats) == 1 else MIXED
+    return {"format": given["format"], "path": paths if len(paths) > 1 else paths[0], **given}
 
 
-def _format(data: Path) -> str:
-    if data.suffix.lower() == ".eaf" or (data.is_dir() and any(data.rglob("*.eaf"))):
-        return "elan"
-    return "folders" if data.is_dir() else "boris" if read_table(data, is_header) else "csv"
+def _describe(source: Source) -> None:
+    """Print what the data holds, and refuse data in which a subject could leak into the test."""
+    data = OwnData(source)
+    print(*summarise(data), sep="\n", flush=True)
+    for remark in data.check_groups():
+        print(f"  Note: {remark}", flush=True)
 
 
-def _name(data: Path) -> str:
-    whole_path = Path(os.path.abspath(data))
-    name = whole_path.name if data.is_dir() else whole_path.stem
-    return re.sub(r"[^\w+-]+", "_", name).strip("_+-")[:60] or "videos"
+def _check(file: Path, settings: dict[str, Any]) -> None:
+    """Make the workflow's own checks before the study file is written.
+
+    The check of the videos stores what it has decoded, so the workflow does not decode again.
+    """
+    study = read_study({"study": file.stem, **settings})
+    study.origin = study.origin._replace(owner=file.absolute())
+    plan = Plan(study)
+    Record(plan)  # refuses a name whose reports belong to another study
+    for network in {recipe.network for _, recipe in study.models.values() if recipe.network}:
+        require_extra()
+        locate(network)
+    download = plan.download(file.stem).settings
+    assert isinstance(download, Download)
+    checked_manifest(download, Path("results"))
 
 
-def _check_output(output: Path) -> None:
-    if output.suffix != ".npz":
-        raise InputError(f"The model's name must end in .npz, and {output} does not.")
-    try:
-        if output.exists():
-            with Archive(output, KIND, VERSION):
-                pass
-    except InputError:
-        raise InputError(f"{output} exists, and is no model. Name another.") from None
-
-
-def _write(file: Path, study: dict[str, Any]) -> None:
-    """It replaces only an unedited study of the same videos, which the stamp tells."""
-    if file.exists():
-        earlier = file.read_text(encoding="utf-8", errors="replace").split("\n", 2)[-1]
-        if digest(earlier) not in file.read_text(encoding="utf-8", errors="replace"):
-            raise InputError(
-                f"{file} is a study of your own, and stays as it is. To run it: "
-                f"actionwords run all models --configfile {shlex.quote(str(file))}"
-            )
-        before = yaml.safe_load(earlier)
-        [(name, now)], [then] = study["datasets"].items(), before["datasets"].values()
-        if os.path.realpath(then["path"]) != os.path.realpath(now["path"]):
-            raise InputError(f"{file} is the study of {then['path']}. Train in another directory.")
-        # An earlier method stays beside this one, so that its model does too.
-        built = {
-            n: e
-            for n, e in before["experiments"].items()
-            if then == now and _model(name, n).exists()
-        }
-        study = {**study, "experiments": built | study["experiments"]}
-    body = yaml.safe_dump(study, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    write_text(file, HEADER.format(stamp=digest(body), file=shlex.quote(str(file))) + body)
-
-
-def _model(name: str, method: str) -> Path:
-    return Path("reports", name, "models", f"{name}-{method}.npz")
+def _run(file: Path, cores: int | None, show_jobs: bool) -> None:
+    command = [*SNAKEMAKE, "all", "models", "--configfile", str(file)]
+    command += ["--cores", str(cores)] if cores else []
+    if not show_jobs:
+        follow(command)
+    elif status := subprocess.call(command):
+        sys.exit(status)

@@ -75,7 +75,7 @@ def examine(
     for i, video in enumerate(videos if source.recordings else ()):
         if (probed := probes.get(video.id)) and probed.rate:
             videos[i], late = within_recording(
-                video, probed.seconds or probed.decoded / probed.rate
+                video, probed.seconds or probed.decoded / probed.rate, probed.rate
             )
             found["late"] += late
         elif probed:

@@ -1,5 +1,6 @@
 """The protocols: given splits, leaving groups out, and 5-fold cross-validation."""
 
+import shlex
 import warnings
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -18,7 +19,7 @@ MOST_GROUPS = 25
 
 
 def given_splits(videos: list[Video]) -> Manifest:
-    """One fold for each of the videos' roles."""
+    """Make one fold for each split that the videos' roles describe."""
 
     def having(split: int, role: str) -> list[int]:
         return [i for i, video in enumerate(videos) if video.roles[split] == role]
@@ -29,13 +30,13 @@ def given_splits(videos: list[Video]) -> Manifest:
 
 
 def leave_one_group_out(videos: list[Video]) -> Manifest:
-    """One fold for each group."""
+    """Make one fold for each group, which tests that group."""
     names, groups = np.unique([str(video.group) for video in videos], return_inverse=True)
     return _cross_validation(videos, groups, f"leave one of {len(names)} groups out")
 
 
 def leave_one_sequence_out(videos: list[Video]) -> Manifest:
-    """UT-Interaction's: a group such as `set1/03` is tested after training on its own set."""
+    """Make UT-Interaction's folds: `set1/03` is tested after training on the rest of set 1."""
     sets = np.array([str(video.group).split("/")[0] for video in videos])
     whole = leave_one_group_out(videos).folds
     folds = [Fold([i for i in f.train if sets[i] == sets[f.test[0]]], f.test) for f in whole]
@@ -45,7 +46,7 @@ def leave_one_sequence_out(videos: list[Video]) -> Manifest:
 
 
 def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
-    """The protocol that a user's columns call for. Identical files stay in one fold."""
+    """Choose the protocol for a user's clips. Identical files stay in one fold."""
     if videos[0].roles:
         return given_splits(videos)
     if videos[0].group:
@@ -73,7 +74,10 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
 
 
 def recordings_protocol(videos: list[Video], seed: int) -> Manifest:
-    """A given split, or up to five folds of whole groups. A recording without one is its own."""
+    """Use the given split of recordings, or else make up to five folds of whole groups.
+
+    A recording without a group is a group of its own.
+    """
     if videos[0].roles:
         return given_splits(videos)
     kind = "groups" if videos[0].group else "recordings"
@@ -94,7 +98,7 @@ def recordings_protocol(videos: list[Video], seed: int) -> Manifest:
 
 
 def leaks(videos: list[Video]) -> list[InputError]:
-    """Groups and copies on both sides of a user's split, and copies whose labels differ."""
+    """Find groups and copies on both sides of a user's split, and copies whose labels differ."""
     groups, files = defaultdict(list), defaultdict(list)
     for video in videos:
         groups[video.group].append(video)
@@ -124,7 +128,7 @@ def leaks(videos: list[Video]) -> list[InputError]:
 
 
 def problems(manifest: Manifest) -> list[InputError]:
-    """Why some fold could not be trained or scored."""
+    """Find the reasons why some fold could not be trained or scored."""
     if not manifest.classes and manifest.recordings:
         return [InputError("No bout has a label.")]
     if len(manifest.classes) < 2 - manifest.recordings:
@@ -139,8 +143,10 @@ def problems(manifest: Manifest) -> list[InputError]:
     classes = np.array(manifest.classes)
     if absent := classes[(shares == 0).any(axis=0)].tolist():
         what = f"classes are too small for the protocol ({manifest.protocol})"
+        ignoring = " ".join(f"--ignore {shlex.quote(name)}" for name in absent[:3])
         advice = (
-            "Some fold has no training video of them: add videos of other groups, or drop them."
+            "A class cannot be learned while all of its videos are held out. Label it in videos "
+            f"of another group, or leave it out with {ignoring} (the setting `ignore`)."
         )
         return [InputError.listing(what, absent, advice)]
     if not manifest.recordings and (always := classes[(shares == 1).any(axis=0)].tolist()):
@@ -149,7 +155,7 @@ def problems(manifest: Manifest) -> list[InputError]:
 
 
 def _one_group_of_each_class(videos: list[Video]) -> Manifest | None:
-    """If no group has two classes, folds that hold out groups of all classes together.
+    """If no group has two classes, make folds that hold out groups of all classes together.
 
     Leaving out one such group would make its class the rarest in training, and scores fall below
     chance.
@@ -174,5 +180,5 @@ def _join_groups_that_share_files(videos: list[Video]) -> list[Video]:
     _, file = np.unique([video.content for video in videos], return_inverse=True)
     holds = coo_array((np.ones(len(videos)), (group, file)))
     _, part = connected_components(holds @ holds.T)
-    joined = ["+".join(names[part == each]) for each in part]
+    joined = ["+".join(names[part == component]) for component in part]
     return [replace(video, group=joined[i]) for video, i in zip(videos, group, strict=True)]

@@ -1,134 +1,113 @@
-"""Videos in a user's list: a table with a header, or lines of a path and a label."""
+"""Reads a user's list of clips or events: a table with a header, or lines of path and label."""
 
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
-from actionwords.datasets.events import Event, seconds
+from actionwords.datasets.columns import (
+    TIME_ROLES,
+    Table,
+    assign_columns,
+    columns_called,
+    is_header,
+)
+from actionwords.datasets.events import Event
 from actionwords.datasets.folders import FEATURE_SUFFIXES, VIDEO_SUFFIXES
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.source import Source
 from actionwords.datasets.splits import SPLITS
+from actionwords.datasets.unused_columns import refuse_unread_times
 from actionwords.errors import InputError
 from actionwords.table import Row, read_table, read_text
 
-#: Other names for each column, which count where its own is absent.
-COLUMNS = {
-    "path": "file|file ?(name|path)|video|video (file|name|path)|clip",
-    "label": "class|class name|action|activity|behaviou?r|category",
-    "group": "(subject|participant|animal|individual|performer)( ?id)?",
-    "split": "subset|partition",
-}
-_TIME = r"(time |frame |t )?({})( ?(time|frame|sec|m?s)\w*)*"
-TIMES = {"start": _TIME.format("start|begin|onset"), "end": _TIME.format("end|stop")}
 FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b", re.IGNORECASE)
 
 
-def read_list(file: Path, multi_label: bool, own_groups: bool) -> list[Video]:
-    """The videos, with their split's name as their role.
-
-    Args:
-        own_groups: groups come from elsewhere, so that only a column named `group` is one.
-    """
-    videos: dict[str, Video] = {}
-    for line, row in _records(file, own_groups):
-        where = f"{file}, line {line}"
-        # Only a multi-label video may show none of the classes.
-        video = _video(file, where, row, {"label", *TIMES} if multi_label else set(TIMES))
-        name, path = video.id, video.path
-        earlier = videos.get(path, video)
-        if (earlier.group, earlier.roles) != (video.group, video.roles):
-            raise InputError(f"{where}: {name} is listed before with another group or split.")
-        labels = sorted({*earlier.labels, *video.labels})
-        if len(labels) > 1 and not multi_label:
-            raise InputError(
-                f"{where}: {name} is labelled both '{labels[0]}' and '{labels[1]}'. "
-                "Correct that, or set `multi_label: true`."
-            )
-        videos[path] = replace(earlier, labels=labels)
-    if not videos:
+def open_list(file: Path, source: Source) -> Table:
+    """Read a list's cells, and decide what each column means."""
+    found = read_table(file, lambda cells: is_header(cells, source.columns))
+    header, rows = found or (["path", "label"], _without_header(file))
+    if not rows:
         raise InputError(f"{file} lists no videos.")
-    return list(videos.values())
-
-
-def has_times(file: Path) -> bool:
-    """Whether a list marks parts of its videos, and so is one of events in recordings."""
-    return any(row.get("start") or row.get("end") for _, row in _records(file, True))
-
-
-def read_events(file: Path, own_groups: bool) -> Iterator[Event]:
-    """A row for each bout. One with a path alone lists a recording that is all background."""
-    for line, row in _records(file, own_groups):
-        video = _video(file, where := f"{file}, line {line}", row, {"label", *TIMES})
-        if not any(row.get(name) for name in ("label", *TIMES)):
-            yield Event(where, video, "")
-        elif lacking := [name for name in TIMES if not row.get(name)]:
-            raise InputError(f"{where}: it has no {lacking[0]}, and each bout needs one.")
-        else:
-            yield Event(where, video, row["label"], *(seconds(row[name], where) for name in TIMES))
-
-
-def _video(file: Path, where: str, row: dict[str, str], optional: set[str]) -> Video:
-    if empty := [name for name in row if not row[name] and name not in optional]:
-        raise InputError(f"{where}: the {empty[0]} is empty.")
-    roles = [row["split"].lower()] if "split" in row else []
-    if roles and roles[0] not in SPLITS:
-        raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")
-    if "\0" in row["path"]:
-        raise InputError(f"{where}: the path holds a null character.")
-    name = os.path.normpath(row["path"].replace("\\", "/"))
-    path = os.path.abspath(file.parent / os.path.expanduser(name))
-    return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
-
-
-def _records(file: Path, own_groups: bool) -> Iterator[tuple[int, dict[str, str]]]:
-    """Line numbers, and the cells of the columns that we know."""
-    table = read_table(file, lambda cells: all(_named(cells, name) for name in ("path", "label")))
-    header, rows = table or (["path", "label"], _without_header(file))
-    columns = {}
-    for name in (*COLUMNS, *TIMES):
-        found = _named(header, name)
-        if name == "group" and own_groups and "group" not in map(_plain, header):
-            continue
-        if len(found) > 1:
-            first, second = (header[i] for i in found[:2])
-            raise InputError(
-                f"{file} has two columns for the {name}, '{first}' and '{second}'. "
-                f"Name only the one that you mean '{name}'."
-            )
-        if found:
-            columns[name] = found[0]
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(
                 f"{file}, line {line}: more cells than the header has. "
                 "Put quotes around a name that holds the separator."
             )
-        cells = cells + [""] * len(header)
-        _check_quotes(file, line, cells, columns["path"], len(header))
-        for heading in (header[i] for name, i in columns.items() if name in TIMES and cells[i]):
-            if re.search(r"frame|ms\b", _plain(heading)):
-                raise InputError(
-                    f"{file}, line {line}: give '{heading}' in seconds, or as h:mm:ss.s."
-                )
-        yield line, {name: cells[i] for name, i in columns.items()}
-
-
-def _plain(heading: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", heading.lower()))
-
-
-def _named(header: list[str], column: str) -> list[int]:
-    names = list(map(_plain, header))
-    own = [i for i, name in enumerate(names) if name == column]
-    return own or [
-        i for i, name in enumerate(names) if re.fullmatch((COLUMNS | TIMES)[column], name)
+    # Tables that were joined end to end repeat their header.
+    rows = [
+        (line, cells + [""] * (len(header) - len(cells))) for line, cells in rows if cells != header
     ]
+    dismissed = {i for name in source.ignore_columns for i in columns_called(header, name)}
+    table = Table(file, header, rows, dismissed=dismissed)
+    assign_columns(table, source.columns, has_group_pattern=bool(source.group_pattern))
+    for line, cells in rows:
+        _check_quotes(file, line, cells, table.columns["path"], len(header))
+    if not table.has_times:
+        refuse_unread_times(table, video_paths(table))
+    return table
+
+
+def video_paths(table: Table) -> list[str]:
+    """Return the absolute path of each row's video."""
+    return [_locate(table.file, cell)[1] for cell in table.cells(table.columns["path"])]
+
+
+def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
+    """Yield each row's place and its clip. The clip's role is the name of its split."""
+    for where, row in _records(table):
+        # Only a multi-label clip may show none of the classes.
+        yield where, _video(table.file, where, row, needs_label=not multi_label)
+
+
+def read_events(table: Table) -> Iterator[Event]:
+    """Yield an event for each row. A row with only a path is a recording that is all background."""
+    roles = ("start", "duration" if "duration" in table.columns else "end")
+    for where, row in _records(table):
+        video = _video(table.file, where, row, needs_label=False)
+        if not any(row.get(role) for role in ("label", *roles)):
+            yield Event(where, video, "")
+        elif lacking := [role for role in roles if not row.get(role)]:
+            advice = f" Name its column with --column {lacking[0]}=HEADING (the setting `columns`)."
+            raise InputError(
+                f"{where}: the row has no {lacking[0]}, and each bout needs one."
+                + advice * (lacking[0] not in row)
+            )
+        else:
+            start, ending = (table.read_time(role, row[role], where) for role in roles)
+            end = round(start + ending, 9) if "duration" in roles else ending
+            yield Event(where, video, row["label"], start, end)
+
+
+def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row's place, and its cells by their role."""
+    for line, cells in table.rows:
+        yield f"{table.file}, line {line}", {role: cells[i] for role, i in table.columns.items()}
+
+
+def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Video:
+    optional = TIME_ROLES if needs_label else ("label", *TIME_ROLES)
+    if empty := [role for role in row if not row[role] and role not in optional]:
+        raise InputError(f"{where}: the {empty[0]} is empty.")
+    roles = [row["split"].lower()] if "split" in row else []
+    if roles and roles[0] not in SPLITS:
+        raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")
+    name, path = _locate(file, row["path"])
+    return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
+
+
+def _locate(file: Path, cell: str) -> tuple[str, str]:
+    """Return the name and the absolute path of the video that a cell of the list names."""
+    if "\0" in cell:
+        raise InputError(f"{file}: the path {cell!r:.80} holds a null character.")
+    name = os.path.normpath(cell.replace("\\", "/"))
+    return name, os.path.abspath(file.parent / os.path.expanduser(name))
 
 
 def _check_quotes(file: Path, line: int, cells: list[str], path: int, columns: int) -> None:
-    """A cell may have several lines, but not the rows that a stray quote has swallowed."""
+    """Refuse a cell that has swallowed the following rows because of a stray quote."""
     for later in (part for cell in cells for part in cell.splitlines()[1:]):
         parts = re.split(r"[,;\t]", later)
         if len(parts) > max(path, 1) and (FILE.search(later) or len(parts) >= columns - 1 > 1):
@@ -139,7 +118,7 @@ def _check_quotes(file: Path, line: int, cells: list[str], path: int, columns: i
 
 
 def _without_header(file: Path) -> list[Row]:
-    """Lines of a path and a label, with a separator or a space between them."""
+    """Read lines that each hold a path and a label, with a separator or a space between them."""
     lines = [] if file.suffix.lower().startswith(".xls") else read_text(file).splitlines()
     rows = [
         (number, [cell.strip() for cell in _pair(line.strip())])
@@ -147,7 +126,11 @@ def _without_header(file: Path) -> list[Row]:
         if line.strip()
     ]
     if not rows or not (FILE.search(first := rows[0][1][0]) or os.path.isdir(file.parent / first)):
-        raise InputError(f"{file} needs a header row: path,label and optionally group and split.")
+        raise InputError(
+            f"{file} needs a header row: path,label and optionally start, end, group and split. If "
+            "its headings are others, give --column path=HEADING and --column label=HEADING (the "
+            "setting `columns`)."
+        )
     for number, cells in rows:
         if len(cells) != 2 or re.search(rf"{FILE.pattern}[\s,;]", cells[0], re.IGNORECASE):
             raise InputError(
@@ -158,6 +141,7 @@ def _without_header(file: Path) -> list[Row]:
 
 
 def _pair(line: str) -> list[str]:
+    """Split a line into its path and its label."""
     separated = re.fullmatch(r'"?(.+?)"?\s*[,;\t]\s*"?([^,;\t]*?)"?', line)
     if separated and not FILE.search(separated[2]):
         return list(separated.groups())

@@ -26,6 +26,7 @@ def listing(source: Source, videos: list[Video] | None = None) -> str:
                 video.group,
                 video.roles,
                 video.bouts,
+                video.partial,
                 stamp(video.path),
             )
             for video in videos or list_own(source)

@@ -1,75 +1,189 @@
-"""A user's own videos, from a list or from folders."""
+"""Reads a user's own videos from lists, folders and the files of annotation tools."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from actionwords.datasets.events import Event, recordings
+from actionwords.datasets import groups
+from actionwords.datasets.columns import columns_called
+from actionwords.datasets.events import Event, as_recording, refuse_absurd_bouts
 from actionwords.datasets.folders import read_folders
 from actionwords.datasets.formats.annotations import read_annotation
-from actionwords.datasets.listed import read_events, read_list
+from actionwords.datasets.inputs import Input, inputs_of
+from actionwords.datasets.listed import open_list, read_clips, read_events, video_paths
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.merging import merge_rows, named_from_common_folder, refuse_double_coding
 from actionwords.datasets.source import ANNOTATIONS, Source
 from actionwords.datasets.splits import with_roles
-from actionwords.errors import InputError
+from actionwords.datasets.unused_columns import subject_columns
+from actionwords.errors import InputError, require
+
+
+class OwnData:
+    """The videos of a data set in one of OWN_FORMATS, and how they were read. None is decoded.
+
+    Attributes:
+        videos: sorted by id.
+        inputs: the files and folders that were read, with their formats.
+        tables: the inputs that are plain tables, with the columns that were used.
+        ungrouped: the videos whose subject is named by neither a column nor the pattern.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.inputs = source, inputs_of(source)
+        self.tables = {
+            path: open_list(path, source) for path, format in self.inputs if format == "csv"
+        }
+        self._check_named_columns()
+        self._labels_seen: set[str] = set()
+        #: The place, input and name of the observation in which a tool's file has each video.
+        self._observations: dict[str, tuple[str, Input, str]] = {}
+        videos = self._read_inputs()
+        self._from_pattern: list[Video] = []
+        self.ungrouped: list[Video] = []
+        self.videos = self._with_groups(sorted(with_roles(videos), key=lambda video: video.id))
+        _check_spelling("labels", (label for video in videos for label in video.labels))
+        _check_spelling("groups", (video.group for video in self.videos if video.group))
+
+    def check_groups(self) -> list[str]:
+        """Refuse the data if a subject could be both trained and tested on, and return remarks."""
+        columns = [
+            column
+            for table in self.tables.values()
+            for column in subject_columns(table, video_paths(table))
+        ]
+        groups.require_groups(self.ungrouped, columns, self.source)
+        groups.refuse_idle_pattern(self._from_pattern, self.source)
+        return groups.check_subject_columns(self.videos, columns, has_groups=not self.ungrouped)
+
+    def _check_named_columns(self) -> None:
+        """Refuse a heading in the settings that no table has."""
+        headers = [table.header for table in self.tables.values()]
+        for name in (*self.source.columns.values(), *self.source.ignore_columns):
+            if not any(columns_called(header, name) for header in headers):
+                require(name, (heading for header in headers for heading in header), "column")
+
+    def _read_inputs(self) -> list[Video]:
+        """Read all inputs, and return one entry for each video."""
+        source, rows = self.source, list[tuple[str, Video]]()
+        one_label = not (source.recordings or source.multi_label)
+        for given in self.inputs:
+            own = self._recordings(given) if source.recordings else self._clips(given)
+            merged = merge_rows(own, one_label)
+            refuse_absurd_bouts(video for _, video in merged)
+            refuse_double_coding((video for _, video in rows), (video for _, video in merged))
+            rows += merged
+        for name in source.ignore:
+            require(_as_seen(name), sorted(self._labels_seen), "class that could be ignored")
+        videos = [video for _, video in merge_rows(rows, one_label)]
+        if not videos:
+            raise InputError(f"{source.path} lists no videos, apart from any that are ignored.")
+        if (
+            len(self.inputs) > 1
+            or len({video.id for video in videos}) < len(videos)
+            or (self._observations and any(os.path.isabs(video.id) for video in videos))
+        ):
+            return named_from_common_folder(videos)
+        return videos
+
+    def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
+        """Yield the place and the clip of each row, except for clips of ignored classes."""
+        source = self.source
+        if given.format == "csv":
+            rows = read_clips(self.tables[given.path], source.multi_label)
+        else:
+            clips = read_folders(given.path, bool(source.precomputed))
+            rows = ((str(given.path), clip) for clip in clips)
+        for where, clip in rows:
+            labels = list(filter(None, map(self._kept_label, clip.labels)))
+            if labels or source.multi_label:
+                yield where, replace(clip, labels=labels, group=_as_seen(clip.group or ""))
+
+    def _recordings(self, given: Input) -> Iterator[tuple[str, Video]]:
+        """Yield the place of each event, and its recording. An ignored class is background."""
+        table = self.tables.get(given.path)
+        if given.format in ANNOTATIONS:
+            events: Iterable[Event] = read_annotation(given.path, given.format, self.source)
+        elif table and (table.has_times or not table.filled_cells(table.columns["label"])):
+            events = read_events(table)
+        else:
+            raise InputError(
+                f"{given.path} holds clips without start and end times, and the other files hold "
+                "events in long recordings. Train on one kind at a time."
+            )
+        if not (events := list(events)):
+            raise InputError(f"{given.path} holds no events.")
+        for event in events:
+            event = event._replace(label=self._kept_label(event.label))
+            video = as_recording(event, self.source.point_events)
+            if not table:
+                self._note_observation(event, given)
+            yield event.where, replace(video, group=_as_seen(video.group or "") if table else None)
+
+    def _kept_label(self, label: str) -> str:
+        """Return a label as it looks on screen, or "" if its class is ignored."""
+        label = _as_seen(label)
+        self._labels_seen.update([label] if label else [])
+        return "" if label in map(_as_seen, self.source.ignore) else label
+
+    def _note_observation(self, event: Event, given: Input) -> None:
+        name = event.video.group or event.video.id
+        where, _, before = self._observations.setdefault(
+            event.video.path, (event.where, given, name)
+        )
+        if before != name:
+            raise InputError(
+                f"{event.where}: {event.video.id} is annotated in '{name}', and also in "
+                f"'{before}' ({where}). Give only one annotation of each recording."
+            )
+
+    def _with_groups(self, videos: list[Video]) -> list[Video]:
+        """Give each video the group of its column, or else of the pattern or its observation."""
+        pattern = self.source.group_pattern
+        if pattern and all(video.group for video in videos):
+            raise InputError(
+                "The table has a group column, so leave out --groups (`group_pattern`), or give "
+                "--ignore-column with that column's heading (`ignore_columns`)."
+            )
+        # Either all videos have a group or none has.
+        needs_group = bool(self._observations) or any(video.group for video in videos)
+        grouped = []
+        for video in videos:
+            _, given, observation = self._observations.get(video.path, ("", None, None))
+            if video.group:
+                grouped.append(video)
+            elif pattern:
+                group = _as_seen(groups.group_by_pattern(pattern, video, observation))
+                grouped.append(replace(video, group=group))
+                self._from_pattern.append(grouped[-1])
+            else:
+                if given and len(self.inputs) > 1:  # two files may use the same name
+                    observation = f"{observation} (file {self.inputs.index(given) + 1})"
+                group = _as_seen(observation or video.id)
+                grouped.append(replace(video, group=group if needs_group else None))
+                self.ungrouped.append(grouped[-1])
+        return grouped
 
 
 def list_own(source: Source) -> list[Video]:
-    """The videos of a data set in one of OWN_FORMATS, sorted by id. None is decoded."""
-    path, pattern = Path(source.path or ""), source.group_pattern
-    if source.recordings:
-        videos = recordings(_events(source), source)
-    elif source.format == "csv":
-        videos = read_list(path, source.multi_label, own_groups=bool(pattern))
-    else:
-        videos = read_folders(path, bool(source.precomputed))
-    if pattern and source.format in ANNOTATIONS:
-        videos = [replace(video, group=None) for video in videos]
-    videos = [
-        replace(
-            video,
-            labels=sorted(set(map(_as_seen, video.labels))),
-            bouts=[[_as_seen(label), *rest] for label, *rest in video.bouts],
-            group=_as_seen(_group(video, pattern) if pattern else video.group or "") or None,
-        )
-        for video in with_roles(videos)
-    ]
-    _check_spelling(path, "labels", (label for video in videos for label in video.labels))
-    _check_spelling(path, "groups", (video.group for video in videos if video.group))
-    return sorted(videos, key=lambda video: video.id)
-
-
-def _events(source: Source) -> Iterator[Event]:
-    path = Path(source.path or "")
-    if source.format == "csv":
-        yield from read_events(path, own_groups=bool(source.group_pattern))
-        return
-    yield from read_annotation(path, source.format, source)
+    """Return the videos of a data set in one of OWN_FORMATS, sorted by id."""
+    return OwnData(source).videos
 
 
 def _as_seen(name: str) -> str:
-    """What looks the same is the same."""
+    """Normalise a name, so that names which look the same are equal."""
     visible = re.sub("[\u200b\u2060\ufeff\xad]", "", name)
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
-def _check_spelling(path: Path, what: str, names: Iterable[str]) -> None:
+def _check_spelling(what: str, names: Iterable[str]) -> None:
+    """Refuse names that differ only in case, because they may or may not mean the same."""
     spellings = defaultdict(set)
     for name in names:
         spellings[name.casefold()].add(name)
-    if twins := [" and ".join(sorted(each)) for each in spellings.values() if len(each) > 1]:
+    if twins := [" and ".join(sorted(same)) for same in spellings.values() if len(same) > 1]:
         advice = "Spell each in one way, or give them names that differ more."
-        raise InputError.listing(f"{what} in {path} differ only in case", twins, advice)
-
-
-def _group(video: Video, pattern: str) -> str:
-    """What the pattern captures in the file's name or, failing that, in its path."""
-    if video.group:
-        raise InputError("The manifest has a group column, so remove `group_pattern`.")
-    match = re.search(pattern, Path(video.id).name) or re.search(pattern, video.id)
-    if not (match and (group := match.group(1 if match.re.groups else 0))):
-        raise InputError(f"`group_pattern: {pattern}` finds no group in {video.id}.")
-    return group
+        raise InputError.listing(f"{what} differ only in case", twins, advice)

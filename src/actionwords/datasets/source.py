@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from actionwords.features.preparation import Preparation
 
 ANNOTATIONS = ("boris", "elan", "deepethogram")
-OWN_FORMATS = ("csv", "folders", *ANNOTATIONS)
+MIXED = "mixed"  # the format of each file or folder is recognised from its contents
+OWN_FORMATS = ("csv", "folders", *ANNOTATIONS, MIXED)
 
 
 @dataclass(frozen=True)
 class Source:
-    """The settings that decide a manifest. docs/configuration.md explains each."""
+    """The settings that decide a manifest. docs/configuration.md explains each setting.
+
+    If a study gives a list as its `path`, the first item is `path` and the rest are `more_paths`.
+    """
 
     format: str
     path: str | None = None
@@ -36,6 +41,15 @@ class Source:
     videos: str | None = None
     observations: Sequence[str] = ()
     time_offset: float | None = None
+    more_paths: Sequence[str] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    ignore_columns: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+
+    @property
+    def paths(self) -> list[Path]:
+        """All files and folders that the data set is read from, each listed once."""
+        return list(dict.fromkeys(map(Path, filter(None, [self.path, *self.more_paths]))))
 
     @property
     def preparation(self) -> Preparation:

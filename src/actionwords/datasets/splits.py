@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from actionwords.datasets.manifest import Video
+from actionwords.errors import InputError
 
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -12,7 +13,7 @@ SPLITS = {
 
 
 def with_roles(videos: list[Video]) -> list[Video]:
-    """The videos with "train" or "test" in place of the name of their split.
+    """Return the videos with "train" or "test" in place of the name of their split.
 
     Validation videos are tested if there are no test videos, and otherwise train, since
     nothing is tuned on them. If all videos train, there is no split.
@@ -20,5 +21,8 @@ def with_roles(videos: list[Video]) -> list[Video]:
     parts = {SPLITS[name.lower()] for video in videos for name in video.roles}
     if parts <= {"train"}:
         return [replace(video, roles=[]) for video in videos]
+    if unsplit := [video.id for video in videos if not video.roles]:
+        advice = "Give a split for all videos, or for none."
+        raise InputError.listing("videos have no split, though others have", unsplit, advice)
     roles = {"train": "train", "test": "test", "val": "train" if "test" in parts else "test"}
     return [replace(video, roles=[roles[SPLITS[video.roles[0].lower()]]]) for video in videos]

@@ -12,8 +12,8 @@ from actionwords.datasets.check import Examination, check_disk, examine
 from actionwords.datasets.gather import gather
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest, Video
-from actionwords.datasets.own import list_own
-from actionwords.datasets.source import Source
+from actionwords.datasets.own import OwnData
+from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.errors import InputError
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Download
@@ -22,6 +22,18 @@ from actionwords.storage import read_json, write_json
 
 def run(output: Path, settings: Download) -> None:
     """Write the manifest, or report all that is wrong."""
+    manifest = checked_manifest(settings, output.parents[1])
+    for note in manifest.notes:
+        print(f"Videos of {settings.name}: {note}.")
+    manifest.save(output)
+
+
+def checked_manifest(settings: Download, results: Path) -> Manifest:
+    """Check a data set's videos and folds, and return its manifest.
+
+    Args:
+        results: the folder of results, whose disk must have room for the features.
+    """
     source = settings.source
     listed = _list(source, Path(settings.resources).resolve())
     examined = _examine(listed, source, Path(settings.probes))
@@ -29,7 +41,7 @@ def run(output: Path, settings: Download) -> None:
     if listing(source) != settings.listing or listing(source, listed) != settings.listing:
         raise InputError(f"{source.path} changed during the check. Run the same command again.")
     videos, faults = examined.videos, examined.faults
-    faults += check_disk(videos, settings.density, settings.cap, output.parents[1] / "extract")
+    faults += check_disk(videos, settings.density, settings.cap, results / "extract")
     try:
         manifest = _protocol(videos, source, settings.seed)
         manifest = replace(manifest, recordings=source.recordings, partial=source.partial)
@@ -47,16 +59,14 @@ def run(output: Path, settings: Download) -> None:
     whole = max(len(listed), benchmark.least if benchmark else 0)
     caveats = ["synthetic clips, which say nothing about real video"] * (source.format == "demo")
     caveats += [f"subset of {len(videos):,} out of {whole:,} videos"] * (len(videos) < whole)
-    for note in examined.notes:
-        print(f"Videos of {settings.name}: {note}.")
-    replace(
+    return replace(
         manifest,
         multi_label=benchmark.multi_label if benchmark else source.multi_label,
         caveats=caveats,
         notes=examined.notes,
         preparation=asdict(examined.preparation),
         conditions=asdict(examined.conditions) if examined.conditions else None,
-    ).save(output)
+    )
 
 
 def _list(source: Source, resources: Path) -> list[Video]:
@@ -64,7 +74,11 @@ def _list(source: Source, resources: Path) -> list[Video]:
         return demo.record(resources, source.performers)
     if source.format == "demo":
         return demo.generate(resources, source.performers, source.multi_label)
-    return gather(source, resources) if source.format in BENCHMARKS else list_own(source)
+    if source.format not in OWN_FORMATS:
+        return gather(source, resources)
+    data = OwnData(source)
+    data.check_groups()
+    return data.videos
 
 
 def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:

@@ -24,6 +24,8 @@ TEXTS = (
     "path",
     "boxes",
     "tiers",
+    "ignore",
+    "ignore_columns",
     "observations",
     "credit",
     "group_pattern",
@@ -67,9 +69,9 @@ def read_study(
 
     config["plugins"] = [absolute(path) for path in config.get("plugins", ())]
     for name, settings in config["datasets"].items():
-        settings.update(
-            {key: absolute(settings[key]) for key in ("path", "boxes", "videos") if key in settings}
-        )
+        for key in settings.keys() & {"path", "boxes", "videos"}:
+            paths = settings[key]
+            settings[key] = absolute(paths) if isinstance(paths, str) else [*map(absolute, paths)]
         try:
             re.compile(settings.get("group_pattern", ""))
         except (re.error, OverflowError, RecursionError) as error:

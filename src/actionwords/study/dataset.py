@@ -1,12 +1,12 @@
 """A study's settings for one data set."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from actionwords.datasets.listed import has_times
-from actionwords.datasets.source import ANNOTATIONS, OWN_FORMATS, Source
+from actionwords.datasets.inputs import has_bouts
+from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.errors import InputError
 from actionwords.recipe import Recipe
 
@@ -20,6 +20,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 #: Settings of a data set that only some kinds of format have.
 ONLY_FOR = {
     **{key: ["own"] for key in ("group_pattern", "independent", "precomputed", "fps")},
+    **{key: ["own"] for key in ("columns", "ignore_columns", "ignore")},
     **{key: ["own", "public"] for key in ("path", "boxes", "subset", "allow_cut_off")},
     **{
         "multi_label": ["own", "demo"],
@@ -72,7 +73,7 @@ class Dataset:
 
 
 def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
-    """Fill in the format's defaults."""
+    """Check a data set's settings, and fill in the defaults of its format."""
     kind = KINDS.get(given["format"], "public")
     for key in sorted(given.keys() & ONLY_FOR.keys()):
         if kind not in ONLY_FOR[key]:
@@ -84,16 +85,23 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     # So that a study which others wrote runs, unedited, on a copy that one has.
     if kind == "public" and (copy := Path("resources", given["format"], "copy")).exists():
         settings.setdefault("path", str(copy.resolve()))
-    if settings.setdefault("recordings", _has_bouts(given)):
+    if isinstance(settings.get("path"), list):
+        if kind != "own":
+            raise InputError(f"`path` cannot be a list with `format: {given['format']}`.")
+        settings["path"], *settings["more_paths"] = settings["path"]
+    own = settings.keys() & {field.name for field in fields(Source)}
+    source = Source(**{key: settings[key] for key in own})
+    if kind == "own":
+        source = replace(source, recordings=has_bouts(source))
+    if source.recordings:
         settings = {PER_SECOND: 600, **settings, CAP: None}
-    unsuited = FOR_CLIPS if settings["recordings"] else FOR_RECORDINGS
+    unsuited = FOR_CLIPS if source.recordings else FOR_RECORDINGS
     if idle := given.keys() & unsuited:
-        other = "long recordings" if settings["recordings"] else "clips without start and end times"
+        other = "long recordings" if source.recordings else "clips without start and end times"
         raise InputError(f"`{min(idle)}` has no meaning for {other}.")
-    own = settings.keys() & {each.name for each in fields(Source)}
     return Dataset(
         name,
-        Source(**{key: settings[key] for key in own}),
+        source,
         shards=settings["shards"],
         cap=settings[CAP],
         store=settings.get("store", False),
@@ -101,9 +109,3 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
         per_second=settings.get(PER_SECOND),
         show_frames=settings.get("show_frames", kind != "public" or given["format"] in LICENSED),
     )
-
-
-def _has_bouts(given: Mapping[str, Any]) -> bool:
-    if given["format"] == "csv" and Path(given["path"]).is_file():
-        return has_times(Path(given["path"]))
-    return given["format"] in ANNOTATIONS

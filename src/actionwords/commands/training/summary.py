@@ -1,0 +1,111 @@
+"""Says what `train` has read, so that a misread file is noticed before any long work."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from actionwords.datasets.columns import Table
+from actionwords.datasets.folders import videos_under
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own import OwnData
+from actionwords.datasets.source import ANNOTATIONS
+from actionwords.errors import InputError
+from actionwords.features.decoder import declared_seconds
+
+MOST_NAMED = 12  # classes, groups or columns in one line
+
+
+def summarise(data: OwnData) -> list[str]:
+    """Describe the videos, classes, groups and columns that were read, in a few lines."""
+    source, videos = data.source, data.videos
+    kind = "recording" if source.recordings else "clip"
+    unknown = {video.path for video in data.ungrouped}
+    groups = Counter(str(video.group) for video in videos if video.path not in unknown)
+    totals = [_count(len(videos), kind), _count(len(groups), "group"), _minutes(videos)]
+    lines = [_classes(videos, source.recordings)]
+    if source.ignore:
+        effect = "its time counts as background" if source.recordings else "left out"
+        lines.append(f"Ignored class ({effect}): {_some(source.ignore)}")
+    if groups:
+        named = [f"{name} ({_count(size, kind)})" for name, size in sorted(groups.items())]
+        lines.append(f"Groups: {_some(named, MOST_NAMED // 2)}")
+    if unknown and source.independent:
+        lines.append(f"Declared independent: {_count(len(unknown), kind)}")
+    if splits := Counter(role for video in videos for role in video.roles):
+        lines.append(f"Split: {splits['train']:,} to train on, {splits['test']:,} to test on")
+    if source.recordings:
+        lines.append(_unmarked_time(videos, source.partial))
+    for table in data.tables.values():
+        lines += _columns(table, f" in {_shown(table.file)}" * (len(data.inputs) > 1))
+    lines += _unannotated(data)
+    names = _some([_shown(path) for path in source.paths], 3)
+    return [f"Read {names}: {', '.join(totals)}.", *(f"  {line}" for line in dict.fromkeys(lines))]
+
+
+def _classes(videos: Sequence[Video], recordings: bool) -> str:
+    video_counts = Counter(label for video in videos for label in video.labels)
+    bout_counts, seconds = Counter[str](), dict.fromkeys(video_counts, 0.0)
+    for label, start, end, *_ in (bout for video in videos for bout in video.bouts if bout[0]):
+        bout_counts[label] += 1
+        seconds[label] += end - start
+    described = [
+        f"{name} ({_count(bout_counts[name], 'bout')}, {seconds[name]:,.0f} s)"
+        if recordings
+        else f"{name} ({_count(count, 'clip')})"
+        for name, count in sorted(video_counts.items())
+    ]
+    return f"{len(described)} class{'es' * (len(described) != 1)}: {_some(described)}"
+
+
+def _minutes(videos: Sequence[Video]) -> str:
+    """Add up the lengths that the files state. The check of the videos reports unreadable ones."""
+    lengths = []
+    for video in videos:
+        with suppress(InputError, OSError):
+            lengths.append(declared_seconds(video.path))
+    lengths = list(filter(None, lengths))
+    if not lengths:
+        return "of unknown length"
+    unknown = f" (and {len(videos) - len(lengths):,} of unknown length)"
+    return f"{sum(lengths) / 60:,.1f} minutes" + unknown * (len(lengths) < len(videos))
+
+
+def _unmarked_time(videos: Sequence[Video], partial: bool) -> str:
+    partial_count = sum(partial or video.partial for video in videos)
+    if not partial_count:
+        return "Time without a label counts as background. If you marked only some, give --partial."
+    return (
+        f"Time that was not marked is unknown, and unused, in {_count(partial_count, 'recording')}."
+    )
+
+
+def _columns(table: Table, place: str) -> Iterator[str]:
+    used = [
+        role if table.heading(column) == role else f"{table.heading(column)} (as {role})"
+        for role, column in sorted(table.columns.items(), key=lambda item: item[1])
+    ]
+    ignored = _some([table.heading(column) for column in table.unused])
+    yield f"Columns used{place}: {', '.join(used)}. Ignored: {ignored or 'none'}."
+
+
+def _unannotated(data: OwnData) -> Iterator[str]:
+    """Name the videos in a folder of annotation files that no annotation uses."""
+    used = {Path(video.path).resolve() for video in data.videos}
+    for path, format in data.inputs:
+        if format in ANNOTATIONS and path.is_dir():
+            unused = [_shown(file) for file in videos_under(path) if file.resolve() not in used]
+            if unused:
+                yield f"Not annotated, and so not used ({len(unused):,}): {_some(unused, 3)}"
+
+
+def _shown(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _some(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

@@ -1,0 +1,73 @@
+"""Gathers the rows of a user's files into one entry for each video, with an id of its own."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from actionwords.datasets.manifest import Video
+from actionwords.errors import InputError
+
+
+def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[tuple[str, Video]]:
+    """Join the labels and bouts of all rows that name the same file.
+
+    Args:
+        rows: each row's place for error messages, and its video.
+        one_label: whether a video with two different labels is an error.
+
+    Returns:
+        The place of each video's first row, and the video.
+    """
+    merged: dict[str, tuple[str, Video]] = {}
+    for where, video in rows:
+        first_place, known = merged.get(video.path) or (where, replace(video, bouts=[]))
+        for what, before, now in (
+            ("group", known.group, video.group),
+            ("split", "".join(known.roles), "".join(video.roles)),
+        ):
+            if before and now and before != now:
+                raise InputError(
+                    f"{where}: {video.id} is in the {what} '{now}', but it has another {what}, "
+                    f"'{before}', in {first_place}. A video can be in only one {what}."
+                )
+        labels = sorted({*known.labels, *video.labels})
+        if one_label and len(labels) > 1:
+            raise InputError(
+                f"{where}: {video.id} is labelled both '{labels[0]}' and '{labels[1]}' (see "
+                f"{first_place}). Correct that. If a clip can show several classes at once, give "
+                "--multi-label (`multi_label: true`)."
+            )
+        known.bouts.extend(video.bouts)
+        merged[video.path] = (
+            first_place,
+            replace(
+                known,
+                labels=labels,
+                group=known.group or video.group,
+                roles=known.roles or video.roles,
+                partial=known.partial and video.partial,
+            ),
+        )
+    return list(merged.values())
+
+
+def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> None:
+    """Refuse two files that mark the same action at the same time, as two coders would."""
+    known: dict[str, list[Video]] = {}
+    for video in earlier:
+        known.setdefault(video.path, []).append(video)
+    for video in later:
+        others = [bout for other in known.get(video.path, ()) for bout in other.bouts]
+        for label, start, end, where, *_ in video.bouts:
+            for other in others:
+                if label and label == other[0] and start < other[2] and other[1] < end:
+                    raise InputError(
+                        f"{where}: this bout of '{label}' in {video.id} is also marked in "
+                        f"{other[3]}. Give only one annotation of each action in a recording."
+                    )
+
+
+def named_from_common_folder(videos: list[Video]) -> list[Video]:
+    """Give each video its path from the deepest folder that holds all the videos as its id."""
+    root = os.path.commonpath([os.path.dirname(os.path.abspath(video.path)) for video in videos])
+    return [replace(video, id=os.path.relpath(video.path, root)) for video in videos]
