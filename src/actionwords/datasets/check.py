@@ -108,9 +108,9 @@ def examine(
 def check_disk(
     videos: Iterable[Video], density: float, cap: int | None, stored: Path
 ) -> list[InputError]:
-    """Whether the features will fit, at `density` for each pixel, beside those in `stored`."""
+    """Report if the disk cannot hold `density` features for each pixel, besides those `stored`."""
     counts = {video.key: video.frames * video.pixels * density for video in videos}
-    needed = FEATURE_BYTES * sum(min(each, cap or each) for each in counts.values())
+    needed = FEATURE_BYTES * sum(min(number, cap or number) for number in counts.values())
     needed -= sum(file.stat().st_size for file in stored.rglob("*.npz"))
     free = shutil.disk_usage(
         next(folder for folder in (stored, *stored.parents) if folder.exists())
@@ -137,8 +137,12 @@ def _examine(
     if video.boxes:
         Boxes(video.boxes)  # refuses what it cannot read
         files[video.boxes] = file_digest(video.boxes)
-    # All files without features are alike, but are no copies of one video.
-    video = replace(video, files=files, salt=video.id if facts.get("empty") else "")
+    salt = ""
+    if facts.get("empty"):  # all files without features are alike, but are no copies of one video
+        salt = video.id
+    elif facts.get("probe", {}).get("mended"):  # features with the unmended times are not reused
+        salt = "mended"
+    video = replace(video, files=files, salt=salt)
     return video, Probe(**facts["probe"]) if "probe" in facts else None
 
 
@@ -169,27 +173,27 @@ def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool)
         result.notes.append(f"sizes differ, so all get a short side of {chosen.min_side} pixels")
     if chosen.max_fps != given.max_fps:
         result.notes.append(f"frame rates differ, so all come down to {chosen.max_fps:g} frames/s")
-    if 0 < (unknown := sum(each.rate is None for each in probes.values())) < len(probes):
+    if 0 < (unknown := sum(probed.rate is None for probed in probes.values())) < len(probes):
         result.notes.append(f"{unknown} without a frame rate, used as they are (`fps` gives one)")
 
     def shows(video: Video) -> tuple[str, int, int | None]:
         return probes[video.id].pictures, video.first, video.last
 
     probed = [video for video in result.videos if video.id in probes]
-    first = {shows(each): each.key for each in sorted(probed, key=lambda v: v.key, reverse=True)}
+    first = {shows(v): v.key for v in sorted(probed, key=lambda v: v.key, reverse=True)}
     for i, video in enumerate(result.videos):
-        if each := probes.get(video.id):
-            frames = each.frames
-            if chosen.max_fps != given.max_fps and chosen.drops_frames(each.rate):
-                frames = round(each.decoded * (chosen.max_fps or 0) / (each.rate or 1))
+        if own_probe := probes.get(video.id):
+            frames = own_probe.frames
+            if chosen.max_fps != given.max_fps and chosen.drops_frames(own_probe.rate):
+                frames = round(own_probe.decoded * (chosen.max_fps or 0) / (own_probe.rate or 1))
             if video.last is not None:
-                frames = max(min(video.last + 1, each.decoded) - video.first, 0)
+                frames = max(min(video.last + 1, own_probe.decoded) - video.first, 0)
             result.videos[i] = replace(
                 video,
                 frames=frames,
-                size=chosen.size(each.size),
-                preparation=chosen.needed_for(each.size, each.rate)
+                size=chosen.size(own_probe.size),
+                preparation=chosen.needed_for(own_probe.size, own_probe.rate)
                 | ({"fps": given.fps} if timed and given.fps else {}),
-                plain=each.plain,
+                plain=own_probe.plain,
                 same_as="" if first[shows(video)] == video.key else first[shows(video)],
             )

@@ -1,5 +1,6 @@
 """Recognises what kind of data each of a user's files and folders holds."""
 
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from actionwords.datasets.folders import read_folders
 from actionwords.datasets.formats.annotations import (
     annotation_files,
     annotation_format,
-    read_annotation,
+    read_annotations,
 )
 from actionwords.datasets.listed import open_list
 from actionwords.datasets.source import ANNOTATIONS, MIXED, Source
@@ -48,7 +49,8 @@ def _formats(path: Path, source: Source) -> list[str]:
         return [annotation_format(path) or "csv"]
     files = annotation_files(path)
     formats = sorted({format for _, format in files})
-    if formats:
+    # A project of DeepEthogram keeps each video in a folder, and many of them are never labelled.
+    if formats and "deepethogram" not in formats:
         _refuse_clips_beside_annotations(path, formats, len(files), source)
     return formats or ["folders"]
 
@@ -63,10 +65,10 @@ def _refuse_clips_beside_annotations(
         return
     classes = {label for clip in clips for label in clip.labels}
     unannotated = {Path(clip.path).resolve() for clip in clips}
-    for format in formats:
-        with suppress(InputError):  # a stray file may be unreadable
-            named = {event.video.path for event in read_annotation(folder, format, source)}
-            unannotated -= {Path(path).resolve() for path in named}
+    # A stray file may be unreadable. If the files are meant, they are read again with warnings.
+    with suppress(InputError), warnings.catch_warnings(action="ignore"):
+        events = read_annotations([(folder, format) for format in formats], source)
+        unannotated -= {Path(path).resolve() for path in {event.video.path for event in events}}
     if len(classes) > 1 and unannotated:
         choice = f"give --format {formats[0]}" if len(formats) == 1 else "name those files"
         raise InputError(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from actionwords.datasets.manifest import Video
-from actionwords.datasets.own import list_own
+from actionwords.datasets.own import OwnData
 from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
 from actionwords.digests import digest
@@ -29,7 +29,7 @@ def listing(source: Source, videos: list[Video] | None = None) -> str:
                 video.partial,
                 stamp(video.path),
             )
-            for video in videos or list_own(source)
+            for video in videos or OwnData(source).videos
         ]
     elif source.path:
         files = [(str(file), stamp(file)) for file in files_of_copy(Path(source.path))]

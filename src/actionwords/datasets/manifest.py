@@ -27,7 +27,8 @@ class Video:
         preparation: the arguments of the Preparation that brings it to those.
         plain: whether it is shown as it is stored, apart from that and a rotation.
         same_as: the key of another file that shows the same frames, if that key is less.
-        salt: tells apart videos whose files are alike only in being empty.
+        salt: changes the key. It tells apart videos whose files are alike only in being empty, or
+            marks a video whose timestamps were mended.
         bouts: a recording's, each a label and its start and end in seconds. No label: background.
         seconds: its length.
         partial: whether the time outside this recording's bouts is unknown, and not background.

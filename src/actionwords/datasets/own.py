@@ -1,8 +1,8 @@
 """Reads a user's own videos from lists, folders and the files of annotation tools."""
 
-import os
 import re
 import unicodedata
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ from actionwords.datasets import groups
 from actionwords.datasets.columns import columns_called
 from actionwords.datasets.events import Event, as_recording, refuse_absurd_bouts
 from actionwords.datasets.folders import read_folders
-from actionwords.datasets.formats.annotations import read_annotation
+from actionwords.datasets.formats.annotations import read_annotations
 from actionwords.datasets.inputs import Input, inputs_of
 from actionwords.datasets.listed import open_list, read_clips, read_events, video_paths
 from actionwords.datasets.manifest import Video
@@ -19,7 +19,7 @@ from actionwords.datasets.merging import merge_rows, named_from_common_folder, r
 from actionwords.datasets.source import ANNOTATIONS, Source
 from actionwords.datasets.splits import with_roles
 from actionwords.datasets.unused_columns import subject_columns
-from actionwords.errors import InputError, require
+from actionwords.errors import AnnotationWarning, InputError, require
 
 
 class OwnData:
@@ -30,6 +30,7 @@ class OwnData:
         inputs: the files and folders that were read, with their formats.
         tables: the inputs that are plain tables, with the columns that were used.
         ungrouped: the videos whose subject is named by neither a column nor the pattern.
+        notices: what the readers of the tools' files want the user to know.
     """
 
     def __init__(self, source: Source) -> None:
@@ -39,9 +40,12 @@ class OwnData:
         }
         self._check_named_columns()
         self._labels_seen: set[str] = set()
-        #: The place, input and name of the observation in which a tool's file has each video.
-        self._observations: dict[str, tuple[str, Input, str]] = {}
-        videos = self._read_inputs()
+        #: The place and the name of the observation that each tool's video belongs to, by path.
+        self._observations: dict[str, tuple[str, str]] = {}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", AnnotationWarning)
+            videos = self._read_inputs()
+        self.notices = list(dict.fromkeys(str(warning.message) for warning in caught))
         self._from_pattern: list[Video] = []
         self.ungrouped: list[Video] = []
         self.videos = self._with_groups(sorted(with_roles(videos), key=lambda video: video.id))
@@ -70,8 +74,7 @@ class OwnData:
         """Read all inputs, and return one entry for each video."""
         source, rows = self.source, list[tuple[str, Video]]()
         one_label = not (source.recordings or source.multi_label)
-        for given in self.inputs:
-            own = self._recordings(given) if source.recordings else self._clips(given)
+        for own in self._rows_by_input():
             merged = merge_rows(own, one_label)
             refuse_absurd_bouts(video for _, video in merged)
             refuse_double_coding((video for _, video in rows), (video for _, video in merged))
@@ -81,13 +84,22 @@ class OwnData:
         videos = [video for _, video in merge_rows(rows, one_label)]
         if not videos:
             raise InputError(f"{source.path} lists no videos, apart from any that are ignored.")
-        if (
-            len(self.inputs) > 1
-            or len({video.id for video in videos}) < len(videos)
-            or (self._observations and any(os.path.isabs(video.id) for video in videos))
-        ):
+        if len(source.paths) > 1 or len({video.id for video in videos}) < len(videos):
             return named_from_common_folder(videos)
         return videos
+
+    def _rows_by_input(self) -> Iterator[Iterator[tuple[str, Video]]]:
+        """Yield the rows of each table or folder of clips, and those of all tools' files."""
+        annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
+        for given in self.inputs:
+            if not self.source.recordings:
+                yield self._clips(given)
+            elif given not in annotations:
+                yield self._recordings(self._table_events(given))
+        if annotations:
+            if not (events := list(read_annotations(annotations, self.source))):
+                raise InputError(f"{annotations[0].path} holds no events.")
+            yield self._recordings(map(self._without_observation, events))
 
     def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
         """Yield the place and the clip of each row, except for clips of ignored classes."""
@@ -102,26 +114,22 @@ class OwnData:
             if labels or source.multi_label:
                 yield where, replace(clip, labels=labels, group=_as_seen(clip.group or ""))
 
-    def _recordings(self, given: Input) -> Iterator[tuple[str, Video]]:
-        """Yield the place of each event, and its recording. An ignored class is background."""
+    def _table_events(self, given: Input) -> Iterator[Event]:
+        """Read a table of events, or a table that only lists recordings and their groups."""
         table = self.tables.get(given.path)
-        if given.format in ANNOTATIONS:
-            events: Iterable[Event] = read_annotation(given.path, given.format, self.source)
-        elif table and (table.has_times or not table.filled_cells(table.columns["label"])):
-            events = read_events(table)
-        else:
-            raise InputError(
-                f"{given.path} holds clips without start and end times, and the other files hold "
-                "events in long recordings. Train on one kind at a time."
-            )
-        if not (events := list(events)):
-            raise InputError(f"{given.path} holds no events.")
+        if table and (table.has_times or not table.filled_cells(table.columns["label"])):
+            return read_events(table)
+        raise InputError(
+            f"{given.path} holds clips without start and end times, and the other files hold "
+            "events in long recordings. Train on one kind at a time."
+        )
+
+    def _recordings(self, events: Iterable[Event]) -> Iterator[tuple[str, Video]]:
+        """Yield the place of each event, and its recording. An ignored class is background."""
         for event in events:
-            event = event._replace(label=self._kept_label(event.label))
-            video = as_recording(event, self.source.point_events)
-            if not table:
-                self._note_observation(event, given)
-            yield event.where, replace(video, group=_as_seen(video.group or "") if table else None)
+            kept = event._replace(label=self._kept_label(event.label))
+            video = as_recording(kept, self.source.point_events)
+            yield event.where, replace(video, group=_as_seen(video.group or ""))
 
     def _kept_label(self, label: str) -> str:
         """Return a label as it looks on screen, or "" if its class is ignored."""
@@ -129,16 +137,16 @@ class OwnData:
         self._labels_seen.update([label] if label else [])
         return "" if label in map(_as_seen, self.source.ignore) else label
 
-    def _note_observation(self, event: Event, given: Input) -> None:
-        name = event.video.group or event.video.id
-        where, _, before = self._observations.setdefault(
-            event.video.path, (event.where, given, name)
-        )
-        if before != name:
-            raise InputError(
-                f"{event.where}: {event.video.id} is annotated in '{name}', and also in "
-                f"'{before}' ({where}). Give only one annotation of each recording."
-            )
+    def _without_observation(self, event: Event) -> Event:
+        """Set aside the group that a tool's reader gave, which is an observation and no subject."""
+        if name := event.video.group:
+            where, before = self._observations.setdefault(event.video.path, (event.where, name))
+            if before != name:
+                raise InputError(
+                    f"{event.where}: {event.video.id} is annotated in '{name}', and also in "
+                    f"'{before}' ({where}). Give only one annotation of each recording."
+                )
+        return event._replace(video=replace(event.video, group=None))
 
     def _with_groups(self, videos: list[Video]) -> list[Video]:
         """Give each video the group of its column, or else of the pattern or its observation."""
@@ -152,7 +160,7 @@ class OwnData:
         needs_group = bool(self._observations) or any(video.group for video in videos)
         grouped = []
         for video in videos:
-            _, given, observation = self._observations.get(video.path, ("", None, None))
+            _, observation = self._observations.get(video.path, ("", None))
             if video.group:
                 grouped.append(video)
             elif pattern:
@@ -160,8 +168,6 @@ class OwnData:
                 grouped.append(replace(video, group=group))
                 self._from_pattern.append(grouped[-1])
             else:
-                if given and len(self.inputs) > 1:  # two files may use the same name
-                    observation = f"{observation} (file {self.inputs.index(given) + 1})"
                 group = _as_seen(observation or video.id)
                 grouped.append(replace(video, group=group if needs_group else None))
                 self.ungrouped.append(grouped[-1])
@@ -169,8 +175,11 @@ class OwnData:
 
 
 def list_own(source: Source) -> list[Video]:
-    """Return the videos of a data set in one of OWN_FORMATS, sorted by id."""
-    return OwnData(source).videos
+    """Return the videos of a data set in one of OWN_FORMATS, sorted by id, and issue its warnings."""
+    data = OwnData(source)
+    for notice in data.notices:
+        warnings.warn(notice, AnnotationWarning, stacklevel=2)
+    return data.videos
 
 
 def _as_seen(name: str) -> str:

@@ -23,6 +23,8 @@ from actionwords.storage import read_json, write_json
 def run(output: Path, settings: Download) -> None:
     """Write the manifest, or report all that is wrong."""
     manifest = checked_manifest(settings, output.parents[1])
+    for notice in OwnData(settings.source).notices if settings.source.format in OWN_FORMATS else ():
+        print(f"Labels of {settings.name}: {notice}")
     for note in manifest.notes:
         print(f"Videos of {settings.name}: {note}.")
     manifest.save(output)

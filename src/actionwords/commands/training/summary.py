@@ -39,6 +39,7 @@ def summarise(data: OwnData) -> list[str]:
     for table in data.tables.values():
         lines += _columns(table, f" in {_shown(table.file)}" * (len(data.inputs) > 1))
     lines += _unannotated(data)
+    lines += [f"Note: {notice}" for notice in data.notices]
     names = _some([_shown(path) for path in source.paths], 3)
     return [f"Read {names}: {', '.join(totals)}.", *(f"  {line}" for line in dict.fromkeys(lines))]
 
