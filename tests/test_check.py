@@ -1,11 +1,13 @@
 """The check before extraction: faults, and videos that differ in size or rate."""
 
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from helpers import film, run_check
 from recordings import ffmpeg, needs_ffmpeg
+from test_timestamps import joined
 
 from actionwords.datasets import check
 from actionwords.datasets.manifest import Video
@@ -162,3 +164,10 @@ def test_a_new_video_is_brought_to_the_training_conditions_or_refused():
             adapted(seen(), video)
     with pytest.raises(InputError, match="crop is for 320x240"):
         adapted(seen(), seen((640, 360)), cropping)
+
+
+@needs_ffmpeg
+def test_features_of_a_video_are_not_reused_once_its_timestamps_are_mended(tmp_path):
+    path = str(joined(tmp_path, "ts", "-c:v mpeg2video", [0, 100]))
+    [video] = check.examine([Video("a", path, ["x"])], Source("csv"), {}).videos
+    assert video.key != replace(video, salt="").key

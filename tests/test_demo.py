@@ -94,7 +94,8 @@ def test_train_and_predict_are_the_whole_job(site, tmp_path):
     options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
     trained = actionwords("train", "my clips", "--groups", r"^(p\d)", "-o", "m.npz", **options)
     predicted = actionwords("predict", "m.npz", "new", **options)
-    assert trained.text.startswith(f"Method: {'best' if is_installed() else 'motion'}, since")
+    assert trained.text.startswith("Read my clips: ")
+    assert f"Method: {'best' if is_installed() else 'motion'}, since" in trained.text
     assert "Report: reports/my_clips/index.html" in trained.text
     assert len((trained.text + predicted.text).splitlines()) < 40
     assert [line.split(",")[1] for line in predicted.stdout.splitlines()[1:]] == sorted(MOTIONS)

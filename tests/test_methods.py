@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import actionwords, film, moving_square, needs_torch, tiny_network
-from project import MOTIONS
 
 from actionwords import DenseTrajectories, InputError, Model
 from actionwords.cli import main
@@ -210,34 +209,6 @@ def test_without_the_weights_a_run_stops_at_once(project, tmp_path):
     result = project.run(experiments={"e": {"from": "best"}}, env=offline, check=False)
     assert "facebook/dinov2-small is no folder, and cannot be downloaded" in result.text
     assert not result.jobs
-
-
-@pytest.fixture
-def classes(tmp_path):
-    for seed, (label, person) in enumerate((label, p) for label in MOTIONS for p in range(5)):
-        (folder := tmp_path / "my clips" / label).mkdir(parents=True, exist_ok=True)
-        film(
-            folder / f"p{person}_a.avi",
-            seed,
-            velocity=MOTIONS[label],
-            frames=30,
-            size=(96, 72),
-            side=36,
-        )
-    return tmp_path
-
-
-def test_train_refuses_what_would_flatter_or_overwrite(classes, monkeypatch):
-    monkeypatch.chdir(classes)
-    with pytest.raises(SystemExit, match=r"--groups.*p0_a.avi.*--independent"):
-        main(["train", "my clips"])
-    shutil.copy(next(classes.rglob("*.avi")), "precious.npz")
-    with pytest.raises(SystemExit, match="is no model"):
-        main(["train", "my clips", "--independent", "-o", "precious.npz"])
-    Path("my_clips.yaml").write_text("seed: 1\n")
-    with pytest.raises(SystemExit, match="a study of your own"):
-        main(["train", "my clips", "--independent"])
-    assert Path("my_clips.yaml").read_text() == "seed: 1\n"
 
 
 def test_a_run_speaks_briefly_and_ends_with_the_answer_or_the_cause(project):

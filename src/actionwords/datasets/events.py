@@ -7,6 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.merging import merge_rows
+from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 
 WHOLE = 1e9  # seconds: the end of a bout that lasts as long as its recording
@@ -32,7 +34,16 @@ class Event(NamedTuple):
     end: float = WHOLE
 
 
-def as_recording(event: Event, point_seconds: float | None) -> Video:
+def recordings(events: Iterable[Event], source: Source) -> list[Video]:
+    """Gather events into their recordings, each with its bouts."""
+    rows = ((event.where, _as_recording(event, source.point_events)) for event in events)
+    if not (videos := merge_rows(rows, one_label=False)):
+        raise InputError(f"{source.path} holds no events.")
+    _refuse_absurd_bouts(videos)
+    return videos
+
+
+def _as_recording(event: Event, point_seconds: float | None) -> Video:
     """Return an event's recording, with the event as its only bout.
 
     A bout is [label, start, end, where]. A point event is widened to `point_seconds`, and the
@@ -54,7 +65,7 @@ def as_recording(event: Event, point_seconds: float | None) -> Video:
     return replace(video, labels=[label] if label and bouts else [], bouts=bouts)
 
 
-def refuse_absurd_bouts(videos: Iterable[Video]) -> None:
+def _refuse_absurd_bouts(videos: Iterable[Video]) -> None:
     """Refuse bouts that are too short to be seen, which shows that the times are not seconds."""
     bouts = [
         (end - start, where)

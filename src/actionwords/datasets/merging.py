@@ -8,15 +8,12 @@ from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
 
 
-def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[tuple[str, Video]]:
+def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video]:
     """Join the labels and bouts of all rows that name the same file.
 
     Args:
         rows: each row's place for error messages, and its video.
         one_label: whether a video with two different labels is an error.
-
-    Returns:
-        The place of each video's first row, and the video.
     """
     merged: dict[str, tuple[str, Video]] = {}
     for where, video in rows:
@@ -48,7 +45,7 @@ def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[tuple
                 partial=known.partial and video.partial,
             ),
         )
-    return list(merged.values())
+    return [video for _, video in merged.values()]
 
 
 def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> None:

@@ -6,10 +6,11 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from actionwords.datasets import groups
 from actionwords.datasets.columns import columns_called
-from actionwords.datasets.events import Event, as_recording, refuse_absurd_bouts
+from actionwords.datasets.events import Event, recordings
 from actionwords.datasets.folders import read_folders
 from actionwords.datasets.formats.annotations import read_annotations
 from actionwords.datasets.inputs import Input, inputs_of
@@ -73,33 +74,30 @@ class OwnData:
     def _read_inputs(self) -> list[Video]:
         """Read all inputs, and return one entry for each video."""
         source, rows = self.source, list[tuple[str, Video]]()
-        one_label = not (source.recordings or source.multi_label)
-        for own in self._rows_by_input():
-            merged = merge_rows(own, one_label)
-            refuse_absurd_bouts(video for _, video in merged)
-            refuse_double_coding((video for _, video in rows), (video for _, video in merged))
-            rows += merged
+        for path, videos in self._videos_by_input():
+            refuse_double_coding((video for _, video in rows), videos)
+            rows += [(str(path), video) for video in videos]
         for name in source.ignore:
             require(_as_seen(name), sorted(self._labels_seen), "class that could be ignored")
-        videos = [video for _, video in merge_rows(rows, one_label)]
+        videos = merge_rows(rows, one_label=not (source.recordings or source.multi_label))
         if not videos:
             raise InputError(f"{source.path} lists no videos, apart from any that are ignored.")
         if len(source.paths) > 1 or len({video.id for video in videos}) < len(videos):
             return named_from_common_folder(videos)
         return videos
 
-    def _rows_by_input(self) -> Iterator[Iterator[tuple[str, Video]]]:
-        """Yield the rows of each table or folder of clips, and those of all tools' files."""
+    def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
+        """Yield the videos of each table or folder of clips, and those of all tools' files."""
+        source = self.source
         annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
         for given in self.inputs:
-            if not self.source.recordings:
-                yield self._clips(given)
+            if not source.recordings:
+                yield given.path, merge_rows(self._clips(given), one_label=not source.multi_label)
             elif given not in annotations:
-                yield self._recordings(self._table_events(given))
+                yield given.path, self._recordings(self._table_events(given))
         if annotations:
-            if not (events := list(read_annotations(annotations, self.source))):
-                raise InputError(f"{annotations[0].path} holds no events.")
-            yield self._recordings(map(self._without_observation, events))
+            events = map(self._without_observation, read_annotations(annotations, source))
+            yield annotations[0].path, self._recordings(events)
 
     def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
         """Yield the place and the clip of each row, except for clips of ignored classes."""
@@ -124,12 +122,16 @@ class OwnData:
             "events in long recordings. Train on one kind at a time."
         )
 
-    def _recordings(self, events: Iterable[Event]) -> Iterator[tuple[str, Video]]:
-        """Yield the place of each event, and its recording. An ignored class is background."""
-        for event in events:
-            kept = event._replace(label=self._kept_label(event.label))
-            video = as_recording(kept, self.source.point_events)
-            yield event.where, replace(video, group=_as_seen(video.group or ""))
+    def _recordings(self, events: Iterable[Event]) -> list[Video]:
+        """Gather events into recordings. The time of an ignored class becomes background."""
+        kept = (
+            event._replace(
+                label=self._kept_label(event.label),
+                video=replace(event.video, group=_as_seen(event.video.group or "")),
+            )
+            for event in events
+        )
+        return recordings(kept, self.source)
 
     def _kept_label(self, label: str) -> str:
         """Return a label as it looks on screen, or "" if its class is ignored."""
@@ -175,7 +177,7 @@ class OwnData:
 
 
 def list_own(source: Source) -> list[Video]:
-    """Return the videos of a data set in one of OWN_FORMATS, sorted by id, and issue its warnings."""
+    """Return the videos of a data set in one of OWN_FORMATS, sorted by id, with any warnings."""
     data = OwnData(source)
     for notice in data.notices:
         warnings.warn(notice, AnnotationWarning, stacklevel=2)

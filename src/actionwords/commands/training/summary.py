@@ -13,7 +13,7 @@ from actionwords.datasets.source import ANNOTATIONS
 from actionwords.errors import InputError
 from actionwords.features.decoder import declared_seconds
 
-MOST_NAMED = 12  # classes, groups or columns in one line
+MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
 
 
 def summarise(data: OwnData) -> list[str]:
@@ -22,14 +22,16 @@ def summarise(data: OwnData) -> list[str]:
     kind = "recording" if source.recordings else "clip"
     unknown = {video.path for video in data.ungrouped}
     groups = Counter(str(video.group) for video in videos if video.path not in unknown)
-    totals = [_count(len(videos), kind), _count(len(groups), "group"), _minutes(videos)]
+    group_count = len({v.group or v.id for v in videos}) if source.independent else len(groups)
+    grouping = _count(group_count, "group") if group_count else "no groups"
+    totals = [_count(len(videos), kind), grouping, _minutes(videos)]
     lines = [_classes(videos, source.recordings)]
     if source.ignore:
         effect = "its time counts as background" if source.recordings else "left out"
         lines.append(f"Ignored class ({effect}): {_some(source.ignore)}")
     if groups:
         named = [f"{name} ({_count(size, kind)})" for name, size in sorted(groups.items())]
-        lines.append(f"Groups: {_some(named, MOST_NAMED // 2)}")
+        lines.append(f"Groups: {_some(named, MOST_GROUPS_NAMED)}")
     if unknown and source.independent:
         lines.append(f"Declared independent: {_count(len(unknown), kind)}")
     if splits := Counter(role for video in videos for role in video.roles):
