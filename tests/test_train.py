@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pytest
 from annotated import blank_video
-from helpers import film, write_csv
+from helpers import film, tiny_network, write_csv
 
 from actionwords.cli import main
 from actionwords.commands import train as command
 from actionwords.commands.training.study_file import exclusive
 from actionwords.datasets.formats.elan import as_elan
 from actionwords.datasets.own import list_own
+from actionwords.features.weights import is_installed
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
 
@@ -90,17 +91,23 @@ def test_it_says_what_it_read(events, capsys, runs):
     assert (users_files(), runs) == (before, [])
 
 
-def test_the_written_study_has_the_options(events, runs, monkeypatch):
-    monkeypatch.setattr(command, "require_extra", lambda: None)
-    monkeypatch.setattr(command, "locate", Path)
-    options = "--crop 0 8 48 32 --partial --ignore nod --network some/net -c 3"
+def test_the_written_study_has_the_options(events, runs):
+    options = "--crop 0 8 48 32 --partial --ignore nod -c 3"
     train("events.csv", *options.split())
-    [(dataset, recipe)] = written().models.values()
-    source = dataset.source
-    assert (source.crop, source.partial, recipe.network) == ([0, 8, 48, 32], True, "some/net")
+    source = written().datasets["events"].source
+    assert (source.crop, source.partial) == ([0, 8, 48, 32], True)
     # The ignored class was watched, so its time is known to be background.
     assert [bout[:3] for bout in list_own(source)[0].bouts] == [["dig", 0.2, 0.7], ["", 1, 1.5]]
     assert runs[0][-2:] == ["--cores", "3"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not is_installed(), reason="needs the extra `network`")
+def test_the_written_study_has_the_network(events, tmp_path):
+    tiny_network(tmp_path / "net")
+    train("events.csv", "--network", "net")
+    [(_, recipe)] = written().models.values()
+    assert recipe.network == str(tmp_path / "net")
 
 
 def test_no_pattern_that_leaks_is_suggested_or_taken(clips, capsys):
