@@ -8,6 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from direct import Build
+from helpers import film, write_csv
 
 from actionwords.classify.method import Candidate, Classification
 from actionwords.classify.metrics import accuracy
@@ -19,6 +21,7 @@ from actionwords.encoding.pca import Projection
 from actionwords.encoding.registry import ENCODERS
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
+from actionwords.model import Model
 
 #: Of the typical distance between two videos' vectors.
 SUBSTANTIAL = 0.2
@@ -104,6 +107,25 @@ def test_a_histogram_joined_to_a_learned_descriptor_survives_pca(rng, videos, pc
     )
     assert plain < 0.1
     assert balanced > 0.4
+
+
+def test_the_workflow_and_its_model_scale_places_and_joined_descriptors(tmp_path):
+    for i in range(4):
+        film(tmp_path / f"{i}.y4m", i, velocity=[(1, 0), (0, 1)][i % 2])
+    rows = [[f"{i}.y4m", i % 2, "train" if i < 2 else "test"] for i in range(4)]
+    write_csv(tmp_path / "videos.csv", [["path", "label", "split"], *rows])
+    recipe = {
+        **{"features": "dt", "descriptors": ["hog", "lof"], "fusion": "descriptor", "xyt": True},
+        **{"encoder": "vlad", "words": 2, "pca": False, "training_volumes": 9999},
+        "descriptor_options": {"width": 2, "size": 2, "steps": 1},
+    }
+    datasets = {"d": {"format": "csv", "path": "videos.csv", "shards": 1}}
+    build = Build(tmp_path, "models/d-e", datasets=datasets, experiments={"e": recipe})
+    model = Model(build.files["models/d-e"])
+    scale = model.arrays["channels/0/projection/matrix"].diagonal()
+    assert scale[0] > 5 * scale[-1]  # of HOG and of LOF
+    assert model.arrays["channels/0/projection/place_scale"].min() > 3
+    assert [model.scores(tmp_path / f"{i}.y4m").argmax() for i in range(4)] == [0, 1, 0, 1]
 
 
 def kernels(rng, *signals, classes=4):

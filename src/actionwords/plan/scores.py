@@ -156,7 +156,7 @@ class ScorePlanner:
         return getattr(self.methods.extractor(channel), "cells", 0) if channel.mirror else 0
 
     def codebook(self, channel: Recipe, training: Selection) -> Result:
-        """One of the kind that the channel's encoder needs."""
+        """Plan a codebook of the kind that the channel's encoder needs."""
         [encoder], pca = self.methods.encoders(channel), self._pca(channel.only(*PCA), training)
         kind, words, size = (
             encoder.codebook,
@@ -166,9 +166,9 @@ class ScorePlanner:
         samples = channel.codebook_samples or KINDS[kind][1]
         code = Component.at(f"codebook {kind}", KINDS[kind][0])
         cost = costs.codebook(kind, words, min(samples, pca.cost.disk / 4 / size), size)
-        return Result(
-            Codebook(pca, code, words, samples, self.seed), f"{pca.name}-{kind}{words}", cost
-        )
+        scale_places = channel.xyt and kind != "gmm"
+        settings = Codebook(pca, code, words, samples, self.seed, scale_places)
+        return Result(settings, f"{pca.name}-{kind}{words}", cost)
 
     def encode(
         self,
@@ -227,6 +227,7 @@ class ScorePlanner:
                 samples,
                 self.seed,
                 (sizes[0] + 3 * channel.xyt) * channel.optional,
+                balance=len(channel.descriptors) > 1 and bool(self.methods.learned(channel)),
             ),
             f"{channel.features}-{'+'.join(channel.descriptors)}",
             costs.projection(read, counts, samples, *sizes),
