@@ -104,10 +104,10 @@ def test_the_written_study_has_the_options(events, runs):
 @pytest.mark.slow
 @pytest.mark.skipif(not is_installed(), reason="needs the extra `network`")
 def test_the_written_study_has_the_network(events, tmp_path):
-    tiny_network(tmp_path / "net")
-    train("events.csv", "--network", "net")
+    folder = tiny_network(tmp_path)
+    train("events.csv", "--network", Path(folder).name)
     [(_, recipe)] = written().models.values()
-    assert recipe.network == str(tmp_path / "net")
+    assert recipe.network == folder
 
 
 def test_no_pattern_that_leaks_is_suggested_or_taken(clips, capsys):
@@ -159,7 +159,7 @@ def test_files_of_several_kinds_keep_videos_of_one_name_apart(tmp_path):
     files = "rat1/mon/notes.csv", "rat1/tue/v.eaf", "rat2/mon/b.csv"
     with pytest.raises(SystemExit, match="which subject 3 of the videos show"):
         train(*files)
-    train(*files, "--groups", r"rat\d")
+    train(*files, "--groups", r"rat\d", "--time-offset", "0")
     videos = list_own(written("notes").datasets["notes"].source)
     assert [(video.id, video.group, video.bouts[0][1]) for video in videos] == [
         ("rat1/mon/video.avi", "rat1", 0.1),
