@@ -5,8 +5,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from actionwords.datasets.events import recordings
-from actionwords.datasets.formats.annotations import annotation_format, read_annotations
+from actionwords.datasets.own import list_own
 from actionwords.datasets.source import Source
 
 
@@ -26,11 +25,10 @@ def blank_video(path, seconds=20, times=None, codec="ffv1"):
     return path
 
 
-def read(*paths, format=None, **settings):
+def read(first, *others, format="mixed", **settings):
     """Read annotation files or folders together, and give their recordings."""
-    given = [(path, format or annotation_format(path)) for path in paths]
-    source = Source(given[0][1], str(paths[0]), recordings=True, **settings)
-    return recordings(read_annotations(given, source), source)
+    more_paths = list(map(str, others))
+    return list_own(Source(format, str(first), more_paths=more_paths, recordings=True, **settings))
 
 
 def bouts(*paths, **settings):

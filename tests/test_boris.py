@@ -146,6 +146,19 @@ def test_a_video_of_the_right_name_and_the_wrong_length_is_refused(lab):
             bouts(file)
 
 
+def test_videos_of_one_name_outside_the_exports_folder_are_distinct(tmp_path):
+    rows = []
+    for number in (1, 2):
+        video = blank_video(tmp_path / f"cards/mouse{number}/video.mkv")
+        named = {"Observation id": f"o{number}", "Source": f"player #1:{video}"}
+        rows.append(aggregated("dig", number, 5, **named))
+    (tmp_path / "notes").mkdir()
+    assert bouts(export(tmp_path / "notes/e.csv", *rows)) == {
+        "mouse1/video.mkv": [("dig", 1, 5)],
+        "mouse2/video.mkv": [("dig", 2, 5)],
+    }
+
+
 def test_two_coders_are_both_named_until_one_is_chosen(lab):
     anna = aggregated(**{"Observation id": "a_anna"})
     ben = aggregated("dig", 3, 6, **{"Observation id": "a_ben"})

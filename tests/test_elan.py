@@ -56,6 +56,19 @@ def test_what_we_write_is_read_back(tmp_path):
     assert bouts(folder, format="elan") == {video.name: found}
 
 
+def test_detections_in_videos_of_one_name_are_distinct_recordings(tmp_path):
+    (found := tmp_path / "found").mkdir()
+    for number in (1, 2):
+        (video := tmp_path / f"mouse{number}/video.mp4").parent.mkdir()
+        video.touch()
+        content = as_elan(video, found, ["dig"], [("dig", number, 5)])
+        (found / f"{number}-video.eaf").write_bytes(content)
+    assert [(video.id, video.group, spans(video)) for video in read(found)] == [
+        ("mouse1/video.mp4", "1-video.eaf", [("dig", 1, 5)]),
+        ("mouse2/video.mp4", "2-video.eaf", [("dig", 2, 5)]),
+    ]
+
+
 def test_a_detected_bout_that_is_dragged_to_another_tier_takes_its_class(tmp_path):
     root, dig, rear = detected(tmp_path)
     rear.append(dig[0])

@@ -94,11 +94,6 @@ def read_annotations(given: Sequence[tuple[Path, str]], source: Source) -> Itera
             yield from read_elan(file, finder, source, os.path.relpath(file, above_all))
 
 
-def read_annotation(file: Path, format: str, source: Source) -> Iterator[Event]:
-    """Read the events of one annotation file, or of all files of that format in a folder."""
-    return read_annotations([(file, format)], source)
-
-
 def _unsupported_kind(file: Path) -> str | None:
     with file.open("rb") as opened:
         beginning = opened.read(200).removeprefix(b"\xef\xbb\xbf").lstrip()
