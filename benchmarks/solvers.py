@@ -1,4 +1,4 @@
-"""Measure how far the codebooks and coders stop from a converged solution, on real descriptors.
+"""Measure how far the solvers stop from a converged solution, on real descriptors.
 
     python benchmarks/solvers.py results/download/jhmdb-KEY.json results/extract/idt-step1-*
 
@@ -13,9 +13,12 @@ from unittest.mock import patch
 import numpy as np
 from penalties import quality
 from sklearn.decomposition import PCA
+from sklearn.svm import SVC
 
+from actionwords.classify.svm import fit_svms, spread
 from actionwords.datasets.manifest import Manifest
 from actionwords.encoding import gmm
+from actionwords.encoding.bag import BagOfWords
 from actionwords.encoding.block import Block, blocks
 from actionwords.encoding.codebook import fit_codebook
 from actionwords.encoding.dictionary import PASSES, fit_dictionary
@@ -61,6 +64,26 @@ def lasso_violation(name, sample, x):
     return (excess / penalty).max()
 
 
+def compare_svms(videos, truth):
+    """Print the SVM's error as a share of its scores' deviation, and the mAP at each cost."""
+    for name, words in (("fv", 64), ("vq", 2000)):
+        bag = BagOfWords(name, words).fit(videos[::2])
+        for bag.norm in ("l1", "l2"):
+            vectors = bag.transform(videos)
+            gram = (vectors @ vectors.T).astype(float)
+            known, unknown, scale = gram[::2, ::2], gram[1::2, ::2], spread(gram)
+            svm = SVC(C=100, kernel="precomputed", tol=1e-9)
+            exact = np.transpose(
+                [svm.fit(known, column).decision_function(unknown) for column in truth[::2].T]
+            )
+            error = np.abs(fit_svms(known, truth[::2], 100).scores(unknown) - exact) / exact.std(0)
+            by_cost = ", ".join(
+                f"{cost:g}: {quality(vectors * (cost / 100 / scale) ** 0.5, truth):.1f}"
+                for cost in np.logspace(-3, 4, 8)
+            )
+            print(f"{name}, {bag.norm}: spread {scale:.1g}, error {error.max():.1g}; {by_cost}")
+
+
 def main(manifest, *files):
     data, channel = Manifest.load(manifest), Channel(["hof"], cap=100)
     shards = {key: shard for shard in map(Shard, files) for key in shard.videos}
@@ -75,6 +98,7 @@ def main(manifest, *files):
     print(
         f"{len(videos)} videos; PCA errs by {np.abs(ours - exact.transform(halves[1])).max():.1g}"
     )
+    compare_svms(videos, data.truth[training])
     for whitened in (True, False):
         projection = Projection.fit(halves[0], whitened)
         sample, unseen = map(projection, halves)
