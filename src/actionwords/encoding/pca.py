@@ -75,7 +75,8 @@ class Projection:
             widths: the number of values of each descriptor, which sum to M.
         """
         variances = np.split(sample.var(axis=0, dtype=float), np.cumsum(widths)[:-1])
-        scale = np.repeat(np.float32([(part.mean() or 1) ** -0.5 for part in variances]), widths)
+        factors = np.array([(part.mean() or 1) ** -0.5 for part in variances], np.float32)
+        scale = np.repeat(factors, widths)
         scaled = cls.fit(sample * scale, pca, whiten)
         if scaled.mean is None or scaled.matrix is None:
             return cls(np.zeros_like(scale), np.diag(scale))
