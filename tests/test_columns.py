@@ -40,6 +40,7 @@ def with_column(heading, values, **others):
         ("start (min),end (min)", "1.5,2"),
         ("start,end", "9.0E+01,1.2e2"),
         ("start,end", '"90,000","120,0"'),
+        ("start_ms,end_ms", '"90,000.0","120.000,0"'),
         ("start_frame,end_frame,start_s,end_s", "2250,3000,90,120"),
         ("start,end,duration,probability,notes", "90,120,30,0.93,seen at 1:31"),
     ],
@@ -67,6 +68,9 @@ def test_times_are_read_under_many_headings(tmp_path, headings, cells):
         ("start,end", "0.000012,0.000041", "less than one frame.*fractions of a day"),
         ("start,end", "0.001,0.004", "less than one frame"),
         ("start,end", "1,3\na.mp4,dig,4,6\na.mp4,dig,7,7.0001", "line 4: the bout lasts 0.0001"),
+        ("start,end", '"1,1",1.234', "'1.234' is ambiguous"),
+        ("start,end", '"1,100",1200', "Write 1.100 or 1100"),
+        ("start,end", "1,2\na.mp4,\uff44ig,3,4", "how they are typed"),
         ("start,end", "1,1e99", "should be a time"),
     ],
 )
@@ -107,6 +111,7 @@ def test_one_column_can_hold_point_events(tmp_path):
         ("id", range(8)),
         ("camera", ["cam1", "cam1", "cam2"]),
         ("sex", "MMF"),
+        ("clip_no,points", ["1,50", "2,70"]),
         ("humidity", [40.5, 51, 47]),
     ],
 )

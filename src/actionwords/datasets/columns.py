@@ -98,7 +98,14 @@ class Table:
                 f"{where}: give '{heading}' in seconds, or as h:mm:ss.s. Frame numbers are not "
                 "read, because programs count frames in different ways."
             )
-        value = seconds(text.replace(",", ".") if self._has_decimal_commas else text, where)
+        if "," in self._decimal_marks and AMBIGUOUS_COMMA.fullmatch(text.replace(".", ",")):
+            if "." in text and "." not in self._decimal_marks:
+                raise InputError(
+                    f"{where}: '{text}' is ambiguous in a table with decimal commas. Write "
+                    f"{text.replace('.', ',')} or {text.replace('.', '')}."
+                )
+            text = text.replace(",", ".") if self._decimal_marks == {","} else text
+        value = seconds(text, where)
         clock_units = units - {"milliseconds"}
         if len(clock_units) > 1:
             # Under "mm.ss", 1.30 is not 1.3 seconds. Under "hh:mm", 1:30 is not 90 seconds.
@@ -117,13 +124,12 @@ class Table:
         return {role: _units(self.header[column]) for role, column in self.columns.items()}
 
     @cached_property
-    def _has_decimal_commas(self) -> bool:
-        """Whether a time such as 2,5 shows that 2,500 in the same table is no whole number."""
+    def _decimal_marks(self) -> set[str]:
+        """The decimal marks of the table's times. 2,5 has a comma, and 2,500 says nothing."""
         columns = [self.columns[role] for role in TIME_ROLES if role in self.columns]
-        cells = [cell for column in columns for cell in self.cells(column)]
-        return not any("." in cell for cell in cells) and any(
-            cell.count(",") == 1 and not AMBIGUOUS_COMMA.fullmatch(cell) for cell in cells
-        )
+        cells = (cell for column in columns for cell in self.cells(column))
+        certain = (cell for cell in cells if not AMBIGUOUS_COMMA.fullmatch(cell.replace(".", ",")))
+        return {mark for cell in certain for mark in re.findall("[.,]", cell)[-1:]}
 
 
 def plain(heading: str) -> str:

@@ -1,6 +1,7 @@
 """Recordings, and the bouts that someone marked in them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median
@@ -16,6 +17,8 @@ SLACK = 0.5  # seconds by which a bout may outlast its recording
 SHORTEST_BOUT = 0.0009  # seconds; annotation tools count in milliseconds
 SHORTEST_MEDIAN_BOUT = 0.02  # seconds, which is less than one frame
 AMBIGUOUS_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")  # 1,234 may be over a thousand seconds
+#: 1,234.5, 1.234,5 or 1 234,5: the decimal mark shows which sign separates the thousands.
+GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?P<separator>[,. '])\d{3}(?!(?P=separator))[.,]\d+")
 
 
 class Event(NamedTuple):
@@ -107,12 +110,15 @@ def within_recording(video: Video, length: float, rate: float) -> tuple[Video, l
 
 
 def seconds(text: str, where: str) -> float:
-    """Read a time such as 83.5, 83,5, 8.35E+01, 1:23.5 or 0:01:23.5 as seconds."""
+    """Read a time such as 83.5, 83,5, 1,083.5, 8.35E+01, 1:23.5 or 0:01:23.5 as seconds."""
+    text = unicodedata.normalize("NFKC", text)
     if AMBIGUOUS_COMMA.fullmatch(text):
         raise InputError(
             f"{where}: '{text}' should be a time that can be read in only one way. Write "
             f"{text.replace(',', '.')} or {text.replace(',', '')}."
         )
+    if grouped := GROUPED_THOUSANDS.fullmatch(text):
+        text = text.replace(grouped["separator"], "")
     match = re.fullmatch(
         r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)",
         text,

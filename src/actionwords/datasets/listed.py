@@ -90,7 +90,7 @@ def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
 def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Video:
     optional = TIME_ROLES if needs_label else ("label", *TIME_ROLES)
     if empty := [role for role in row if not row[role] and role not in optional]:
-        raise InputError(f"{where}: the {empty[0]} is empty.")
+        raise InputError(f"{where}: the {empty[0]} is empty. Fill it in, or remove the row.")
     roles = [row["split"].lower()] if "split" in row else []
     if roles and roles[0] not in SPLITS:
         raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")

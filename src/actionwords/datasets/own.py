@@ -186,15 +186,17 @@ def list_own(source: Source) -> list[Video]:
 
 def _as_seen(name: str) -> str:
     """Normalise a name, so that names which look the same are equal."""
-    visible = re.sub("[\u200b\u2060\ufeff\xad]", "", name)
+    visible = re.sub("[\0\u200b\u2060\ufeff\xad]", "", name)
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
 def _check_spelling(what: str, names: Iterable[str]) -> None:
-    """Refuse names that differ only in case, because they may or may not mean the same."""
+    """Refuse names such as Dig and dig, or 1 and 1.0, which may or may not mean the same."""
     spellings = defaultdict(set)
     for name in names:
-        spellings[name.casefold()].add(name)
+        spellings[re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", name).casefold())].add(name)
     if twins := [" and ".join(sorted(same)) for same in spellings.values() if len(same) > 1]:
         advice = "Spell each in one way, or give them names that differ more."
-        raise InputError.listing(f"{what} differ only in case", twins, advice)
+        raise InputError.listing(
+            f"{what} differ only in case or in how they are typed", twins, advice
+        )

@@ -129,7 +129,7 @@ def _is_time_column(table: Table, column: int, paths: Sequence[str]) -> bool:
     boundaries = {*TIME_WORDS["start"], *TIME_WORDS["end"], "from", "until"}
     if is_numeric and boundaries.intersection(heading.split()):
         return True
-    if HARMLESS.search(heading):
+    if _cannot_be_times(heading):
         return False
     if 2 * sum(bool(CERTAIN_TIME.fullmatch(cell)) for cell in cells) > len(cells):
         return True
@@ -144,12 +144,12 @@ def _is_time_column(table: Table, column: int, paths: Sequence[str]) -> bool:
 def _time_pairs(table: Table, columns: list[int], paths: Sequence[str]) -> Iterator[list[int]]:
     """Find neighbouring numeric columns that could be a start, and an end or a duration."""
     numeric = list(filter(table.holds_times, columns))
-    unknown = [i for i in numeric if not HARMLESS.search(plain(table.heading(i)))]
+    unknown = [i for i in numeric if not _cannot_be_times(plain(table.heading(i)))]
     if len(unknown) > MOST_TIME_COLUMNS:
         return
     for first, second in pairwise(numeric):
         is_duration = time_word(table.heading(second)) in ("duration", "length")
-        if first not in unknown or not (second in unknown or is_duration):
+        if second != first + 1 or first not in unknown or not (second in unknown or is_duration):
             continue
         try:
             spans = [
@@ -162,6 +162,11 @@ def _time_pairs(table: Table, columns: list[int], paths: Sequence[str]) -> Itera
                 yield [first, second]
         except (InputError, OSError):  # an unreadable video is reported by the check of all videos
             continue
+
+
+def _cannot_be_times(heading: str) -> bool:
+    """Tell whether a heading, in plain words, names a harmless property or an identifier."""
+    return bool(HARMLESS.search(heading) or re.search(rf"\b({SUBJECT}|{IDENTIFIER})$", heading))
 
 
 def _fit_their_videos(spans: list[tuple[str, float, float]]) -> bool:
