@@ -2,6 +2,7 @@ import os
 import shutil
 import socket
 from pathlib import Path
+from uuid import uuid4
 
 # Tests run side by side, as jobs do, and BLAS threads that wait for a core slow all of them.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
@@ -30,6 +31,14 @@ def shared():
         reason = "needs the reference clips in ../shared (see docs/development.md)"
         (pytest.fail if os.environ.get("ACTIONWORDS_REQUIRE_SHARED") else pytest.skip)(reason)
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """No test reads or fills the user's cache of recordings."""
+    folder = tmp_path_factory.getbasetemp() / "caches" / uuid4().hex
+    monkeypatch.setenv("ACTIONWORDS_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ from actionwords import revisions
 from actionwords.code_digests import source_digests
 from actionwords.components import source_file
 from actionwords.home import PACKAGE
+from actionwords.model.edits import APPLYING, applying_digests
 
 GOLDEN = Path(__file__).with_name("golden.json")
 
@@ -32,6 +33,8 @@ def table(raised=()):
     digests = {
         path: found for file in files.values() for path, found in source_digests(file).items()
     }
+    for kind in APPLYING:
+        digests |= {Path(file): found for file, found in applying_digests(kind).items()}
     return {
         "revisions": {
             name: {

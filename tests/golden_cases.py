@@ -19,11 +19,12 @@ from actionwords.encoding.encoder import accumulate
 from actionwords.encoding.registry import ENCODERS
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.registry import EXTRACTORS
+from actionwords.features.scene import Scene
 from actionwords.methods import DESCRIPTORS
 from actionwords.recipe import METHODS
 from actionwords.stages.settings import STAGES
 
-SOURCES = {kind.name: kind for kind in (*EXTRACTORS.values(), *IMPORTERS.values())}
+SOURCES = {kind.name: kind for kind in (*EXTRACTORS.values(), *IMPORTERS.values(), Scene)}
 #: Where the code of each stage and method with a revision begins.
 CODE = {
     **{
@@ -210,7 +211,7 @@ def detecting(folder):
     recipe = {"features": "dt", "descriptors": "hof", "words": 1, "pca": 2}
     built = Build(folder, "experiments", "models/d-e", datasets=datasets, experiments={"e": recipe})
     yield from _stages(built, "extract", TRACKED, "recordings")
-    yield from _stages(built, "detect detector", 5 * TRACKED)
+    yield from _stages(built, "axes indexing detect detector", 5 * TRACKED)
 
 
 CASES = (

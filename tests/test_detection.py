@@ -2,7 +2,6 @@
 
 import shutil
 from fractions import Fraction
-from itertools import product
 
 import av
 import numpy as np
@@ -13,16 +12,20 @@ from helpers import film, needs_torch, read_csv, recordings, tiny_network, write
 from actionwords import BagOfWords, Clip, DenseTrajectories, InputError, Model
 from actionwords.classify.metrics import METRICS
 from actionwords.cli import main
-from actionwords.detection.bouts import merged, smoothed, tally
+from actionwords.datasets.selection import select
+from actionwords.detection.bouts import merged, tally
 from actionwords.detection.evidence import cell_of, evidence
-from actionwords.detection.windows import STEP, Stream, Windows
+from actionwords.detection.thresholds import smoothed
 from actionwords.encoding.normalise import Normalisation
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.features import pieces
 from actionwords.features.channel import Channel
+from actionwords.features.pieces import STEP
 from actionwords.features.shard import Shard, write_shard
-from actionwords.timeline import open_timeline
+from actionwords.index.windows import StoredFeatures, View, WindowChannel, window_vectors
+from actionwords.model.timeline import open_timeline
+from actionwords.plan.result import upstream
 
 HEADER = ["path", "label", "start", "end"]
 SMALL = {"features": "dt", "descriptors": ["hof"], "words": 2, "pca": 6}
@@ -33,7 +36,12 @@ def stored(video, path, threads=1, per_second=None):
     dt = DenseTrajectories()
     with write_shard(path) as shard:
         pieces.add_recording(
-            [shard], "", Clip(video), [dt], lambda p: [pieces.track(p, dt, per_second)], threads
+            [shard],
+            "",
+            Clip(video),
+            [dt],
+            lambda p: [pieces.describe_piece(p, dt, per_second)],
+            threads,
         )
     return Shard(path)
 
@@ -72,7 +80,9 @@ def test_the_cap_is_by_time(trained, tmp_path):
 
 
 @pytest.mark.parametrize(("encoder", "mirror"), [("fv", 0), ("svc-k", 2), ("vq", 0)])
-def test_windows_from_running_sums_equal_direct_encoding(trained, tmp_path, rng, encoder, mirror):
+def test_windows_from_sums_over_steps_equal_direct_encoding(
+    trained, tmp_path, rng, encoder, mirror
+):
     shard = stored(trained.folder / "long9.y4m", tmp_path / "a.npz")
     plain, flipped = (
         np.vstack(list(Channel(["hof"], mirror=m).rows([shard], ""))) for m in (0, mirror)
@@ -80,20 +90,18 @@ def test_windows_from_running_sums_equal_direct_encoding(trained, tmp_path, rng,
     middle = np.concatenate([rows["frame"] for rows in shard.chunks("", ["frame"])]) - 7.5
     bag = BagOfWords(encoder, 3, pca=4).fit([plain])
     vocabulary = Vocabulary(bag.projection_, bag.codebook_)
-    stream = Stream(
-        shard, ["hof"], Representation(vocabulary, bag.encoder_, "sum", Normalisation()), mirror
-    )
-    windows = Windows([[stream]], "", activity=False)
-    for centres in (np.arange(windows.steps), np.sort(rng.choice(windows.steps, 9, replace=False))):
-        for block, [by_length] in windows.vectors(centres, [1, 7]):
-            for (length, vectors), (i, centre) in product(
-                zip([1, 7], by_length, strict=True), enumerate(block)
-            ):
-                within = abs(middle // STEP - centre) <= length // 2
-                expected = bag.transform([plain[within], flipped[within]]).sum(axis=0)
-                np.testing.assert_allclose(
-                    vectors[i], expected / (np.linalg.norm(expected) or 1), atol=3e-3
-                )
+    representation = Representation(vocabulary, bag.encoder_, "sum", Normalisation())
+    reader, features = Channel(["hof"], mirror=mirror), StoredFeatures(shard, "", False)
+    view = View([WindowChannel(features, reader, representation)], activity=False)
+    some = np.sort(rng.choice(view.steps, 9, replace=False))
+    for centres, length in [(np.arange(view.steps), 3), (some, 1), (some, 7)]:
+        vectors = np.vstack([batch for [batch] in window_vectors([view], length, centres)])
+        for centre, vector in zip(centres, vectors, strict=True):
+            within = abs(middle // STEP - centre) <= length // 2
+            expected = bag.transform([plain[within], flipped[within]]).sum(axis=0)
+            np.testing.assert_allclose(
+                vector, expected / (np.linalg.norm(expected) or 1), atol=3e-3
+            )
 
 
 def test_the_metrics_are_the_literal_ones(rng):
@@ -121,6 +129,13 @@ def test_the_metrics_are_the_literal_ones(rng):
     ] == pytest.approx(expected)
 
 
+def test_frame_accuracy_is_a_mean_over_the_recordings_that_have_bouts():
+    tallies = np.zeros((3, 2, 2, 3))
+    tallies[0, :, 0] = [[90, 100, 400], [0, 100, 0]]
+    tallies[1, :, 0] = [[3, 4, 3], [0, 0, 50]]
+    assert METRICS["frame_accuracy"](tallies, None).item() == pytest.approx((45 + 75) / 2)
+
+
 def test_smoothing_is_a_moving_average():
     assert smoothed(np.array([3.0, 0, 0, 6]), 3).tolist() == [2, 1, 2, 4]
 
@@ -129,7 +144,7 @@ def test_bouts_are_found_in_held_out_recordings_also_where_nothing_moves(trained
     by_class = {(r["class"], r["metric"]): r for r in trained.report("experiments_classes.csv")}
     assert len(by_class) == 6
     assert all(float(r["ci_low"]) < float(r["value"]) > 85 for r in by_class.values())
-    assert [row["metric"] for row in trained.report()] == ["bout_f1", "frame_f1"]
+    assert [row["metric"] for row in trained.report()] == ["bout_f1", "frame_f1", "frame_accuracy"]
     assert sum(row["truth"] != "" for row in trained.report("predictions.csv")) == 36
     assert "Annotated and detected bouts" in (trained.files["index"] / "index.html").read_text()
 
@@ -145,7 +160,7 @@ def test_shuffled_events_score_at_chance(trained, tmp_path, rng):
     )
     built = Build(folder, datasets=LONG, experiments={"e": SMALL})
     assert built.jobs["extract"] == 0
-    bouts, frames = (float(row["value"]) for row in built.report())
+    bouts, frames, _ = (float(row["value"]) for row in built.report())
     assert bouts < 25
     assert frames < 36  # always answering yes gets 30
 
@@ -168,6 +183,51 @@ def test_a_partial_annotation_is_not_punished_for_what_it_leaves_out(trained, tm
         for flag in (False, True)
     )
     assert partial > 85 > 75 > whole
+
+
+def test_new_labels_need_no_new_index(trained, tmp_path):
+    folder = shutil.copytree(trained.folder, tmp_path / "copy")
+    rows = [list(row.values()) for row in read_csv(folder / "events.csv")]
+    merged_classes = [[path, name.replace("down", "right"), *times] for path, name, *times in rows]
+    write_csv(folder / "events.csv", [HEADER, *merged_classes[1:]])
+    built = Build(folder, "experiments", "models/long-e", datasets=LONG, experiments={"e": SMALL})
+    assert set(built.jobs) == {"detect", "detector", "report"}
+
+
+def test_no_test_recording_shapes_the_index_that_scores_it(trained):
+    manifest, [scores] = (
+        trained.plan.checked("long").manifest,
+        [
+            result
+            for job in trained.schedule.jobs.values()
+            if job.stage == "detect"
+            for result in job.results
+        ],
+    )
+    for served in scores.settings.sets:
+        tested = {manifest.videos[i].key for f in served.folds for i in manifest.folds[f].test}
+        fitted = [r for r in upstream(served.indexes) if r.stage in ("pca", "axes")]
+        assert {result.stage for result in fitted} == {"pca", "axes"}
+        for result in fitted:
+            settings = result.settings if result.stage == "pca" else result.settings.views[0][0]
+            videos = settings.features.videos
+            read = select(manifest, videos.shards, videos.part, videos.folds, videos.keys)
+            assert tested.isdisjoint(video.key for shard in read.values() for video in shard)
+
+
+def test_a_single_recording_is_enough(tmp_path):
+    write_csv(tmp_path / "events.csv", [HEADER, *recordings(tmp_path, 1, 24)])
+    datasets = {"long": {"format": "csv", "path": "events.csv", "shards": 1}}
+    built = Build(
+        tmp_path, "experiments", "models/long-e", datasets=datasets, experiments={"e": SMALL}
+    )
+    assert min(float(row["value"]) for row in built.report()) > 85
+    assert (
+        "stretches of one recording" in (built.files["experiments"] / "experiments.md").read_text()
+    )
+    new = recordings(tmp_path, 1, 3, first=9)
+    found = Model(built.files["models/long-e"]).detect(tmp_path / "long9.y4m")
+    assert [bout[0] for bout in found] == [row[1] for row in new]
 
 
 @needs_torch
@@ -266,22 +326,17 @@ def test_evidence_is_what_a_score_loses_without_a_squares_trajectories(trained):
         next(row for row in trained.new if row[1] == "right"),
     )
     with open_timeline(model, trained.folder / "long9.y4m") as timeline:
-        step, j, [[stream]] = (
-            round(12.5 * (start + end)) // STEP,
-            model.classes.index(label),
-            timeline.windows.kernels,
-        )
-        found, rows = (
-            evidence(timeline.windows, timeline.weights, step, 3, j),
-            timeline.windows.rows(stream.shard, step - 1, step + 2),
-        )
-    descriptors, cell = Channel(["hof"]).descriptors(rows), cell_of(rows["x"], rows["y"], (64, 48))
+        step, j = round(12.5 * (start + end)) // STEP, model.classes.index(label)
+        [(number, view)] = timeline.views.items()
+        [(features, reader, represent)], weights = view.channels, timeline.weights[number][:, j]
+        found = evidence(timeline.views, {number: weights}, step, 3)
+        rows, _ = features.by_step(np.arange(step - 1, step + 2))
+    descriptors = np.hstack([reader.descriptors(rows), reader.places(rows, features.entry, True)])
+    cell = cell_of(rows["x"], rows["y"], (64, 48))
     assert set(found) == set(cell)
     for square, value in found.items():
-        change = stream.representation([descriptors]) - stream.representation(
-            [descriptors[cell != square]]
-        )
-        assert value == pytest.approx(change @ timeline.weights[0][: len(change), j], abs=2e-3)
+        change = represent([descriptors]) - represent([descriptors[cell != square]])
+        assert value == pytest.approx(change @ weights[: len(change)], abs=2e-3)
 
 
 @pytest.mark.parametrize("with_model", [False, True])

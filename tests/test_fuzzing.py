@@ -148,7 +148,7 @@ def study(folder, rng):
 
 
 def model(folder, rng):
-    from actionwords.model import Model
+    from actionwords.model.model import Model
 
     release = zipfile.ZipFile(Path(__file__).with_name("release-0.2.1.zip"))
     content = release.read(f"reports/s/models/d-{rng.choice(['plain', 'points', 'learned'])}.npz")

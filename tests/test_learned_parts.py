@@ -21,7 +21,7 @@ from actionwords.encoding.pca import Projection
 from actionwords.encoding.registry import ENCODERS
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
-from actionwords.model import Model
+from actionwords.model.model import Model
 
 #: Of the typical distance between two videos' vectors.
 SUBSTANTIAL = 0.2

@@ -15,7 +15,7 @@ from actionwords import __version__
 from actionwords.cli import main
 from actionwords.datasets.demo import write_video
 from actionwords.errors import InputError
-from actionwords.model import Model
+from actionwords.model.model import Model
 
 NETWORK = {"descriptor_options": {"width": 8, "size": 8, "steps": 5}, "training_volumes": 200}
 EXPERIMENTS = {

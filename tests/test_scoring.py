@@ -8,6 +8,7 @@ from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.detection.annotation import Annotation
 from actionwords.figures.experiments import experiments
 from actionwords.figures.results import Cell, Data, Results
+from actionwords.index.stored import Index
 from actionwords.recipe import Recipe
 
 TIMES = np.arange(1001) / 10
@@ -16,7 +17,8 @@ TIMES = np.arange(1001) / 10
 def tallies(video, classes, found):
     """Count frames and bouts of a recording of 100 s at 10 frames/s."""
     bouts = np.reshape([(0, start, end, 1) for start, end in found], (-1, 4))
-    return Annotation(video, classes, False, TIMES[::5]).tallies(bouts, TIMES)
+    index = Index(TIMES, np.zeros(200, np.uint8), np.empty((200, 0)), {})
+    return Annotation(video, classes, False, index).tallies(bouts)
 
 
 @pytest.mark.parametrize(
@@ -46,10 +48,10 @@ def test_a_class_without_a_score_is_named_wherever_the_mean_is_shown(tmp_path, c
     manifest = Manifest(videos, [Fold([0], [1])], "one given split", False, recordings=recordings)
     scores = tallies(videos[1], manifest.classes, [])[None] if recordings else np.array([[0, 1.0]])
     answers = np.empty((0, 5)) if recordings else scores > 0
-    cell = Cell([[scores]], np.ones((2, 2)), [[answers]])
+    cell = Cell([[scores]], np.ones((2, 2)), [[answers]], truth=[np.empty((0, 4))])
     data = Data("mice", "csv", manifest, recipes={"e": Recipe().settings}, cells={"e": cell})
     files = experiments(Results("experiments", 0, {}, {}, {}, [data]))
-    assert files[".csv"].splitlines()[-1].endswith(",blink")
+    assert files[".csv"].splitlines()[2].endswith(",blink")
     assert "means over classes leave out blink" in files[".md"]
     (table := tmp_path / "experiments.csv").write_text(files[".csv"])
     terminal = Terminal()

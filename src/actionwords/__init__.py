@@ -18,7 +18,7 @@ _EXPORTS = {
     "features.video": ["Clip"],
     "learning.convisa": ["LOF", "LOP"],
     "learning.descriptor": ["Descriptor"],
-    "model": ["Model"],
+    "model.model": ["Model"],
 }
 _MODULES = {name: f"{__name__}.{module}" for module, names in _EXPORTS.items() for name in names}
 
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from actionwords.features.video import Clip
     from actionwords.learning.convisa import LOF, LOP
     from actionwords.learning.descriptor import Descriptor
-    from actionwords.model import Model
+    from actionwords.model.model import Model
 
 
 def __getattr__(name: str) -> Any:

@@ -52,6 +52,11 @@ def source_digests(file: Path) -> dict[Path, str]:
     return found
 
 
+def own_digest(file: Path) -> str:
+    """Digest one source file, without the files that it imports."""
+    return _parse(file)[0]
+
+
 def module_file(module: str) -> Path:
     """Where a module of this package would lie, found without importing it."""
     return _file(PACKAGE.joinpath(*module.split(".")[1:]))

@@ -42,6 +42,12 @@ class Component:
         return resolve(self.reference)(**self.options, **self.paths)
 
 
+@cache
+def stage_code(stage: str) -> Component:
+    """Give the function that runs a stage, at its present revision."""
+    return Component.at(f"stage {stage}", f"actionwords.stages.{stage}:run")
+
+
 def resolve(reference: str) -> Any:
     """The class or function that a reference names."""
     place, name = reference.rsplit(":", 1)

@@ -57,6 +57,7 @@ class Recipe:
     vectors: str | None = None
     network: str | None = None
     mirror: bool | Literal["auto"] = False
+    position: Literal[False, "auto"] = "auto"
     classifier: Literal["svm", "ridge"] = "svm"
     calibrate: bool = True
     # A study cannot set the next two. `guide` names the trajectories at which a network's

@@ -53,5 +53,9 @@ def edits(file: Path) -> dict[Path, str]:
     Returns:
         The digest of each edited file, by the file's path.
     """
-    known = set(shipped()["files"].values())
-    return {path: found for path, found in source_digests(file).items() if found[:8] not in known}
+    return {path: code for path, code in source_digests(file).items() if not is_shipped(code)}
+
+
+def is_shipped(code: str) -> bool:
+    """Tell whether a source file with this digest is one of ours, as we shipped it."""
+    return code[:8] in shipped()["files"].values()

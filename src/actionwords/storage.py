@@ -179,6 +179,9 @@ class Archive:
             member.seek(0)
             return np.lib.format.read_array(member, allow_pickle=False)
 
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._file.NameToInfo
+
     def group(self, prefix: str = "") -> dict[str, np.ndarray]:
         """All arrays under a prefix, by the rest of their names."""
         names = [name[:-4] for name in self._file.namelist() if name != HEADER]
@@ -198,3 +201,8 @@ class Archive:
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
+
+
+def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Select the arrays whose names begin with a prefix, by the rest of their names."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

@@ -1,9 +1,61 @@
-rule detect:
-    """Detectors for each fold, and the bouts that they find in its test recordings."""
+rule axes:
+    """Fit the principal axes that make the vectors of recordings' windows compact."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),
         codebooks=needs("codebooks"),
+    output:
+        "results/axes/{name}-{key}.npz",
+    log:
+        "results/logs/axes/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/axes/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=120),
+    params:
+        stage=STAGE,
+        settings=settings,
+    shell:
+        "{params.stage} axes --manifests {input.manifests:q} --features {input.features:q}"
+        " --codebooks {input.codebooks:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule indexing:
+    """Store a compact vector for each time step of some recordings. No label has a part in it."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+        codebooks=needs("codebooks"),
+        axes=needs("axes"),
+    output:
+        "results/indexing/{name}-{key}.npz",
+    log:
+        "results/logs/indexing/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/indexing/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=240),
+    params:
+        stage=STAGE,
+        settings=settings,
+    shell:
+        "{params.stage} indexing --manifests {input.manifests:q} --features {input.features:q}"
+        " --codebooks {input.codebooks:q} --axes {input.axes:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule detect:
+    """Train a detector for each fold, and find the bouts in the fold's test recordings."""
+    input:
+        manifests=needs("manifests"),
+        indexes=needs("indexes"),
     output:
         "results/detect/{name}-{key}.npz",
     log:
@@ -14,22 +66,22 @@ rule detect:
         "../../envs/learn.yaml"
     resources:
         mem_mb=memory,
-        runtime=runtime(least=720),
+        runtime=runtime(least=240),
     params:
         stage=STAGE,
         settings=settings,
     shell:
-        "{params.stage} detect --manifests {input.manifests:q} --features {input.features:q}"
-        " --codebooks {input.codebooks:q}"
+        "{params.stage} detect --manifests {input.manifests:q} --indexes {input.indexes:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
 rule detector:
-    """An experiment's detector, trained on all of a data set's recordings."""
+    """Train an experiment's detector on all of a data set's recordings."""
     input:
         manifests=needs("manifests"),
-        features=needs("features"),
+        indexes=needs("indexes"),
         codebooks=needs("codebooks"),
+        axes=needs("axes"),
     output:
         "results/detector/{name}-{key}.npz",
     log:
@@ -40,11 +92,11 @@ rule detector:
         "../../envs/learn.yaml"
     resources:
         mem_mb=memory,
-        runtime=runtime(least=720),
+        runtime=runtime(least=240),
     params:
         stage=STAGE,
         settings=settings,
     shell:
-        "{params.stage} detector --manifests {input.manifests:q} --features {input.features:q}"
-        " --codebooks {input.codebooks:q}"
+        "{params.stage} detector --manifests {input.manifests:q} --indexes {input.indexes:q}"
+        " --codebooks {input.codebooks:q} --axes {input.axes:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

@@ -101,6 +101,7 @@ $defs:
       fps: {type: number, exclusiveMinimum: 0}
       recordings: {type: boolean}
       partial: {type: boolean}
+      folds: {type: integer, minimum: 2, maximum: 1000}
       point_events: {description: "seconds, or 0 to skip them", type: number, minimum: 0}
       tiers: {$ref: "#/$defs/some"}
       videos: {type: string}
@@ -140,6 +141,7 @@ $defs:
       vectors: {type: [string, "null"]}
       network: {type: [string, "null"]}
       mirror: {enum: [true, false, auto]}
+      position: {enum: [false, auto]}
       classifier: {enum: [svm, ridge]}
       calibrate: {type: boolean}
       features: {$ref: "#/$defs/one_or_some"}

@@ -12,11 +12,14 @@ class Candidate:
         source: the name of its features.
         weight: the source's, unless cross-validation finds a better one.
         mirrored: whether it adds the mirror image, if the source has a kernel for either case.
+        position: whether it knows where its features lie in the picture, if the source has a kernel
+            for either case.
     """
 
     source: str
     weight: float
     mirrored: bool | None = None
+    position: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -73,11 +73,27 @@ def _f1(which: int) -> Callable[..., np.ndarray]:
     return lambda tallies, truth, weights=None: _mean(class_f1(tallies[:, :, which], weights))
 
 
+def frame_accuracy(
+    tallies: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Compute the share of labelled frames whose class is detected, averaged over recordings.
+
+    A frame with several classes counts once for each. A recording without a bout is left out.
+
+    Args:
+        tallies: (recordings, classes, 2, 3), as `detection.bouts.tally` counts them.
+    """
+    right, labelled = tallies[:, :, 0, :2].sum(axis=1).T
+    weights = np.ones((1, len(tallies))) if weights is None else weights
+    return _percent(weights @ (right / labelled.clip(1)), weights @ (labelled > 0))
+
+
 #: For recordings, tallies (videos, classes, 2, 3) of frames and of bouts stand in for scores.
 F1 = {"frame_f1": 0, "bout_f1": 1}
 METRICS = {
     "accuracy": accuracy,
     "map": mean_average_precision,
+    "frame_accuracy": frame_accuracy,
     **{n: _f1(i) for n, i in F1.items()},
 }
 

@@ -12,9 +12,9 @@ from actionwords.classify.calibration import balanced_weights, calibrate
 from actionwords.classify.inner_folds import judged
 from actionwords.classify.method import Candidate
 from actionwords.classify.metrics import average_precisions
+from actionwords.classify.search import improve, source_weights
 
 PENALTIES = (0.1, 0.01, 1.0)  # the first is the default
-FACTORS = (0, 0.5, 1, 2, 4)  # of a source's default weight
 #: A class keeps its left and right if mirroring costs it this much average precision, in points.
 MIRROR_LOSS = 20
 #: A vector whose squared length is over this many times the median does not set a kernel's scale.
@@ -149,14 +149,10 @@ class Ridge:
             both = best, replace(best, mirror=True)
             plain, mirrored = (average_precisions(scores(choice), truth)[0] for choice in both)
             unmirrored = plain - mirrored > MIRROR_LOSS
-            best = min(both, key=loss)
-        for i in reversed(range(len(self.sources))):
-            tried = (
-                (*best.weights[:i], factor * self.default.weights[i], *best.weights[i + 1 :])
-                for factor in FACTORS * (len(self.sources) > 1)
-            )
-            best = min([best, *(replace(best, weights=w) for w in tried if any(w))], key=loss)
-        best = min((replace(best, penalty=penalty) for penalty in PENALTIES), key=loss)
+            best = improve(best, both[1:], loss)
+        weights = source_weights(best.weights, lambda tried: loss(replace(best, weights=tried)))
+        best = replace(best, weights=weights)
+        best = improve(best, (replace(best, penalty=penalty) for penalty in PENALTIES), loss)
         return best, unmirrored & best.mirror
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from actionwords.commands.terminal import QUIET, duration
 from actionwords.datasets.folders import videos_under
 from actionwords.errors import InputError, VideoWarning
-from actionwords.model import Model
+from actionwords.model.model import Model
 
 
 def open_model(path: Path, **options: Any) -> Model:

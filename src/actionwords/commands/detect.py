@@ -16,9 +16,9 @@ from actionwords.errors import InputError
 from actionwords.figures.style import DPI
 from actionwords.figures.text import as_csv
 from actionwords.figures.timelines import timeline as draw
+from actionwords.model.timeline import Timeline, open_timeline
 from actionwords.spreadsheet import spreadsheet
 from actionwords.storage import whole, write_text
-from actionwords.timeline import Timeline, open_timeline
 
 BOUTS = ["path", "label", "start", "end", "probability"]
 BUDGET = ["path", "label", "count", "total", "share", "mean", "latency"]
@@ -31,7 +31,7 @@ def detect(model: Path, videos: Sequence[str], output: Path, elan: bool, **optio
     # People correct what is written there, so nothing in it is ever replaced.
     if output.exists() and not (output.is_dir() and not any(output.iterdir())):
         raise InputError(f"{output} exists, and is no empty folder. Name a new one.")
-    if not detector.header.segmentation:
+    if not detector.header.for_recordings:
         note(
             "This model learned from trimmed clips, so it knows no background: every moment gets "
             "one of its classes. Train on start and end times for one that does."
@@ -40,7 +40,7 @@ def detect(model: Path, videos: Sequence[str], output: Path, elan: bool, **optio
     for video, name in zip(videos, _names(videos), strict=True):
         try:
             with open_timeline(detector, video, Meter(video)) as found:
-                edges, classes = found.windows.edges, detector.classes
+                edges, classes = found.index.edges, detector.classes
         except (InputError, OSError) as error:
             note(f"Error: {error}")
             failed += 1
@@ -83,7 +83,7 @@ def _budget(bouts: Sequence[Any], label: str, seconds: float) -> list[float | No
 def _write_own(
     folder: Path, name: str, video: str, classes: Sequence[str], found: Timeline
 ) -> None:
-    edges = found.windows.edges
+    edges = found.index.edges
     table = pd.DataFrame(np.column_stack([edges[:-1], edges[1:], found.probabilities]))
     table.columns = ["start", "end", *map(spreadsheet, classes)]
     write_text(folder / f"{name}.probabilities.csv", as_csv(table, 3))

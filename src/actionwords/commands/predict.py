@@ -10,7 +10,7 @@ import numpy as np
 
 from actionwords.commands.common import note, open_model, within_folders
 from actionwords.errors import InputError
-from actionwords.model import Model
+from actionwords.model.model import Model
 from actionwords.spreadsheet import spreadsheet
 
 
@@ -24,7 +24,7 @@ def predict(
 ) -> None:
     """Print path,label,score,probability. A file that cannot be used gets no label."""
     classifier, failed = open_model(model, **options), 0
-    if classifier.header.segmentation:
+    if classifier.header.for_recordings:
         raise InputError(f"{model} finds bouts in long recordings. Use `actionwords detect`.")
     if min_probability and not classifier.calibration:
         raise InputError(f"{model} gives no probabilities. Build `models` again for one that does.")

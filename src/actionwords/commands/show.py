@@ -16,17 +16,17 @@ from PIL import Image, ImageDraw, ImageFont
 
 from actionwords.commands.common import Meter, note, open_model
 from actionwords.detection.evidence import cell_of, evidence
-from actionwords.detection.windows import STEP
 from actionwords.errors import InputError
 from actionwords.features.idt.describe import locate
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
+from actionwords.features.pieces import STEP
 from actionwords.features.preparation import Preparation
 from actionwords.features.probe import probe
 from actionwords.features.video import Clip
 from actionwords.figures.fonts import font_for
+from actionwords.model.timeline import Timeline, open_timeline
 from actionwords.storage import whole
-from actionwords.timeline import Timeline, open_timeline
 
 #: Gives the colours, (n, 3) BGR, of the trajectories that end on a frame.
 Colours = Callable[[Step], np.ndarray]
@@ -63,15 +63,8 @@ def show(
         else:
             opened = open_model(model, **options)
             timeline = stack.enter_context(open_timeline(opened, video, meter))
-            frames, kernels = (
-                len(timeline.windows.times) - 1,
-                zip(opened.header.kernels, timeline.weights, strict=True),
-            )
-            used = (
-                opened.header.channels[k.channels[0]].source
-                for k, weights in kernels
-                if weights is not None
-            )
+            frames, header = len(timeline.index.times) - 1, opened.header
+            used = (header.channels[header.kernels[k].channels[0]].source for k in timeline.views)
             tracking = (
                 opened.sources[i][0]
                 for i in used
@@ -141,7 +134,7 @@ def _pictures(
 
 def _named(timeline: Timeline, step: int) -> tuple[int, list[int]]:
     """The class whose evidence is shown at a step, and all whose bouts go on."""
-    time, bouts = timeline.windows.edges[step], timeline.bouts
+    time, bouts = timeline.index.edges[step], timeline.bouts
     active = bouts[(bouts[:, 1] <= time) & (time < bouts[:, 2]), 0].astype(int).tolist()
     return max(
         active or range(len(timeline.lengths)), key=timeline.probabilities[step].__getitem__
@@ -149,20 +142,24 @@ def _named(timeline: Timeline, step: int) -> tuple[int, list[int]]:
 
 
 def _by_evidence(timeline: Timeline, lag: float) -> Colours:
-    windows = timeline.windows
-    at = lru_cache(4)(
-        lambda step, label: evidence(
-            windows, timeline.weights, step, timeline.lengths[label], label
-        )
-    )
+    steps = len(timeline.probabilities)
+
+    @lru_cache(4)
+    def at(step: int, label: int) -> dict[int, float]:
+        weights = {k: matrix[:, label] for k, matrix in timeline.weights.items()}
+        return evidence(timeline.views, weights, step, timeline.lengths[label])
 
     def colours(step: Step) -> np.ndarray:
-        centre = min(max(step.frame - int(lag), 0) // STEP, windows.steps - 1)
+        centre = min(max(step.frame - int(lag), 0) // STEP, steps - 1)
         found, place = (
-            at(min(centre // 3 * 3 + 1, windows.steps - 1), _named(timeline, centre)[0]),
+            at(min(centre // 3 * 3 + 1, steps - 1), _named(timeline, centre)[0]),
             locate(step),
         )
-        cells = cell_of(place["x"], place["y"], timeline.clip.extent).tolist()
+        cells = cell_of(
+            place["x"],
+            place["y"],
+            next(iter(timeline.views.values())).channels[0].features.entry["extent"],
+        ).tolist()
         strength = np.array([found.get(cell, 0) for cell in cells])[:, None] / max(
             [1e-9, *map(abs, found.values())]
         )
@@ -177,7 +174,7 @@ def _labelled(
     """With the label above each picture, and below it all bouts and the present time."""
     font = ImageFont.truetype(font_for("".join(classes)), 18)
     shades = [colormaps["tab10"](j % 10, bytes=True)[2::-1] for j in range(len(classes))]
-    seconds, strip = timeline.windows.edges[-1], np.empty(0, np.uint8)
+    seconds, strip = timeline.index.edges[-1], np.empty(0, np.uint8)
     for t, (time, picture) in enumerate(pictures):
         width, step = picture.shape[1], t // STEP
         if not strip.size:

@@ -24,6 +24,8 @@ DOING = {
     "fuse": "fusing",
     "classify": "testing classifiers",
     "rerank": "re-ranking",
+    "axes": "fitting the index",
+    "indexing": "indexing",
     "detect": "testing detectors",
     "detector": "training the model",
     "timing": "timing encoders",

@@ -11,11 +11,13 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedGroupKFold
 
 from actionwords.datasets.manifest import Fold, Manifest, Video
+from actionwords.datasets.stretches import stretches
 from actionwords.digests import digest
 from actionwords.errors import InputError
 
 FOLDS = 5
 MOST_GROUPS = 25
+ONE_SUBJECT = "which says nothing about other subjects"
 
 
 def given_splits(videos: list[Video]) -> Manifest:
@@ -73,28 +75,39 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     return _cross_validation(videos, fold_of, f"{kind} {FOLDS}-fold cross-validation")
 
 
-def recordings_protocol(videos: list[Video], seed: int) -> Manifest:
-    """Use the given split of recordings, or else make up to five folds of whole groups.
+def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Manifest:
+    """Use the given split of recordings, or else make up to `most` folds of whole groups.
 
-    A recording without a group is a group of its own.
+    A recording without a group is a group of its own. If there is only one group, its recordings are
+    held out instead; and if there is only one recording, stretches of it.
     """
     if videos[0].roles:
         return given_splits(videos)
-    kind = "groups" if videos[0].group else "recordings"
+    kind = "whole groups" if videos[0].group else "whole recordings"
     videos = _join_groups_that_share_files([replace(v, group=v.group or v.id) for v in videos])
+    if len({video.content for video in videos}) == 1:
+        kind, videos = f"stretches of one recording, {ONE_SUBJECT}", stretches(videos[0], most)
+    elif len({video.group for video in videos}) == 1:
+        kind = f"the recordings of one group, {ONE_SUBJECT}"
+        videos = _join_groups_that_share_files([replace(video, group=video.id) for video in videos])
     groups = sorted({str(video.group) for video in videos}, key=lambda name: digest(name, seed))
-    if len(groups) < 2:
-        raise InputError(f"At least two {kind} are needed: one to learn from, and one to test on.")
+    count = min(most, len(groups))
+
+    def dealt(order: list[str]) -> Manifest:
+        fold_of = np.array([order.index(str(video.group)) % count for video in videos])
+        return _cross_validation(videos, fold_of, f"{count}-fold cross-validation over {kind}")
+
+    # Folds that do not depend on the labels keep their indexes when the labels change.
+    blind = dealt(groups)
+    if all(blind.truth[fold.train].any(axis=0).all() for fold in blind.folds):
+        return blind
     # Dealt out in the order of their rarest class, so that each class spreads over the folds.
     sizes = Counter(label for video in videos for label in video.labels)
     rarest = {
         g: min(((sizes[n], n) for v in videos if v.group == g for n in v.labels), default=(0, ""))
         for g in groups
     }
-    count = min(FOLDS, len(groups))
-    fold_of = {group: i % count for i, group in enumerate(sorted(groups, key=rarest.__getitem__))}
-    protocol = f"{count}-fold cross-validation over whole {kind}"
-    return _cross_validation(videos, np.array([fold_of[str(v.group)] for v in videos]), protocol)
+    return dealt(sorted(groups, key=rarest.__getitem__))
 
 
 def leaks(videos: list[Video]) -> list[InputError]:
@@ -146,7 +159,7 @@ def problems(manifest: Manifest) -> list[InputError]:
         ignoring = " ".join(f"--ignore {shlex.quote(name)}" for name in absent[:3])
         advice = (
             "A class cannot be learned while all of its videos are held out. Label it in videos "
-            f"of another group, or leave it out with {ignoring} (the setting `ignore`)."
+            f"of another group (in a single recording, at a distant time), or leave it out with {ignoring} (the setting `ignore`)."
         )
         return [InputError.listing(what, absent, advice)]
     if not manifest.recordings and (always := classes[(shares == 1).any(axis=0)].tolist()):

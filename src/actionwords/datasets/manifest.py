@@ -31,6 +31,7 @@ class Video:
             marks a video whose timestamps were mended.
         bouts: a recording's, each a label and its start and end in seconds. No label: background.
         seconds: its length.
+        span: its start and end in the file's seconds, if it is only a stretch of a recording.
         partial: whether the time outside this recording's bouts is unknown, and not background.
             Time that was watched and showed no action is then a bout without a label.
     """
@@ -53,13 +54,13 @@ class Video:
     bouts: list[list[Any]] = field(default_factory=list)
     seconds: float = 0
     partial: bool = False
+    span: Sequence[float] = ()
 
     @cached_property
     def key(self) -> str:
         """Digest of all that features depend on. Stages know a video by this alone."""
-        return digest(
-            sorted([*self.files.values(), *filter(None, [self.salt])]), self.first, self.last
-        )
+        files = sorted([*self.files.values(), *filter(None, [self.salt])])
+        return digest(files, self.first, self.last, *self.span)
 
     @property
     def content(self) -> str:
@@ -74,7 +75,7 @@ class Video:
     @cached_property
     def number(self) -> int:
         """A hash of its name, which decides its shard."""
-        return int(digest(self.id), 16)
+        return int(digest(self.id, *self.span), 16)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,10 @@ class OwnData:
             for table in self.tables.values()
             for column in subject_columns(table, video_paths(table))
         ]
-        groups.require_groups(self.ungrouped, columns, self.source)
+        if (
+            len(self.videos) > 1
+        ):  # the scores of a single recording say that they are of one subject
+            groups.require_groups(self.ungrouped, columns, self.source)
         groups.refuse_idle_pattern(self._from_pattern, self.source)
         return groups.check_subject_columns(self.videos, columns, has_groups=not self.ungrouped)
 

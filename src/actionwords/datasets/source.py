@@ -45,6 +45,7 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     ignore_columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    folds: int | None = None
 
     @property
     def paths(self) -> list[Path]:

@@ -1,70 +1,157 @@
-"""Choosing a Segmentation, on the scores that training recordings got while they were held out."""
+"""Fitting a `SequenceDecoder` to the scores that training steps got while they were held out."""
 
-from collections.abc import Sequence
-from itertools import product
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 
-from actionwords.classify.calibration import calibrate
-from actionwords.classify.decision import Calibration, top
-from actionwords.detection.annotation import Annotation
-from actionwords.detection.bouts import Segmentation, matches, runs, smoothed
+from actionwords.classify.search import improve
+from actionwords.detection.bouts import tally
+from actionwords.detection.examples import Examples
+from actionwords.detection.sequence import SequenceDecoder
+from actionwords.index.steps import runs
 
-LENGTHS = (7, 3, 15)  # steps. Of equally good settings the first is taken
-SMOOTHING = (3, 1, 7, 15, 31)
-THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2)
-MOST_CALIBRATED = 20_000  # steps
+#: Without held-out examples, a class's logit is this slope times its score's excess over one half.
+USUAL_SLOPE = 8.0
+SLOPES = (0.1, 40.0)
+#: How many steps' worth of evidence pull the calibration towards that default.
+CAUTION = 0.5
+TRUSTS = (0.5, 0.25, 1, 0.1, 2, 0.03)  # the first is the default
+#: The learned order of classes may not carry over to new recordings, so it must raise the mean of
+#: the two F1s by this much to be used. So must a bonus for rare states.
+MARGIN = 0.005
 
 
-def tune(
-    scores: Sequence[np.ndarray], annotations: Sequence[Annotation]
-) -> tuple[Segmentation, Calibration]:
-    """For each class, the settings with the greatest sum of F1 over steps and F1 over bouts.
+@dataclass(frozen=True)
+class Decoding:
+    """The settings of a decoder.
 
-    Args:
-        scores: (steps, lengths, classes) for each recording.
+    Attributes:
+        order: whether transitions say which state tends to follow which, or only how long each lasts.
+        rarity: each state's log-probability is raised by this times minus the log of its frequency.
     """
 
-    def in_a_row(parts: Sequence[np.ndarray]) -> np.ndarray:  # with an unknown step between two
-        return np.concatenate([each for part in parts for each in (part, np.zeros_like(part[:1]))])
+    trust: float = TRUSTS[0]
+    order: bool = False
+    rarity: float = 0
 
-    truth, known = (
-        in_a_row([getattr(each, name) for each in annotations]) for name in ("truth", "known")
+
+def fit_decoder(
+    examples: Examples, scores: np.ndarray, observed: np.ndarray
+) -> tuple[SequenceDecoder, Decoding, np.ndarray]:
+    """Calibrate held-out scores, and choose the decoding with the best F1 over steps and bouts.
+
+    Args:
+        scores: (rows, classes), the held-out scores of the examples' steps.
+        observed: (rows,) bool, the steps that have such scores.
+
+    Returns:
+        The decoder, its settings, and each class's held-out F1 over steps in percent, (classes,).
+    """
+    scale, offset = _calibrate(examples, scores[examples.sample])
+    frequency = np.bincount(examples.state[examples.known]) / examples.known.sum()
+    # A step that is neither observed nor known keeps one recording from running into the next.
+    scores, observed, truth, known, state = (
+        np.insert(array, examples.starts[1:], filler, axis=0)
+        for array, filler in (
+            *((scores, 0), (observed, False), (examples.truth, False)),
+            *((examples.known, False), (examples.state, -1)),
+        )
     )
-    some = np.flatnonzero(known)[:: known.sum() // MOST_CALIBRATED + 1]
-    classes, exclusive = range(truth.shape[1]), bool(truth.sum(axis=1).max() < 2)
-    tried = []
-    for width in SMOOTHING:
-        smooth = in_a_row([smoothed(each, width) for each in scores])
-        for i, length in enumerate(LENGTHS):
-            calibration, _ = calibrate(smooth[some, i], truth[some], True, True)
-            probabilities = (
-                calibration.probabilities(smooth[:, i]).astype(np.float32) * known[:, None]
-            )
-            quality = [_best_cut(probabilities[:, j], truth[:, j])[0] for j in classes]
-            tried.append((quality, length, width, calibration, probabilities))
-    chosen = [max(tried, key=lambda each: each[0][j]) for j in classes]
-    probabilities = np.column_stack([each[4][:, j] for j, each in enumerate(chosen)])
-    probabilities *= top(probabilities) | (not exclusive)
-    _, thresholds, shortest = zip(
-        *(_best_cut(probabilities[:, j], truth[:, j]) for j in classes), strict=True
-    )
-    scale, offset = np.transpose([(c[3].scale[j], c[3].offset[j]) for j, c in enumerate(chosen)])
-    segmentation = Segmentation(
-        [each[1] for each in chosen], [each[2] for each in chosen], shortest, exclusive
-    )
-    return segmentation, Calibration(scale, offset, np.array(thresholds))
+    counts = _transition_counts(state, len(frequency))
+
+    def decoder(settings: Decoding) -> SequenceDecoder:
+        transitions, bonus = _transitions(counts, settings.order), -np.log(frequency)
+        trust = np.array(float(settings.trust))
+        states = examples.states
+        return SequenceDecoder(states, scale, offset, transitions, trust, settings.rarity * bonus)
+
+    @cache
+    def f1(settings: Decoding) -> np.ndarray:
+        return _class_f1(decoder(settings).active(scores, observed), truth, known, observed)
+
+    def loss(settings: Decoding) -> float:
+        return -float(np.nanmean(f1(settings)))
+
+    best = Decoding()
+    best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss)
+    best = improve(best, (replace(best, rarity=rarity) for rarity in (0.5, 1)), loss, MARGIN)
+    best = improve(best, [replace(best, order=True)], loss, MARGIN)
+    best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss)
+    return decoder(best), best, 100 * np.nan_to_num(f1(best)[:, 0])
 
 
-def _best_cut(probability: np.ndarray, truth: np.ndarray) -> tuple[float, float, int]:
-    """One class's greatest sum of F1s, its threshold, and its shortest bout."""
-    true, before = runs(truth), np.append(0, truth.cumsum())
-    short = max(int(np.quantile(np.diff(true), 0.1) / 2), 1) if len(true) else 1
+def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Find the scale and offset, (classes,) each, with the least cross-entropy over the states.
 
-    def quality(threshold: float, shortest: int) -> float:
-        found = runs(probability >= threshold, shortest)
-        steps = 2 * np.diff(before[found]).sum() / max(before[-1] + np.diff(found).sum(), 1)
-        return float(steps + 2 * (matches(true, found) >= 0).sum() / max(len(true) + len(found), 1))
+    Steps of a class that their inner fold could not learn are left out, and a class with no other
+    steps keeps the default, since the final classifier does learn it.
+    """
+    rows, states = examples.sample, examples.states.astype(float)
+    truth, learnable = examples.truth[rows], examples.learnable[examples.fold[rows]]
+    weights = examples.weights * ~(truth & ~learnable).any(axis=1)
+    weights *= len(rows) / examples.weights.sum()
+    targets, tested = states[examples.state[rows]], weights @ truth > 0
+    default = np.outer([USUAL_SLOPE, -USUAL_SLOPE / 2], np.ones(truth.shape[1]))
 
-    cuts = product(THRESHOLDS, dict.fromkeys([short, 1]))
-    return max(((quality(a, b), a, b) for a, b in cuts), key=lambda each: each[0])
+    def entropy(point: np.ndarray) -> tuple[float, np.ndarray]:
+        change = (parameters := point.reshape(2, -1)) - default
+        logits = parameters[0] * scores + parameters[1]
+        total = logsumexp(by_state := logits @ states.T, axis=1)
+        errors = weights[:, None] * (np.exp(by_state - total[:, None]) @ states - targets)
+        gradient = np.array([(errors * scores).sum(axis=0), errors.sum(axis=0)]) * tested
+        pull = CAUTION / USUAL_SLOPE**2
+        value = weights @ (total - (logits * targets).sum(axis=1)) + pull * (change**2).sum()
+        return value, (gradient + 2 * pull * change).ravel()
+
+    bounds = [SLOPES] * len(tested) + [(None, None)] * len(tested)
+    best = minimize(entropy, default.ravel(), jac=True, bounds=bounds, tol=1e-6)
+    return best.x[: len(tested)], best.x[len(tested) :]
+
+
+def _transition_counts(state: np.ndarray, states: int) -> np.ndarray:
+    """Count how often each state follows each other between labelled steps, (states, states)."""
+    both = (state[:-1] >= 0) & (state[1:] >= 0)
+    pairs = state[:-1][both] * states + state[1:][both]
+    return np.bincount(pairs, minlength=states**2).reshape(states, states)
+
+
+def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:
+    """Estimate the log-probabilities of transitions. Every transition remains possible.
+
+    Without `order`, a state that ends is followed by each other in proportion to how often that one
+    begins. With `order`, that rule counts as one more observation for each state.
+    """
+    changes = counts * (others := ~np.eye(len(counts), dtype=bool))
+    following = (changes.sum(axis=0) + 1.0) * others
+    following /= following.sum(axis=1, keepdims=True)
+    if order:
+        following = (changes + following) / (changes.sum(axis=1, keepdims=True) + 1)
+    stay = (counts.diagonal() + 1) / (counts.sum(axis=1) + 2)
+    return np.log(np.diag(stay) + (1 - stay)[:, None] * following)
+
+
+def _class_f1(
+    active: np.ndarray, truth: np.ndarray, known: np.ndarray, observed: np.ndarray
+) -> np.ndarray:
+    """Compute each class's F1 over steps and over bouts, (classes, 2); NaN where it has none.
+
+    A bout that borders on unlabelled time may go on there. Such bouts are not counted, since short
+    labelled pieces would otherwise favour a decoder that chops bouts up.
+    """
+    unlabelled = np.pad((observed & ~known).cumsum(), (2, 0))
+    steps, counts = np.flatnonzero(known) + 0.5, []
+
+    def whole(bouts: np.ndarray) -> np.ndarray:
+        return bouts[unlabelled[bouts[:, 1] + 2] == unlabelled[bouts[:, 0]]]
+
+    for found, true in zip(map(runs, active.T), map(runs, truth.T), strict=True):
+        by_step, by_bout = (
+            tally(true, found, steps)[0],
+            tally(whole(true), whole(found), steps[:0])[1],
+        )
+        counts.append([by_step, by_bout * (by_bout[1] > 0)])
+    right, annotated, detected = np.moveaxis(counts, -1, 0)
+    return 2 * right / np.where(annotated + detected, annotated + detected, np.nan)

@@ -1,7 +1,8 @@
 """Some descriptors facing a codebook, with the searches that encoders share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -78,10 +79,20 @@ class Block:
         *codes, log_density = self._posteriors()
         return self._codes(*codes), log_density
 
-    def posterior_moments(self) -> np.ndarray:
-        """(K, 1 + 2 D): the `moments` of the `posteriors`, at order 2."""
+    def posterior_moments(self, bounds: Sequence[int]) -> list[np.ndarray]:
+        """Compute the `moments` of the `posteriors` at order 2, for each segment of the descriptors.
+
+        Args:
+            bounds: the row at which each segment begins, and the row at which the last one ends.
+
+        Returns:
+            (K, 1 + 2 D) for each segment.
+        """
         weights, columns, starts, _ = self._posteriors()
-        return residual_moments(self.x, self.words, weights, columns, starts, 2)
+        return [
+            residual_moments(self.x[a:b], self.words, weights, columns, starts[a : b + 1], 2)
+            for a, b in pairwise(bounds)
+        ]
 
     def moments(self, codes: Codes, order: int) -> np.ndarray:
         """(K, 1 + order D): each word's sums of s, s (x - d) and, at order 2, s (x - d)^2."""

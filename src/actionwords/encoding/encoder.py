@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -64,6 +65,15 @@ class Encoder:
             "sum": codes.sum(axis=0)[:, None],
             "max": codes.max(axis=0).toarray().reshape(-1, 1),
         }
+
+    def segment_sums(self, codebook: Codebook, x: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        """Sum the statistics within each segment of the descriptors x, (n, D), as (segments, K, B).
+
+        Args:
+            bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
+        """
+        segments = (x[start:end] for start, end in pairwise(bounds))
+        return np.array([accumulate([self], codebook, [part])[0]["sum"] for part in segments])
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
         """Videos' pooled statistics, (videos, K, B), as the blocks of their vectors."""

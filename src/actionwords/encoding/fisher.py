@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actionwords.encoding.block import Block
+from actionwords.encoding.block import Block, blocks
+from actionwords.encoding.codebook import Codebook
 from actionwords.encoding.encoder import SUPER_VECTOR, Encoder, Statistics
 
 
@@ -24,9 +25,28 @@ class FV(Encoder):
     dimension = "2KD"
 
     def statistics(self, block: Block) -> Statistics:
-        moments = block.posterior_moments()
-        mass, (first, second) = moments[:, :1], np.hsplit(moments[:, 1:], 2)
-        priors, variances = block.codebook.priors[:, None], block.codebook.variances
-        by_mean = first / np.sqrt(priors * variances)
-        by_deviation = (second / variances - mass) / np.sqrt(2 * priors)
-        return {"sum": np.hstack([by_mean, by_deviation])}
+        """Sum the gradients of a block's descriptors."""
+        [moments] = block.posterior_moments([0, len(block.x)])
+        return {"sum": _gradients(moments, block.codebook)}
+
+    def segment_sums(self, codebook: Codebook, x: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        """Sum the gradients within each segment, with one search of the codebook for many."""
+        if type(self).statistics is not FV.statistics:  # a plugin computes something else
+            return super().segment_sums(codebook, x, bounds)
+        words, size = codebook.words.shape
+        moments, start = np.zeros((len(bounds) - 1, words, 1 + 2 * size), np.float32), 0
+        for block in blocks(x, codebook):
+            within = (bounds - start).clip(0, len(block.x))
+            filled = np.flatnonzero(np.diff(within))
+            moments[filled] += block.posterior_moments([*within[filled], len(block.x)])
+            start += len(block.x)
+        return _gradients(moments, codebook).astype(np.float32, copy=False)
+
+
+def _gradients(moments: np.ndarray, codebook: Codebook) -> np.ndarray:
+    """Turn the moments under the posteriors, (..., K, 1 + 2 D), into gradients, (..., K, 2 D)."""
+    mass, (first, second) = moments[..., :1], np.split(moments[..., 1:], 2, axis=-1)
+    priors, variances = codebook.priors[:, None], codebook.variances
+    by_mean = first / np.sqrt(priors * variances)
+    by_deviation = (second / variances - mass) / np.sqrt(2 * priors)
+    return np.concatenate([by_mean, by_deviation], axis=-1)

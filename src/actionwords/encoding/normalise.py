@@ -30,6 +30,10 @@ class Normalisation:
         total = first + second
         return _divide(total, np.linalg.norm(total, self.order, -1, keepdims=True))
 
+    def with_mirror(self, encode: Callable[[int], np.ndarray], mirror: int) -> np.ndarray:
+        """Give the vectors `encode(0)`, joined with those of the mirror images if `mirror` is not 0."""
+        return self.join(encode(0), encode(mirror)) if mirror else encode(0)
+
     def __call__(self, blocks: np.ndarray) -> np.ndarray:
         """(videos, K, B) to (videos, K B) float32. A vector of zeros stays one."""
         # Scaling a video changes nothing in the end, and keeps its squares within float32.

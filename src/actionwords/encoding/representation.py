@@ -26,3 +26,16 @@ class Representation:
         """One video's descriptors, (n, M) at a time, as its vector (K B,); zeros for none."""
         [statistics] = self.vocabulary.statistics([self.encoder], chunks)
         return self.normalisation.vector(self.encoder.finish, statistics[self.pooling])
+
+    def segment_sums(self, descriptors: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        """Sum the codes within each segment of some descriptors, (n, M), giving (segments, K, B).
+
+        Args:
+            bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
+        """
+        projected = self.vocabulary.projection(descriptors)
+        return self.encoder.segment_sums(self.vocabulary.codebook, projected, bounds)
+
+    def vectors(self, pooled: np.ndarray) -> np.ndarray:
+        """Turn the pooled statistics of some windows, (n, K, B), into their vectors, (n, K B)."""
+        return self.normalisation(self.encoder.finish(pooled))

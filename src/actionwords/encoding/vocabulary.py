@@ -9,6 +9,7 @@ import numpy as np
 from actionwords.encoding.codebook import Codebook
 from actionwords.encoding.encoder import Encoder, Statistics, accumulate
 from actionwords.encoding.pca import Projection
+from actionwords.storage import Archive, under
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,16 @@ class Vocabulary:
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """From the arrays `projection/...` and `codebook/...`."""
+        """Make a vocabulary from the arrays `projection/...` and `codebook/...`."""
+        return cls(
+            Projection(**under("projection/", arrays)), Codebook(**under("codebook/", arrays))
+        )
 
-        def under(prefix: str) -> dict[str, np.ndarray]:
-            return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
-
-        return cls(Projection(**under("projection/")), Codebook(**under("codebook/")))
+    @classmethod
+    def read(cls, path: str) -> Self:
+        """Read the file that the rule codebook wrote."""
+        with Archive(path, "codebook") as archive:
+            return cls.restore(archive.group())
 
     def statistics(
         self, encoders: Sequence[Encoder], chunks: Iterable[np.ndarray]

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from actionwords.features.cap import lowest
+from actionwords.features.extractor import Rows, count
 from actionwords.features.mirror import mirrored
 from actionwords.features.shard import Shard, dequantise
 
@@ -53,13 +55,23 @@ class Channel:
             for size, chunk in zip(entry["chunks"], chunks, strict=True):
                 rows = slice(None) if kept is None else kept[start : start + size]
                 start += size
-                descriptors = self.descriptors({name: chunk[name][rows] for name in self.columns})
-                xyt = np.empty((len(descriptors), 0))
-                if self.xyt:
-                    places = np.column_stack([chunk[name][rows] for name in place])
-                    xyt = (places - (0, 0, entry["lag"])) / entry["extent"]
-                    xyt = ((1, 0, 0) + xyt * (-1, 1, 1) if self.mirror else xyt).clip(0, 0.999)
-                yield descriptors, xyt.astype(np.float32)
+                chosen = {name: column[rows] for name, column in chunk.items()}
+                yield self.descriptors(chosen), self.places(chosen, entry, f"{key}/times" in level)
+
+    def places(self, stored: Rows, entry: Mapping[str, Any], recording: bool) -> np.ndarray:
+        """Give the places of some stored rows as shares of the video: (n, 3), or (n, 0) without `xyt`.
+
+        Args:
+            entry: the video's entry in its shard.
+            recording: whether the video is a long recording. The time in it says nothing about what
+                happens, and is given as zero.
+        """
+        if not self.xyt:
+            return np.empty((count(stored), 0), np.float32)
+        places = np.column_stack([stored[name] for name in ("x", "y", "frame")])
+        shares = (places - (0, 0, entry["lag"])) / entry["extent"] * (1, 1, not recording)
+        shares = (1, 0, 0) + shares * (-1, 1, 1) if self.mirror else shares
+        return shares.clip(0, 0.999).astype(np.float32)
 
     def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
         """Join the channel's columns of some stored rows side by side, as (n, M) float32."""

@@ -24,6 +24,8 @@ class Extractor(ABC):
         place: the columns that say where a feature lies. `xyt` needs `x`, `y` and `frame`.
         histograms: the descriptors whose values lie in [0, 1], which are stored in a byte each.
         dtype: the type in which the others are stored.
+        embeds: whether it describes whole frames or videos by embeddings, and finds no local
+            features. In a long recording such a source needs a method `describe`.
 
     Example:
         >>> from dataclasses import dataclass
@@ -41,6 +43,7 @@ class Extractor(ABC):
     place: ClassVar[tuple[str, ...]] = ()
     histograms: ClassVar[tuple[str, ...]] = ()
     dtype: ClassVar[type] = np.float16
+    embeds: ClassVar[bool] = False
 
     @property
     @abstractmethod
@@ -59,6 +62,9 @@ class Extractor(ABC):
     def fingerprint(self, paths: Sequence[str]) -> str:
         """Digest of whatever else than their frames it reads for some videos, for their key."""
         return ""
+
+    def prepare_for_threads(self) -> None:  # noqa: B027
+        """Load whatever it needs, before several threads use it at once."""
 
     def extract(self, clip: Clip | Path | str) -> Rows:
         """All features of a clip, or of a video at its own size and rate.

@@ -44,7 +44,7 @@ class ImageNetwork(Extractor):
     every: int = 30
     generic: bool = field(default=False, init=False, metadata=UNKEYED)  # it is in the fingerprint
 
-    name = "network"
+    name, embeds = "network", True
     place, histograms, dtype = ("frame",), (), np.float32
 
     def __post_init__(self) -> None:

@@ -18,7 +18,8 @@ from actionwords.features.threads import in_order
 from actionwords.features.video import ASSUMED_RATE, Clip
 from actionwords.storage import Writer
 
-PIECE = 300  # frames
+STEP = 5  # frames in a time step
+PIECE = 60 * STEP  # frames
 CAPPED_TOGETHER = 15  # frames
 MOST_BYTES = 1e9  # of frames that wait
 
@@ -41,8 +42,26 @@ class _Held(Clip):
         return iter(self._frames)
 
 
-def track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
-    """The trajectories that end in a piece, as they are stored; and their number uncapped."""
+def describe_piece(
+    piece: Piece,
+    extractor: Extractor,
+    per_second: int | None,
+    guide: Rows | None = None,
+    lag: float = 0,
+) -> tuple[Rows, int]:
+    """Find a piece's features as they are stored, and count how many there are before any cap.
+
+    Args:
+        per_second: the most local features that are kept for each second.
+        guide, lag: for a source of embeddings, the piece's stored trajectories, which say where in
+            the picture to pool; and the frames by which a trajectory's centre precedes its end.
+    """
+    if extractor.embeds:
+        return _embed(piece, extractor, guide, lag)
+    return _track(piece, extractor, per_second)
+
+
+def _track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
     lead = min(extractor.span, piece.lead)
     rows = extractor.extract(_Held(piece.frames[piece.lead - lead :]))
     rows["frame"] += piece.number * PIECE - lead
@@ -55,8 +74,7 @@ def track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, i
     return stored, count(rows)
 
 
-def look(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
-    """Likewise an ImageNetwork's features, pooled where the piece's stored trajectories are."""
+def _embed(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
     frames, places = piece.frames[piece.lead :], np.empty((0, 3))
     if trajectories:
         x, y, t = (trajectories[name] for name in ("x", "y", "frame"))
@@ -80,7 +98,7 @@ def add_recording(
     """Decode a recording once, and store each extractor's features in its own shard.
 
     Args:
-        describe: gives what `track` or `look` does, for each extractor.
+        describe: gives what `describe_piece` does, for each extractor.
         advance: is told the frames of each piece that is done.
     """
     times: list[float] = []

@@ -31,7 +31,7 @@ class VectorTable(Extractor):
 
     file: str = field(default="", metadata=UNKEYED)
 
-    name = "vectors"
+    name, embeds = "vectors", True
     place, histograms, dtype = (), (), np.float32
 
     @property

@@ -25,6 +25,7 @@ class Clip:
         first, last: frames of the file, counted from 0 and both included.
         step: of the prepared frames, only every step-th is given.
         threads: how many an extractor may use. Its features are the same with any number.
+        span: if given, only the frames from this start and before this end, in the file's seconds.
         index: the file's frame that was given last.
         time: that frame's, in the file's own seconds.
         decoded: frames of the file decoded so far.
@@ -42,6 +43,7 @@ class Clip:
     last: int | None = None
     step: int = 1
     threads: int = 1
+    span: Sequence[float] = ()
 
     def __post_init__(self) -> None:
         self.index = self.decoded = 0
@@ -69,7 +71,9 @@ class Clip:
             if index and stamp <= self.time:  # some frames have no stamp
                 stamp = self.time + 1 / (decoder.timing.rate or preparation.fps or ASSUMED_RATE)
             self.time = max(stamp, 0)
-            if keep:
+            if self.span and self.time >= self.span[1]:
+                return
+            if keep and not (self.span and self.time < self.span[0]):
                 if count % self.step == 0:
                     self.index = index
                     yield resize(display(frame)[top : top + height, left : left + width], size)

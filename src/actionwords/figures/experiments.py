@@ -25,6 +25,8 @@ def experiments(results: Results) -> dict[str, str]:
         for name, metric in product(data.cells, data.metrics):
             left_out = "|".join(data.left_out(name, metric))
             scores.append([data.title, name, metric, *intervals.score(name, metric), left_out])
+            if metric == "frame_accuracy":  # it is a mean over recordings, and not over classes
+                continue
             rows = zip(data.manifest.classes, _by_class(intervals, name, metric), strict=True)
             classes += [[data.title, name, label, metric, *row] for label, row in rows]
         for (a, b), metric in product(_pairs(list(data.cells)), data.metrics):

@@ -5,6 +5,7 @@ METRICS = {
     "map": "mAP",
     "bout_f1": "F1 of bouts",
     "frame_f1": "F1 of frames",
+    "frame_accuracy": "frame accuracy",
 }
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
 CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from actionwords.detection.annotation import true_bouts
 from actionwords.detection.bouts import matches
 from actionwords.figures.results import Cell, Data, Results
 
@@ -71,11 +70,11 @@ def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
 
 
 def _bouts(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
-    manifest, every = data.manifest, np.concatenate(cell.labels[seed])
+    manifest = data.manifest
     for number, i in ((number, i) for number, fold in enumerate(manifest.folds) for i in fold.test):
         video, rows = manifest.videos[i], list[list[Any]]()
-        for j, true in enumerate(true_bouts(video, manifest.classes)):
-            found, name = every[(every[:, 0] == i) & (every[:, 1] == j), 2:], manifest.classes[j]
+        for j, name in enumerate(manifest.classes):
+            true, found = cell.bouts(seed, i, j)
             partner = matches(true, found[:, :2])
             rows += [
                 [name * (n in partner), name, np.nan, p, a, b] for n, (a, b, p) in enumerate(found)

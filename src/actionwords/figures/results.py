@@ -20,6 +20,7 @@ class Cell:
         counts: (videos, 2): features encoded, and features found.
         labels, probabilities: like the scores: its answers, as bool, and any probabilities.
         chosen: for each seed and fold, the settings that training found for itself.
+        truth: for recordings, the annotated bouts in observed time, for each split.
 
     For recordings the scores are tallies and the labels are bouts, as rule detect writes them.
     """
@@ -29,6 +30,20 @@ class Cell:
     labels: Sequence[list[np.ndarray]] = ()
     probabilities: Sequence[list[np.ndarray]] = ()
     chosen: Sequence[Sequence[Mapping[str, str]]] = ()
+    truth: Sequence[np.ndarray] = ()
+
+    def bouts(self, seed: int, video: int, label: int) -> tuple[np.ndarray, np.ndarray]:
+        """Select one class's annotated bouts, (n, 2), and detected bouts, (m, 3), in a recording.
+
+        Each row has a start and an end. A detected bout also has its probability.
+        """
+        true, found = (
+            np.concatenate(
+                [rows[(rows[:, :2] == (video, label)).all(axis=1), 2:] for rows in splits]
+            )
+            for splits in (self.truth, self.labels[seed])
+        )
+        return true, found
 
 
 @dataclass(frozen=True)
@@ -67,7 +82,7 @@ class Data:
     def metrics(self) -> list[str]:
         """Those that it has, the main one first."""
         if self.manifest.recordings:
-            return ["bout_f1", "frame_f1"]
+            return ["bout_f1", "frame_f1", "frame_accuracy"]
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
 
     def splits(self, cell: str, metric: str = "map") -> list[tuple[np.ndarray, np.ndarray]]:
@@ -98,7 +113,7 @@ class Data:
         for outcome, test in self.splits(cell, metric):
             if metric in F1:
                 unscored |= np.isnan(class_f1(outcome[:, :, F1[metric]])[0])
-            else:
+            elif not self.manifest.recordings:
                 unscored |= ~self.manifest.truth[test].any(axis=0)
         return [self.manifest.classes[j] for j in np.flatnonzero(unscored)]
 

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from actionwords.detection.annotation import true_bouts
 from actionwords.figures.results import Data
 from actionwords.figures.style import BLUE, FAINT, INK, PALE
 
@@ -22,16 +21,18 @@ def comparison(data: Data, cell: str) -> Figure:
     manifest, outcome = data.manifest, data.cells[cell]
     tested, tallies = np.concatenate(manifest.splits), np.concatenate(outcome.scores[0]).sum(axis=1)
     wrong = tallies[..., 1] + tallies[..., 2] - 2 * tallies[..., 0]  # frames, and bouts
-    shown, found = tested[np.lexsort(-wrong.T)[:MOST_SHOWN]], np.concatenate(outcome.labels[0])
+    shown = tested[np.lexsort(-wrong.T)[:MOST_SHOWN]]
     figure = Figure(
         (WIDTH, 0.35 + len(shown) * (0.42 + ROW * len(manifest.classes))), layout="constrained"
     )
     for i, axes in zip(shown, figure.subplots(len(shown), squeeze=False).flat, strict=True):
         video = manifest.videos[i]
-        for j, true in enumerate(true_bouts(video, manifest.classes)):
+        for j in range(len(manifest.classes)):
+            true, found = outcome.bouts(0, i, j)
             _bars(axes, true, j - 0.4, 0.38, INK)
-            _bars(axes, found[(found[:, 0] == i) & (found[:, 1] == j), 2:4], j + 0.02, 0.38, BLUE)
+            _bars(axes, found[:, :2], j + 0.02, 0.38, BLUE)
         _frame(axes, manifest.classes, video.seconds, video.id)
+        axes.set_xlim(video.span or None)
     keys = [Patch(color=INK, label="annotated"), Patch(color=BLUE, label="detected")]
     figure.legend(handles=keys, loc="outside upper right", ncols=2, title=f"{data.heading}: {cell}")
     return figure

@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from actionwords.classify.bootstrap import RESAMPLES
-from actionwords.classify.method import Classification
+from actionwords.classify.method import Candidate, Classification
 from actionwords.components import Component
 from actionwords.datasets.expected import DENSITY, FEATURE_BYTES, FRAME
 from actionwords.datasets.manifest import Manifest
@@ -15,7 +15,7 @@ from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
 from actionwords.features.extractor import Extractor
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
-from actionwords.stages.settings import Column, Learn
+from actionwords.stages.settings import Column, Learn, ViewChannel
 
 FLOP = 1 / 70e9  # in products of float32 matrices, at the shapes that we have
 BYTE = 1e-9  # read from an archive, with its checksum
@@ -35,6 +35,7 @@ BASE_MEMORY = 400e6
 EXTRACTORS, DECODING = {"idt": 1 / 82, "dt": 1 / 135, "stip": 1 / 100}, 1 / 3000
 SMALLEST = 0.06  # the share of that which does not shrink with the frame
 NETWORK = 0.15  # a frame
+INDEXING = 2e-5  # a frame, in one channel
 CUTTING = 6e-5  # a volume out of both streams
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
 SOLVERS = {"omp": 8, "spc": 10, "lcc": 25, "ltc": 25}
@@ -111,9 +112,26 @@ def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: in
     return Cost(0, disk, threads * cost.memory + 1e9, {1: 1.05 * cost.alone})
 
 
-def detection(frames: float, channels: int, kernels: int, fits: int) -> Cost:
-    """Sampling windows of recordings, training so many detectors, and scoring all windows."""
-    return Cost(2.5e-4 * frames * channels + 10 * fits, 1e6, 1.5e9 + 6e8 * kernels)
+def scenes(videos: Selection) -> Cost:
+    """Estimate a pass that decodes some recordings, and describes the picture of each time step."""
+    return Cost(3 * DECODING * videos.frames @ videos.area, 30 * videos.frames.sum(), 2e8)
+
+
+def indexing(frames: float, views: Sequence[Sequence[ViewChannel]]) -> Cost:
+    """Estimate the encoding and projection of every time step of so many frames."""
+    return Cost(INDEXING * frames * sum(map(len, views)), (140 + 100 * len(views)) * frames, 1e9)
+
+
+def axes(frames: float, views: Sequence[Sequence[ViewChannel]]) -> Cost:
+    """Estimate the fitting of some views' principal axes on a sample of windows."""
+    sampled, channels = min(frames, 30_000), sum(map(len, views))
+    return Cost(3 * indexing(sampled, views).seconds, 3e6 * channels, 1e9 + 4e7 * channels)
+
+
+def detection(frames: float, fits: int, candidates: Sequence[Candidate]) -> Cost:
+    """Estimate the training of so many detectors on the indexes of so many frames."""
+    sources = len({candidate.source for candidate in candidates})
+    return Cost(fits * sources**2 * (1 + 1e-5 * frames), 2e7, 1e9 * sources + 200 * frames)
 
 
 def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:

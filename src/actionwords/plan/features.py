@@ -13,7 +13,8 @@ from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
-from actionwords.features.pieces import PIECE
+from actionwords.features.pieces import PIECE, STEP
+from actionwords.features.scene import Scene
 from actionwords.machine import MOST_THREADS
 from actionwords.methods import Methods, component
 from actionwords.plain_data import dump
@@ -76,6 +77,15 @@ class FeaturePlanner:
     def read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
         """Plan how a channel's descriptors of `videos` are read. Networks learn from `training`."""
         return self._read(recipe.only(*DESCRIPTORS), training, videos)
+
+    def scenes(self, videos: Selection) -> Features:
+        """Plan the coarse pictures of some recordings' time steps."""
+        code, shards = component(Scene()), []
+        for number in videos.by_shard:
+            shard = self.data.shards[number]
+            settings = Extract(shard.settings, code, STEP, None)
+            shards.append([Result(settings, f"scene-{number:02}", costs.scenes(shard))])
+        return Features(videos.settings, ["layout"], shards=shards)
 
     def tracks_again(self, recipe: Recipe) -> bool:
         """Tell whether a channel is too large to store, so that every job computes it anew."""

@@ -5,14 +5,16 @@ from dataclasses import asdict
 from itertools import count
 from typing import Any, cast
 
-from actionwords import model_format
 from actionwords.features.weights import hub_revision
 from actionwords.methods import edits_of, options_of
+from actionwords.model import format as model_format
+from actionwords.model.edits import APPLYING, edits_for
 from actionwords.plan import costs
+from actionwords.plan.recordings import plan_axes, plan_detection
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
 from actionwords.recipe import Recipe
-from actionwords.stages.settings import Detector, Export, Input, Model, Pool
+from actionwords.stages.settings import Detect, Detector, Export, Input, Model, Pool
 
 
 def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
@@ -57,6 +59,7 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
     header = {
         **{name: getattr(manifest, name) for name in ("classes", "multi_label", "caveats")},
         "preparation": manifest.preparation,
+        "edits": {kind: edits_for(kind) for kind in APPLYING},
         "conditions": manifest.conditions,
         "precomputed": bool(given.precomputed),
         "boxes": bool(given.boxes) and any(each["features"]["name"] == "idt" for each in sources),
@@ -67,9 +70,10 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
         ],
     }
     if manifest.recordings:
-        detection, name, cost = planner.detection(recipe)
-        header |= {"multi_label": True, "per_second": data.dataset.per_second}
-        return Result(Detector(detection, header, fitted), name, cost)
+        header |= {"multi_label": True, "per_second": data.dataset.per_second, "detector": True}
+        detection, axes = plan_detection(planner, recipe), plan_axes(planner, recipe, data.select())
+        settings = Detector(cast(Detect, detection.settings), axes, header, fitted)
+        return Result(settings, detection.name, detection.cost)
     pools, cost = _pools(planner, recipe)
     training = costs.training(manifest, [len(manifest.videos)], len(kernels), method)
     cost = Cost(cost.seconds + training.seconds, 0, cost.memory + training.memory)

@@ -1,10 +1,10 @@
 """A result of a stage, and the key that says what it is."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from actionwords.components import Component
+from actionwords.components import stage_code
 from actionwords.digests import digest
 from actionwords.plain_data import dump
 from actionwords.stages.settings import Input, Settings
@@ -69,12 +69,6 @@ class Result(Input):
         found: dict[Input, str] = {}
         dump(self.settings, lambda each: _key_of(each) and found.setdefault(each, each.key))
         return [each for each in found if isinstance(each, Result)]
-
-
-@cache
-def stage_code(stage: str) -> Component:
-    """A stage's function, at its present revision."""
-    return Component.at(f"stage {stage}", f"actionwords.stages.{stage}:run")
 
 
 def upstream(

@@ -10,10 +10,11 @@ from math import inf
 from pathlib import Path
 from typing import Any, cast
 
+from actionwords.components import stage_code
 from actionwords.digests import digest
 from actionwords.plain_data import dump
 from actionwords.plan.costs import BASE_MEMORY, START
-from actionwords.plan.result import Cost, Result, stage_code, together, upstream
+from actionwords.plan.result import Cost, Result, together, upstream
 from actionwords.stages.settings import STAGES, Classify, Input, Page
 from actionwords.storage import keys_in
 

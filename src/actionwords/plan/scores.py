@@ -13,21 +13,19 @@ from actionwords.encoding.registry import SHARED_SEARCHES, default_words
 from actionwords.methods import component
 from actionwords.plan import costs
 from actionwords.plan.features import DESCRIPTORS, FeaturePlanner, shared_pass
+from actionwords.plan.recordings import plan_detection
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
 from actionwords.recipe import Recipe
 from actionwords.stages.settings import (
     Classify,
     Codebook,
-    Detect,
     Encode,
     Folds,
     Fuse,
     Pca,
     Pool,
     Rerank,
-    WindowChannel,
-    WindowFolds,
 )
 
 PCA_SAMPLES = 256_000
@@ -58,15 +56,20 @@ class ScorePlanner:
                 (each, None)
                 for each in ([[c] for c in channels] if recipe.fusion == "score" else [channels])
             ]
-        names, found = [each.features for each in recipe.sources], []
-        local = max(sum(name not in ("network", "vectors") for name in names), 1)
+        names, found = [source.features for source in recipe.sources], []
+        embeds = [self.methods.extractor(source).embeds for source in recipe.sources]
         for i, (name, source) in enumerate(zip(names, recipe.sources, strict=True)):
-            weight = VECTOR_WEIGHT if name in ("network", "vectors") else 1 / local
+            weight = VECTOR_WEIGHT if embeds[i] else 1 / embeds.count(False)
             source = source.but(optional=name == "idt" and "dt" in names)
             name += f" {i + 1}" * (names.count(name) > 1)
-            for mirrored in (False, True) if source.mirror == "auto" else [None]:
+            placed = self.manifest.recordings and source.position and not embeds[i]
+            mirrors = (False, True) if source.mirror == "auto" else (None,)
+            # Where the place in the picture matters, so do left and right.
+            variants = [(mirrored, False if placed else None) for mirrored in mirrors]
+            for mirrored, position in variants + [(mirrors[0], True)] * placed:
                 variant = source if mirrored is None else source.but(mirror=mirrored)
-                found.append((self._channels(variant), Candidate(name, weight, mirrored)))
+                channels = self._channels(variant.but(xyt=source.xyt or bool(position)))
+                found.append((channels, Candidate(name, weight, mirrored, position)))
         return list(found)
 
     def channels(self, recipe: Recipe) -> list[Recipe]:
@@ -83,7 +86,7 @@ class ScorePlanner:
     def scores(self, recipe: Recipe) -> Result:
         """Those of a cell's test videos."""
         if self.manifest.recordings:
-            return Result(*self.detection(recipe))
+            return plan_detection(self, recipe)
         manifest, channels, served = self.manifest, self.channels(recipe), []
         families = (_family(self.methods.encoders(each)[0])[0] for each in channels)
         name = "-".join(dict.fromkeys([*(each.features for each in channels), *families]))
@@ -104,36 +107,6 @@ class ScorePlanner:
             return result
         settings = Rerank(result, recipe.rerank, recipe.iterations, manifest.multi_label)
         return Result(settings, name, Cost(0, cost.disk), batch)
-
-    def detection(self, recipe: Recipe) -> tuple[Detect, str, Cost]:
-        """The settings, name and cost of training on recordings."""
-        everything, sets = self.data.select(), []
-        for training, folds in self.data.vocabulary_sets(recipe):
-            kernels = [
-                [
-                    WindowChannel(
-                        self.features.read(each, training, everything).features,
-                        self.codebook(each, training),
-                        component(*self.methods.encoders(each)),
-                        each.normalisation,
-                        self.mirror(each),
-                    )
-                    for each in channels
-                ]
-                for channels, _ in self.kernels(recipe)
-            ]
-            sets.append(WindowFolds(folds, kernels))
-        candidates, channels = self.method(recipe).candidates, self.channels(recipe)
-        fits = sum(len(each.folds) or 1 for each in sets)
-        cost = costs.detection(
-            len(sets) * everything.frames.sum(), len(channels), len(candidates), fits
-        )
-        name = "-".join(dict.fromkeys(each.features for each in channels))
-        return (
-            Detect(self.data.download, self.manifest.key, sets, candidates, self.seed),
-            name,
-            cost,
-        )
 
     def pool(self, channel: Recipe, training: Selection) -> Result:
         """The Gram matrix of a channel's vectors."""

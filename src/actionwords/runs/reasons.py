@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from actionwords.components import Component, source_file
+from actionwords.components import Component, source_file, stage_code
 from actionwords.home import PACKAGE
 from actionwords.plain_data import dump
 from actionwords.plan.plan import Plan
-from actionwords.plan.result import Result, stage_code
+from actionwords.plan.result import Result
 from actionwords.revisions import edits
 from actionwords.runs.record import Record, videos_of
 

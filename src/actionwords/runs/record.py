@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from actionwords.errors import InputError
-from actionwords.model_format import KIND, VERSION
+from actionwords.model.format import KIND, VERSION
 from actionwords.plan.plan import Plan
 from actionwords.plan.result import Result, upstream
 from actionwords.plan.schedule import Schedule

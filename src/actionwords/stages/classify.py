@@ -11,15 +11,14 @@ from actionwords.features.enough import check_classes
 from actionwords.stages.inputs import read_array
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Classify
+from actionwords.stages.writing import Outcome, add_scores
 from actionwords.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Classify]) -> None:
     """Train and test each cell of the batch on every fold.
 
-    It writes `result/scores/split`, (test videos of that split, classes), and `result/counts`.
-    The `labels` and any `probabilities` have the same layout as the scores. Under cross-validation
-    all folds form one split. The header's `chose` lists the settings that each fold chose.
+    Its `scores` and `labels`, and any `probabilities`, are (test videos, classes) for each split.
     """
     data = Manifest.load(next(iter(batch.values())).manifest.path)
     with write_archive(output, "scores") as archive:
@@ -28,18 +27,10 @@ def run(output: Path, batch: Mapping[str, Classify]) -> None:
             counts = np.max([read_array(kernel, "grams", "counts") for kernel in kernels], 0)
             counts = counts[data.rows]
             check_classes(counts[:, 0], data.truth)
-            by_fold, chosen = zip(*_test_folds(data, batch[key]), strict=True)
-            for name in by_fold[0]:
-                folds = [answers[name] for answers in by_fold]
-                splits = [np.concatenate(folds)] if data.cross_validated else folds
-                archive.add({f"{name}/{i}": split for i, split in enumerate(splits)}, f"{key}/")
-            archive.add({"counts": counts}, f"{key}/")
-            archive.header.setdefault("chose", {})[key] = chosen
+            add_scores(archive, key, data, _test_folds(data, batch[key]), counts)
 
 
-def _test_folds(
-    data: Manifest, settings: Classify
-) -> Iterator[tuple[dict[str, np.ndarray], dict[str, str]]]:
+def _test_folds(data: Manifest, settings: Classify) -> Iterator[Outcome]:
     """Yield each fold's answers for its test videos, and the settings that its training chose."""
     for served in settings.folds:
         grams = [read_array(kernel, "grams", "gram") for kernel in served.kernels]

@@ -13,4 +13,6 @@ def open_clip(video: Video, step: int = 1) -> Clip:
         if video_digest(path) != expected:
             raise InputError(f"{path} changed during the run. Run the same command again.")
     preparation = Preparation(**video.preparation)
-    return Clip(video.path, preparation, video.boxes, video.first, video.last, step)
+    return Clip(
+        video.path, preparation, video.boxes, video.first, video.last, step, span=video.span
+    )

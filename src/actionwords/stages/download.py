@@ -98,7 +98,7 @@ def _protocol(videos: list[Video], source: Source, seed: int) -> Manifest:
     if not videos:
         raise InputError("None of its videos is there.")
     if source.recordings:
-        return folds.recordings_protocol(videos, seed)
+        return folds.recordings_protocol(videos, seed, source.folds or folds.FOLDS)
     if source.format == "ucf50":
         return folds.leave_one_group_out(videos)
     if source.format == "ut-interaction":

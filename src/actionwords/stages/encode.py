@@ -9,18 +9,12 @@ from actionwords.encoding.half import to_half
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.stages.features import channel_of, levels_of, open_features
 from actionwords.stages.settings import Encode
-from actionwords.storage import Archive, write_archive
-
-
-def load_vocabulary(settings: Encode) -> Vocabulary:
-    """The projection and codebook that the settings name."""
-    with Archive(settings.codebook.path, "codebook") as archive:
-        return Vocabulary.restore(archive.group())
+from actionwords.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Encode]) -> None:
     """Write `result/encoder/pooling/video`, (K, B), and each result's counts of features."""
-    vocabularies = {key: load_vocabulary(settings) for key, settings in batch.items()}
+    vocabularies = {key: Vocabulary.read(settings.codebook.path) for key, settings in batch.items()}
     encoders = {key: [each.build() for each in batch[key].encoders] for key in batch}
     with write_archive(output, "statistics") as archive:
         for video, every in open_features([settings.features for settings in batch.values()]):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from actionwords.errors import InputError
 from actionwords.features.extractor import Rows
-from actionwords.features.pieces import Piece, add_recording, track
+from actionwords.features.pieces import Piece, add_recording, describe_piece
 from actionwords.features.shard import Shard, add_video, write_shard
 from actionwords.stages.clips import open_clip
 from actionwords.stages.progress import Progress
@@ -21,7 +21,7 @@ def run(output: Path, settings: Extract) -> None:
     advance = Progress(sum(video.frames for video in waiting), "frames").advance
 
     def describe(piece: Piece) -> list[tuple[Rows, int]]:
-        return [track(piece, extractor, settings.per_second)]
+        return [describe_piece(piece, extractor, settings.per_second)]
 
     with write_shard(output) as shard:
         if settings.earlier:

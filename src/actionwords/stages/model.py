@@ -9,22 +9,16 @@ from actionwords.classify.fusion import fuse_grams
 from actionwords.classify.training import fit, in_words
 from actionwords.datasets.manifest import Manifest
 from actionwords.features.enough import check_classes
-from actionwords.model_format import KIND, VERSION
 from actionwords.stages.pool import read_vectors
 from actionwords.stages.settings import Model, Pool
-from actionwords.storage import Archive, write_archive
+from actionwords.stages.writing import write_model
 
 
 def run(output: Path, settings: Model) -> None:
     """Train the classifier, and gather all that was fitted before them."""
     data, channels = Manifest.load(settings.manifest.path), settings.channels
     row = data.rows
-    with write_archive(output, KIND, VERSION) as model:
-        model.header |= settings.header
-        for prefix, fitted in settings.fitted.items():
-            kind = "codebook" if prefix.startswith("channels/") else "learn"
-            with Archive(fitted.path, kind) as archive:
-                model.add(archive.group(), prefix)
+    with write_model(output, settings.header, settings.fitted) as model:
         kernels = settings.header["kernels"]
         filled, grams = np.zeros((len(kernels), row.max() + 1)), []
         for kernel, count in zip(kernels, filled, strict=True):
@@ -46,8 +40,9 @@ def run(output: Path, settings: Model) -> None:
             dual = np.zeros((row.max() + 1, len(data.classes)), np.float32)
             np.add.at(dual, row, classifier.dual)
             dual /= np.maximum(filled[k], 1)[:, None] ** (1 / kernel["order"])
-            for i in kernel["channels"] if dual.any() else ():
-                model.add({"weights": read_vectors(channels[i])[0].T @ dual}, f"channels/{i}/")
+            if dual.any():
+                weights = [read_vectors(channels[i])[0].T @ dual for i in kernel["channels"]]
+                model.add({"weights": np.vstack(weights)}, f"kernels/{k}/")
 
 
 def _grams(channels: Sequence[Pool], filled: np.ndarray) -> Iterator[np.ndarray]:

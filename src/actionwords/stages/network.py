@@ -7,7 +7,7 @@ from pathlib import Path
 
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
-from actionwords.features.pieces import Piece, add_recording, look
+from actionwords.features.pieces import Piece, add_recording, describe_piece
 from actionwords.features.shard import Shard, add_video, write_shard
 from actionwords.stages.clips import open_clip
 from actionwords.stages.progress import progress
@@ -42,4 +42,4 @@ def _look(
     network: Extractor, guide: Shard | None, key: str, piece: Piece
 ) -> list[tuple[Rows, int]]:
     rows = guide.group(f"{key}/{piece.number}/") if guide else None
-    return [look(piece, network, rows, guide.videos[key]["lag"] if guide else 0)]
+    return [describe_piece(piece, network, None, rows, guide.videos[key]["lag"] if guide else 0)]

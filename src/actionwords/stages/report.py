@@ -46,6 +46,7 @@ def _load(scored: Scored) -> Data:
             _by_seed(seeds, "labels"),
             _by_seed(seeds, "probabilities"),
             [read_header(each, "scores").get("chose", {}).get(each.key, []) for each in seeds],
+            _by_seed(seeds[:1], "truth")[0],
         )
         for name, seeds in zip(scored.cells, scored.scores, strict=False)
     }

@@ -298,22 +298,47 @@ class Rerank(Settings):
 
 
 @dataclass(frozen=True)
-class WindowChannel:
-    """A channel of recordings, which is encoded window by window. `mirror` is a Channel's."""
+class ViewChannel:
+    """A channel of recordings, which is encoded window by window.
+
+    Attributes:
+        mirror: the value of `Channel.mirror` for the mirror images that are added; 0 adds none.
+        embeds: whether the channel's source describes whole frames.
+    """
 
     features: Features
     codebook: Input
     encoder: Component
     normalisation: Normalisation
     mirror: int = 0
+    embeds: bool = False
 
 
 @dataclass(frozen=True)
-class WindowFolds:
-    """The folds that one vocabulary set serves, and the channels of each kernel."""
+class Axes(Settings):
+    """Fit the principal axes of each view's window vectors. A view is a list of channels."""
+
+    stage, gives = "axes", "axes"
+    views: Sequence[Sequence[ViewChannel]]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Indexing(Settings):
+    """Store a compact vector for each view and time step of some recordings, with their scenes."""
+
+    stage, gives = "indexing", "indexes"
+    views: Sequence[Sequence[ViewChannel]]
+    axes: Input
+    scenes: Features
+
+
+@dataclass(frozen=True)
+class IndexedFolds:
+    """The folds that one vocabulary set serves, and the indexes of all recordings under that set."""
 
     folds: Sequence[int]
-    kernels: Sequence[Sequence[WindowChannel]]
+    indexes: Sequence[Input]
 
 
 @dataclass(frozen=True)
@@ -323,17 +348,21 @@ class Detect(Settings):
     stage, gives, batched = "detect", "scores", True
     manifest: Input = field(metadata=UNKEYED)
     labels: str
-    sets: Sequence[WindowFolds]
+    sets: Sequence[IndexedFolds]
     candidates: Sequence[Candidate]
-    seed: int
 
 
 @dataclass(frozen=True)
 class Detector(Settings):
-    """Like Model, for recordings. The one set of `training` serves no fold."""
+    """Train a model on all recordings. The one set of `training` serves no fold.
+
+    Attributes:
+        header, fitted: as for the stage `Model`.
+    """
 
     stage, gives = "detector", "built"
     training: Detect
+    axes: Input
     header: Mapping[str, Any]
     fitted: Mapping[str, Input]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from actionwords.encoding.encoder import accumulate
-from actionwords.stages.encode import load_vocabulary
+from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.stages.features import channel_of, open_features
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Timing
@@ -17,7 +17,7 @@ def run(output: Path, settings: Timing) -> None:
     """Write each cell's CPU seconds, videos and descriptors. Reading and PCA are not timed."""
     with write_archive(output, "timing") as archive:
         for name, cell in progress(settings.cells.items(), "cells"):
-            vocabulary, encoder = load_vocabulary(cell), cell.encoders[0].build()
+            vocabulary, encoder = Vocabulary.read(cell.codebook.path), cell.encoders[0].build()
             codebook, channel, totals = vocabulary.codebook, channel_of(cell.features), np.zeros(3)
             accumulate([encoder], codebook, [codebook.words[:8]])  # loads the kernels
             for key, levels in open_features([cell.features]):

@@ -3,6 +3,7 @@
 from actionwords.encoding.registry import check_pooling
 from actionwords.errors import InputError, require
 from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.index.windows import unsuited_to_windows
 from actionwords.methods import Methods
 from actionwords.recipe import Recipe
 
@@ -36,16 +37,21 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
 
 def check_for_recordings(recipe: Recipe, methods: Methods) -> None:
     """Refuse what windows of a long recording cannot have, as they come from running sums."""
-    for each in recipe.sources:
-        unsuited = {
-            f"features: {each.features}": each.features not in ("idt", "dt", "network"),
-            "learned descriptors": bool(methods.learned(each)),
-            **{"xyt": each.xyt, "mifs": each.mifs, "pooling: max": each.pooling == "max"},
-            **{"fusion: score": each.fusion == "score", "rerank": each.rerank != "none"},
-            "C": each.C != Recipe.C,
-        }
-        for name in (name for name, used in unsuited.items() if used):
-            raise InputError(f"Long recordings cannot have `{name}`. Limit it by `datasets`.")
+    for source in recipe.sources:
+        unsuited = unsuited_to_windows(
+            source.features,
+            learned=bool(methods.learned(source)),
+            mifs=bool(source.mifs),
+            xyt=source.xyt,
+            pooling=source.pooling,
+        )
+        unsuited += ["fusion: score"] * (source.fusion == "score")
+        unsuited += ["rerank"] * (source.rerank != "none") + ["C"] * (source.C != Recipe.C)
+        if unsuited:
+            raise InputError(
+                f"Long recordings cannot have `{unsuited[0]}`. Remove that setting, or name only "
+                "data sets of clips under the experiment's `datasets`."
+            )
 
 
 def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:

@@ -39,6 +39,7 @@ FOR_RECORDINGS = (
     "videos",
     "observations",
     "time_offset",
+    "folds",
     PER_SECOND,
 )
 

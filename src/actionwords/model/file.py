@@ -1,28 +1,33 @@
 """Opening a model's file: its methods made again, and checked to fit together."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from actionwords.classify.decision import Calibration
+from actionwords.detection.detector import Detector
+from actionwords.encoding.pca import Projection
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.errors import InputError, VideoWarning
+from actionwords.features.channel import Channel
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.preparation import Preparation
-from actionwords.features.probe import probe
+from actionwords.features.probe import Probe, probe
 from actionwords.features.video import ASSUMED_RATE
 from actionwords.features.weights import require_extra
 from actionwords.methods import Methods, edits_of
-from actionwords.model_format import KIND, VERSION, Method, Source, read_header
-from actionwords.storage import Archive, damaged
+from actionwords.model.consistency import check_parts
+from actionwords.model.edits import edits_for
+from actionwords.model.format import KIND, VERSION, Header, Method, Source
+from actionwords.model.migrations import migrate
+from actionwords.model.scoring import KernelClassifiers
+from actionwords.plain_data import load
+from actionwords.storage import Archive, damaged, under
 
 File = Path | str
-MOST_STEPS = 8
 LONGER = 3  # times the longest training clip, from which a video is told of `detect`
 
 
@@ -31,7 +36,9 @@ class ModelFile:
 
     Attributes:
         sources: for each, its extractor, and its descriptors of volumes by column.
-        representations: for each channel.
+        representations: for each channel. Channels that differ only by mirroring share one.
+        classifiers: the linear classifiers of the kernels, unless the model has a `detector`.
+        axes: the principal axes of each view that its detector uses, by the kernel's number.
     """
 
     def __init__(
@@ -50,44 +57,73 @@ class ModelFile:
         self.path, self._any_rate, self._accept_edits = path, any_rate, accept_edits
         self._methods = Methods(Path(plugin).resolve() for plugin in plugins)
         try:
-            self.header = header = read_header(self.about)
-            self.sources = [self._source(each, vectors, network) for each in header.sources]
-            calibration = self._group("calibration/")
+            fields, self.arrays = migrate(self.about, self.arrays)
+            self.header: Header = load(Header, fields)
+            header, arrays = self.header, self.arrays
+            self.check_edits("clips")
+            self.sources = [self._source(source, vectors, network) for source in header.sources]
+            calibration = under("calibration/", arrays)
             self.calibration = Calibration(**calibration) if calibration else None
-            self.representations = [
-                Representation(
-                    Vocabulary.restore(self._group(f"channels/{i}/")),
-                    self._make("encoder", each.encoder),
-                    each.pooling,
-                    each.normalisation,
-                )
-                for i, each in enumerate(header.channels)
-            ]
+            self.representations = self._representations()
+            self.detector = (
+                Detector.restore(under("detector/", arrays)) if header.detector else None
+            )
+            views = self.detector.views if self.detector else []
+            self.axes = {k: Projection(**under(f"index/{k}/", arrays)) for k in views}
+            kernels = 0 if self.detector else len(header.kernels)
+            self.classifiers = KernelClassifiers(
+                under("kernels/", arrays), kernels, header.score_mean
+            )
             self.classes = list(header.classes)
-            self._try()
+            check_parts(self)
         except InputError:
             raise
-        except (TypeError, ValueError, LookupError, ArithmeticError):
+        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
             raise damaged(path, KIND) from None
         self.conditions = header.conditions
         trained = header.preparation
         self._preparation = replace(trained, stored=False, fps=fps or trained.fps)
 
-    def _try(self) -> None:
-        """Raise a ValueError, or the like, unless the parts fit together."""
-        raise NotImplementedError
+    def check_edits(self, kind: str) -> None:
+        """Refuse to go on if the code that applies models to "clips" or "recordings" has changed."""
+        if not self._accept_edits and self.header.edits.get(kind) not in (None, edits_for(kind)):
+            raise self._edited(f"The code of actionwords that applies a model to {kind}")
 
-    def prepare(self, video: File, whole: bool = False) -> tuple[Preparation, int]:
-        """What brings a video to the size and frame rate of the training videos; about its frames.
+    def needed(self, channels: Iterable[int]) -> list[int]:
+        """List the sources of some channels with those sources' guides, each guide coming first."""
+        sources = {self.header.channels[i].source for i in channels}
+        guides = {guide for i in sources if (guide := self.header.sources[i].guide) is not None}
+        return sorted(sources | guides)
+
+    def channel(self, number: int) -> tuple[Channel, Representation]:
+        """Give what reads a channel's stored descriptors, and what turns them into a vector."""
+        stored = self.header.channels[number]
+        source = self.header.sources[stored.source]
+        reader = Channel(
+            stored.columns, stored.xyt, source.cap, stored.mirror, source.cap_first_level
+        )
+        return reader, self.representations[number]
+
+    def prepare(
+        self,
+        video: File,
+        examine: Callable[[File, Preparation], Probe] = probe,
+        whole: bool = False,
+    ) -> tuple[Preparation, int]:
+        """Find what brings a video to the size and frame rate of the training videos.
 
         Args:
-            whole: it is to get one label, and so should be about as long as those.
+            examine: decodes the whole video to learn what it is, as `probe` does.
+            whole: whether the video is to get one label, and so should be as short as those.
+
+        Returns:
+            The preparation, and about how many frames the video has.
         """
         preparation, conditions = self._preparation, self.conditions
         if self.header.precomputed:
             return preparation, 0
         shrunk = replace(preparation, crop=None, short_side=32) if conditions else preparation
-        probed = probe(video, shrunk)
+        probed = examine(video, shrunk)
         notes = [f"{fault}." for fault in probed.faults]
         if whole and probed.frames > LONGER * (
             conditions.frames[1] if conditions and conditions.frames else 300
@@ -139,7 +175,9 @@ class ModelFile:
         else:
             extractor = self._make("features", features)
         return extractor, {
-            column: self._make("descriptor", each).restore(self._group(f"descriptors/{column}/"))
+            column: self._make("descriptor", each).restore(
+                under(f"descriptors/{column}/", self.arrays)
+            )
             for column, each in source.descriptors.items()
         }
 
@@ -150,11 +188,21 @@ class ModelFile:
             needs = f"{self.path} needs the plugins that it was trained with"
             raise InputError(f"{needs}: {error}") from None
         if not self._accept_edits and method.edits not in (None, edits_of(made)):
-            raise InputError(
-                f"The code of '{method.name}' has changed since {self.path} was trained. Train "
-                "it again; or, if the change does not alter results, add --accept-edits."
-            )
+            raise self._edited(f"The code of '{method.name}'")
         return made
 
-    def _group(self, prefix: str) -> dict[str, np.ndarray]:
-        return {n.removeprefix(prefix): a for n, a in self.arrays.items() if n.startswith(prefix)}
+    def _edited(self, code: str) -> InputError:
+        return InputError(
+            f"{code} has changed since {self.path} was trained. Train it again; or, if the change "
+            "does not alter results, add --accept-edits."
+        )
+
+    def _representations(self) -> list[Representation]:
+        shared: dict[tuple[str, bytes], Representation] = {}
+        found = []
+        for number, channel in enumerate(self.header.channels):
+            vocabulary = Vocabulary.restore(under(f"channels/{number}/", self.arrays))
+            how = self._make("encoder", channel.encoder), channel.pooling, channel.normalisation
+            name = repr(replace(channel, mirror=0)), vocabulary.codebook.words.tobytes()
+            found.append(shared.setdefault(name, Representation(vocabulary, *how)))
+        return found

@@ -1,16 +1,15 @@
-"""A model's header, as docs/formats.md describes it, and the migration of earlier versions."""
+"""A model's header, as docs/formats.md describes it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from actionwords.detection.bouts import Segmentation
+from actionwords.detection.thresholds import Segmentation
 from actionwords.encoding.normalise import Normalisation
 from actionwords.features.conditions import Conditions
 from actionwords.features.preparation import Preparation
-from actionwords.plain_data import load
 
-KIND, VERSION = "model", 2
+KIND, VERSION = "model", 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,14 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Header:
-    """All of a model but its arrays. One that was trained on recordings has a `segmentation`."""
+    """All of a model but its arrays.
+
+    Attributes:
+        detector: whether the arrays hold a `Detector`, which was trained on recordings.
+        segmentation: how a detector of format 2 turns its scores into bouts.
+        per_second: the most features of a recording that are kept for each second.
+        edits: the digests of a user's edits to the code that applies it, by `model.edits`.
+    """
 
     classes: Sequence[str]
     multi_label: bool
@@ -91,14 +97,10 @@ class Header:
     chosen: Mapping[str, str] = field(default_factory=dict)
     segmentation: Segmentation | None = None
     per_second: int | None = None
+    detector: bool = False
+    edits: Mapping[str, str] = field(default_factory=dict)
 
-
-def read_header(stored: Mapping[str, Any]) -> Header:
-    """From a file's header of any version. One that is faulty gives a TypeError or KeyError."""
-    fields = {name: stored[name] for name in stored if name not in ("kind", "version", "made_by")}
-    if stored["version"] == 1:
-        source = {name: fields.pop(name) for name in ("features", "steps", "cap", "descriptors")}
-        channels = [{**channel, "source": 0} for channel in fields["channels"]]
-        fields |= {"sources": [source], "channels": channels, "conditions": None}
-    header: Header = load(Header, fields)
-    return header
+    @property
+    def for_recordings(self) -> bool:
+        """Whether the model was trained on long recordings, and not on clips."""
+        return self.detector or bool(self.segmentation)

@@ -10,16 +10,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from actionwords.classify.decision import plain_labels
-from actionwords.classify.fusion import fuse_scores, fuse_vectors
+from actionwords.classify.fusion import fuse_vectors
 from actionwords.errors import InputError, VideoWarning
-from actionwords.features.channel import Channel
 from actionwords.features.shard import Shard, add_video, temporary_shards
 from actionwords.features.threads import in_order
 from actionwords.features.video import Clip
 from actionwords.machine import video_threads
-from actionwords.model_file import MOST_STEPS, File, ModelFile
+from actionwords.model.file import File, ModelFile
+from actionwords.model.timeline import open_timeline
 from actionwords.storage import Writer
-from actionwords.timeline import check_detector, open_timeline
 
 
 class Model(ModelFile):
@@ -61,9 +60,8 @@ class Model(ModelFile):
 
         One without features is scored as in the report. Only a model of format 1 gives None for it.
         """
-        used = [
-            i for i in range(len(self.header.channels)) if f"channels/{i}/weights" in self.arrays
-        ]
+        kernels = {k: self.header.kernels[k] for k in self.classifiers.weights}
+        used = [i for kernel in kernels.values() for i in kernel.channels]
         vectors, found = self._vectors(video, boxes, used)
         if not found and self.about["version"] == 1:
             return None
@@ -71,7 +69,11 @@ class Model(ModelFile):
             warnings.warn(
                 f"{video} has no features: it is static or too short.", VideoWarning, stacklevel=2
             )
-        return self._scores(vectors)
+        fused = {
+            k: fuse_vectors([vectors[i][None] for i in kernel.channels], kernel.order)
+            for k, kernel in kernels.items()
+        }
+        return self.classifiers.scores(fused)[0]
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray | None:
         """Each class's, (classes,), given a video's scores; None if the model is not calibrated."""
@@ -95,24 +97,12 @@ class Model(ModelFile):
         with open_timeline(self, video) as timeline:
             return [(self.classes[int(j)], a, b, p) for j, a, b, p in timeline.bouts.tolist()]
 
-    def _scores(self, vectors: Mapping[int, np.ndarray]) -> np.ndarray:
-        """A kernel that training gave no weight has none stored, and needs no vectors."""
-        scores = []
-        for k, kernel in enumerate(self.header.kernels):
-            used = [i for i in kernel.channels if f"channels/{i}/weights" in self.arrays]
-            total = sum(vectors[i] @ self.arrays[f"channels/{i}/weights"] for i in used)
-            filled = sum(vectors[i].any() for i in used)
-            empty = self.arrays.get(f"kernels/{k}/empty", 0) * (not filled)
-            intercept = self.arrays[f"kernels/{k}/intercept"]
-            scores.append(total / max(filled, 1) ** (1 / kernel.order) + intercept + empty)
-        return fuse_scores(scores, self.header.score_mean)
-
     def _vectors(
         self, video: File, boxes: File | None, channels: Iterable[int]
     ) -> tuple[dict[int, np.ndarray], int]:
         """Some channels' vectors by their numbers, and how many features there were."""
         header, wanted = self.header, {i: self.header.channels[i] for i in channels}
-        if header.segmentation:
+        if header.for_recordings:
             raise InputError(
                 f"{self.path} finds bouts in long recordings. Use `actionwords detect`."
             )
@@ -124,11 +114,10 @@ class Model(ModelFile):
         preparation = self.prepare(video, whole=True)[0]
         clip = Clip(video, preparation, boxes, threads=video_threads())
         sources = {each.source for each in wanted.values()}
-        guides = {guide for i in sources if (guide := header.sources[i].guide) is not None}
         # Through files, so that features are capped and quantised as in training.
         with ExitStack() as stack:
             shards: dict[int, list[Shard]] = {}
-            for i in sorted(sources | guides):
+            for i in self.needed(wanted):
                 write = partial(self._extract, i, clip, shards)
                 shards[i] = stack.enter_context(temporary_shards(header.sources[i].steps, write))
             # Channels run side by side, and BLAS gets the cores that they leave.
@@ -137,15 +126,13 @@ class Model(ModelFile):
                 vectors = dict(zip(wanted, encoded, strict=True))
             return vectors, sum(level.videos[""]["found"] for i in sources for level in shards[i])
 
-    def _vector(self, shards: Mapping[int, list[Shard]], index: int) -> np.ndarray:
-        each, represent = self.header.channels[index], self.representations[index]
-        source, levels = self.header.sources[each.source], shards[each.source]
-        channel = Channel(each.columns, each.xyt, source.cap, 0, source.cap_first_level)
-        vector = represent(channel.rows(levels, ""))
-        if not each.mirror:
-            return vector
-        mirrored = represent(replace(channel, mirror=each.mirror).rows(levels, ""))
-        return each.normalisation.join(vector, mirrored)
+    def _vector(self, shards: Mapping[int, list[Shard]], number: int) -> np.ndarray:
+        (reader, represent), source = self.channel(number), self.header.channels[number].source
+
+        def encode(mirror: int) -> np.ndarray:
+            return represent(replace(reader, mirror=mirror).rows(shards[source], ""))
+
+        return represent.normalisation.with_mirror(encode, reader.mirror)
 
     def _extract(
         self, index: int, clip: Clip, earlier: Mapping[int, list[Shard]], shard: Writer, step: int
@@ -162,32 +149,3 @@ class Model(ModelFile):
             )
         else:
             add_video(shard, "", clip, extractor, extractor.stream(clip), cap)
-
-    def _try(self) -> None:
-        """Raise a ValueError, or the like, unless the parts fit together."""
-        header, vectors = self.header, []
-        for each, representation in zip(header.channels, self.representations, strict=True):
-            source, (extractor, descriptors) = (
-                header.sources[each.source],
-                self.sources[each.source],
-            )
-            steps = 0 < len(source.steps) <= MOST_STEPS and min(source.steps) > 0
-            if each.source < 0 or not steps or (source.cap or 1) < 1 or not each.columns:
-                raise ValueError
-            own = [extractor.descriptors[name] for name in each.columns if name not in descriptors]
-            known = len(own) == len(each.columns)  # a learned descriptor's size is not
-            vectors.append(
-                representation([np.ones((1, sum(own) + 3 * each.xyt), np.float32)] * known)
-            )
-        guides = [
-            (i, each.guide) for i, each in enumerate(header.sources) if each.guide is not None
-        ]
-        if not all(0 <= guide < i and header.sources[i].fingerprint for i, guide in guides):
-            raise ValueError
-        if header.segmentation:
-            check_detector(self, [len(each) for each in vectors])
-            return
-        scores = self._scores(dict(enumerate(vectors)))
-        self.labels(scores)
-        if scores.shape != (len(header.classes),) or not np.isfinite(scores).all():
-            raise ValueError

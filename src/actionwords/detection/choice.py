@@ -1,0 +1,150 @@
+"""Choosing what a detector uses: which sources, position, mirroring, context and penalty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+import numpy as np
+from sklearn.metrics import average_precision_score
+
+from actionwords.classify.linear import RidgeSums
+from actionwords.classify.method import Candidate
+from actionwords.classify.search import improve, source_weights
+from actionwords.detection.context import REACHES, Span, spans_of
+from actionwords.detection.examples import Examples
+from actionwords.features.pieces import STEP
+
+PENALTIES = (3e-3, 1e-3, 1e-2, 3e-4, 3e-2)  # the first is the default
+#: Settings are compared on this share of each span's values, which is several times as fast.
+COMPARED_SHARE = 0.5
+#: Position, mirroring and longer context may not carry over to new recordings, so each must raise
+#: the held-out mean average precision by this much to be used.
+MARGIN = 0.005
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The settings of a detector's classifier.
+
+    Attributes:
+        weights: one for each source of features.
+        mirror, position: whether the views with mirror images, or with the trajectories' places in
+            the picture, are used.
+        reach: how many steps of context are used on each side.
+    """
+
+    weights: tuple[float, ...]
+    mirror: bool = False
+    position: bool = False
+    reach: int = 0
+    penalty: float = PENALTIES[0]
+
+
+class Options:
+    """The views that the index of some recordings has, from which a `Choice` selects.
+
+    Args:
+        candidates: what each view is.
+        sizes: the number of values of each view.
+    """
+
+    def __init__(self, candidates: Sequence[Candidate], sizes: Sequence[int]) -> None:
+        self.candidates, self._sizes = candidates, sizes
+        defaults = {candidate.source: candidate.weight for candidate in candidates}
+        self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
+        self.can_mirror = any(candidate.mirrored for candidate in candidates)
+        self.can_place = any(candidate.position for candidate in candidates)
+
+    def spans(self, choice: Choice, share: float = 1) -> list[Span]:
+        """List the spans of the views that a choice uses, one view for each source with a weight."""
+        sizes = {
+            view: self._sizes[view]
+            for view, candidate in enumerate(self.candidates)
+            if self._weight(choice, view)
+            if candidate.mirrored in (None, choice.mirror)
+            if candidate.position in (None, choice.position)
+        }
+        return spans_of(sizes, choice.reach, share)
+
+    def penalties(self, choice: Choice, spans: Sequence[Span]) -> np.ndarray:
+        """Give each value of some spans its ridge penalty, which is infinite if it is not used.
+
+        Weighing a source's kernel by w is the same as dividing its values' penalty by w.
+        """
+        weights = [self._weight(choice, s.view) * (s.reach <= choice.reach) for s in spans]
+        penalties = [choice.penalty / weight if weight else np.inf for weight in weights]
+        return np.repeat(penalties, [span.size for span in spans])
+
+    def in_words(self, choice: Choice) -> dict[str, str]:
+        """Describe a choice for the report."""
+        said = {
+            f"weight of {name}": f"{weight / sum(choice.weights):.2f}"
+            for name, weight in zip(self.sources, choice.weights, strict=True)
+        }
+        said |= {"mirror": str(choice.mirror).lower()} if self.can_mirror else {}
+        said |= {"position": str(choice.position).lower()} if self.can_place else {}
+        context = {"frames of context on each side": str(STEP * choice.reach)}
+        return said | context | {"penalty": f"{choice.penalty:g}"}
+
+    def _weight(self, choice: Choice, view: int) -> float:
+        source = self.sources.index(self.candidates[view].source)
+        return choice.weights[source] / sum(choice.weights)
+
+
+def choose(examples: Examples, options: Options) -> Choice:
+    """Find the choice under which the labels of held-out steps are predicted best.
+
+    Context, mirroring and position are judged by mean average precision, which stops rising once
+    the classes are told apart, so that an easy task does not lean on the rhythm of its training
+    recordings. The sources' weights and the penalty are judged by the smoother squared error.
+    """
+    truth, fold = examples.truth[examples.sample], examples.fold[examples.sample]
+    weights = examples.weights[:, None] * examples.learnable[fold]
+    share = (weights * truth).sum(axis=0) / weights.sum(axis=0).clip(1e-9)
+    variance = (weights * (truth - share) ** 2).sum(axis=0)
+    if not (tested := variance > 0).any():
+        return options.default
+
+    @lru_cache(2)
+    def described(mirror: bool, position: bool) -> tuple[list[Span], np.ndarray, list[RidgeSums]]:
+        widest = replace(options.default, mirror=mirror, position=position, reach=max(REACHES))
+        spans = options.spans(widest, COMPARED_SHARE)
+        vectors = np.vstack([batch for _, batch in examples.vectors(spans, examples.sample)])
+        return spans, vectors, examples.sums([(examples.sample, vectors, examples.weights)])[1]
+
+    @cache
+    def held_out(choice: Choice) -> np.ndarray:
+        spans, vectors, training = described(choice.mirror, choice.position)
+        scores, penalties = np.zeros(truth.shape), options.penalties(choice, spans)
+        for number, sums in enumerate(training):
+            scores[fold == number] = sums.fit(penalties).scores(vectors[fold == number])
+        return scores
+
+    def imprecision(choice: Choice) -> float:
+        by_class = zip(
+            *(part.T[tested] for part in (truth, held_out(choice), weights)), strict=True
+        )
+        return 1 - float(
+            np.mean([average_precision_score(y, s, sample_weight=w) for y, s, w in by_class])
+        )
+
+    def unexplained(choice: Choice) -> float:
+        errors = (weights * (held_out(choice) - truth) ** 2).sum(axis=0)
+        return float(np.mean(errors[tested] / variance[tested]))
+
+    # A span that is as long as the recordings would mostly tell how far a step is from their ends.
+    longest = (
+        np.median(
+            np.diff(examples.starts)[examples.starts.searchsorted(examples.sample, "right") - 1]
+        )
+        / 2
+    )
+    best = options.default
+    reaches = (replace(best, reach=reach) for reach in REACHES if reach <= longest)
+    best = improve(best, reaches, imprecision, MARGIN)
+    views = [replace(best, mirror=True)] * options.can_mirror
+    views += [replace(best, position=True)] * options.can_place
+    best = improve(best, views, imprecision, MARGIN)
+    weighted = source_weights(best.weights, lambda tried: unexplained(replace(best, weights=tried)))
+    best = replace(best, weights=weighted)
+    return improve(best, (replace(best, penalty=penalty) for penalty in PENALTIES), unexplained)

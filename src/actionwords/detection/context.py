@@ -1,0 +1,74 @@
+"""Temporal context: what a detector sees of the steps before and after the step that it scores."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actionwords.index.steps import runs
+from actionwords.index.stored import Index
+
+#: By the number of steps that a span reaches to one side, how many leading values it keeps. The
+#: mean over a long span varies along few axes.
+REACHES = {0: 256, 5: 96, 15: 96, 45: 48, 135: 32, 405: 32}
+BATCH = 2048  # steps
+
+
+class Span(NamedTuple):
+    """The mean of a view's leading `size` values over the steps from t + first to t + last."""
+
+    view: int
+    first: int
+    last: int
+    size: int
+
+    @property
+    def reach(self) -> int:
+        """How many steps away its farthest step lies."""
+        return max(-self.first, self.last)
+
+
+def spans_of(sizes: Mapping[int, int], reach: int, share: float = 1) -> list[Span]:
+    """List the spans of a step itself, and of its context up to a reach on both sides.
+
+    Args:
+        sizes: how many values the index has of each view, by the view's number.
+        share: how much of the usual number of leading values each span keeps.
+    """
+    return [
+        Span(view, first, last, min(size, int(share * kept)))
+        for view, size in sizes.items()
+        for steps, kept in REACHES.items()
+        if steps <= reach
+        for first, last in ([(-steps, -1), (1, steps)] if steps else [(0, 0)])
+    ]
+
+
+def context_vectors(
+    index: Index, spans: Sequence[Span], steps: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Compute the means over all spans, side by side, for some sorted steps that were observed.
+
+    A span stops where observed time does. One that would lie wholly beyond takes the last observed
+    step, so that a detector learns little about where recordings begin and end.
+
+    Yields:
+        A batch of the steps, (n,), and their vectors, (n, values) float32.
+    """
+    stretches, reach = runs(index.observed), max(span.reach for span in spans)
+    batches = np.split(steps, np.flatnonzero(np.diff(steps // BATCH)) + 1) if len(steps) else []
+    for batch in batches:
+        first, end = stretches[stretches[:, 0].searchsorted(batch, "right") - 1].T
+        offset, running, parts = max(batch[0] - reach, 0), {}, []
+        for span in spans:
+            if not span.reach:
+                parts.append(index.vectors[span.view][batch, : span.size].astype(np.float32))
+                continue
+            if span.view not in running:
+                size = max(other.size for other in spans if other.reach and other.view == span.view)
+                near = index.vectors[span.view][offset : batch[-1] + reach + 1, :size]
+                running[span.view] = np.pad(near.cumsum(axis=0, dtype=np.float32), ((1, 0), (0, 0)))
+            low, high = ((batch + shift).clip(first, end - 1) - offset for shift in span[1:3])
+            sums = running[span.view][:, : span.size]
+            parts.append((sums[high + 1] - sums[low]) / np.float32(high + 1 - low)[:, None])
+        yield batch, np.hstack(parts)

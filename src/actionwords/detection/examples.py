@@ -1,0 +1,135 @@
+"""The labelled steps of a detector's training recordings, and their inner folds."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actionwords.classify.inner_folds import inner_folds
+from actionwords.classify.linear import RidgeSums
+from actionwords.detection.annotation import Annotation
+from actionwords.detection.context import Span, context_vectors
+from actionwords.index.stored import Index
+
+INNER_FOLDS = 4
+#: Where groups cannot be held out, the labelled time is cut into this many stretches for each fold.
+STRETCHES = 2
+SAMPLED_STEPS = 6000
+MOST_STATES = 64  # sets of overlapping classes that are told apart, beside the single classes
+
+
+class Recording(NamedTuple):
+    """An annotated recording.
+
+    Attributes:
+        index: reads its index, with the vectors of some views. Only one is in memory at a time.
+        group: the number of its subject or scene.
+    """
+
+    index: Callable[[Iterable[int]], Index]
+    annotation: Annotation
+    group: int
+
+
+class Examples:
+    """The steps of some recordings, in one row after another. Only labelled steps are learned from.
+
+    Attributes:
+        starts: (recordings + 1,), the row at which each recording begins, and the number of rows.
+        truth: (rows, classes) bool.
+        known: (rows,) bool, which steps are labelled.
+        states: (states, classes) bool, the sets of classes that occur together.
+        state: (rows,) int, each step's state, or -1 if it is not labelled.
+        fold: (rows,) int, the inner fold in which each step is held out.
+        folds: the number of inner folds.
+        by_group: whether those hold out whole groups, and not stretches of time.
+        learnable: (folds, classes) bool, whether a class still has examples while a fold is held out.
+        sample, weights: a sorted sample of the labelled rows, with about as many of each state; and
+            how many rows each of them stands for.
+    """
+
+    def __init__(self, recordings: Sequence[Recording]) -> None:
+        self.recordings, annotations = recordings, [r.annotation for r in recordings]
+        self.starts = np.cumsum([0, *(len(annotation.known) for annotation in annotations)])
+        self.truth = np.concatenate([annotation.truth for annotation in annotations])
+        self.known = np.concatenate([annotation.known for annotation in annotations])
+        self.state = np.full(len(self.known), -1)
+        self.states, self.state[self.known] = _states(self.truth[self.known])
+        self.by_group, self.fold = self._inner_folds()
+        self.folds = int(self.fold.max()) + 1
+        self.learnable = self._learnable(self.fold)
+        self.sample, self.weights = self._sample()
+
+    def vectors(
+        self, spans: Sequence[Span], rows: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield batches of some sorted rows, (n,), with their context vectors, (n, values)."""
+        views = {span.view for span in spans}
+        by_recording = np.split(rows, rows.searchsorted(self.starts[1:-1]))
+        for recording, start, own in zip(self.recordings, self.starts, by_recording, strict=False):
+            if len(own):
+                for steps, vectors in context_vectors(recording.index(views), spans, own - start):
+                    yield steps + start, vectors
+
+    def sums(
+        self, batches: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]
+    ) -> tuple[RidgeSums, list[RidgeSums]]:
+        """Add up batches of rows, (n,), with their vectors, (n, values), and their weights, (n,).
+
+        Returns:
+            The sums over all rows, and for each inner fold the sums over the rows outside it.
+        """
+        inside: dict[int, RidgeSums] = {}
+        for rows, vectors, weights in batches:
+            for fold in np.unique(self.fold[rows]).tolist():
+                own = self.fold[rows] == fold
+                sums = RidgeSums.of(vectors[own], self.truth[rows[own]], weights[own])
+                inside[fold] = inside[fold] + sums if fold in inside else sums
+        first, *others = inside.values()
+        total = sum(others, first)
+        return total, [total - inside[f] if f in inside else total for f in range(self.folds)]
+
+    def _inner_folds(self) -> tuple[bool, np.ndarray]:
+        """Hold out whole groups, unless some class would then never be tested."""
+        present = np.logical_or.reduceat(self.truth, self.starts[:-1])
+        labelled = np.flatnonzero(np.logical_or.reduceat(self.known, self.starts[:-1]))
+        groups = np.array([self.recordings[i].group for i in labelled])
+        held_out = inner_folds(present[labelled], groups, INNER_FOLDS)
+        fold_of = np.zeros(len(self.recordings), int)
+        for number, held in enumerate(held_out):
+            fold_of[labelled[held]] = number
+        by_group = fold_of.repeat(np.diff(self.starts))
+        rank = (self.known.cumsum() - 1).clip(0)
+        by_time = rank * STRETCHES * INNER_FOLDS // max(self.known.sum(), 8) % INNER_FOLDS
+        testable = [self._learnable(fold).all(axis=0).mean() for fold in (by_group, by_time)]
+        if len(held_out) > 1 and 2 * testable[0] >= testable[1]:
+            return True, by_group
+        return False, by_time
+
+    def _learnable(self, fold: np.ndarray) -> np.ndarray:
+        return np.array([self.truth[fold != f].any(axis=0) for f in range(fold.max() + 1)])
+
+    def _sample(self) -> tuple[np.ndarray, np.ndarray]:
+        weights = np.zeros(len(self.state))
+        for state in range(len(self.states)):
+            rows = np.flatnonzero(self.state == state)
+            taken = rows[:: len(rows) * len(self.states) // SAMPLED_STEPS + 1]
+            weights[taken] = len(rows) / max(len(taken), 1)
+        return np.flatnonzero(weights), weights[weights > 0]
+
+
+def _states(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List the distinct rows of (steps, classes) bool, and give each step's number among them.
+
+    Beyond the commonest overlaps, a step counts as the rarest of its classes alone.
+    """
+    packed = np.ascontiguousarray(np.packbits(truth, axis=1))
+    keys = packed.view(f"V{packed.shape[1]}")[:, 0]  # far faster than sorting rows
+    _, first, state, counts = np.unique(keys, True, True, True)
+    states = truth[first]
+    overlaps = np.flatnonzero(states.sum(axis=1) > 1)
+    for rare in overlaps[np.argsort(-counts[overlaps], kind="stable")][MOST_STATES:]:
+        rarest = np.where(states[rare], counts @ truth[first], np.inf).argmin()
+        states[rare] = np.arange(truth.shape[1]) == rarest
+    states, merged = np.unique(states, axis=0, return_inverse=True)
+    return states, merged[state]

@@ -1,0 +1,60 @@
+"""Flagging the stretches of a recording whose picture looks unlike anything in training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from actionwords.index.steps import runs
+from actionwords.index.stored import Index
+
+#: A picture is unfamiliar if it is this many times as far from the examples as nearly all held-out
+#: training pictures are.
+MARGIN, NEARLY_ALL = 1.5, 0.99
+#: Smaller distances are never flagged, however alike the training pictures are.
+LEAST_LIMIT = 1.0
+SHORTEST = 5  # steps of a flagged stretch
+BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    """Examples of the training recordings' pictures, and how far a familiar picture may lie.
+
+    Attributes:
+        examples: (examples, values), `layout` descriptors of `Scene`.
+        limit: a scalar, the greatest distance from a familiar picture to its nearest example.
+    """
+
+    examples: np.ndarray
+    limit: np.ndarray
+
+    @classmethod
+    def fit(cls, folds: Sequence[np.ndarray]) -> Self:
+        """Set the limit by how far each fold's examples, (n, values), lie from the other folds'."""
+        limits = [
+            np.quantile(_distances(held, np.vstack([*folds[:i], *folds[i + 1 :]])), NEARLY_ALL)
+            for i, held in enumerate(folds)
+        ]
+        return cls(np.vstack(folds), np.array(max(MARGIN * float(max(limits)), LEAST_LIMIT)))
+
+    def unfamiliar(self, index: Index) -> np.ndarray:
+        """Find the observed steps that lie in an unfamiliar stretch, (steps,) bool."""
+        far = (_distances(index.scenes, self.examples) > self.limit) & index.observed
+        flagged = np.zeros(len(far), bool)
+        for start, end in runs(far, SHORTEST):
+            flagged[start:end] = True
+        return flagged
+
+
+def _distances(scenes: np.ndarray, examples: np.ndarray) -> np.ndarray:
+    """Measure the Euclidean distance from each scene to its nearest example, (scenes,)."""
+    examples = examples.astype(np.float32)
+    lengths, nearest = np.square(examples).sum(axis=1), []
+    for start in range(0, len(scenes), BATCH):
+        batch = scenes[start : start + BATCH].astype(np.float32)
+        nearest.append(
+            (lengths - 2 * batch @ examples.T).min(axis=1) + np.square(batch).sum(axis=1)
+        )
+    return np.sqrt(np.concatenate(nearest).clip(0))

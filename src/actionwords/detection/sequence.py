@@ -1,0 +1,88 @@
+"""Sequence decoding: from each class's score at every step to the likeliest sequence of states."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from actionwords.index.steps import runs
+from actionwords.jit import kernel
+
+
+@dataclass(frozen=True)
+class SequenceDecoder:
+    """A hidden Markov model whose states are the sets of classes that occurred in training.
+
+    Background is the empty set. Two classes can overlap in a detection only if some state has both.
+    Given a step's scores s, the probability of the state S is proportional to
+    exp(sum over the classes j in S of scale_j s_j + offset_j).
+
+    Attributes:
+        states: (states, classes) bool.
+        scale, offset: (classes,).
+        transitions: (states, states), the log-probability of going from one state to another in a
+            step.
+        trust: a scalar that multiplies the states' log-probabilities. It is usually below one,
+            since neighbouring steps repeat the same evidence. A lower trust gives longer bouts.
+        bonus: (states,), added to the states' log-probabilities, in favour of rare states.
+    """
+
+    states: np.ndarray
+    scale: np.ndarray
+    offset: np.ndarray
+    transitions: np.ndarray
+    trust: np.ndarray
+    bonus: np.ndarray
+
+    def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Turn scores (steps, classes) into each state's log-probability, (steps, states)."""
+        logits = (self.scale * scores + self.offset) @ self.states.T
+        logits -= logits.max(axis=1, keepdims=True)
+        return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Turn scores (steps, classes) into each class's probability, of the same shape."""
+        return np.exp(self.log_probabilities(scores)) @ self.states
+
+    def active(self, scores: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """Find which classes go on at each step, (steps, classes) bool.
+
+        Args:
+            scores: (steps, classes).
+            observed: (steps,) bool. Each observed stretch is decoded alone, and no class goes on in
+                the time between.
+        """
+        evidence = np.asarray(self.trust * (self.log_probabilities(scores) + self.bonus), float)
+        active = np.zeros(scores.shape, bool)
+        for start, end in runs(observed):
+            active[start:end] = self.states[viterbi(evidence[start:end], self.transitions)]
+        return active
+
+
+@kernel
+def viterbi(evidence: np.ndarray, transitions: np.ndarray) -> np.ndarray:
+    """Find the path p, (steps,), with the greatest sum of evidence[t, p_t] + transitions[p_t-1, p_t].
+
+    Args:
+        evidence: (steps, states) float64.
+        transitions: (states, states) float64.
+    """
+    steps, states = evidence.shape
+    came_from, best = np.zeros((steps, states), np.int32), np.empty((2, states))
+    for state in range(states):
+        best[0, state] = evidence[0, state]
+    for t in range(1, steps):
+        now, before = t % 2, 1 - t % 2
+        for state in range(states):
+            top = best[before, 0] + transitions[0, state]
+            for earlier in range(1, states):
+                total = best[before, earlier] + transitions[earlier, state]
+                if total > top:
+                    top, came_from[t, state] = total, earlier
+            best[now, state] = top + evidence[t, state]
+    path, last = np.zeros(steps, np.int32), (steps - 1) % 2
+    for state in range(states):
+        if best[last, state] > best[last, path[-1]]:
+            path[-1] = state
+    for t in range(steps - 1, 0, -1):
+        path[t - 1] = came_from[t, path[t]]
+    return path

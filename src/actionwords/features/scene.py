@@ -1,0 +1,56 @@
+"""A coarse description of the whole picture, which tells black and unfamiliar scenes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.pieces import STEP
+from actionwords.features.video import Clip
+
+THUMBNAIL = 64, 64
+GRID = 4, 4
+#: A change of colour by this many levels counts as much as a faint texture on a blank surface.
+COLOUR_UNIT = 32
+
+
+@dataclass(frozen=True)
+class Scene(Extractor):
+    """Describes each frame by the colour and the amount of texture in a coarse grid of cells.
+
+    The descriptor `layout` holds each cell's mean blue, green and red, and the square root of its
+    mean gradient magnitude. `brightest` is the level of the brightest spot, from 0 to 255.
+    """
+
+    name = "scene"
+    place, embeds = ("frame",), True
+
+    @property
+    def descriptors(self) -> dict[str, int]:
+        """The number of values of each descriptor."""
+        return {"layout": 4 * GRID[0] * GRID[1], "brightest": 1}
+
+    def stream(self, clip: Clip) -> Iterator[Rows]:
+        """Describe every frame of the clip."""
+        return (_describe_frame(number, frame) for number, frame in enumerate(clip))
+
+    def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
+        """Describe the first frame of each time step in a piece of a recording."""
+        return (_describe_frame(t, frame) for t, frame in enumerate(clip) if t % STEP == 0)
+
+
+def _describe_frame(number: int, frame: np.ndarray) -> Rows:
+    thumbnail = cv2.resize(frame, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
+    gradient = np.hypot(*np.gradient(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY)))
+    colour, texture = (
+        cv2.resize(image, GRID, interpolation=cv2.INTER_AREA) for image in (thumbnail, gradient)
+    )
+    # The blur removes the sensor's noise, and keeps a small bright animal on a dark field.
+    brightest = cv2.blur(frame, (3, 3)).max()
+    return {
+        "frame": np.array([number], np.float32),
+        "layout": np.append(colour / COLOUR_UNIT, np.sqrt(texture))[None],
+        "brightest": np.array([[brightest]], np.float32),
+    }

@@ -1,0 +1,1 @@
+"""The index of a recording: a compact vector for each time step, and which steps were observed."""

@@ -1,0 +1,30 @@
+"""The principal axes that reduce a window's long vector to the compact vector of the index."""
+
+import numpy as np
+
+from actionwords.encoding.pca import Projection
+from actionwords.features.axes import conventional_signs
+
+WINDOW = 3  # steps around each step whose features make its vector
+SIZE = 256  # the most values that the index keeps of a view
+SAMPLED_WINDOWS = 2000  # of the training recordings, on which the axes are fitted
+NOISE = 1e-6  # an axis with less than this share of the greatest variance holds only rounding
+
+
+def fit_axes(sample: np.ndarray) -> Projection:
+    """Find the leading principal axes of some windows' vectors, (windows, values).
+
+    A vector has far more values than there are windows, so the axes come from the eigenvectors U of
+    the centred sample's Gram matrix X X': they are the normalised columns of X' U. They are not
+    whitened, so distances in the index approximate those between the full vectors. They are stored
+    in 16 bits, since they make up most of a model's file.
+    """
+    mean = sample.mean(axis=0, dtype=float).astype(np.float32)
+    centred = sample - mean
+    if centred.shape[1] < len(centred):
+        centred = np.linalg.qr(centred, "r")  # has the same axes, and a smaller Gram matrix
+    variances, directions = np.linalg.eigh(centred @ centred.T)
+    kept = int(np.clip((variances > NOISE * variances[-1]).sum(), 1, SIZE))
+    axes = centred.T @ directions[:, : -kept - 1 : -1]
+    axes /= np.linalg.norm(axes, axis=0).clip(1e-20)
+    return Projection(mean, (axes * conventional_signs(axes)).astype(np.float16))

@@ -1,0 +1,65 @@
+"""The time steps of a recording, and whether the camera observed each of them."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from actionwords.features.pieces import STEP
+
+#: An interval between two frames is a gap if it is this many usual intervals, and this many seconds.
+GAP_INTERVALS, GAP_SECONDS = 10, 0.5
+#: The frame rate is too low where this many steps in a row last this many times as long as usual.
+SLOW_STEPS, SLOW_RATIO = 3, 1.5
+#: A picture is black if its brightest spot is darker than this, on a scale from 0 to 255.
+BLACK_LEVEL = 12
+
+
+class Status(IntEnum):
+    """Whether a step was observed, or else the reason why it was not."""
+
+    OBSERVED, GAP, LOW_FRAME_RATE, BLACK_PICTURE = range(4)
+
+
+def step_edges(times: np.ndarray) -> np.ndarray:
+    """Find when each step begins and when the last one ends.
+
+    Args:
+        times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
+
+    Returns:
+        (steps + 1,) seconds. The last step may have fewer frames than the others.
+    """
+    return np.append(times[:-1:STEP], times[-1])
+
+
+def step_status(times: np.ndarray, brightest: np.ndarray) -> np.ndarray:
+    """Decide for each step whether the recording shows what happened during it.
+
+    Args:
+        times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
+        brightest: (steps,), the level of the brightest spot in each step's first frame.
+
+    Returns:
+        (steps,) uint8, each a value of `Status`.
+    """
+    intervals, first_frames = np.diff(times), np.arange(0, len(times) - 1, STEP)
+    mean_intervals = np.diff(step_edges(times)) / np.diff(first_frames, append=len(intervals))
+    usual = np.quantile(mean_intervals, 0.5, method="lower")
+    status = np.full(len(first_frames), Status.OBSERVED, np.uint8)
+    # A single dropped frame slows one step, and hides nothing.
+    for start, end in runs(mean_intervals > SLOW_RATIO * usual, SLOW_STEPS):
+        status[start:end] = Status.LOW_FRAME_RATE
+    longest = np.maximum.reduceat(intervals, first_frames)
+    status[longest > max(GAP_INTERVALS * usual, GAP_SECONDS)] = Status.GAP
+    status[brightest < BLACK_LEVEL] = Status.BLACK_PICTURE
+    return status
+
+
+def runs(active: np.ndarray, shortest: int = 1) -> np.ndarray:
+    """Find the stretches of at least `shortest` steps in which a (steps,) boolean array is true.
+
+    Returns:
+        (stretches, 2) int: the first step of each stretch, and the step after its last.
+    """
+    spans = np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2)
+    return spans[spans[:, 1] - spans[:, 0] >= shortest]

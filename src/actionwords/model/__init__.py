@@ -1,0 +1,1 @@
+"""A trained model: its stored form, and how it is applied to clips and to long recordings."""

@@ -1,0 +1,31 @@
+"""Noticing a user's edits to the code that applies a model, which would change its answers."""
+
+from actionwords.code_digests import module_file, own_digest, source_digests
+from actionwords.digests import digest
+from actionwords.revisions import is_shipped
+
+#: By the kind of video: modules that count with all that they import, and modules that count alone.
+#: A model records the edits to its extractors, descriptors and encoders with each of those.
+APPLYING = {
+    "clips": (
+        ("features.channel", "encoding.representation", "classify.decision", "classify.fusion"),
+        ("model.model", "model.scoring"),
+    ),
+    "recordings": (
+        ("detection.detector", "detection.thresholds", "features.scene"),
+        ("model.recording", "model.timeline"),
+    ),
+}
+
+
+def applying_digests(kind: str) -> dict[str, str]:
+    """Digest each source file that helps to apply a model to "clips" or to "recordings"."""
+    whole, alone = ([module_file(f"actionwords.{name}") for name in p] for p in APPLYING[kind])
+    found = {str(path): code for file in whole for path, code in source_digests(file).items()}
+    return found | {str(file): own_digest(file) for file in alone}
+
+
+def edits_for(kind: str) -> str:
+    """Digest the edits to those source files. The result is empty if all are as we shipped them."""
+    edited = sorted(code for code in applying_digests(kind).values() if not is_shipped(code))
+    return digest(edited)[:8] if edited else ""

@@ -1,0 +1,202 @@
+"""A new recording's features and index under a model, taken from the cache where they are there."""
+
+import hashlib
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from actionwords.code_digests import code_digest, module_file
+from actionwords.components import stage_code
+from actionwords.datasets.stamps import stamp
+from actionwords.errors import InputError
+from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.pictures import video_digest
+from actionwords.features.pieces import STEP, Piece, add_recording, describe_piece
+from actionwords.features.preparation import Preparation
+from actionwords.features.probe import Probe, probe
+from actionwords.features.scene import Scene
+from actionwords.features.shard import Shard, write_shard
+from actionwords.features.video import Clip
+from actionwords.index.stored import (
+    Index,
+    IndexFile,
+    add_index,
+    index_of_scenes,
+    index_vectors,
+    write_indexes,
+)
+from actionwords.index.windows import StoredFeatures, View, WindowChannel
+from actionwords.machine import video_threads
+from actionwords.methods import component
+from actionwords.model.cache import Cache
+from actionwords.model.file import File, ModelFile
+from actionwords.plain_data import dump
+from actionwords.storage import Archive, read_json, under, write_json
+
+#: Is told what is being done, how many more frames of that are done, and about how many there are.
+Advance = Callable[[str, int, int], object]
+Opened = TypeVar("Opened", bound=Archive)
+PER_SECOND = 1500  # the most features for each second, under a model of clips
+SCENE = -1  # stands for the `Scene` features among the numbers of a model's sources
+
+
+class Recording:
+    """Checks a recording, and extracts the features that some of a model's kernels need.
+
+    Args:
+        stack: closes the files that it opens.
+
+    Attributes:
+        clip: the recording as the extractors see it.
+        frames: about how many frames that has.
+        views: the kernels, by their numbers, as views of the recording.
+        bare_index: the recording's index without any vectors.
+    """
+
+    def __init__(
+        self,
+        model: ModelFile,
+        video: File,
+        kernels: Collection[int],
+        cache: Cache,
+        stack: ExitStack,
+        advance: Advance,
+    ) -> None:
+        self._model, self._cache, self._stack, self._advance = model, cache, stack, advance
+        advance("checking the video", 0, 1)
+        self._stamp, self._contents = stamp(video), ""
+        preparation, self.frames = model.prepare(video, self._probe)
+        self.clip, header = Clip(video, preparation), model.header
+        self._per_second = header.per_second if header.for_recordings else PER_SECOND
+        channels = [i for k in kernels for i in header.kernels[k].channels]
+        self._extractors: dict[int, Extractor] = {
+            i: model.sources[i][0] for i in model.needed(channels)
+        }
+        self._extractors[SCENE] = Scene()
+        shards = self._features()
+        features = {i: StoredFeatures(shards[i], "", e.embeds) for i, e in self._extractors.items()}
+        self.views = {k: self._view(k, features) for k in kernels}
+        self.bare_index = index_of_scenes(features[SCENE].times, shards[SCENE], "")
+
+    def index(self) -> Index:
+        """Read the recording's index under the views of a detector, computing what is missing."""
+        files = {k: self._index_file(k) for k in self.views}
+        stored = {k: self._open(IndexFile, file) for k, file in files.items()}
+        vectors = {k: file.read("", [0]).vectors[0] for k, file in stored.items() if file}
+        if missing := {k: view for k, view in self.views.items() if k not in vectors}:
+            self._advance("indexing", 0, self.frames)
+            vectors |= index_vectors(
+                missing,
+                self._model.axes,
+                lambda steps: self._advance("indexing", steps * STEP, self.frames),
+            )
+        for k in missing:
+            with write_indexes(files[k]) as file:
+                add_index(file, "", replace(self.bare_index, vectors={0: vectors[k]}))
+        return replace(self.bare_index, vectors=vectors)
+
+    def _probe(self, video: File, preparation: Preparation) -> Probe:
+        """Decode and digest the whole video, unless the file is known and has not changed."""
+        code = code_digest(module_file(probe.__module__))
+        place = str(Path(video).resolve()), self._stamp
+        file = self._cache.file("check", place, asdict(preparation), code)
+        try:
+            known = read_json(file)
+        except (InputError, FileNotFoundError):
+            known = {"probe": asdict(probe(video, preparation)), "digest": video_digest(video)}
+            self._check_unchanged(video)
+            write_json(file, known)
+        self._contents = known["digest"]
+        return Probe(**known["probe"])
+
+    def _features(self) -> dict[int, Shard]:
+        """Open each source's features, after one pass over the video for all that are missing."""
+        files = {i: self._features_file(i) for i in self._extractors}
+        shards = {i: shard for i, file in files.items() if (shard := self._open(Shard, file))}
+        if not (missing := {i: e for i, e in self._extractors.items() if i not in shards}):
+            return shards
+
+        def describe(piece: Piece) -> list[tuple[Rows, int]]:
+            found: dict[int, tuple[Rows, int]] = {}
+            for i, extractor in missing.items():
+                trajectories, lag = None, 0.0
+                if (guide := self._guide(i)) is not None:
+                    lag, chunk = self._extractors[guide].lag, f"/{piece.number}/"
+                    trajectories = found[guide][0] if guide in found else shards[guide].group(chunk)
+                found[i] = describe_piece(piece, extractor, self._per_second, trajectories, lag)
+            return list(found.values())
+
+        def advance(frames: int) -> None:
+            self._advance("finding features", frames, self.frames)
+
+        advance(0)
+        with ExitStack() as writing:
+            # Pieces run side by side, on one thread each.
+            writing.enter_context(threadpool_limits(1))
+            writing.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+            for extractor in missing.values():
+                extractor.prepare_for_threads()
+            writers = [writing.enter_context(write_shard(files[i])) for i in missing]
+            extractors = list(missing.values())
+            add_recording(writers, "", self.clip, extractors, describe, video_threads(), advance)
+            self._check_unchanged(self.clip.path)
+        return shards | {i: self._stack.enter_context(Shard(files[i])) for i in missing}
+
+    def _view(self, kernel: int, features: dict[int, StoredFeatures]) -> View:
+        model, numbers = self._model, self._model.header.kernels[kernel].channels
+        own = features[model.header.channels[numbers[0]].source]
+        channels = [
+            WindowChannel(features[model.header.channels[i].source], *model.channel(i))
+            for i in numbers
+        ]
+        return View(channels, model.header.for_recordings and not own.embeds, model.header.detector)
+
+    def _guide(self, source: int) -> int | None:
+        return None if source == SCENE else self._model.header.sources[source].guide
+
+    def _features_file(self, source: int) -> Path:
+        extractor, guide = self._extractors[source], self._guide(source)
+        return self._cache.file(
+            "features",
+            self._contents,
+            asdict(self.clip.preparation),
+            [dump(code, keyed=True) for code in (component(extractor), stage_code("extract"))],
+            extractor.fingerprint([]),
+            None if extractor.embeds else self._per_second,
+            None if guide is None else self._features_file(guide).name,
+        )
+
+    def _index_file(self, kernel: int) -> Path:
+        """Name a view's index by all that was learned for it, which no label has shaped."""
+        model, learned, channels = self._model, hashlib.sha256(), []
+        prefixes = [f"index/{kernel}/"]
+        for i in model.header.kernels[kernel].channels:
+            channel, prefixes = model.header.channels[i], [*prefixes, f"channels/{i}/"]
+            encoder = dump(component(model.representations[i].encoder), keyed=True)
+            features = self._features_file(channel.source).name
+            channels.append([asdict(replace(channel, source=0)), encoder, features])
+        for prefix in prefixes:
+            for _, array in sorted(under(prefix, model.arrays).items()):
+                learned.update(array.tobytes())
+        return self._cache.file(
+            "index", channels, learned.hexdigest(), stage_code("indexing").revision
+        )
+
+    def _open(self, kind: Callable[[Path], Opened], file: Path) -> Opened | None:
+        """Open a cached file. One that is missing or damaged gives None, and is made again."""
+        with suppress(InputError, FileNotFoundError):
+            return self._stack.enter_context(kind(file))
+        return None
+
+    def _check_unchanged(self, video: File) -> None:
+        if stamp(video) != self._stamp:
+            raise InputError(
+                f"{video} changed while it was read. Wait until it is recorded or copied, and run "
+                "the same command again."
+            )

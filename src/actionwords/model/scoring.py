@@ -1,0 +1,44 @@
+"""A model's linear classifiers, which score the vector of a clip and that of a window alike."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from actionwords.classify.fusion import fuse_scores
+
+
+class KernelClassifiers:
+    """A linear classifier for each kernel, and the rule that fuses their scores.
+
+    Args:
+        arrays: the model's arrays under `kernels/`.
+        kernels: the number of kernels.
+
+    Attributes:
+        weights: (values, classes) by the kernel's number. A kernel that training gave no weight is
+            left out, and needs no vectors.
+    """
+
+    def __init__(self, arrays: Mapping[str, np.ndarray], kernels: int, score_mean: str) -> None:
+        self.weights = {
+            k: arrays[name] for k in range(kernels) if (name := f"{k}/weights") in arrays
+        }
+        self._intercepts = [arrays[f"{k}/intercept"] for k in range(kernels)]
+        self._empty, self._score_mean = (
+            [arrays.get(f"{k}/empty", 0) for k in range(kernels)],
+            score_mean,
+        )
+
+    def scores(self, vectors: Mapping[int, np.ndarray]) -> np.ndarray:
+        """Score n clips or windows, giving (n, classes).
+
+        Args:
+            vectors: (n, values) for each kernel that has weights. A row of zeros has no features,
+                and gets the score that training learned for that case.
+        """
+        count = len(next(iter(vectors.values()), [None]))
+        parts = [np.tile(intercept, (count, 1)) for intercept in self._intercepts]
+        for k, weights in self.weights.items():
+            lacking = ~vectors[k].any(axis=1, keepdims=True)
+            parts[k] = parts[k] + vectors[k] @ weights + lacking * self._empty[k]
+        return fuse_scores(parts, self._score_mean)

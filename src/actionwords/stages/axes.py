@@ -1,0 +1,31 @@
+"""Rule axes: the principal axes of each view's window vectors, for the index."""
+
+from pathlib import Path
+
+import numpy as np
+
+from actionwords.features.pieces import STEP
+from actionwords.index.axes import SAMPLED_WINDOWS, WINDOW, fit_axes
+from actionwords.index.windows import window_vectors
+from actionwords.stages.progress import Progress
+from actionwords.stages.settings import Axes
+from actionwords.stages.videos import chosen, flat
+from actionwords.stages.views import open_views
+from actionwords.storage import write_archive
+
+
+def run(output: Path, settings: Axes) -> None:
+    """Fit the axes on random windows of one vocabulary set's recordings, and read no others."""
+    frames = sum(video.frames for video in flat(chosen(settings.views[0][0].features.videos)))
+    share, rng = min(SAMPLED_WINDOWS * STEP / frames, 1), np.random.default_rng(settings.seed)
+    samples: list[list[np.ndarray]] = [[] for _ in settings.views]
+    progress = Progress(frames, "frames")
+    for _, video, views in open_views(settings.views):
+        centres = np.flatnonzero(rng.random(views[0].steps) < share)
+        for batch in window_vectors(views, WINDOW, centres):
+            for sample, vectors in zip(samples, batch, strict=True):
+                sample.append(vectors.astype(np.float16))
+        progress.advance(video.frames)
+    with write_archive(output, "axes") as archive:
+        for view, sample in enumerate(samples):
+            archive.add(fit_axes(np.concatenate(sample, dtype=np.float32)).arrays, f"{view}/")

@@ -1,0 +1,48 @@
+"""The views of recordings that a job's settings name."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+
+from actionwords.datasets.manifest import Video
+from actionwords.encoding.representation import Representation
+from actionwords.encoding.vocabulary import Vocabulary
+from actionwords.features.shard import Shard
+from actionwords.index.windows import StoredFeatures, View, WindowChannel
+from actionwords.stages.features import channel_of
+from actionwords.stages.settings import ViewChannel
+from actionwords.stages.videos import chosen
+
+
+def open_views(
+    settings: Sequence[Sequence[ViewChannel]],
+) -> Iterator[tuple[int, Video, list[View]]]:
+    """Yield each recording with its views, and with the place of its shard among the shards.
+
+    Args:
+        settings: the channels of each view. All are of the same recordings.
+    """
+    vocabulary = cache(Vocabulary.read)
+    representations: dict[str, Representation] = {}  # views that share one encode it only once
+
+    def window_channel(channel: ViewChannel, features: StoredFeatures) -> WindowChannel:
+        name = repr((channel.codebook.key, channel.encoder, channel.normalisation))
+        if name not in representations:
+            how = channel.encoder.build(), "sum", channel.normalisation
+            representations[name] = Representation(vocabulary(channel.codebook.path), *how)
+        reader = replace(channel_of(channel.features), mirror=channel.mirror)
+        return WindowChannel(features, reader, representations[name])
+
+    for place, videos in enumerate(chosen(settings[0][0].features.videos).values()):
+        sources = {view[0].features.shards[place][0].path: view[0].embeds for view in settings}
+        with ExitStack() as stack:
+            shards = {path: stack.enter_context(Shard(path)) for path in sources}
+            for video in videos:
+                stored = {p: StoredFeatures(shards[p], video.key, e) for p, e in sources.items()}
+                views = []
+                for channels in settings:
+                    features = stored[channels[0].features.shards[place][0].path]
+                    parts = [window_channel(channel, features) for channel in channels]
+                    views.append(View(parts, activity=not features.embeds))
+                yield place, video, views

@@ -1,0 +1,49 @@
+"""The files that the rules for clips and the rules for recordings both write: scores and models."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from actionwords.datasets.manifest import Manifest
+from actionwords.model.format import KIND, VERSION
+from actionwords.stages.settings import Input
+from actionwords.storage import Archive, Writer, write_archive
+
+#: A fold's arrays by name, with rows for its test videos; and the settings that its training chose.
+Outcome = tuple[dict[str, np.ndarray], dict[str, str]]
+
+
+def add_scores(
+    archive: Writer, key: str, data: Manifest, folds: Iterable[Outcome], counts: np.ndarray
+) -> None:
+    """Store a cell's outcomes as `key/name/split`. Under cross-validation all folds form one split.
+
+    The header's `chose` lists the settings that each fold chose.
+
+    Args:
+        counts: (videos, 2), how many features of each video were encoded, and how many were found.
+    """
+    by_fold, chosen = zip(*folds, strict=True)
+    for name in by_fold[0]:
+        parts = [arrays[name] for arrays in by_fold]
+        splits = [np.concatenate(parts)] if data.cross_validated else parts
+        archive.add({f"{name}/{i}": split for i, split in enumerate(splits)}, f"{key}/")
+    archive.add({"counts": counts}, f"{key}/")
+    archive.header.setdefault("chose", {})[key] = chosen
+
+
+@contextmanager
+def write_model(
+    output: Path, header: Mapping[str, Any], fitted: Mapping[str, Input]
+) -> Iterator[Writer]:
+    """Open a model's file, and copy its codebooks and networks into it under their prefixes."""
+    with write_archive(output, KIND, VERSION) as model:
+        model.header |= header
+        for prefix, result in fitted.items():
+            kind = "codebook" if prefix.startswith("channels/") else "learn"
+            with Archive(result.path, kind) as archive:
+                model.add(archive.group(), prefix)
+        yield model
