@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from actionwords import LOF, LOP, BagOfWords, Clip, ImprovedTrajectories
-from actionwords.classify.metrics import accuracy, mean_average_precision
 from actionwords.classify.svm import fit_svms
+from actionwords.evaluation.metrics import accuracy, mean_average_precision
 from actionwords.features.extractor import concatenate
 from actionwords.features.shard import Shard, dequantise, write_shard
 from actionwords.learning.described import add_described
-from actionwords.storage import Archive, temporary_folder
+from actionwords.support.storage import Archive, temporary_folder
 
 CAPS, DRAWS, WORDS = (250, 500, 1000, 2000, 4000, 8000), 3, 256
 

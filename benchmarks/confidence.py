@@ -13,8 +13,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from actionwords.classify.fusion import fuse_grams
-from actionwords.classify.metrics import calibration_error
 from actionwords.classify.training import fit
+from actionwords.evaluation.metrics import calibration_error
 from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Schedule
 from actionwords.stages.pool import read_vectors

@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from actionwords.datasets.folders import videos_under
-from actionwords.features.video import Clip
+from actionwords.datasets.own.folders import videos_under
+from actionwords.video.clip import Clip
 
 
 def opencv(path):

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.datasets.folders import videos_under
+from actionwords.datasets.own.folders import videos_under
 from actionwords.encoding.pca import Projection
 from actionwords.features.idt.trajectories import ImprovedTrajectories
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 HISTOGRAMS = ("hog", "hof", "mbhx", "mbhy")
 

@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.expected import SIZES
 from actionwords.datasets.folds import given_splits
+from actionwords.datasets.public.benchmarks import BENCHMARKS
 from actionwords.datasets.stamps import visible_files
 from actionwords.home import HOME
 from actionwords.plan.plan import Plan

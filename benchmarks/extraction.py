@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 from timing import cpu_seconds
 
-from actionwords.datasets.folders import videos_under
+from actionwords.datasets.own.folders import videos_under
 from actionwords.features.extractor import count
 from actionwords.features.registry import EXTRACTORS
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 
 def yardstick(greys):

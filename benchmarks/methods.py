@@ -14,8 +14,8 @@ import pandas as pd
 import yaml
 from jobs import measure
 
-from actionwords.events import cpu_seconds
 from actionwords.figures.style import BLUE, DPI, draw_scores, panels
+from actionwords.support.events import cpu_seconds
 
 
 def study(dataset, methods):

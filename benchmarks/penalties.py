@@ -11,11 +11,11 @@ import sys
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from actionwords.classify.metrics import mean_average_precision
 from actionwords.classify.svm import fit_svms
 from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.bag import BagOfWords
 from actionwords.encoding.sparse import LCC, LTC, SPC
+from actionwords.evaluation.metrics import mean_average_precision
 from actionwords.features.channel import Channel
 from actionwords.features.shard import Shard
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.events import cpu_seconds
 from actionwords.plan.plan import Plan
 from actionwords.plan.result import upstream
 from actionwords.plan.schedule import Schedule, _job
 from actionwords.stages.settings import STAGES
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
+from actionwords.support.events import cpu_seconds
 
 
 def finished_jobs(file, goals):

@@ -18,8 +18,8 @@ from jobs import run_job
 from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Schedule, output_of
-from actionwords.storage import write_archive
 from actionwords.study.config import read_study
+from actionwords.support.storage import write_archive
 
 WORDS, TRAINING = 512, 9537 / 13_320
 #: The values of a word, by descriptor, for FV; and for the residuals behind SVC-k.

@@ -5,7 +5,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from actionwords.datasets.own import list_own
+from actionwords.datasets.own.data import list_own
 from actionwords.datasets.source import Source
 
 

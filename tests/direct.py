@@ -7,13 +7,13 @@ from pathlib import Path
 
 from helpers import read_csv
 
-from actionwords import storage
 from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Job, Schedule, output_of
 from actionwords.stages import __main__ as launcher
 from actionwords.stages import inputs
 from actionwords.stages.settings import STAGES
 from actionwords.study.config import read_study
+from actionwords.support import storage
 
 
 def run_job(job, schedule):

@@ -17,11 +17,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from golden_cases import CASES, CODE
 
-from actionwords import revisions
-from actionwords.code_digests import source_digests
-from actionwords.components import source_file
 from actionwords.home import PACKAGE
 from actionwords.model.edits import APPLYING, applying_digests
+from actionwords.revisions import shipped as revisions
+from actionwords.revisions.code_digests import source_digests
+from actionwords.revisions.components import source_file
 
 GOLDEN = Path(__file__).with_name("golden.json")
 

@@ -12,16 +12,17 @@ import numpy as np
 from direct import Build
 from helpers import film, recordings, tiny_network, write_csv
 
-from actionwords import Clip, revisions
-from actionwords.components import resolve
+from actionwords import Clip
 from actionwords.encoding.codebook import KINDS, fit_codebook
 from actionwords.encoding.encoder import accumulate
 from actionwords.encoding.registry import ENCODERS
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.registry import EXTRACTORS
 from actionwords.features.scene import Scene
-from actionwords.methods import DESCRIPTORS
-from actionwords.recipe import METHODS
+from actionwords.recipes.methods import DESCRIPTORS
+from actionwords.recipes.recipe import METHODS
+from actionwords.revisions import shipped as revisions
+from actionwords.revisions.components import resolve
 from actionwords.stages.settings import STAGES
 
 SOURCES = {kind.name: kind for kind in (*EXTRACTORS.values(), *IMPORTERS.values(), Scene)}

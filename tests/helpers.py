@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 import yaml
 
-from actionwords.datasets.demo import write_video
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
 from actionwords.datasets.source import Source
-from actionwords.features.weights import is_installed
+from actionwords.datasets.synthetic.demo import write_video
+from actionwords.features.networks.weights import is_installed
 from actionwords.stages import download
 from actionwords.stages.settings import Download
 

@@ -10,8 +10,8 @@ import psutil
 from direct import Build, scores_behind
 from helpers import actionwords, film, read_csv, write_csv, write_study
 
-from actionwords.storage import Archive
 from actionwords.study.files import read_file
+from actionwords.support.storage import Archive
 
 MOTIONS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 HEADER = ["path", "label", "split"]

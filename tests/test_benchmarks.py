@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from helpers import read_csv
 
-from actionwords.datasets.benchmarks import BENCHMARKS, HOLLYWOOD
 from actionwords.datasets.check import examine
 from actionwords.datasets.folds import given_splits, leave_one_group_out, leave_one_sequence_out
-from actionwords.datasets.gather import gather
+from actionwords.datasets.public.benchmarks import BENCHMARKS, HOLLYWOOD
+from actionwords.datasets.public.gather import gather
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import visible_files
 from actionwords.datasets.vocabulary_sets import vocabulary_sets

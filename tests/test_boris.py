@@ -9,8 +9,8 @@ import pytest
 from annotated import blank_video, bouts, read, spans
 from helpers import write_csv
 
-from actionwords.datasets.events import WHOLE
 from actionwords.datasets.formats.annotations import annotation_files, annotation_format
+from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import AnnotationWarning, InputError
 
 pytestmark = pytest.mark.filterwarnings("error::actionwords.errors.AnnotationWarning")

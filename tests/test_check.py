@@ -13,10 +13,10 @@ from actionwords.datasets import check
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
-from actionwords.features.conditions import Conditions, comparable
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import Probe
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
+from actionwords.video.conditions import Conditions, comparable
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import Probe
 
 OWN = Preparation(short_side=240, max_fps=30)
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from plans import plan_for, videos
 
-from actionwords.classify.bootstrap import Bootstrap
-from actionwords.classify.verdict import judge
 from actionwords.datasets.folds import given_splits
+from actionwords.evaluation.bootstrap import Bootstrap
+from actionwords.evaluation.verdict import judge
 from actionwords.papers.claims import CLAIMS
 from actionwords.plan.evidence import published_effects
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 from actionwords.study.config import read_study
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}

@@ -3,10 +3,10 @@ import pytest
 from sklearn.metrics import average_precision_score, balanced_accuracy_score
 from sklearn.svm import SVC
 
-from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.fusion import fuse_grams, fuse_scores
-from actionwords.classify.metrics import accuracy, mean_average_precision
 from actionwords.classify.svm import fit_svms, train
+from actionwords.evaluation.bootstrap import Bootstrap
+from actionwords.evaluation.metrics import accuracy, mean_average_precision
 
 
 def blobs(rng, n=60, classes=3, noise=1.0):

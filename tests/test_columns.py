@@ -3,7 +3,7 @@
 import pytest
 from annotated import blank_video
 
-from actionwords.datasets.own import OwnData
+from actionwords.datasets.own.data import OwnData
 from actionwords.errors import InputError
 from actionwords.study.dataset import read_dataset
 

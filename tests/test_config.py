@@ -7,7 +7,7 @@ from helpers import write_study
 from actionwords.commands.run import checked
 from actionwords.errors import InputError
 from actionwords.home import HOME
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
 

@@ -5,14 +5,14 @@ import pytest
 from sklearn.linear_model import Ridge as Reference
 
 from actionwords.classify.calibration import balanced_weights
-from actionwords.classify.inner_folds import inner_folds
 from actionwords.classify.method import Candidate, Classification
-from actionwords.classify.metrics import accuracy, calibration_error
 from actionwords.classify.ridge import Choice, Ridge
 from actionwords.classify.svm import fit_svms
 from actionwords.classify.training import fit
 from actionwords.datasets.folds import own_protocol
 from actionwords.datasets.manifest import Video
+from actionwords.evaluation.inner_folds import inner_folds
+from actionwords.evaluation.metrics import accuracy, calibration_error
 
 SVM = Classification(100, "geometric", True)
 RIDGE = Classification(100, "geometric", True, [Candidate("a", 1)])

@@ -11,13 +11,13 @@ from PIL import Image
 from recordings import H264, KINDS, clean, ffmpeg, needs_ffmpeg, variant
 
 from actionwords.errors import InputError
-from actionwords.features import decoder
-from actionwords.features import probe as limits
 from actionwords.features.extractor import count
 from actionwords.features.idt.trajectories import ImprovedTrajectories
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import probe
-from actionwords.features.video import Clip
+from actionwords.video import decoder
+from actionwords.video import probe as limits
+from actionwords.video.clip import Clip
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import probe
 
 OWN = Preparation(short_side=240, max_fps=30)
 PULL_UP = "data/jhmdb/pullup/35_pull_ups_pullup_f_nm_np1_fr_goo_0.mp4"

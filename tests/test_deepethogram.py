@@ -8,7 +8,7 @@ from helpers import write_csv
 
 from actionwords.datasets.formats.annotations import annotation_files, annotation_format
 from actionwords.errors import AnnotationWarning, InputError
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 
 def labels(file, dig, rear=None):

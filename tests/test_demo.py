@@ -17,11 +17,11 @@ from direct import Build
 from helpers import actionwords, film, read_csv, write_study
 from project import MOTIONS, SMALL
 
-from actionwords.datasets.demo import generate
-from actionwords.digests import file_digest
-from actionwords.features.weights import is_installed
+from actionwords.datasets.synthetic.demo import generate
+from actionwords.features.networks.weights import is_installed
 from actionwords.home import HOME
 from actionwords.papers.targets import TARGETS
+from actionwords.support.digests import file_digest
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from plans import jobs_for, plan_for
 from project import SMALL
 
 from actionwords.datasets.expected import SIZES
-from actionwords.machine import memory_limit
+from actionwords.support.machine import memory_limit
 
 PREFIX = os.environ.get("ACTIONWORDS_CONDA_PREFIX")
 KERNEL = """

@@ -10,7 +10,6 @@ from direct import Build
 from helpers import film, needs_torch, read_csv, recordings, tiny_network, write_csv
 
 from actionwords import BagOfWords, Clip, DenseTrajectories, InputError, Model
-from actionwords.classify.metrics import METRICS
 from actionwords.cli import main
 from actionwords.datasets.selection import select
 from actionwords.detection.bouts import merged, tally
@@ -19,6 +18,7 @@ from actionwords.detection.thresholds import smoothed
 from actionwords.encoding.normalise import Normalisation
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
+from actionwords.evaluation.metrics import METRICS
 from actionwords.features import pieces
 from actionwords.features.channel import Channel
 from actionwords.features.pieces import STEP

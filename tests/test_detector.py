@@ -9,7 +9,6 @@ from sklearn.linear_model import Ridge
 from actionwords import InputError
 from actionwords.classify.linear import RidgeSums
 from actionwords.classify.method import Candidate
-from actionwords.classify.metrics import METRICS
 from actionwords.datasets.manifest import Video
 from actionwords.detection import context
 from actionwords.detection.annotation import Annotation
@@ -18,6 +17,7 @@ from actionwords.detection.detector import Detector
 from actionwords.detection.examples import Recording
 from actionwords.detection.sequence import viterbi
 from actionwords.detection.training import train_detector
+from actionwords.evaluation.metrics import METRICS
 from actionwords.index.steps import Status, runs, step_status
 from actionwords.index.stored import Index
 
@@ -63,7 +63,7 @@ def seen(rng, truth, noise, signs=SIGNS):
 def train_and_test(made, candidates=ONE_VIEW):
     """Train on all recordings but the last; give the F1s of bouts and frames, and what was found."""
     detector, chosen = train_detector(made[:-1], candidates, CLASSES)
-    _, bouts = Detector.restore(detector.arrays).detect(made[-1].index(()))
+    _, bouts = Detector.restore(detector.arrays).detect(made[-1].read_index(()))
     tallies = made[-1].annotation.tallies(bouts)[None]
     return [METRICS[name](tallies, None).item() for name in ("bout_f1", "frame_f1")], chosen, bouts
 

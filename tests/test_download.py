@@ -13,11 +13,11 @@ import pytest
 from archives import rarred, serve, tarred, zipped
 from helpers import actionwords, film, read_csv, write_study
 
-from actionwords.datasets.fetch import fetch
-from actionwords.datasets.gather import gather
+from actionwords.datasets.public.fetch import fetch
+from actionwords.datasets.public.gather import gather
+from actionwords.datasets.public.unpack import RAR_TOOLS, unpack
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import stamp
-from actionwords.datasets.unpack import RAR_TOOLS, unpack
 from actionwords.errors import InputError
 
 needs_rar = pytest.mark.skipif(not any(map(shutil.which, RAR_TOOLS)), reason="needs unar or bsdtar")

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from annotated import bouts, read, spans
 
-from actionwords.datasets.events import WHOLE
 from actionwords.datasets.formats.elan import as_elan
+from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import AnnotationWarning, InputError
 
 PARENT = """<TIER TIER_ID="meal"><ANNOTATION>

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from actionwords.features.extractor import concatenate
 from actionwords.features.idt.trajectories import ImprovedTrajectories
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 DESCRIPTORS = ("shape", "hog", "hof", "mbhx", "mbhy")
 BOXING, BOWLING = "person01_boxing_d1_uncomp", "v_Bowling_g01_c01"

@@ -9,7 +9,7 @@ from helpers import actionwords, read_csv, write_study
 from actionwords.errors import InputError
 from actionwords.features.extractor import count
 from actionwords.features.imported import StipText, TrajectoryText
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 
 def test_the_authors_trajectory_text(shared):

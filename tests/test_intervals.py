@@ -5,14 +5,14 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from actionwords.classify.bootstrap import Bootstrap
 from actionwords.classify.decision import top
-from actionwords.classify.verdict import judge_together
 from actionwords.datasets.manifest import Fold, Manifest, Video
+from actionwords.evaluation.bootstrap import Bootstrap
+from actionwords.evaluation.verdict import judge_together
 from actionwords.figures import intervals
 from actionwords.figures.experiments import experiments
 from actionwords.figures.results import Cell, Data, Results
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 
 
 def labelled(groups, clips, classes=4):

@@ -12,7 +12,6 @@ from direct import Build
 from helpers import film, write_csv
 
 from actionwords.classify.method import Candidate, Classification
-from actionwords.classify.metrics import accuracy
 from actionwords.classify.ridge import Choice, Ridge
 from actionwords.classify.training import fit
 from actionwords.encoding.codebook import fit_codebook
@@ -21,6 +20,7 @@ from actionwords.encoding.pca import Projection
 from actionwords.encoding.registry import ENCODERS
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
+from actionwords.evaluation.metrics import accuracy
 from actionwords.model.model import Model
 
 #: Of the typical distance between two videos' vectors.

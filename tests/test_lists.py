@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from actionwords.datasets.own import list_own
+from actionwords.datasets.own.data import list_own
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 

@@ -14,11 +14,11 @@ from helpers import actionwords, film, moving_square, needs_torch, tiny_network
 
 from actionwords import DenseTrajectories, InputError, Model
 from actionwords.cli import main
-from actionwords.features import weights
-from actionwords.features.inference import load_model
 from actionwords.features.mirror import mirrored
-from actionwords.features.network import ImageNetwork
-from actionwords.features.video import Clip
+from actionwords.features.networks import weights
+from actionwords.features.networks.image import ImageNetwork
+from actionwords.features.networks.inference import load_model
+from actionwords.video.clip import Clip
 
 SMALL = {"words": 2, "descriptors": ["hof", "mbhx"], "pca": 8}
 

@@ -13,7 +13,7 @@ from project import MOTIONS, SMALL
 
 from actionwords import __version__
 from actionwords.cli import main
-from actionwords.datasets.demo import write_video
+from actionwords.datasets.synthetic.demo import write_video
 from actionwords.errors import InputError
 from actionwords.model.model import Model
 

@@ -11,11 +11,11 @@ from direct import Build
 from helpers import film, needs_torch, tiny_network
 
 from actionwords import Model
-from actionwords.digests import file_digest
 from actionwords.errors import InputError
-from actionwords.features import inference, weights
-from actionwords.features.families import FAMILIES
-from actionwords.features.network import ImageNetwork
+from actionwords.features.networks import inference, weights
+from actionwords.features.networks.families import FAMILIES
+from actionwords.features.networks.image import ImageNetwork
+from actionwords.support.digests import file_digest
 
 pytestmark = needs_torch
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import actionwords
 from plans import jobs_for, plan_for, videos
 
-from actionwords.datasets.benchmarks import BENCHMARKS
 from actionwords.datasets.folds import given_splits, leave_one_group_out
+from actionwords.datasets.public.benchmarks import BENCHMARKS
 from actionwords.datasets.selection import select
 from actionwords.datasets.stamps import visible_files
 from actionwords.errors import InputError

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from actionwords.classify.metrics import mean_average_precision
 from actionwords.classify.rerank import mir, rank_fusion, rerank
+from actionwords.evaluation.metrics import mean_average_precision
 
 
 def literal_mir(p, iterations, alpha=1):

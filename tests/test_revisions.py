@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 from helpers import needs_torch
 
-from actionwords import revisions
-from actionwords.code_digests import _parse, code_digest, source_digests
 from actionwords.home import HOME
+from actionwords.revisions import shipped as revisions
+from actionwords.revisions.code_digests import _parse, code_digest, source_digests
 
 SQUARED_FISHER_VECTORS = "FV.finish = lambda self, pooled: pooled**2"
 
@@ -140,7 +140,7 @@ def test_our_refactoring_reruns_nothing_and_cannot_hide_a_changed_kernel(project
     (checkout.package / "features/cap.py").rename(checkout.package / "features/bottom_k.py")
     for file in checkout.package.rglob("*.py"):
         file.write_text(file.read_text().replace("features.cap ", "features.bottom_k "))
-    checkout.reword("features/video.py")
+    checkout.reword("video/clip.py")
     checkout.append("features/bottom_k.py", "UNUSED = 1")
     before = set(revisions.TABLE.read_text().splitlines())
     assert checkout.release().returncode == 0
@@ -161,7 +161,7 @@ def test_a_users_edit_reruns_exactly_what_follows(project, tmp_path):
         return project.run(env=checkout.environment).jobs
 
     checkout.reword("features/idt/flow.py")
-    checkout.reword("features/video.py")
+    checkout.reword("video/clip.py")
     checkout.append("encoding/voting.py", "UNUSED = 1")
     assert set(run()) == {"download", "experiments"}
 

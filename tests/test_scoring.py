@@ -9,7 +9,7 @@ from actionwords.detection.annotation import Annotation
 from actionwords.figures.experiments import experiments
 from actionwords.figures.results import Cell, Data, Results
 from actionwords.index.stored import Index
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 
 TIMES = np.arange(1001) / 10
 

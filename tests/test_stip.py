@@ -9,7 +9,7 @@ from scipy import ndimage
 from actionwords.features.extractor import count
 from actionwords.features.stip import gaussian, lucas_kanade, points
 from actionwords.features.stip.points import InterestPoints
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 
 def by_place(rows):

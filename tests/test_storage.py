@@ -11,8 +11,8 @@ from actionwords.features.channel import Channel
 from actionwords.features.extractor import select
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.shard import Shard, add_video, write_shard
-from actionwords.features.video import Clip
-from actionwords.storage import Archive, write_archive
+from actionwords.support.storage import Archive, write_archive
+from actionwords.video.clip import Clip
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from sklearn.svm import SVC
 
 from actionwords.classify.estimator import OneVsRest
 from actionwords.classify.method import Candidate, Classification
-from actionwords.classify.metrics import accuracy, mean_average_precision
 from actionwords.classify.svm import GRID, fit_svms, spread, standardise, train
 from actionwords.classify.training import fit
+from actionwords.evaluation.metrics import accuracy, mean_average_precision
 
 
 def videos(rng, n=60, classes=6, size=400, signal=4.0):

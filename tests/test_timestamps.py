@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from recordings import H264, ffmpeg, needs_ffmpeg
 
-from actionwords.features.decoder import declared_seconds
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import probe
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
+from actionwords.video.decoder import declared_seconds
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import probe
 
 pytestmark = needs_ffmpeg
 PATTERN = "-f lavfi -i testsrc2=s=64x48:r=25:d=4"

@@ -9,7 +9,7 @@ from actionwords.features.extractor import concatenate, count
 from actionwords.features.idt.histograms import ALL_BINS, BINS, patch_histograms
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
 from actionwords.features.registry import EXTRACTORS
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 
 def test_shape_is_the_direction_of_motion(tmp_path):

@@ -9,9 +9,9 @@ from actionwords.features.extractor import concatenate
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
 from actionwords.features.idt.volumes import STREAMS, with_volumes
 from actionwords.features.shard import Shard, add_video, write_shard
-from actionwords.features.video import Clip
 from actionwords.learning import described
 from actionwords.learning.descriptor import Descriptor
+from actionwords.video.clip import Clip
 
 
 def everything(extractor, video):

@@ -13,8 +13,8 @@ from project import MOTIONS, SMALL
 
 from actionwords.errors import InputError
 from actionwords.stages import download
-from actionwords.storage import Archive
 from actionwords.study.files import read_file
+from actionwords.support.storage import Archive
 
 
 def test_videos_without_features_count_and_are_listed(built):

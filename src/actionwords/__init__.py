@@ -14,8 +14,8 @@ _EXPORTS = {
     "features.extractor": ["Extractor"],
     "features.idt.trajectories": ["DenseTrajectories", "ImprovedTrajectories"],
     "features.stip.points": ["InterestPoints"],
-    "features.preparation": ["Preparation"],
-    "features.video": ["Clip"],
+    "video.preparation": ["Preparation"],
+    "video.clip": ["Clip"],
     "learning.convisa": ["LOF", "LOP"],
     "learning.descriptor": ["Descriptor"],
     "model.model": ["Model"],
@@ -47,12 +47,12 @@ if TYPE_CHECKING:
     from actionwords.errors import InputError, VideoWarning
     from actionwords.features.extractor import Extractor
     from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
-    from actionwords.features.preparation import Preparation
     from actionwords.features.stip.points import InterestPoints
-    from actionwords.features.video import Clip
     from actionwords.learning.convisa import LOF, LOP
     from actionwords.learning.descriptor import Descriptor
     from actionwords.model.model import Model
+    from actionwords.video.clip import Clip
+    from actionwords.video.preparation import Preparation
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ from typing import Any
 
 from actionwords import __version__
 from actionwords.errors import InputError
-from actionwords.interrupt import stop_quietly_on_interrupt
+from actionwords.support.interrupt import stop_quietly_on_interrupt
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

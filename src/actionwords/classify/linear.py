@@ -71,7 +71,7 @@ class RidgeSums:
         factor = cho_factor(covariance, overwrite_a=True, check_finite=False)
         weights = np.zeros(self.xy.shape, np.float32)
         weights[used] = cho_solve(factor, self.xy[used] / self.count - np.outer(mean, target_mean))
-        return Linear(weights, np.float32(target_mean - mean @ weights[used]))
+        return Linear(weights, (target_mean - mean @ weights[used]).astype(np.float32))
 
     def standardise(self, classifier: Linear) -> Linear:
         """Rescale a classifier so that each class's examples score 1 on average, and the others 0.

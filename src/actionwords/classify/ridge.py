@@ -9,10 +9,10 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve
 
 from actionwords.classify.calibration import balanced_weights, calibrate
-from actionwords.classify.inner_folds import judged
 from actionwords.classify.method import Candidate
-from actionwords.classify.metrics import average_precisions
 from actionwords.classify.search import improve, source_weights
+from actionwords.evaluation.inner_folds import judged
+from actionwords.evaluation.metrics import average_precisions
 
 PENALTIES = (0.1, 0.01, 1.0)  # the first is the default
 #: A class keeps its left and right if mirroring costs it this much average precision, in points.

@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GroupKFold
 from sklearn.svm import SVC
 
-from actionwords.classify.metrics import mean_average_precision
 from actionwords.errors import InputError
+from actionwords.evaluation.metrics import mean_average_precision
 
 INNER_FOLDS = 3
 #: A relative cost is C times the vectors' `spread`. `C: cv` tries these relative costs.

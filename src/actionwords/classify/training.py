@@ -9,10 +9,10 @@ import numpy as np
 from actionwords.classify.calibration import CAUTIOUS_SLOPE, SLOPES, calibrate
 from actionwords.classify.decision import Calibration, plain_labels
 from actionwords.classify.fusion import fuse_scores
-from actionwords.classify.inner_folds import groups_per_class, inner_folds, judged
 from actionwords.classify.method import Classification
 from actionwords.classify.ridge import Ridge
 from actionwords.classify.svm import Classifier, fit_svms, spread, standardise, train
+from actionwords.evaluation.inner_folds import groups_per_class, inner_folds, judged
 
 SVM_FOLDS, RIDGE_FOLDS = 5, 10
 ENOUGH_GROUPS = 3  # of a class, for cross-validation to choose anything

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from actionwords.commands.terminal import QUIET, duration
-from actionwords.datasets.folders import videos_under
+from actionwords.datasets.own.folders import videos_under
 from actionwords.errors import InputError, VideoWarning
 from actionwords.model.model import Model
 

@@ -17,8 +17,8 @@ from actionwords.figures.style import DPI
 from actionwords.figures.text import as_csv
 from actionwords.figures.timelines import timeline as draw
 from actionwords.model.timeline import Timeline, open_timeline
-from actionwords.spreadsheet import spreadsheet
-from actionwords.storage import whole, write_text
+from actionwords.support.spreadsheet import spreadsheet
+from actionwords.support.storage import whole, write_text
 
 BOUTS = ["path", "label", "start", "end", "probability"]
 BUDGET = ["path", "label", "count", "total", "share", "mean", "latency"]

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from actionwords.errors import InputError
-from actionwords.features.probe import probe
 from actionwords.features.registry import EXTRACTORS
-from actionwords.features.video import Clip
-from actionwords.machine import video_threads
-from actionwords.storage import whole
+from actionwords.support.machine import video_threads
+from actionwords.support.storage import whole
+from actionwords.video.clip import Clip
+from actionwords.video.probe import probe
 
 
 def extract(video: Path, features: str, output: Path, boxes: Path | None) -> None:

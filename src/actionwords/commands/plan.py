@@ -27,10 +27,10 @@ from actionwords.plan.schedule import TEMPORARY, Job, Schedule, output_of
 from actionwords.runs.reasons import changed_videos, reasons
 from actionwords.stages import download
 from actionwords.stages.settings import STAGES, Download
-from actionwords.storage import temporary_folder
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
 from actionwords.study.study import Study
+from actionwords.support.storage import temporary_folder
 
 
 def plan(arguments: Sequence[str]) -> None:

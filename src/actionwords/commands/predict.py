@@ -11,7 +11,7 @@ import numpy as np
 from actionwords.commands.common import note, open_model, within_folders
 from actionwords.errors import InputError
 from actionwords.model.model import Model
-from actionwords.spreadsheet import spreadsheet
+from actionwords.support.spreadsheet import spreadsheet
 
 
 def predict(

@@ -12,9 +12,9 @@ from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
 
 from actionwords.commands.terminal import Terminal
-from actionwords.events import LISTENING
 from actionwords.home import HOME
 from actionwords.study.files import read_file
+from actionwords.support.events import LISTENING
 
 CONFIGFILE = ("--configfile", "--configfiles")
 ASSIGNMENTS = ("--config", "-C", "--resources", "--res", "--set-resources", "--set-threads")

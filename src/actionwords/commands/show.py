@@ -21,12 +21,12 @@ from actionwords.features.idt.describe import locate
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
 from actionwords.features.pieces import STEP
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import probe
-from actionwords.features.video import Clip
 from actionwords.figures.fonts import font_for
 from actionwords.model.timeline import Timeline, open_timeline
-from actionwords.storage import whole
+from actionwords.support.storage import whole
+from actionwords.video.clip import Clip
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import probe
 
 #: Gives the colours, (n, 3) BGR, of the trajectories that end on a frame.
 Colours = Callable[[Step], np.ndarray]

@@ -12,11 +12,11 @@ from typing import Any
 from actionwords.commands.run import SNAKEMAKE, follow
 from actionwords.commands.training import saved_models, study_file
 from actionwords.commands.training.summary import summarise
-from actionwords.datasets.inputs import inputs_of
-from actionwords.datasets.own import OwnData
+from actionwords.datasets.own.data import OwnData
+from actionwords.datasets.own.inputs import inputs_of
 from actionwords.datasets.source import MIXED, Source
 from actionwords.errors import InputError
-from actionwords.features.weights import is_installed, locate, require_extra
+from actionwords.features.networks.weights import is_installed, locate, require_extra
 from actionwords.plan.plan import Plan
 from actionwords.runs.record import Record
 from actionwords.stages.download import checked_manifest

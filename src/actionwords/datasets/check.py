@@ -8,21 +8,21 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from actionwords.datasets.events import within_recording
 from actionwords.datasets.expected import FEATURE_BYTES
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.events import within_recording
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import boxes_of, stamp
-from actionwords.digests import digest, file_digest
 from actionwords.errors import InputError
-from actionwords.features.conditions import Conditions, comparable
 from actionwords.features.extractor import count
 from actionwords.features.idt.boxes import Boxes
 from actionwords.features.imported import IMPORTERS
-from actionwords.features.pictures import video_digest
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import Probe, probe
-from actionwords.features.video import Clip
+from actionwords.support.digests import digest, file_digest
+from actionwords.video.clip import Clip
+from actionwords.video.conditions import Conditions, comparable
+from actionwords.video.pictures import video_digest
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import Probe, probe
 
 
 @dataclass

@@ -12,8 +12,8 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.datasets.stretches import stretches
-from actionwords.digests import digest
 from actionwords.errors import InputError
+from actionwords.support.digests import digest
 
 FOLDS = 5
 MOST_GROUPS = 25

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from actionwords.datasets.manifest import Video
-from actionwords.datasets.own import OwnData
+from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
-from actionwords.digests import digest
+from actionwords.support.digests import digest
 
 
 def listing(source: Source, videos: list[Video] | None = None) -> str:

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from actionwords.digests import digest
-from actionwords.storage import read_json, write_json
+from actionwords.support.digests import digest
+from actionwords.support.storage import read_json, write_json
 
 
 @dataclass(frozen=True)

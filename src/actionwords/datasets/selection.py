@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from actionwords.datasets.manifest import Manifest, Video
-from actionwords.digests import digest
+from actionwords.support.digests import digest
 
 
 def select(

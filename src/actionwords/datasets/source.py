@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from actionwords.features.preparation import Preparation
+from actionwords.video.preparation import Preparation
 
 ANNOTATIONS = ("boris", "elan", "deepethogram")
 MIXED = "mixed"  # the format of each file or folder is recognised from its contents

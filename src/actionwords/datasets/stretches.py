@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from actionwords.datasets.formats.frames import frame_edges
 from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
+from actionwords.video.frame_times import frame_edges
 
 FEWEST_FRAMES = 50  # of a stretch
 

@@ -70,5 +70,7 @@ def context_vectors(
                 running[span.view] = np.pad(near.cumsum(axis=0, dtype=np.float32), ((1, 0), (0, 0)))
             low, high = ((batch + shift).clip(first, end - 1) - offset for shift in span[1:3])
             sums = running[span.view][:, : span.size]
-            parts.append((sums[high + 1] - sums[low]) / np.float32(high + 1 - low)[:, None])
+            parts.append(
+                (sums[high + 1] - sums[low]) / (high + 1 - low)[:, None].astype(np.float32)
+            )
         yield batch, np.hstack(parts)

@@ -12,7 +12,7 @@ from actionwords.detection.context import Span, context_vectors
 from actionwords.detection.familiarity import Familiarity
 from actionwords.detection.sequence import SequenceDecoder
 from actionwords.index.stored import Index
-from actionwords.storage import under
+from actionwords.support.storage import under
 
 
 @dataclass(frozen=True)

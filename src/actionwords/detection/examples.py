@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionwords.classify.inner_folds import inner_folds
 from actionwords.classify.linear import RidgeSums
 from actionwords.detection.annotation import Annotation
 from actionwords.detection.context import Span, context_vectors
+from actionwords.evaluation.inner_folds import inner_folds
 from actionwords.index.stored import Index
 
 INNER_FOLDS = 4
@@ -22,11 +22,11 @@ class Recording(NamedTuple):
     """An annotated recording.
 
     Attributes:
-        index: reads its index, with the vectors of some views. Only one is in memory at a time.
+        read_index: reads its index, with the vectors of some views. Only one is in memory at a time.
         group: the number of its subject or scene.
     """
 
-    index: Callable[[Iterable[int]], Index]
+    read_index: Callable[[Iterable[int]], Index]
     annotation: Annotation
     group: int
 
@@ -68,7 +68,9 @@ class Examples:
         by_recording = np.split(rows, rows.searchsorted(self.starts[1:-1]))
         for recording, start, own in zip(self.recordings, self.starts, by_recording, strict=False):
             if len(own):
-                for steps, vectors in context_vectors(recording.index(views), spans, own - start):
+                for steps, vectors in context_vectors(
+                    recording.read_index(views), spans, own - start
+                ):
                     yield steps + start, vectors
 
     def sums(
@@ -93,7 +95,7 @@ class Examples:
         """Hold out whole groups, unless some class would then never be tested."""
         present = np.logical_or.reduceat(self.truth, self.starts[:-1])
         labelled = np.flatnonzero(np.logical_or.reduceat(self.known, self.starts[:-1]))
-        groups = np.array([self.recordings[i].group for i in labelled])
+        groups = np.array([self.recordings[i].group for i in labelled.tolist()])
         held_out = inner_folds(present[labelled], groups, INNER_FOLDS)
         fold_of = np.zeros(len(self.recordings), int)
         for number, held in enumerate(held_out):

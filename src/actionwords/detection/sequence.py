@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from actionwords.compiled.jit import kernel
 from actionwords.index.steps import runs
-from actionwords.jit import kernel
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def train_detector(
         The detector, and its settings in words.
     """
     _check_labels(recordings, classes)
-    examples, views = Examples(recordings), recordings[0].index(range(len(candidates))).vectors
+    examples, views = Examples(recordings), recordings[0].read_index(range(len(candidates))).vectors
     options = Options(candidates, [vectors.shape[1] for vectors in views.values()])
     choice = choose(examples, options)
     penalties = options.penalties(choice, spans := options.spans(choice))
@@ -67,7 +67,7 @@ def _check_labels(recordings: Sequence[Recording], classes: Sequence[str]) -> No
         )
     if (always := truth.all(axis=0)).any():
         raise InputError(
-            f"All labelled time belongs to '{classes[always.argmax()]}', so a detector cannot learn "
+            f"All labelled time belongs to '{classes[int(always.argmax())]}', so a detector cannot learn "
             "when it stops. Mark some background too: rows with times and no label."
         )
     if not truth.any():
@@ -91,5 +91,5 @@ def _familiarity(examples: Examples) -> Familiarity:
         rows = np.flatnonzero(examples.known & (examples.fold == fold))
         kept[rows[:: len(rows) // SCENES + 1]] = True
     by_recording = zip(examples.recordings, np.split(kept, examples.starts[1:-1]), strict=True)
-    scenes = np.vstack([recording.index([]).scenes[own] for recording, own in by_recording])
+    scenes = np.vstack([recording.read_index([]).scenes[own] for recording, own in by_recording])
     return Familiarity.fit([scenes[examples.fold[kept] == f] for f in range(examples.folds)])

@@ -153,5 +153,5 @@ def _class_f1(
             tally(whole(true), whole(found), steps[:0])[1],
         )
         counts.append([by_step, by_bout * (by_bout[1] > 0)])
-    right, annotated, detected = np.moveaxis(counts, -1, 0)
+    right, annotated, detected = np.moveaxis(np.array(counts), -1, 0)
     return 2 * right / np.where(annotated + detected, annotated + detected, np.nan)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from actionwords.components import resolve
 from actionwords.errors import InputError
+from actionwords.revisions.components import resolve
 
 #: Each kind's function (sample, words, seed) -> Codebook, and its sample's size (section 4.2).
 KINDS = {

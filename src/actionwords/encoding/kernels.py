@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import float32, uint64
 
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, load, minimum, store, within
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, load, minimum, store, within
 
 #: Soft weights below this share of a descriptor's greatest are lost in float32, and dropped.
 NEGLIGIBLE = 1e-7

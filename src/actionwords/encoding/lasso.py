@@ -9,9 +9,9 @@ and its support by feature-sign search (Lee et al. 2006). A few such rounds suff
 
 import numpy as np
 
+from actionwords.compiled.jit import kernel
 from actionwords.encoding.block import Block, Codes
 from actionwords.encoding.kernels import smallest
-from actionwords.jit import kernel
 
 CANDIDATES = 24  # words tried in a round
 TOLERANCE = 1e-4  # of a word's penalty, by which its gradient may exceed it

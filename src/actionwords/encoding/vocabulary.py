@@ -9,7 +9,7 @@ import numpy as np
 from actionwords.encoding.codebook import Codebook
 from actionwords.encoding.encoder import Encoder, Statistics, accumulate
 from actionwords.encoding.pca import Projection
-from actionwords.storage import Archive, under
+from actionwords.support.storage import Archive, under
 
 
 @dataclass(frozen=True)

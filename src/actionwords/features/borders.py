@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actionwords.jit import inline
+from actionwords.compiled.jit import inline
 
 
 @inline

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 #: Columns with a row for each local feature: (n,) for its place, (n, D) for a descriptor.
 Rows = dict[str, np.ndarray]

@@ -12,7 +12,7 @@ import numpy as np
 
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 LINES = 4096
 

@@ -14,9 +14,9 @@ import numpy as np
 from actionwords.features.cap import lowest
 from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
 from actionwords.features.shard import quantise
-from actionwords.features.threads import in_order
-from actionwords.features.video import ASSUMED_RATE, Clip
-from actionwords.storage import Writer
+from actionwords.support.storage import Writer
+from actionwords.support.threads import in_order
+from actionwords.video.clip import ASSUMED_RATE, Clip
 
 STEP = 5  # frames in a time step
 PIECE = 60 * STEP  # frames

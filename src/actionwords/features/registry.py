@@ -2,7 +2,7 @@
 
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
-from actionwords.features.network import ImageNetwork
+from actionwords.features.networks.image import ImageNetwork
 from actionwords.features.stip.points import InterestPoints
 from actionwords.features.vectors import VectorTable
 

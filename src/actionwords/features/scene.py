@@ -8,7 +8,7 @@ import numpy as np
 
 from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.pieces import STEP
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
 
 THUMBNAIL = 64, 64
 GRID = 4, 4

@@ -9,8 +9,8 @@ import numpy as np
 
 from actionwords.features.cap import capped, priorities
 from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
-from actionwords.features.video import Clip
-from actionwords.storage import Archive, Writer, temporary_folder, write_archive
+from actionwords.support.storage import Archive, Writer, temporary_folder, write_archive
+from actionwords.video.clip import Clip
 
 KIND, VERSION = "features", 1
 CHUNK = 32_768  # rows

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.digests import digest
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
-from actionwords.features.video import Clip
-from actionwords.plain_data import UNKEYED
-from actionwords.table import read_table
+from actionwords.support.digests import digest
+from actionwords.support.plain_data import UNKEYED
+from actionwords.support.table import read_table
+from actionwords.video.clip import Clip
 
 PATH_COLUMNS = ("path", "file", "filename", "video")
 #: Columns that would give the answer away.

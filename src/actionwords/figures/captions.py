@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from actionwords.classify.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.datasets.manifest import Manifest
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
+from actionwords.evaluation.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.figures.intervals import obstacle
 from actionwords.figures.names import PAPERS, exhibit, title
 from actionwords.figures.results import Data, Results

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from actionwords.classify.verdict import Verdict, judge_together
+from actionwords.evaluation.verdict import Verdict, judge_together
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.intervals import Intervals
 from actionwords.figures.names import CLAIMANTS, title

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from actionwords.classify.metrics import F1
+from actionwords.evaluation.metrics import F1
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.intervals import Intervals
 from actionwords.figures.mistakes import Mistakes

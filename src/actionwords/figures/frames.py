@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from actionwords.datasets.manifest import Video
-from actionwords.features.preparation import Preparation
-from actionwords.features.video import Clip
 from actionwords.figures.results import Data, Results
 from actionwords.figures.style import WIDTH, Files, figure_files
+from actionwords.video.clip import Clip
+from actionwords.video.preparation import Preparation
 
 COLUMNS, MOST_CLASSES = 4, 12
 

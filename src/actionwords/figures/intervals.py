@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from actionwords.classify.bootstrap import FEWEST_UNITS, Bootstrap, wilson
-from actionwords.classify.metrics import F1, class_f1
+from actionwords.evaluation.bootstrap import FEWEST_UNITS, Bootstrap, wilson
+from actionwords.evaluation.metrics import F1, class_f1
 from actionwords.figures.results import Data, Results
 
 

@@ -15,12 +15,12 @@ from actionwords.errors import InputError
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import ImprovedTrajectories
 from actionwords.features.idt.volumes import with_volumes
-from actionwords.features.preparation import Preparation
-from actionwords.features.video import Clip
 from actionwords.figures.diagram import arrow, box
 from actionwords.figures.frames import left_out
 from actionwords.figures.results import Data, Results
 from actionwords.figures.style import BLUE, RED, WIDTH, YELLOW, Files, figure_files
+from actionwords.video.clip import Clip
+from actionwords.video.preparation import Preparation
 
 TRIED = 8  # videos
 DRAWN = 150  # trajectories

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from actionwords.classify.metrics import average_precisions, class_accuracies
+from actionwords.evaluation.metrics import average_precisions, class_accuracies
 from actionwords.figures.results import Data
-from actionwords.spreadsheet import spreadsheet
+from actionwords.support.spreadsheet import spreadsheet
 
 WORST, PAIRS = 6, 5
 

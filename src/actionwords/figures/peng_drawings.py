@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from actionwords.datasets.figure import Figure as Performer
+from actionwords.datasets.synthetic.figure import Figure as Performer
 from actionwords.encoding.block import Block
 from actionwords.encoding.codebook import Codebook, fit_codebook
 from actionwords.encoding.encoder import accumulate

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from actionwords.classify.metrics import F1, METRICS, class_f1
 from actionwords.datasets.manifest import Manifest
+from actionwords.evaluation.metrics import F1, METRICS, class_f1
 from actionwords.figures.names import BENCHMARKS
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 from tabulate import tabulate
 
-from actionwords.spreadsheet import spreadsheet
+from actionwords.support.spreadsheet import spreadsheet
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},

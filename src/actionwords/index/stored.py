@@ -14,7 +14,7 @@ from actionwords.features.shard import Shard
 from actionwords.index.axes import WINDOW
 from actionwords.index.steps import Status, step_edges, step_status
 from actionwords.index.windows import View, window_vectors
-from actionwords.storage import Archive, Writer, write_archive
+from actionwords.support.storage import Archive, Writer, write_archive
 
 KIND, VERSION = "index", 1
 

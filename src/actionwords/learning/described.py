@@ -13,9 +13,9 @@ from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.idt.volumes import as_input, with_volumes
 from actionwords.features.shard import add_video
-from actionwords.features.video import Clip
 from actionwords.learning.descriptor import Descriptor
-from actionwords.storage import Writer
+from actionwords.support.storage import Writer
+from actionwords.video.clip import Clip
 
 #: The fewest and the most volumes that wait, to see whether a cap lets them through.
 HELD = 1024, 6000

@@ -9,8 +9,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from actionwords.digests import digest
 from actionwords.errors import InputError
+from actionwords.support.digests import digest
 
 FOLDER_VARIABLE, LIMIT_VARIABLE = "ACTIONWORDS_CACHE", "ACTIONWORDS_CACHE_GB"
 USUAL_LIMIT = 20  # GB

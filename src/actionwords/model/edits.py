@@ -1,8 +1,8 @@
 """Noticing a user's edits to the code that applies a model, which would change its answers."""
 
-from actionwords.code_digests import module_file, own_digest, source_digests
-from actionwords.digests import digest
-from actionwords.revisions import is_shipped
+from actionwords.revisions.code_digests import module_file, own_digest, source_digests
+from actionwords.revisions.shipped import is_shipped
+from actionwords.support.digests import digest
 
 #: By the kind of video: modules that count with all that they import, and modules that count alone.
 #: A model records the edits to its extractors, descriptors and encoders with each of those.

@@ -14,18 +14,18 @@ from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.errors import InputError, VideoWarning
 from actionwords.features.channel import Channel
 from actionwords.features.imported import IMPORTERS
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import Probe, probe
-from actionwords.features.video import ASSUMED_RATE
-from actionwords.features.weights import require_extra
-from actionwords.methods import Methods, edits_of
+from actionwords.features.networks.weights import require_extra
 from actionwords.model.consistency import check_parts
 from actionwords.model.edits import edits_for
 from actionwords.model.format import KIND, VERSION, Header, Method, Source
 from actionwords.model.migrations import migrate
 from actionwords.model.scoring import KernelClassifiers
-from actionwords.plain_data import load
-from actionwords.storage import Archive, damaged, under
+from actionwords.recipes.methods import Methods, edits_of
+from actionwords.support.plain_data import load
+from actionwords.support.storage import Archive, damaged, under
+from actionwords.video.clip import ASSUMED_RATE
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import Probe, probe
 
 File = Path | str
 LONGER = 3  # times the longest training clip, from which a video is told of `detect`

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from actionwords.detection.thresholds import Segmentation
 from actionwords.encoding.normalise import Normalisation
-from actionwords.features.conditions import Conditions
-from actionwords.features.preparation import Preparation
+from actionwords.video.conditions import Conditions
+from actionwords.video.preparation import Preparation
 
 KIND, VERSION = "model", 3
 

@@ -13,12 +13,12 @@ from actionwords.classify.decision import plain_labels
 from actionwords.classify.fusion import fuse_vectors
 from actionwords.errors import InputError, VideoWarning
 from actionwords.features.shard import Shard, add_video, temporary_shards
-from actionwords.features.threads import in_order
-from actionwords.features.video import Clip
-from actionwords.machine import video_threads
 from actionwords.model.file import File, ModelFile
 from actionwords.model.timeline import open_timeline
-from actionwords.storage import Writer
+from actionwords.support.machine import video_threads
+from actionwords.support.storage import Writer
+from actionwords.support.threads import in_order
+from actionwords.video.clip import Clip
 
 
 class Model(ModelFile):

@@ -10,18 +10,12 @@ from typing import TypeVar
 import cv2
 from threadpoolctl import threadpool_limits
 
-from actionwords.code_digests import code_digest, module_file
-from actionwords.components import stage_code
 from actionwords.datasets.stamps import stamp
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
-from actionwords.features.pictures import video_digest
 from actionwords.features.pieces import STEP, Piece, add_recording, describe_piece
-from actionwords.features.preparation import Preparation
-from actionwords.features.probe import Probe, probe
 from actionwords.features.scene import Scene
 from actionwords.features.shard import Shard, write_shard
-from actionwords.features.video import Clip
 from actionwords.index.stored import (
     Index,
     IndexFile,
@@ -31,12 +25,18 @@ from actionwords.index.stored import (
     write_indexes,
 )
 from actionwords.index.windows import StoredFeatures, View, WindowChannel
-from actionwords.machine import video_threads
-from actionwords.methods import component
 from actionwords.model.cache import Cache
 from actionwords.model.file import File, ModelFile
-from actionwords.plain_data import dump
-from actionwords.storage import Archive, read_json, under, write_json
+from actionwords.recipes.methods import component
+from actionwords.revisions.code_digests import code_digest, module_file
+from actionwords.revisions.components import stage_code
+from actionwords.support.machine import video_threads
+from actionwords.support.plain_data import dump
+from actionwords.support.storage import Archive, read_json, under, write_json
+from actionwords.video.clip import Clip
+from actionwords.video.pictures import video_digest
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import Probe, probe
 
 #: Is told what is being done, how many more frames of that are done, and about how many there are.
 Advance = Callable[[str, int, int], object]
@@ -191,7 +191,8 @@ class Recording:
     def _open(self, kind: Callable[[Path], Opened], file: Path) -> Opened | None:
         """Open a cached file. One that is missing or damaged gives None, and is made again."""
         with suppress(InputError, FileNotFoundError):
-            return self._stack.enter_context(kind(file))
+            self._stack.push(opened := kind(file))
+            return opened
         return None
 
     def _check_unchanged(self, video: File) -> None:

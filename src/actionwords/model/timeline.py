@@ -10,13 +10,13 @@ from actionwords.classify.decision import Calibration
 from actionwords.detection.thresholds import Segmentation
 from actionwords.errors import InputError
 from actionwords.features.pieces import STEP
-from actionwords.features.video import Clip
 from actionwords.index.axes import WINDOW
 from actionwords.index.stored import Index
 from actionwords.index.windows import View, unsuited_to_windows, window_vectors
 from actionwords.model.cache import Cache
 from actionwords.model.file import File, ModelFile
 from actionwords.model.recording import Advance, Recording
+from actionwords.video.clip import Clip
 
 #: With a model of clips: the longest window, and the window if the clips' length is unknown.
 LONGEST, USUAL = 61, 9  # steps

@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from actionwords.papers.target import DRAWING, PLOT, TABLE, Cells, Options, Target
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 
 ALL, HARDEST = ("hmdb51", "hollywood2", "ucf101", "ucf50"), ("hmdb51", "hollywood2")
 HAND_CRAFTED = ("shape", "hog", "hof", "mbhx", "mbhy")

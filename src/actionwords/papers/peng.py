@@ -7,7 +7,7 @@ from itertools import product
 from actionwords.encoding.encoder import SUPER_VECTOR
 from actionwords.encoding.registry import ENCODERS
 from actionwords.papers.target import DRAWING, PLOT, TABLE, Cells, Options, Target
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 
 ALL = ("hmdb51", "ucf50", "ucf101")
 DESCRIPTORS = {"stip": ("hog", "hof"), "idt": ("hog", "hof", "mbhx", "mbhy")}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 
 Options = Mapping[str, Any]
 Cells = dict[str, Recipe]

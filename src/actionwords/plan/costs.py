@@ -6,15 +6,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from actionwords.classify.bootstrap import RESAMPLES
 from actionwords.classify.method import Candidate, Classification
-from actionwords.components import Component
 from actionwords.datasets.expected import DENSITY, FEATURE_BYTES, FRAME
 from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
+from actionwords.evaluation.bootstrap import RESAMPLES
 from actionwords.features.extractor import Extractor
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
+from actionwords.revisions.components import Component
 from actionwords.stages.settings import Column, Learn, ViewChannel
 
 FLOP = 1 / 70e9  # in products of float32 matrices, at the shapes that we have

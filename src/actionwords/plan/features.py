@@ -7,22 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionwords.components import Component
-from actionwords.digests import digest
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.pieces import PIECE, STEP
 from actionwords.features.scene import Scene
-from actionwords.machine import MOST_THREADS
-from actionwords.methods import Methods, component
-from actionwords.plain_data import dump
 from actionwords.plan import costs
 from actionwords.plan.result import Cost, Result, together
 from actionwords.plan.upgrade import earlier_jobs, reusable
 from actionwords.plan.videos import Checked, Selection
-from actionwords.recipe import Recipe
+from actionwords.recipes.methods import Methods, component
+from actionwords.recipes.recipe import Recipe
+from actionwords.revisions.components import Component
 from actionwords.stages.settings import (
     Column,
     Describe,
@@ -33,6 +30,9 @@ from actionwords.stages.settings import (
     Sample,
     Tracking,
 )
+from actionwords.support.digests import digest
+from actionwords.support.machine import MOST_THREADS
+from actionwords.support.plain_data import dump
 
 EXTRACTOR = ("features", "feature_options")
 LEARNING = (*EXTRACTOR, "descriptor_options", "training_volumes", "learned_on")

@@ -5,15 +5,15 @@ from dataclasses import asdict
 from itertools import count
 from typing import Any, cast
 
-from actionwords.features.weights import hub_revision
-from actionwords.methods import edits_of, options_of
+from actionwords.features.networks.weights import hub_revision
 from actionwords.model import format as model_format
 from actionwords.model.edits import APPLYING, edits_for
 from actionwords.plan import costs
 from actionwords.plan.recordings import plan_axes, plan_detection
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
-from actionwords.recipe import Recipe
+from actionwords.recipes.methods import edits_of, options_of
+from actionwords.recipes.recipe import Recipe
 from actionwords.stages.settings import Detect, Detector, Export, Input, Model, Pool
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, cast
 
 from actionwords import __version__
-from actionwords.digests import file_digest
 from actionwords.home import HOME, PACKAGE
 from actionwords.papers.lan import ALL
 from actionwords.plan.result import Result
 from actionwords.stages.settings import Page, Report
 from actionwords.study.study import Study
+from actionwords.support.digests import file_digest
 
 
 def plan_page(

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from actionwords.methods import component
 from actionwords.plan import costs
 from actionwords.plan.result import Result
 from actionwords.plan.videos import Selection
-from actionwords.recipe import Recipe
+from actionwords.recipes.methods import component
+from actionwords.recipes.recipe import Recipe
 from actionwords.stages.settings import Axes, Detect, IndexedFolds, Indexing, ViewChannel
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from actionwords.classify.bootstrap import RESAMPLES
-from actionwords.components import Component
+from actionwords.evaluation.bootstrap import RESAMPLES
 from actionwords.papers.target import Cells, Options, Target
 from actionwords.papers.targets import TARGETS, published
 from actionwords.plan import costs
 from actionwords.plan.evidence import Evidence, published_effects
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
+from actionwords.revisions.components import Component
 from actionwords.stages.settings import Encode, Input, Report, Scored, Timing
 from actionwords.study.dataset import Dataset
 from actionwords.study.study import Study

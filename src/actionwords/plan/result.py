@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from actionwords.components import stage_code
-from actionwords.digests import digest
-from actionwords.plain_data import dump
+from actionwords.revisions.components import stage_code
 from actionwords.stages.settings import Input, Settings
+from actionwords.support.digests import digest
+from actionwords.support.plain_data import dump
 
 
 class Cost(NamedTuple):

@@ -10,13 +10,13 @@ from math import inf
 from pathlib import Path
 from typing import Any, cast
 
-from actionwords.components import stage_code
-from actionwords.digests import digest
-from actionwords.plain_data import dump
 from actionwords.plan.costs import BASE_MEMORY, START
 from actionwords.plan.result import Cost, Result, together, upstream
+from actionwords.revisions.components import stage_code
 from actionwords.stages.settings import STAGES, Classify, Input, Page
-from actionwords.storage import keys_in
+from actionwords.support.digests import digest
+from actionwords.support.plain_data import dump
+from actionwords.support.storage import keys_in
 
 #: Stages whose results are large, and are deleted once their one reader has run.
 TEMPORARY = ("fuse", "pool")

@@ -6,17 +6,17 @@ from functools import cache
 from typing import cast
 
 from actionwords.classify.method import Candidate, Classification
-from actionwords.components import Component
 from actionwords.encoding.codebook import KINDS
 from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.registry import SHARED_SEARCHES, default_words
-from actionwords.methods import component
 from actionwords.plan import costs
 from actionwords.plan.features import DESCRIPTORS, FeaturePlanner, shared_pass
 from actionwords.plan.recordings import plan_detection
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
-from actionwords.recipe import Recipe
+from actionwords.recipes.methods import component
+from actionwords.recipes.recipe import Recipe
+from actionwords.revisions.components import Component
 from actionwords.stages.settings import (
     Classify,
     Codebook,

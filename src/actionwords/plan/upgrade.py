@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from actionwords.components import stage_code
 from actionwords.datasets.manifest import Video
 from actionwords.features.shard import Shard
+from actionwords.revisions.components import stage_code
 from actionwords.stages.settings import Extract, Input
 
 #: Of its stage, which has another under Python 3.12.3, and of its extractors, all unedited.

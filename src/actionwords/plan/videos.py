@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionwords.code_digests import code_digest, module_file
 from actionwords.datasets.expected import FRAME
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
 from actionwords.datasets.selection import contents, select
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
-from actionwords.digests import digest
 from actionwords.plan.result import Cost, Result
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
+from actionwords.revisions.code_digests import code_digest, module_file
 from actionwords.stages.settings import Download, Videos
 from actionwords.study.dataset import Dataset
+from actionwords.support.digests import digest
 
 SAMPLED_VIDEOS = 200  # of a vocabulary set, where they must be tracked again
 
@@ -25,7 +25,7 @@ def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
     """The manifest of a data set, of which `density` features a frame will be stored."""
     source, resources = dataset.source, f"resources/{dataset.source.format}"
     if source.format == "demo":
-        generator = code_digest(module_file("actionwords.datasets.demo"))
+        generator = code_digest(module_file("actionwords.datasets.synthetic.demo"))
         kind = source.performers, source.multi_label, source.recordings
         resources = f"resources/synthetic-{digest(generator, kind)}"
     checker = code_digest(module_file("actionwords.datasets.check"))

@@ -14,16 +14,16 @@ from typing import Any
 from snakemake.settings.types import DeploymentMethod
 
 from actionwords.errors import InputError
-from actionwords.events import tell
-from actionwords.features.weights import require_extra
+from actionwords.features.networks.weights import require_extra
 from actionwords.home import PACKAGE
-from actionwords.machine import memory_limit
 from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Job, Schedule, output_of
 from actionwords.runs.prune import unused
 from actionwords.runs.record import Record, is_published
-from actionwords.storage import read_json, write_json
 from actionwords.study.config import read_study
+from actionwords.support.events import tell
+from actionwords.support.machine import memory_limit
+from actionwords.support.storage import read_json, write_json
 
 SLACK = 3  # a cluster's node may be this much slower than the estimate
 MEMORY_SHARE = 0.9

@@ -8,7 +8,7 @@ from actionwords.plan.result import upstream
 from actionwords.plan.schedule import Schedule, output_of
 from actionwords.runs.record import FOLDER
 from actionwords.stages.settings import STAGES
-from actionwords.storage import read_json
+from actionwords.support.storage import read_json
 
 
 def unused(plan: Plan) -> list[str]:

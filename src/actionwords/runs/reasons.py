@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from actionwords.components import Component, source_file, stage_code
 from actionwords.home import PACKAGE
-from actionwords.plain_data import dump
 from actionwords.plan.plan import Plan
 from actionwords.plan.result import Result
-from actionwords.revisions import edits
+from actionwords.revisions.components import Component, source_file, stage_code
+from actionwords.revisions.shipped import edits
 from actionwords.runs.record import Record, videos_of
+from actionwords.support.plain_data import dump
 
 #: Settings that are digests, and what they stand for.
 DIGESTS = {

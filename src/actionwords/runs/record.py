@@ -19,8 +19,8 @@ from actionwords.plan.plan import Plan
 from actionwords.plan.result import Result, upstream
 from actionwords.plan.schedule import Schedule
 from actionwords.stages.settings import Report
-from actionwords.storage import Archive, read_json, write_json, write_text
 from actionwords.study.study import Study
+from actionwords.support.storage import Archive, read_json, write_json, write_text
 
 FOLDER = Path("results/index")
 COLUMNS = ("target", "dataset", "experiment", "seed", "stage", "file")

@@ -29,8 +29,8 @@ ADVICE = {
 def main() -> None:
     """Run the stage, with its errors in the log and on the terminal."""
     from actionwords.errors import InputError
-    from actionwords.events import CPU_SECONDS, tell
-    from actionwords.interrupt import stop_quietly_on_interrupt
+    from actionwords.support.events import CPU_SECONDS, tell
+    from actionwords.support.interrupt import stop_quietly_on_interrupt
 
     stop_quietly_on_interrupt()
     arguments = _arguments()
@@ -70,11 +70,11 @@ def run_stage(
     stage: str, settings: str, output: Path, threads: int = 1, **inputs: list[str]
 ) -> None:
     """Call a stage with settings in JSON, which refer to its input files by name and place."""
-    from actionwords import storage
-    from actionwords.components import Component
     from actionwords.errors import InputError
-    from actionwords.plain_data import load
+    from actionwords.revisions.components import Component
     from actionwords.stages.settings import STAGES, Input
+    from actionwords.support import storage
+    from actionwords.support.plain_data import load
 
     def given(reference: str) -> Input:
         name, index, key = reference.split("/")

@@ -11,7 +11,7 @@ from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Axes
 from actionwords.stages.videos import chosen, flat
 from actionwords.stages.views import open_views
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Axes) -> None:

@@ -12,7 +12,7 @@ from actionwords.stages.inputs import read_array
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Classify
 from actionwords.stages.writing import Outcome, add_scores
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Classify]) -> None:

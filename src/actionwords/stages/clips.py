@@ -2,9 +2,9 @@
 
 from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
-from actionwords.features.pictures import video_digest
-from actionwords.features.preparation import Preparation
-from actionwords.features.video import Clip
+from actionwords.video.clip import Clip
+from actionwords.video.pictures import video_digest
+from actionwords.video.preparation import Preparation
 
 
 def open_clip(video: Video, step: int = 1) -> Clip:

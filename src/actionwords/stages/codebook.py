@@ -6,7 +6,7 @@ from actionwords.encoding.codebook import fit_codebook
 from actionwords.encoding.pca import Projection
 from actionwords.stages.inputs import read_array, read_arrays
 from actionwords.stages.settings import Codebook
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Codebook) -> None:

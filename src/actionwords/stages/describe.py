@@ -11,7 +11,7 @@ from actionwords.stages.clips import open_clip
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Column, Describe, Tracking
 from actionwords.stages.videos import chosen, flat
-from actionwords.storage import Archive, Writer
+from actionwords.support.storage import Archive, Writer
 
 
 def run(output: Path, batch: Mapping[str, Describe]) -> None:

@@ -15,7 +15,7 @@ from actionwords.index.stored import IndexFile
 from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Detect, Input
 from actionwords.stages.writing import Outcome, add_scores
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Detect]) -> None:
@@ -60,7 +60,7 @@ def _test_folds(data: Manifest, settings: Detect) -> Iterator[Outcome]:
                 tallies, found, true = [], [], []
                 for i in fold.test:
                     annotation = recordings[i].annotation
-                    _, bouts = detector.detect(recordings[i].index(detector.views))
+                    _, bouts = detector.detect(recordings[i].read_index(detector.views))
                     tallies.append(annotation.tallies(bouts))
                     found.append(np.insert(annotation.judged(bouts), 0, i, axis=1))
                     true += [(i, j, *b) for j, own in enumerate(annotation.bouts) for b in own]

@@ -8,7 +8,7 @@ from actionwords.detection.training import train_detector
 from actionwords.stages.detect import annotated, open_indexes
 from actionwords.stages.settings import Detector
 from actionwords.stages.writing import write_model
-from actionwords.storage import Archive
+from actionwords.support.storage import Archive
 
 
 def run(output: Path, settings: Detector) -> None:

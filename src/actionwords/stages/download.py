@@ -6,18 +6,19 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from actionwords.datasets import demo, folds
-from actionwords.datasets.benchmarks import BENCHMARKS
+from actionwords.datasets import folds
 from actionwords.datasets.check import Examination, check_disk, examine
-from actionwords.datasets.gather import gather
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest, Video
-from actionwords.datasets.own import OwnData
+from actionwords.datasets.own.data import OwnData
+from actionwords.datasets.public.benchmarks import BENCHMARKS
+from actionwords.datasets.public.gather import gather
 from actionwords.datasets.source import OWN_FORMATS, Source
+from actionwords.datasets.synthetic import demo
 from actionwords.errors import InputError
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Download
-from actionwords.storage import read_json, write_json
+from actionwords.support.storage import read_json, write_json
 
 
 def run(output: Path, settings: Download) -> None:

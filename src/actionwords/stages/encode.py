@@ -9,7 +9,7 @@ from actionwords.encoding.half import to_half
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.stages.features import channel_of, levels_of, open_features
 from actionwords.stages.settings import Encode
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Encode]) -> None:

@@ -8,7 +8,7 @@ from actionwords.classify.fusion import fuse_vectors
 from actionwords.datasets.manifest import Manifest
 from actionwords.stages.pool import read_vectors
 from actionwords.stages.settings import Export
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Export) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from actionwords.components import resolve
 from actionwords.features.channel import Channel
 from actionwords.features.shard import Shard
+from actionwords.revisions.components import resolve
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Features
 from actionwords.stages.videos import chosen, flat

@@ -8,7 +8,7 @@ import numpy as np
 from actionwords.classify.fusion import fuse_grams
 from actionwords.stages.inputs import read_array
 from actionwords.stages.settings import Fuse
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Fuse]) -> None:

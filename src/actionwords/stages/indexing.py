@@ -11,7 +11,7 @@ from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Indexing
 from actionwords.stages.videos import chosen, flat
 from actionwords.stages.views import open_views
-from actionwords.storage import Archive
+from actionwords.support.storage import Archive
 
 
 def run(output: Path, settings: Indexing) -> None:

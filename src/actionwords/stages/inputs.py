@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from actionwords.stages.settings import Input
-from actionwords.storage import Archive
+from actionwords.support.storage import Archive
 
 _open = lru_cache(maxsize=16)(Archive)
 

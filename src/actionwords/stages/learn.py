@@ -9,7 +9,7 @@ import numpy as np
 from actionwords.features.idt.volumes import as_input
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Learn
-from actionwords.storage import Archive, write_archive
+from actionwords.support.storage import Archive, write_archive
 
 
 @dataclass(frozen=True)

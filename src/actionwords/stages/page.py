@@ -9,11 +9,11 @@ import pandas as pd
 import yaml
 
 from actionwords.datasets.manifest import Manifest
-from actionwords.events import cpu_seconds
 from actionwords.figures.page import page
 from actionwords.stages.report import load_results
 from actionwords.stages.settings import Page
-from actionwords.storage import library_versions, write_folder
+from actionwords.support.events import cpu_seconds
+from actionwords.support.storage import library_versions, write_folder
 
 
 def run(output: Path, settings: Page) -> None:

@@ -10,7 +10,7 @@ from actionwords.encoding.sample import Draw
 from actionwords.features.enough import NEARLY_ALL, check_enough
 from actionwords.stages.features import channel_of, levels_of, open_features
 from actionwords.stages.settings import Pca
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 FEWEST = 1000  # descriptors, to fit a vocabulary on
 

@@ -9,7 +9,7 @@ from actionwords.encoding.half import to_single
 from actionwords.encoding.normalise import Normalisation
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Input, Pool
-from actionwords.storage import Archive, write_archive
+from actionwords.support.storage import Archive, write_archive
 
 
 def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:

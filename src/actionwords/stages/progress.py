@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterator
 from typing import TypeVar
 
-from actionwords.events import tell
+from actionwords.support.events import tell
 
 Item = TypeVar("Item")
 INTERVAL = 30  # seconds

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.components import resolve
 from actionwords.datasets.manifest import Manifest
 from actionwords.figures.results import Cell, Data, Results
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
+from actionwords.revisions.components import resolve
 from actionwords.stages.inputs import read_array, read_arrays, read_header
 from actionwords.stages.settings import Input, Report, Scored
-from actionwords.storage import Archive, write_folder
+from actionwords.support.storage import Archive, write_folder
 
 
 def run(output: Path, settings: Report) -> None:

@@ -7,7 +7,7 @@ from actionwords.classify.decision import top
 from actionwords.classify.rerank import rerank
 from actionwords.stages.inputs import read_arrays
 from actionwords.stages.settings import Rerank
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Rerank]) -> None:

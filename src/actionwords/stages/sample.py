@@ -10,13 +10,13 @@ from actionwords.features.extractor import Rows, concatenate, count
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.idt.volumes import STREAMS, with_volumes
-from actionwords.features.video import Clip
 from actionwords.stages.clips import open_clip
 from actionwords.stages.features import open_features
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Sample
 from actionwords.stages.videos import chosen, flat
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
+from actionwords.video.clip import Clip
 
 CHUNK = 512  # volumes
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from actionwords.classify.method import Candidate, Classification
-from actionwords.components import Component
 from actionwords.datasets.source import Source
 from actionwords.encoding.normalise import Normalisation
-from actionwords.plain_data import UNKEYED
+from actionwords.revisions.components import Component
+from actionwords.support.plain_data import UNKEYED
 
 
 class Input:

@@ -10,7 +10,7 @@ from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.stages.features import channel_of, open_features
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Timing
-from actionwords.storage import write_archive
+from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Timing) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from actionwords.datasets.manifest import Manifest
 from actionwords.model.format import KIND, VERSION
 from actionwords.stages.settings import Input
-from actionwords.storage import Archive, Writer, write_archive
+from actionwords.support.storage import Archive, Writer, write_archive
 
 #: A fold's arrays by name, with rows for its test videos; and the settings that its training chose.
 Outcome = tuple[dict[str, np.ndarray], dict[str, str]]

@@ -4,8 +4,8 @@ from actionwords.encoding.registry import check_pooling
 from actionwords.errors import InputError, require
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.index.windows import unsuited_to_windows
-from actionwords.methods import Methods
-from actionwords.recipe import Recipe
+from actionwords.recipes.methods import Methods
+from actionwords.recipes.recipe import Recipe
 
 
 def complete(recipe: Recipe, methods: Methods) -> Recipe:

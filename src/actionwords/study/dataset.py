@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from actionwords.datasets.inputs import has_bouts
+from actionwords.datasets.own.inputs import has_bouts
 from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.errors import InputError
-from actionwords.recipe import Recipe
+from actionwords.recipes.recipe import Recipe
 
 CAP = "max_descriptors_per_video"
 KINDS = {**dict.fromkeys(OWN_FORMATS, "own"), "demo": "demo"}  # all other formats are "public"

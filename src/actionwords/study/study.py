@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from actionwords.errors import InputError, require, within
-from actionwords.methods import Methods
 from actionwords.papers import claims
 from actionwords.papers.target import CLAIMS, EXPERIMENTS, PAGE, PLOT, SCALE, Cells, Target
 from actionwords.papers.targets import PAPERS, TARGETS
-from actionwords.recipe import METHODS, Recipe
+from actionwords.recipes.methods import Methods
+from actionwords.recipes.recipe import METHODS, Recipe
 from actionwords.study.complete import check_for_recordings, complete
 from actionwords.study.dataset import CAP, Dataset, read_dataset
 from actionwords.study.grid import at_point, grid_points, shown

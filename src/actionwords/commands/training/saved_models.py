@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from actionwords.digests import file_digest
 from actionwords.errors import InputError
-from actionwords.storage import whole
+from actionwords.support.digests import file_digest
+from actionwords.support.storage import whole
 
 
 def model_path(study: str, method: str) -> Path:

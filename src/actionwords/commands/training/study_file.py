@@ -12,9 +12,9 @@ import yaml
 from filelock import FileLock, Timeout
 
 from actionwords.commands.training.saved_models import model_path
-from actionwords.digests import digest
 from actionwords.errors import InputError
-from actionwords.storage import write_text
+from actionwords.support.digests import digest
+from actionwords.support.storage import write_text
 
 HEADER = """\
 # Written by `actionwords train` ({stamp}). To go on from here, edit it and run:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from actionwords.datasets.columns import Table
-from actionwords.datasets.folders import videos_under
 from actionwords.datasets.manifest import Video
-from actionwords.datasets.own import OwnData
+from actionwords.datasets.own.columns import Table
+from actionwords.datasets.own.data import OwnData
+from actionwords.datasets.own.folders import videos_under
 from actionwords.datasets.source import ANNOTATIONS
 from actionwords.errors import InputError
-from actionwords.features.decoder import declared_seconds
+from actionwords.video.decoder import declared_seconds
 
 MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from actionwords.datasets.events import Event
 from actionwords.datasets.formats.boris.exports import is_header
 from actionwords.datasets.formats.boris.project import is_project
 from actionwords.datasets.formats.boris.reading import read_boris
@@ -19,10 +18,11 @@ from actionwords.datasets.formats.deepethogram import (
 from actionwords.datasets.formats.elan import read_elan
 from actionwords.datasets.formats.media import VideoFinder
 from actionwords.datasets.formats.notices import some_names, warn
+from actionwords.datasets.own.events import Event
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import visible_files
 from actionwords.errors import InputError
-from actionwords.table import read_table
+from actionwords.support.table import read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 #: Files that people may take for annotations that can be read, by suffix.

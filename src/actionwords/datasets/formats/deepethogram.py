@@ -12,14 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.datasets.events import Event
-from actionwords.datasets.folders import VIDEO_SUFFIXES
-from actionwords.datasets.formats.frames import frame_edges
 from actionwords.datasets.formats.media import VideoFinder
 from actionwords.datasets.formats.notices import warn
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.events import Event
+from actionwords.datasets.own.folders import VIDEO_SUFFIXES
 from actionwords.errors import InputError
-from actionwords.table import Row, read_table
+from actionwords.support.table import Row, read_table
+from actionwords.video.frame_times import frame_edges
 
 #: DeepEthogram leaves the heading of the frame numbers empty. People and pandas fill it in.
 FRAME_HEADINGS = ("", "unnamed: 0", "frame", "index")

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from actionwords.datasets.events import WHOLE, Event
-from actionwords.datasets.folders import VIDEO_SUFFIXES
 from actionwords.datasets.formats.media import VideoFinder
 from actionwords.datasets.formats.notices import warn
+from actionwords.datasets.own.events import WHOLE, Event
+from actionwords.datasets.own.folders import VIDEO_SUFFIXES
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError, require
 

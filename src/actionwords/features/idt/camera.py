@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy import float32
 
+from actionwords.compiled.jit import kernel
 from actionwords.features.idt.corners import strongest_corners
-from actionwords.jit import kernel
 
 MOST_MATCHES = 1000
 FEWEST_MATCHES = 51

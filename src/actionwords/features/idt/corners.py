@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import float32
 
+from actionwords.compiled.jit import kernel
 from actionwords.features.borders import mirror, mirror_ends
-from actionwords.jit import kernel
 
 QUALITY = 0.001  # of the greatest score in the image
 SPACING = 3

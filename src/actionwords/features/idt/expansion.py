@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from actionwords.compiled.jit import kernel
+from actionwords.compiled.simd import LANES, load, splat, store, transpose, within
 from actionwords.features.borders import replicate_ends
-from actionwords.jit import kernel
-from actionwords.simd import LANES, load, splat, store, transpose, within
 
 RADIUS = 7
 _offsets = np.arange(RADIUS + 1)

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy import float32, int32
 
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, load, maximum, splat, store, transpose, within
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, Vector, load, maximum, splat, store, transpose, within
 
 ITERATIONS = 2
 RADIUS = 5

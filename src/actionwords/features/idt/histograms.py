@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import float32, int32
 
+from actionwords.compiled.jit import inline, kernel
 from actionwords.features.borders import mirror
-from actionwords.jit import inline, kernel
 
 #: Each descriptor's place among a cell's bins. HOF's ninth bin counts pixels at rest.
 BINS = {"hog": slice(0, 8), "mbhx": slice(8, 16), "mbhy": slice(16, 24), "hof": slice(24, 33)}

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, load, splat, store, within
 from actionwords.features.borders import mirror, mirror_ends
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, load, splat, store, within
 
 
 class Pyramid:

@@ -15,7 +15,7 @@ from actionwords.features.idt.expansion import expand
 from actionwords.features.idt.flow import pyramid_flow
 from actionwords.features.idt.pyramid import Pyramid
 from actionwords.features.idt.tracks import Tracks
-from actionwords.features.threads import in_order
+from actionwords.support.threads import in_order
 
 #: (t, corner score of frame t - 1, raw flow) -> the homography from frame t - 1 to frame t.
 #: It may be called on any thread, and in any order.

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import float32
 
+from actionwords.compiled.jit import kernel
 from actionwords.features.idt.corners import QUALITY
-from actionwords.jit import kernel
 
 # All in pixels of the full-size frame.
 STATIC = np.sqrt(3)  # least standard deviation of a track's points

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from actionwords.compiled.simd import LANES
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.idt.boxes import Boxes
@@ -12,8 +13,7 @@ from actionwords.features.idt.camera import estimate_homography
 from actionwords.features.idt.describe import describe
 from actionwords.features.idt.histograms import BINS
 from actionwords.features.idt.tracker import Camera, Step, shrinking, track
-from actionwords.features.video import Clip
-from actionwords.simd import LANES
+from actionwords.video.clip import Clip
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from actionwords.compiled.jit import kernel
 from actionwords.features.extractor import Rows, count, select
 from actionwords.features.idt.tracker import Step
 from actionwords.features.idt.trajectories import DenseTrajectories
-from actionwords.features.video import Clip
-from actionwords.jit import kernel
+from actionwords.video.clip import Clip
 
 STREAMS = ("grey", "flow")
 BATCH = 128  # trajectories; a burst of thousands would need gigabytes

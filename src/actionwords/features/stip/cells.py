@@ -7,9 +7,9 @@ of its edges, and positions outside the image count as the nearest one inside.
 import numpy as np
 from numpy import float32
 
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, store, within
 from actionwords.features.stip.harris import sobel
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, store, within
 
 HOG_BINS, HOF_BINS = 4, 5
 DIAGONAL = float32(np.sqrt(0.5))

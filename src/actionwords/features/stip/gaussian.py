@@ -5,9 +5,9 @@ from math import comb
 
 import numpy as np
 
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, Vector, load, splat, store, within
 from actionwords.features.borders import replicate_ends
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, load, splat, store, within
 
 PIECE = 2048  # values
 RAMP = 16  # rows over which thinning sets in

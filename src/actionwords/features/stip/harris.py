@@ -3,6 +3,8 @@
 import numpy as np
 from numpy import float32
 
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, Vector, load, maximum, store, within
 from actionwords.features.borders import replicate_ends
 from actionwords.features.stip.gaussian import (
     column_filter,
@@ -13,8 +15,6 @@ from actionwords.features.stip.gaussian import (
     unfold,
     weigh,
 )
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, load, maximum, store, within
 
 BORDER = 5
 SMOOTH = 8  # from this sigma2 on, every second row of the products tells all

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy import float32
 
-from actionwords.jit import inline, kernel
-from actionwords.simd import LANES, Vector, floor, load, splat, store, transpose
+from actionwords.compiled.jit import inline, kernel
+from actionwords.compiled.simd import LANES, Vector, floor, load, splat, store, transpose
 
 LEVELS = 4
 WEIGHT = float32(2**14)  # bilinear weights are whole numbers with this sum

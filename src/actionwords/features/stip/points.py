@@ -19,8 +19,8 @@ from actionwords.features.stip.gaussian import (
 )
 from actionwords.features.stip.harris import BORDER, Room, maxima, response
 from actionwords.features.stip.motion import Motion
-from actionwords.features.threads import in_order
-from actionwords.features.video import Clip
+from actionwords.support.threads import in_order
+from actionwords.video.clip import Clip
 
 SIGMA2, TAU2 = (4, 8), (2, 4)
 SPATIAL_EXTENT, TEMPORAL_EXTENT = 18, 8  # of a patch, in standard deviations

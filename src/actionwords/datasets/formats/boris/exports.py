@@ -15,10 +15,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from actionwords.datasets.events import seconds
 from actionwords.datasets.formats.boris.observation import Bout, Mark, Observation, pair_marks
+from actionwords.datasets.own.events import seconds
 from actionwords.errors import InputError
-from actionwords.table import read_table
+from actionwords.support.table import read_table
 
 #: A row's cells by column. A column that the export lacks gives an empty cell.
 Row = dict[str, str]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from actionwords.datasets.events import WHOLE, Event
 from actionwords.datasets.formats.boris.observation import Observation
 from actionwords.datasets.formats.media import VideoFinder
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.events import WHOLE, Event
 from actionwords.errors import InputError
-from actionwords.features.decoder import declared_seconds
+from actionwords.video.decoder import declared_seconds
 
 #: Programs measure a video's length differently, by up to these seconds plus this share of it.
 LENGTH_SLACK, LENGTH_SLACK_SHARE = 1, 0.001

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from actionwords.datasets.events import WHOLE
 from actionwords.datasets.formats.boris.observation import Mark, Observation, pair_marks
+from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import InputError
 
 WITHOUT_VIDEO = {"LIVE": "a live observation", "IMAGES": "an observation of pictures"}

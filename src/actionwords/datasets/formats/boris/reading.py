@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 from itertools import combinations
 from pathlib import Path
 
-from actionwords.datasets.events import WHOLE, Event
 from actionwords.datasets.formats.boris.exports import read_export
 from actionwords.datasets.formats.boris.observation import Observation
 from actionwords.datasets.formats.boris.placing import CodedVideo, place
 from actionwords.datasets.formats.boris.project import is_project, read_project
 from actionwords.datasets.formats.media import VideoFinder
 from actionwords.datasets.formats.notices import some_names, warn
+from actionwords.datasets.own.events import WHOLE, Event
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError, require
 

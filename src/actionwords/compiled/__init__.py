@@ -1,0 +1,1 @@
+"""Compiling hot loops with Numba, and the vector instructions that they use."""

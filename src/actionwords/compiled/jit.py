@@ -1,0 +1,76 @@
+"""Numba, with a cache that is never stale or damaged, and that concurrent jobs can share."""
+
+import inspect
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from filelock import FileLock
+from numba.core.runtime import rtsys
+
+from actionwords.revisions.code_digests import code_digest
+from actionwords.support.digests import file_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The first two let LLVM vectorise a loop that divides or sums; the last lets threads run at once.
+OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": True}
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into the kernels that call it."""
+    return cast(Function, numba.njit(forceinline=True, **OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function at its first call, or load it from the cache.
+
+    Numba's own cache misses an edit to a helper in another file, so ours has a folder
+    for each version of the module and its imports. Without a writable cache, each
+    process compiles for itself.
+    """
+    root = numba.config.CACHE_DIR
+    folder = Path(root or platformdirs.user_cache_dir(), "actionwords")
+    folder /= code_digest(Path(inspect.getfile(function)))
+    dispatcher = numba.njit(**OPTIONS)(function)
+    compile_or_load = dispatcher.compile
+
+    def locked(signature: Any) -> Any:  # one job compiles, the others wait and load
+        with _lock(folder, os.getpid()):
+            misses, compiled = dispatcher.stats.cache_misses.total(), compile_or_load(signature)
+            if dispatcher.stats.cache_misses.total() > misses:
+                for file in folder.rglob("*.nb[ic]"):
+                    Path(f"{file}.sha256").write_text(file_digest(file))
+            return compiled
+
+    def load(signature: Any, context: Any) -> Any:
+        # Numba's own would first import all that compiling needs, which takes longer than loading.
+        rtsys.initialize(context)
+        return dispatcher._cache._load_overload(signature, context)
+
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "lock").touch()
+        numba.config.CACHE_DIR = str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = root
+        dispatcher.compile, dispatcher._cache.load_overload = locked, load
+    return cast(Function, dispatcher)
+
+
+@cache
+def _lock(folder: Path, process: int) -> FileLock:
+    """One for each process, since a lock does not survive a fork. Damaged files go first."""
+    with (lock := FileLock(folder / "lock")):
+        for file in folder.rglob("*.nb[ic]"):
+            expected = Path(f"{file}.sha256")
+            if not (expected.exists() and expected.read_bytes() == file_digest(file).encode()):
+                file.unlink()
+    return lock

@@ -1,0 +1,1 @@
+"""A user's own videos and labels, from folders and tables."""

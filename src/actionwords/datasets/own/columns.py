@@ -1,0 +1,255 @@
+"""Decides which column of a user's table holds the path, the label, the group and the times."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from actionwords.datasets.own.events import AMBIGUOUS_COMMA, seconds
+from actionwords.errors import InputError
+from actionwords.support.table import Row
+
+SUBJECT = (
+    "(subj(ect)?|participant|animal|individual|performer|patient|person|actor|volunteer|signer"
+    "|surgeon|athlete|child|infant|mouse|rat|fish|fly|bird|monkey)"
+)
+IDENTIFIER = "(id|no|nr|num|number|name|code)"
+#: Other headings for each role. They count only if no heading is the role's own name.
+SYNONYMS = {
+    "path": "file|file ?(name|path)|video|video ?(file|name|path)|clip",
+    "label": "class|class name|action|activity|behaviou?r|category",
+    "group": f"{SUBJECT}( ?{IDENTIFIER})?|group ?{IDENTIFIER}",
+    "split": "subset|partition",
+}
+TIME_ROLES = ("start", "end", "duration")
+
+#: The word that is left of a time column's heading once its units and fillers are removed.
+TIME_WORDS = {"start": ("start", "begin", "onset"), "end": ("end", "stop")}
+#: These words have other meanings too, so they count only in pairs of columns that hold times.
+VAGUE_TIME_WORDS = {
+    "start": ("from", ""),
+    "end": ("to", "until", "offset", "finish"),
+    "duration": ("duration", "dur", "length"),
+}
+UNITS = {
+    "frames": ("frame", "frames"),
+    "milliseconds": ("ms", "msec", "millis", "millisecond", "milliseconds"),
+    "seconds": ("s", "ss", "sec", "secs", "second", "seconds"),
+    "minutes": ("m", "mm", "min", "mins", "minute", "minutes"),
+    "hours": ("h", "hh", "hour", "hours"),
+}
+SECONDS_PER_UNIT = {"milliseconds": 0.001, "minutes": 60, "hours": 3600}
+TIME_FILLERS = ("t", "time", "times", "timestamp")
+OTHER_FILLERS = ("bout", "event", "action", "behavior", "behaviour", "segment", "in", "of", "at")
+#: A number or a clock time, whether or not `seconds` can read it.
+TIME_LIKE = re.compile(r"\d[\d:.,]*([eE][-+]?\d+)?|\.\d+", re.ASCII)
+
+
+@dataclass(eq=False)
+class Table:
+    """A user's list of clips or of events.
+
+    Attributes:
+        rows: the rows below the header. Each row has as many cells as the header.
+        columns: the index of the column that is used for each role.
+        dismissed: the indices of the columns that the user asked to ignore.
+    """
+
+    file: Path
+    header: list[str]
+    rows: list[Row]
+    columns: dict[str, int] = field(default_factory=dict)
+    dismissed: Collection[int] = ()
+
+    @property
+    def has_times(self) -> bool:
+        """Whether the rows mark parts of their videos, and so are events in recordings."""
+        return any(role in self.columns for role in TIME_ROLES)
+
+    @property
+    def unused(self) -> list[int]:
+        """The indices of the columns that have no role, and that are not empty."""
+        used = self.columns.values()
+        return [i for i in range(len(self.header)) if i not in used and self.filled_cells(i)]
+
+    def cells(self, column: int) -> list[str]:
+        """Return a column's cell in each row."""
+        return [cells[column] for _, cells in self.rows]
+
+    def filled_cells(self, column: int) -> list[str]:
+        """Return a column's cells that are not empty."""
+        return list(filter(None, self.cells(column)))
+
+    def heading(self, column: int) -> str:
+        """Return a column's heading, or its position if it has no heading."""
+        return self.header[column] or f"column {column + 1}"
+
+    def holds_times(self, column: int) -> bool:
+        """Tell whether most of a column's cells are numbers or clock times."""
+        cells = self.filled_cells(column)
+        return 2 * sum(bool(TIME_LIKE.fullmatch(cell)) for cell in cells) > len(cells)
+
+    def read_time(self, role: str, text: str, where: str) -> float:
+        """Convert a cell of a time column to seconds, from the unit that its heading states."""
+        heading, units = self.heading(self.columns[role]), self._units[role]
+        if "frames" in units:
+            raise InputError(
+                f"{where}: give '{heading}' in seconds, or as h:mm:ss.s. Frame numbers are not "
+                "read, because programs count frames in different ways."
+            )
+        if "," in self._decimal_marks and AMBIGUOUS_COMMA.fullmatch(text.replace(".", ",")):
+            if "." in text and "." not in self._decimal_marks:
+                raise InputError(
+                    f"{where}: '{text}' is ambiguous in a table with decimal commas. Write "
+                    f"{text.replace('.', ',')} or {text.replace('.', '')}."
+                )
+            text = text.replace(",", ".") if self._decimal_marks == {","} else text
+        value = seconds(text, where)
+        clock_units = units - {"milliseconds"}
+        if len(clock_units) > 1:
+            # Under "mm.ss", 1.30 is not 1.3 seconds. Under "hh:mm", 1:30 is not 90 seconds.
+            if value and (":" not in text or "seconds" not in units):
+                raise InputError(
+                    f"{where}: '{text}' is ambiguous under the heading '{heading}'. Write the "
+                    f"times as seconds or as h:mm:ss.s, under the heading '{role}'."
+                )
+        elif ":" not in text:
+            unit = next(iter(clock_units or units), "seconds")
+            return round(value * SECONDS_PER_UNIT.get(unit, 1), 9)
+        return value
+
+    @cached_property
+    def _units(self) -> dict[str, set[str]]:
+        return {role: _units(self.header[column]) for role, column in self.columns.items()}
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """The decimal marks of the table's times. 2,5 has a comma, and 2,500 says nothing."""
+        columns = [self.columns[role] for role in TIME_ROLES if role in self.columns]
+        cells = (cell for column in columns for cell in self.cells(column))
+        certain = (cell for cell in cells if not AMBIGUOUS_COMMA.fullmatch(cell.replace(".", ",")))
+        return {mark for cell in certain for mark in re.findall("[.,]", cell)[-1:]}
+
+
+def plain(heading: str) -> str:
+    """Reduce a heading to lower-case words: "mouseID" and "Mouse_id" both become "mouse id"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
+
+
+def columns_called(header: list[str], name: str) -> list[int]:
+    """Find the columns that a user means by a name: a heading, or a position such as `column 3`."""
+    headings = [heading or f"column {i + 1}" for i, heading in enumerate(header)]
+    exact = [i for i, heading in enumerate(headings) if heading == name]
+    return exact or [i for i, text in enumerate(headings) if plain(text) == (plain(name) or name)]
+
+
+def is_header(cells: list[str], chosen: Mapping[str, str]) -> bool:
+    """Tell whether a row names a path column and a label column."""
+    return all(
+        (role in chosen and columns_called(cells, chosen[role])) or _candidates(cells, role)
+        for role in ("path", "label")
+    )
+
+
+def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: bool) -> None:
+    """Fill in `table.columns`.
+
+    Args:
+        chosen: the heading that the user named for some roles. A table without that heading is
+            read as usual, because the choice may be meant for another table of the data set.
+        has_group_pattern: if so, only a column that is called `group` gives the groups.
+    """
+    for role, name in chosen.items():
+        _assign(table, role, columns_called(table.header, name))
+    for role in SYNONYMS:
+        free = _free_headings(table, keep_empty=role in ("path", "label"))
+        found = _candidates(free, role)
+        if role == "group" and found and plain(free[found[0]]) != "group":
+            # Further subject columns are compared with the groups later.
+            found = [] if has_group_pattern else found[:1]
+        _assign(table, role, found)
+    _assign_times(table)
+    for role in ("path", "label"):
+        if role not in table.columns:
+            raise InputError(
+                f"{table.file} has no column left for the {role}. Name one with "
+                f"--column {role}=HEADING (the setting `columns`)."
+            )
+
+
+def time_word(heading: str) -> str | None:
+    """Return the one word of a heading that is neither a unit nor a filler.
+
+    "Bout start (mm:ss)" gives "start", "time_s" gives "", and "start of day" gives None.
+    """
+    words = _time_words(heading)
+    generic = {*TIME_FILLERS, *(word for names in UNITS.values() for word in names)}
+    rest = [word for word in words if word not in generic and word not in OTHER_FILLERS]
+    if not rest:
+        return "" if any(word in (*TIME_FILLERS, *UNITS["seconds"]) for word in words) else None
+    return rest[0] if len(rest) == 1 else None
+
+
+def _assign(table: Table, role: str, found: list[int]) -> None:
+    """Give a role to the column that was found for it, unless the role has a column already."""
+    if role in table.columns or not found:
+        return
+    if len(found) > 1:
+        first, second = map(table.heading, found[:2])
+        raise InputError(
+            f"{table.file} has two columns for the {role}, '{first}' and '{second}'. Rename one, "
+            f"or choose one with --column {role}=HEADING (the setting `columns`)."
+        )
+    table.columns[role] = found[0]
+
+
+def _assign_times(table: Table) -> None:
+    """Find the columns of the start, and of the end or else the duration."""
+    free = _free_headings(table, keep_empty=False)
+
+    def find(words: Collection[str]) -> list[int]:
+        found = [i for i, heading in enumerate(free) if time_word(heading) in words]
+        # `start` is preferred to `start_ms`, and `start_ms` to `start_frame`.
+        bare = [i for i in found if plain(free[i]) in TIME_WORDS]
+        return bare or [i for i in found if "frames" not in _units(free[i])] or found
+
+    for role, words in TIME_WORDS.items():
+        if role == "start" or "duration" not in table.columns:
+            _assign(table, role, find(words))
+    vague = {
+        role: list(filter(table.holds_times, find(words)))
+        for role, words in VAGUE_TIME_WORDS.items()
+    }
+    has_ending = "end" in table.columns or "duration" in table.columns
+    if has_ending or vague["end"] or vague["duration"]:
+        _assign(table, "start", vague["start"])
+    if "start" in table.columns and not has_ending:
+        role = "end" if vague["end"] else "duration"
+        _assign(table, role, vague[role])
+
+
+def _free_headings(table: Table, keep_empty: bool) -> list[str]:
+    """Return the header, with "" for each column that cannot be given a role."""
+    taken = {*table.columns.values(), *table.dismissed}
+    return [
+        heading if i not in taken and (keep_empty or table.filled_cells(i)) else ""
+        for i, heading in enumerate(table.header)
+    ]
+
+
+def _candidates(header: list[str], role: str) -> list[int]:
+    names = list(map(plain, header))
+    own = [i for i, name in enumerate(names) if name == role]
+    return own or [i for i, name in enumerate(names) if re.fullmatch(SYNONYMS[role], name)]
+
+
+def _time_words(heading: str) -> list[str]:
+    """Split a heading into words, including words that were run together as in "starttime"."""
+    joined = r"\b(t|time|frame)?(start|begin|onset|end|stop)(time|frame|sec\w*|m?s)?\b"
+    return re.sub(joined, r"\1 \2 \3", plain(heading)).split()
+
+
+def _units(heading: str) -> set[str]:
+    words = set(_time_words(heading))
+    return {unit for unit, names in UNITS.items() if words.intersection(names)}

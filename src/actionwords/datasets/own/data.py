@@ -1,0 +1,209 @@
+"""Reads a user's own videos from lists, folders and the files of annotation tools."""
+
+import re
+import unicodedata
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from actionwords.datasets.formats.annotations import read_annotations
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own import groups
+from actionwords.datasets.own.columns import columns_called
+from actionwords.datasets.own.events import Event, recordings
+from actionwords.datasets.own.folders import read_folders
+from actionwords.datasets.own.inputs import Input, inputs_of
+from actionwords.datasets.own.listed import open_list, read_clips, read_events, video_paths
+from actionwords.datasets.own.merging import (
+    merge_rows,
+    named_from_common_folder,
+    refuse_double_coding,
+)
+from actionwords.datasets.own.splits import with_roles
+from actionwords.datasets.own.unused_columns import subject_columns
+from actionwords.datasets.source import ANNOTATIONS, Source
+from actionwords.errors import AnnotationWarning, InputError, require
+
+
+class OwnData:
+    """The videos of a data set in one of OWN_FORMATS, and how they were read. None is decoded.
+
+    Attributes:
+        videos: sorted by id.
+        inputs: the files and folders that were read, with their formats.
+        tables: the inputs that are plain tables, with the columns that were used.
+        ungrouped: the videos whose subject is named by neither a column nor the pattern.
+        notices: what the readers of the tools' files want the user to know.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.inputs = source, inputs_of(source)
+        self.tables = {
+            path: open_list(path, source) for path, format in self.inputs if format == "csv"
+        }
+        self._check_named_columns()
+        self._labels_seen: set[str] = set()
+        #: The place and the name of the observation that each tool's video belongs to, by path.
+        self._observations: dict[str, tuple[str, str]] = {}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", AnnotationWarning)
+            videos = self._read_inputs()
+        self.notices = list(dict.fromkeys(str(warning.message) for warning in caught))
+        self._from_pattern: list[Video] = []
+        self.ungrouped: list[Video] = []
+        self.videos = self._with_groups(sorted(with_roles(videos), key=lambda video: video.id))
+        _check_spelling("labels", (label for video in videos for label in video.labels))
+        _check_spelling("groups", (video.group for video in self.videos if video.group))
+
+    def check_groups(self) -> list[str]:
+        """Refuse the data if a subject could be both trained and tested on, and return remarks."""
+        columns = [
+            column
+            for table in self.tables.values()
+            for column in subject_columns(table, video_paths(table))
+        ]
+        if (
+            len(self.videos) > 1
+        ):  # the scores of a single recording say that they are of one subject
+            groups.require_groups(self.ungrouped, columns, self.source)
+        groups.refuse_idle_pattern(self._from_pattern, self.source)
+        return groups.check_subject_columns(self.videos, columns, has_groups=not self.ungrouped)
+
+    def _check_named_columns(self) -> None:
+        """Refuse a heading in the settings that no table has."""
+        headers = [table.header for table in self.tables.values()]
+        for name in (*self.source.columns.values(), *self.source.ignore_columns):
+            if not any(columns_called(header, name) for header in headers):
+                require(name, (heading for header in headers for heading in header), "column")
+
+    def _read_inputs(self) -> list[Video]:
+        """Read all inputs, and return one entry for each video."""
+        source, rows = self.source, list[tuple[str, Video]]()
+        for path, videos in self._videos_by_input():
+            refuse_double_coding((video for _, video in rows), videos)
+            rows += [(str(path), video) for video in videos]
+        for name in source.ignore:
+            require(_as_seen(name), sorted(self._labels_seen), "class that could be ignored")
+        videos = merge_rows(rows, one_label=not (source.recordings or source.multi_label))
+        if not videos:
+            raise InputError(f"{source.path} lists no videos, apart from any that are ignored.")
+        if len(source.paths) > 1 or len({video.id for video in videos}) < len(videos):
+            return named_from_common_folder(videos)
+        return videos
+
+    def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
+        """Yield the videos of each table or folder of clips, and those of all tools' files."""
+        source = self.source
+        annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
+        for given in self.inputs:
+            if not source.recordings:
+                yield given.path, merge_rows(self._clips(given), one_label=not source.multi_label)
+            elif given not in annotations:
+                yield given.path, self._recordings(self._table_events(given))
+        if annotations:
+            events = map(self._without_observation, read_annotations(annotations, source))
+            yield annotations[0].path, self._recordings(events)
+
+    def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
+        """Yield the place and the clip of each row, except for clips of ignored classes."""
+        source = self.source
+        if given.format == "csv":
+            rows = read_clips(self.tables[given.path], source.multi_label)
+        else:
+            clips = read_folders(given.path, bool(source.precomputed))
+            rows = ((str(given.path), clip) for clip in clips)
+        for where, clip in rows:
+            labels = list(filter(None, map(self._kept_label, clip.labels)))
+            if labels or source.multi_label:
+                yield where, replace(clip, labels=labels, group=_as_seen(clip.group or ""))
+
+    def _table_events(self, given: Input) -> Iterator[Event]:
+        """Read a table of events, or a table that only lists recordings and their groups."""
+        table = self.tables.get(given.path)
+        if table and (table.has_times or not table.filled_cells(table.columns["label"])):
+            return read_events(table)
+        raise InputError(
+            f"{given.path} holds clips without start and end times, and the other files hold "
+            "events in long recordings. Train on one kind at a time."
+        )
+
+    def _recordings(self, events: Iterable[Event]) -> list[Video]:
+        """Gather events into recordings. The time of an ignored class becomes background."""
+        kept = (
+            event._replace(
+                label=self._kept_label(event.label),
+                video=replace(event.video, group=_as_seen(event.video.group or "")),
+            )
+            for event in events
+        )
+        return recordings(kept, self.source)
+
+    def _kept_label(self, label: str) -> str:
+        """Return a label as it looks on screen, or "" if its class is ignored."""
+        label = _as_seen(label)
+        self._labels_seen.update([label] if label else [])
+        return "" if label in map(_as_seen, self.source.ignore) else label
+
+    def _without_observation(self, event: Event) -> Event:
+        """Set aside the group that a tool's reader gave, which is an observation and no subject."""
+        if name := event.video.group:
+            where, before = self._observations.setdefault(event.video.path, (event.where, name))
+            if before != name:
+                raise InputError(
+                    f"{event.where}: {event.video.id} is annotated in '{name}', and also in "
+                    f"'{before}' ({where}). Give only one annotation of each recording."
+                )
+        return event._replace(video=replace(event.video, group=None))
+
+    def _with_groups(self, videos: list[Video]) -> list[Video]:
+        """Give each video the group of its column, or else of the pattern or its observation."""
+        pattern = self.source.group_pattern
+        if pattern and all(video.group for video in videos):
+            raise InputError(
+                "The table has a group column, so leave out --groups (`group_pattern`), or give "
+                "--ignore-column with that column's heading (`ignore_columns`)."
+            )
+        # Either all videos have a group or none has.
+        needs_group = bool(self._observations) or any(video.group for video in videos)
+        grouped = []
+        for video in videos:
+            _, observation = self._observations.get(video.path, ("", None))
+            if video.group:
+                grouped.append(video)
+            elif pattern:
+                group = _as_seen(groups.group_by_pattern(pattern, video, observation))
+                grouped.append(replace(video, group=group))
+                self._from_pattern.append(grouped[-1])
+            else:
+                group = _as_seen(observation or video.id)
+                grouped.append(replace(video, group=group if needs_group else None))
+                self.ungrouped.append(grouped[-1])
+        return grouped
+
+
+def list_own(source: Source) -> list[Video]:
+    """Return the videos of a data set in one of OWN_FORMATS, sorted by id, with any warnings."""
+    data = OwnData(source)
+    for notice in data.notices:
+        warnings.warn(notice, AnnotationWarning, stacklevel=2)
+    return data.videos
+
+
+def _as_seen(name: str) -> str:
+    """Normalise a name, so that names which look the same are equal."""
+    visible = re.sub("[\0\u200b\u2060\ufeff\xad]", "", name)
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def _check_spelling(what: str, names: Iterable[str]) -> None:
+    """Refuse names such as Dig and dig, or 1 and 1.0, which may or may not mean the same."""
+    spellings = defaultdict(set)
+    for name in names:
+        spellings[re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", name).casefold())].add(name)
+    if twins := [" and ".join(sorted(same)) for same in spellings.values() if len(same) > 1]:
+        advice = "Spell each in one way, or give them names that differ more."
+        raise InputError.listing(
+            f"{what} differ only in case or in how they are typed", twins, advice
+        )

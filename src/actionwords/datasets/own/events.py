@@ -1,0 +1,131 @@
+"""Recordings, and the bouts that someone marked in them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+from statistics import median
+from typing import NamedTuple
+
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.merging import merge_rows
+from actionwords.datasets.source import Source
+from actionwords.errors import InputError
+
+WHOLE = 1e9  # seconds: the end of a bout that lasts as long as its recording
+SLACK = 0.5  # seconds by which a bout may outlast its recording
+SHORTEST_BOUT = 0.0009  # seconds; annotation tools count in milliseconds
+SHORTEST_MEDIAN_BOUT = 0.02  # seconds, which is less than one frame
+AMBIGUOUS_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")  # 1,234 may be over a thousand seconds
+#: 1,234.5, 1.234,5 or 1 234,5: the decimal mark shows which sign separates the thousands.
+GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?P<separator>[,. '])\d{3}(?!(?P=separator))[.,]\d+")
+
+
+class Event(NamedTuple):
+    """A row of an annotation. An event without a label marks background.
+
+    Attributes:
+        where: the event's file and row, for error messages.
+        video: the recording, without bouts.
+        start, end: in seconds of the recording. They are equal for a point event.
+    """
+
+    where: str
+    video: Video
+    label: str
+    start: float = 0
+    end: float = WHOLE
+
+
+def recordings(events: Iterable[Event], source: Source) -> list[Video]:
+    """Gather events into their recordings, each with its bouts."""
+    rows = ((event.where, _as_recording(event, source.point_events)) for event in events)
+    if not (videos := merge_rows(rows, one_label=False)):
+        raise InputError(f"{source.path} holds no events.")
+    _refuse_absurd_bouts(videos)
+    return videos
+
+
+def _as_recording(event: Event, point_seconds: float | None) -> Video:
+    """Return an event's recording, with the event as its only bout.
+
+    A bout is [label, start, end, where]. A point event is widened to `point_seconds`, and the
+    time that was marked follows as a fifth item. An event that has no length gives no bout.
+    """
+    where, video, label, start, end = event
+    if end < start:
+        raise InputError(f"{where}: the bout ends at {end:g} s, before it starts at {start:g} s.")
+    bouts = [[label, start, end, where]] if end > start else []
+    if end == start and label:
+        if point_seconds is None:
+            raise InputError(
+                f"{where}: '{label}' is a point event, which has no length. Set `point_events` "
+                "(--point-events) to the seconds that each lasts, or to 0 to skip them."
+            )
+        if point_seconds > 0:
+            half = point_seconds / 2
+            bouts = [[label, max(start - half, 0), start + half, where, start]]
+    return replace(video, labels=[label] if label and bouts else [], bouts=bouts)
+
+
+def _refuse_absurd_bouts(videos: Iterable[Video]) -> None:
+    """Refuse bouts that are too short to be seen, which shows that the times are not seconds."""
+    bouts = [
+        (end - start, where)
+        for video in videos
+        for label, start, end, where, *_ in video.bouts
+        if label
+    ]
+    if not bouts:
+        return
+    shortest, where = min(bouts)
+    if shortest < SHORTEST_BOUT or median(length for length, _ in bouts) < SHORTEST_MEDIAN_BOUT:
+        raise InputError(
+            f"{where}: the bout lasts {shortest:.2g} s, which is less than one frame. Times must "
+            "be seconds or h:mm:ss.s. A spreadsheet may have saved them as fractions of a day: "
+            "if so, multiply them by 86400."
+        )
+
+
+def within_recording(video: Video, length: float, rate: float) -> tuple[Video, list[str]]:
+    """Cut a recording's bouts to its length, and describe the bouts that lie past its end.
+
+    Args:
+        length, rate: the recording's seconds, and its frames per second.
+
+    Returns:
+        The recording with bouts [label, start, end], and a line for each bout that is too late.
+    """
+    late, frame = [], 1 / rate
+    for label, start, end, where, *point in video.bouts:
+        if point:
+            is_late, end = start >= length or point[0] > length + frame, point[0]
+        else:
+            misses_last_frame = label and start > length - frame and end > length + frame
+            is_late = start >= length or misses_last_frame or length + SLACK < end < WHOLE
+        if is_late:
+            late.append(f"{where}: it ends at {end:g} s, and {video.id} at {length:.1f} s")
+    bouts = [[label, start, min(end, length)] for label, start, end, *_ in video.bouts]
+    return replace(video, bouts=sorted(bouts, key=lambda bout: bout[1:]), seconds=length), late
+
+
+def seconds(text: str, where: str) -> float:
+    """Read a time such as 83.5, 83,5, 1,083.5, 8.35E+01, 1:23.5 or 0:01:23.5 as seconds."""
+    text = unicodedata.normalize("NFKC", text)
+    if AMBIGUOUS_COMMA.fullmatch(text):
+        raise InputError(
+            f"{where}: '{text}' should be a time that can be read in only one way. Write "
+            f"{text.replace(',', '.')} or {text.replace(',', '')}."
+        )
+    if grouped := GROUPED_THOUSANDS.fullmatch(text):
+        text = text.replace(grouped["separator"], "")
+    match = re.fullmatch(
+        r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?((?:\d{1,9}(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)",
+        text,
+        re.ASCII,
+    )
+    if match:
+        hours, minutes, rest = (float((part or "0").replace(",", ".")) for part in match.groups())
+        if rest < (60 if match[2] else WHOLE) and not (match[1] and minutes >= 60):
+            return 3600 * hours + 60 * minutes + rest
+    raise InputError(f"{where}: '{text:.40}' should be a time, such as 83.5 or 0:01:23.5.")

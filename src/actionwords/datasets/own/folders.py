@@ -1,0 +1,89 @@
+"""Videos in folders: one for each class, perhaps within or around one for each split."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.splits import SPLITS
+from actionwords.datasets.stamps import visible_files
+from actionwords.errors import InputError
+from actionwords.video.pictures import PICTURE
+
+VIDEO_SUFFIXES = re.compile(
+    r"\.(3g[2p]|asf|avi|dav|divx|dv|f4v|flv|gif|[hx]?26[45]|hevc|ivf|m2?ts|m2t|m[124]v|mj2|mjpe?g"
+    r"|mkv|mod|mov|mp4|mpe?g|mxf|nut|og[mv]|qt|rm(vb)?|tod|ts|vob|webm|wmv|y4m)",
+    re.IGNORECASE,
+)
+FEATURE_SUFFIXES = re.compile(r"\.(txt|gz|bz2|features|stip)", re.IGNORECASE)
+FEWEST_PICTURES = 5  # in a folder that is taken for a video
+
+
+def videos_under(folder: Path, precomputed: bool = False) -> Iterator[Path]:
+    """Video files and folders of numbered pictures, at any depth; or files of features."""
+    suffixes = FEATURE_SUFFIXES if precomputed else VIDEO_SUFFIXES
+    files = list(visible_files(folder))
+    videos = {path for path in files if suffixes.fullmatch(path.suffix)}
+    # A missing video is reported later. Any other broken link may be a folder of them.
+    if broken := [str(path) for path in files if path not in videos and not path.exists()]:
+        raise InputError.listing("links lead nowhere", broken, "Mend or remove them.")
+    if not precomputed:
+        videos |= _in_pictures(files, videos)
+    return iter(sorted(videos))
+
+
+def read_folders(root: Path, precomputed: bool) -> list[Video]:
+    """From `class/...`, `split/class/...` or `class/split/...`. A role is the split's name."""
+    if not root.is_dir():
+        raise InputError(
+            f"{root} is not a folder. `format: folders` needs one for each class in it."
+        )
+    names = [path.relative_to(root) for path in videos_under(root, precomputed)]
+    if not names:
+        raise InputError(f"{root} holds no videos. Put each class's videos in a folder of its own.")
+    level = next((level for level in (0, 1) if _holds_splits(root, names, level)), None)
+    depth = 2 if level is None else 3
+    if loose := [str(name) for name in names if len(name.parts) < depth]:
+        raise InputError.listing(f"videos in {root} lie in no class's folder", loose)
+    return [
+        Video(
+            name.as_posix(),
+            str(root / name),
+            [name.parts[1 if level == 0 else 0]],
+            roles=[] if level is None else [name.parts[level]],
+        )
+        for name in names
+    ]
+
+
+def _holds_splits(root: Path, names: list[Path], level: int) -> bool:
+    folders = {name.parts[level] for name in names if len(name.parts) > level + 1}
+    splits = {folder for folder in folders if folder.lower() in SPLITS}
+    if len(splits) > 1 and folders - splits:  # one alone may be a class, such as "train"
+        raise InputError(
+            f"In {root}, the folders {' and '.join(sorted(splits))} name splits, but "
+            f"{min(folders - splits)} beside them does not. Move it, or rename them."
+        )
+    return bool(splits) and splits == folders and (level == 0 or len(splits) > 1)
+
+
+def _in_pictures(files: list[Path], videos: set[Path]) -> set[Path]:
+    """Folders of frames, and TIFF stacks. Thumbnails and frames of listed videos are not."""
+    stems, filmed = {video.stem for video in videos}, {video.parent for video in videos}
+    pictures, stacks = defaultdict(list), set()
+    for path in files:
+        if path.stem not in stems and path.parent.name not in stems:
+            if PICTURE.fullmatch(path.name) and path.parent not in filmed:
+                pictures[path.parent].append(path)
+            if path.suffix.lower() in (".tif", ".tiff"):
+                stacks.add(path)
+    folders = {folder for folder, held in pictures.items() if len(held) >= FEWEST_PICTURES}
+    return folders | {path for path in stacks if path.parent not in folders and _is_stack(path)}
+
+
+def _is_stack(path: Path) -> bool:
+    from PIL import Image
+
+    with Image.open(path) as image:
+        return getattr(image, "is_animated", False)

@@ -1,0 +1,117 @@
+"""Gives a user's videos their groups, and refuses groups that let a subject leak into the test."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.unused_columns import Likelihood, SubjectColumn
+from actionwords.datasets.source import Source
+from actionwords.errors import InputError
+
+WHY = (
+    "Videos of one subject or scene must not be both trained and tested on, or the scores will be "
+    "too optimistic."
+)
+INDEPENDENT = "If no two videos share a subject or scene, give --independent (`independent: true`)"
+
+
+def group_by_pattern(pattern: str, video: Video, observation: str | None) -> str:
+    """Return what the pattern captures in a video's name, or else its path or its observation."""
+    for text in filter(None, (Path(video.id).name, video.id, observation)):
+        if match := re.search(pattern, text):
+            if group := match.group(1 if match.re.groups else 0):
+                return group
+            break
+    raise InputError(f"The pattern '{pattern}' (--groups) finds no group in {video.id}.")
+
+
+def require_groups(
+    ungrouped: Sequence[Video], columns: Iterable[SubjectColumn], source: Source
+) -> None:
+    """Refuse videos whose subject is unknown, unless they are split or declared independent.
+
+    Args:
+        ungrouped: the videos whose group comes from neither a column nor the pattern. An
+            observation of an annotation tool does not count, because one subject is often
+            observed several times.
+        columns: the unused columns that may name subjects.
+    """
+    if not ungrouped or source.independent or ungrouped[0].roles:
+        return
+    likeliest = max(columns, key=lambda column: column.likelihood, default=None)
+    by_column = (
+        f"If the column '{likeliest.heading}' names the subject, give {_as_group(likeliest)}."
+        if likeliest
+        else "In a table, a column called `group` can name the subject."
+    )
+    # No pattern is derived from the user's names: a guess that cuts them wrongly would leak.
+    raise InputError(
+        f"It is not known which subject {len(ungrouped):,} of the videos show. {WHY}\n"
+        f"  If the subject is part of a name such as {ungrouped[0].id}, give --groups "
+        "(`group_pattern`) with a pattern that captures only that part. For names like "
+        r"rat7-day2.mp4, that would be '^(rat\d+)'."
+        f"\n  {by_column}\n  {INDEPENDENT}."
+    )
+
+
+def refuse_idle_pattern(videos: Sequence[Video], source: Source) -> None:
+    """Refuse a pattern that does not bring the videos of a subject together.
+
+    Args:
+        videos: the videos whose group was found by the pattern.
+    """
+    if len(videos) < 2 or source.independent or videos[0].roles:
+        return
+    uncut = [video for video in videos if Path(video.id).name in str(video.group)]
+    if len({video.group for video in videos}) == len(videos):
+        problem, example = "makes every video a group of its own", videos[0]
+    elif uncut and Path(uncut[0].id).suffix:
+        problem, example = "captures the whole name of a file", uncut[0]
+    else:
+        return
+    raise InputError(
+        f"The pattern '{source.group_pattern}' (--groups) {problem}: {example.id} is in the group "
+        f"'{example.group}'. {WHY}\n  Give a pattern that captures only the subject.\n"
+        f"  {INDEPENDENT} in place of a pattern."
+    )
+
+
+def check_subject_columns(
+    videos: Sequence[Video], columns: Iterable[SubjectColumn], has_groups: bool
+) -> list[str]:
+    """Refuse a column of subjects if one of its subjects could be both trained and tested on.
+
+    Returns:
+        A remark about each column that would leak too, but that hardly looks like subjects.
+    """
+    remarks = []
+    sides = {v.path: v.roles[0] if v.roles else v.group or v.id for v in videos}
+    refused_from = Likelihood.LIKELY if has_groups else Likelihood.PLAUSIBLE
+    for column in columns:
+        for subject, paths in column.videos.items():
+            found = sorted({sides[path] for path in paths if path in sides})
+            if len(found) < 2:
+                continue
+            shared = f"'{subject}' of the column '{column.heading}' is in both {found[0]} and "
+            shared += found[1]
+            if column.likelihood < refused_from:
+                remarks.append(f"{shared}. If that column names subjects, {_cure(column, videos)}.")
+                break
+            raise InputError(
+                f"{shared}. {WHY}\n  If that column names subjects, {_cure(column, videos)}.\n"
+                f"  If it does not, give --ignore-column {shlex.quote(column.heading)} "
+                "(the setting `ignore_columns`)."
+            )
+    return remarks
+
+
+def _cure(column: SubjectColumn, videos: Sequence[Video]) -> str:
+    if videos[0].roles:
+        return "keep each subject on one side of the split"
+    return f"give {_as_group(column)}"
+
+
+def _as_group(column: SubjectColumn) -> str:
+    return f"--column group={shlex.quote(column.heading)} (the setting `columns`)"

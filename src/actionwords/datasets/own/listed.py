@@ -1,0 +1,148 @@
+"""Reads a user's list of clips or events: a table with a header, or lines of path and label."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.columns import (
+    TIME_ROLES,
+    Table,
+    assign_columns,
+    columns_called,
+    is_header,
+)
+from actionwords.datasets.own.events import Event
+from actionwords.datasets.own.folders import FEATURE_SUFFIXES, VIDEO_SUFFIXES
+from actionwords.datasets.own.splits import SPLITS
+from actionwords.datasets.own.unused_columns import refuse_unread_times
+from actionwords.datasets.source import Source
+from actionwords.errors import InputError
+from actionwords.support.table import Row, read_table, read_text
+
+FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b", re.IGNORECASE)
+
+
+def open_list(file: Path, source: Source) -> Table:
+    """Read a list's cells, and decide what each column means."""
+    found = read_table(file, lambda cells: is_header(cells, source.columns))
+    header, rows = found or (["path", "label"], _without_header(file))
+    if not rows:
+        raise InputError(f"{file} lists no videos.")
+    for line, cells in rows:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{file}, line {line}: more cells than the header has. "
+                "Put quotes around a name that holds the separator."
+            )
+    # Tables that were joined end to end repeat their header.
+    rows = [
+        (line, cells + [""] * (len(header) - len(cells))) for line, cells in rows if cells != header
+    ]
+    dismissed = {i for name in source.ignore_columns for i in columns_called(header, name)}
+    table = Table(file, header, rows, dismissed=dismissed)
+    assign_columns(table, source.columns, has_group_pattern=bool(source.group_pattern))
+    for line, cells in rows:
+        _check_quotes(file, line, cells, table.columns["path"], len(header))
+    if not table.has_times:
+        refuse_unread_times(table, video_paths(table))
+    return table
+
+
+def video_paths(table: Table) -> list[str]:
+    """Return the absolute path of each row's video."""
+    return [_locate(table.file, cell)[1] for cell in table.cells(table.columns["path"])]
+
+
+def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
+    """Yield each row's place and its clip. The clip's role is the name of its split."""
+    for where, row in _records(table):
+        # Only a multi-label clip may show none of the classes.
+        yield where, _video(table.file, where, row, needs_label=not multi_label)
+
+
+def read_events(table: Table) -> Iterator[Event]:
+    """Yield an event for each row. A row with only a path is a recording that is all background."""
+    roles = ("start", "duration" if "duration" in table.columns else "end")
+    for where, row in _records(table):
+        video = _video(table.file, where, row, needs_label=False)
+        if not any(row.get(role) for role in ("label", *roles)):
+            yield Event(where, video, "")
+        elif lacking := [role for role in roles if not row.get(role)]:
+            advice = f" Name its column with --column {lacking[0]}=HEADING (the setting `columns`)."
+            raise InputError(
+                f"{where}: the row has no {lacking[0]}, and each bout needs one."
+                + advice * (lacking[0] not in row)
+            )
+        else:
+            start, ending = (table.read_time(role, row[role], where) for role in roles)
+            end = round(start + ending, 9) if "duration" in roles else ending
+            yield Event(where, video, row["label"], start, end)
+
+
+def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row's place, and its cells by their role."""
+    for line, cells in table.rows:
+        yield f"{table.file}, line {line}", {role: cells[i] for role, i in table.columns.items()}
+
+
+def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Video:
+    optional = TIME_ROLES if needs_label else ("label", *TIME_ROLES)
+    if empty := [role for role in row if not row[role] and role not in optional]:
+        raise InputError(f"{where}: the {empty[0]} is empty. Fill it in, or remove the row.")
+    roles = [row["split"].lower()] if "split" in row else []
+    if roles and roles[0] not in SPLITS:
+        raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")
+    name, path = _locate(file, row["path"])
+    return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
+
+
+def _locate(file: Path, cell: str) -> tuple[str, str]:
+    """Return the name and the absolute path of the video that a cell of the list names."""
+    if "\0" in cell:
+        raise InputError(f"{file}: the path {cell!r:.80} holds a null character.")
+    name = os.path.normpath(cell.replace("\\", "/"))
+    return name, os.path.abspath(file.parent / os.path.expanduser(name))
+
+
+def _check_quotes(file: Path, line: int, cells: list[str], path: int, columns: int) -> None:
+    """Refuse a cell that has swallowed the following rows because of a stray quote."""
+    for later in (part for cell in cells for part in cell.splitlines()[1:]):
+        parts = re.split(r"[,;\t]", later)
+        if len(parts) > max(path, 1) and (FILE.search(later) or len(parts) >= columns - 1 > 1):
+            raise InputError(
+                f'{file}, line {line}: a " is not closed, so the rows after it would be lost. '
+                "Close or remove it."
+            )
+
+
+def _without_header(file: Path) -> list[Row]:
+    """Read lines that each hold a path and a label, with a separator or a space between them."""
+    lines = [] if file.suffix.lower().startswith(".xls") else read_text(file).splitlines()
+    rows = [
+        (number, [cell.strip() for cell in _pair(line.strip())])
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    ]
+    if not rows or not (FILE.search(first := rows[0][1][0]) or os.path.isdir(file.parent / first)):
+        raise InputError(
+            f"{file} needs a header row: path,label and optionally start, end, group and split. If "
+            "its headings are others, give --column path=HEADING and --column label=HEADING (the "
+            "setting `columns`)."
+        )
+    for number, cells in rows:
+        if len(cells) != 2 or re.search(rf"{FILE.pattern}[\s,;]", cells[0], re.IGNORECASE):
+            raise InputError(
+                f"{file}, line {number}: without a header row, a line holds just a path and a "
+                "label. For more, begin with a row such as path,label,group."
+            )
+    return rows
+
+
+def _pair(line: str) -> list[str]:
+    """Split a line into its path and its label."""
+    separated = re.fullmatch(r'"?(.+?)"?\s*[,;\t]\s*"?([^,;\t]*?)"?', line)
+    if separated and not FILE.search(separated[2]):
+        return list(separated.groups())
+    return line.rsplit(maxsplit=1)

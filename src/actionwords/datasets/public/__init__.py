@@ -1,0 +1,1 @@
+"""The public benchmarks: their addresses, archives, layouts and official splits."""

@@ -1,0 +1,97 @@
+"""Getting a public data set's files together, from a user's copy or by download."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from filecmp import cmp
+from pathlib import Path
+
+from actionwords.datasets.manifest import Video
+from actionwords.datasets.public.benchmarks import BENCHMARKS, Benchmark
+from actionwords.datasets.public.fetch import fetch
+from actionwords.datasets.public.unpack import is_archive, unpack
+from actionwords.datasets.source import Source
+from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
+from actionwords.errors import InputError
+from actionwords.support.digests import digest
+
+
+def gather(source: Source, resources: Path) -> list[Video]:
+    """All the videos that the set should have, sorted by id. Only `resources` is written to.
+
+    With a `path`, its archives are unpacked if its loose files do not suffice, and nothing
+    is downloaded but missing lists.
+    """
+    benchmark, files = BENCHMARKS[source.format], _Files(resources)
+    if unknown := source.mirrors.keys() - benchmark.parts.keys():
+        raise InputError(
+            f"`mirrors` has no part '{min(unknown)}'. There are: {', '.join(benchmark.parts)}."
+        )
+    if source.path:
+        _add_copy(Path(source.path), benchmark, files)
+    for name, part in benchmark.parts.items():
+        if files.have(part.pattern) or (source.path and name != "lists"):
+            continue
+        with suppress(InputError):  # UCF101's names can stand in for its lists
+            if name == "lists" and any(benchmark.read(files)):
+                continue
+        files.add([fetch(source.mirrors.get(name, part.mirrors), resources)], unpacking=True)
+    try:
+        videos = sorted(benchmark.read(files), key=lambda video: video.id)
+    except InputError:
+        raise
+    except (ValueError, IndexError) as error:
+        raise InputError(f"An official list of {source.format} is damaged: {error}.") from None
+    if len(videos) < benchmark.least and not source.subset:
+        raise InputError(
+            f"{source.format} has {benchmark.least:,} videos, but the names and lists here give "
+            f"{len(videos):,}. To go on with those, set `subset: true`."
+        )
+    return videos
+
+
+def _add_copy(path: Path, benchmark: Benchmark, files: "_Files") -> None:
+    if not path.exists():
+        raise InputError(f"The data set's path {path} does not exist.")
+    copy = files_of_copy(path)
+    files.add(copy)
+    names = {
+        Path(mirror["url"]).name for part in benchmark.parts.values() for mirror in part.mirrors
+    }
+    for part in benchmark.parts.values():
+        own = {Path(mirror["url"]).name for mirror in part.mirrors}
+        # First the archive that has the official name; then any that is no other part's.
+        archives = [each for each in copy if is_archive(each)]
+        for chosen in (
+            [a for a in archives if a.name in own][:1],
+            [a for a in archives if a.name not in names],
+        ):
+            if not files.have(part.pattern):
+                files.add(chosen, unpacking=True)
+    if not files.have(r".+\.avi"):
+        raise InputError(f"{path} holds none of the data set's .avi files, loose or in an archive.")
+
+
+class _Files(dict[str, Path]):
+    """Videos and lists by name."""
+
+    def __init__(self, resources: Path) -> None:
+        super().__init__()
+        self.resources = resources
+
+    def have(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, name) for name in self)
+
+    def add(self, paths: Iterable[Path], unpacking: bool = False) -> None:
+        for path in paths:
+            if unpacking and is_archive(path):
+                # By size and time, so that a replaced archive is unpacked anew.
+                folder = self.resources / f"{path.name.split('.')[0]}-{digest(stamp(path)[:2])[:8]}"
+                unpack(path, folder)
+                self.add(visible_files(folder))
+            elif path.suffix in (".avi", ".txt"):
+                other = self.setdefault(path.name, path)
+                if path.suffix == ".avi" and other != path and not cmp(other, path, shallow=False):
+                    raise InputError(
+                        f"{other} and {path} differ. Give a `path` that holds only one copy."
+                    )

@@ -1,0 +1,1 @@
+"""The synthetic videos of the demo."""

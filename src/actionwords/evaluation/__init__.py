@@ -1,0 +1,1 @@
+"""Metrics, inner folds, intervals and verdicts."""

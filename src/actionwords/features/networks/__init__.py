@@ -1,0 +1,1 @@
+"""Pretrained networks as sources of features."""

@@ -1,0 +1,138 @@
+"""Running a pretrained image network on one frame, with PyTorch and Transformers."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.features.networks.families import Family
+from actionwords.features.networks.weights import locate, read_configs, require_extra
+
+CONVOLUTIONAL_STRIDE = 32  # pixels of the image for each cell of the last feature map
+WIDEST = 2.5  # a frame with a larger aspect ratio is squeezed to this one
+_SAFELY = {"trust_remote_code": False, "local_files_only": True}
+
+
+def embed(name: str, family: Family, frame: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Describe a frame with the network's own image processor and token layout.
+
+    The frame is resized here and never cropped, so that the patches cover all of it.
+
+    Args:
+        frame: (height, width, 3) uint8, in BGR order.
+        side: the short side, in pixels, to which the frame is resized.
+
+    Returns:
+        The features of the whole frame, (D,), and those of its patches, (rows, columns, D).
+    """
+    config = load_model(name).config
+    if family.fixed_size:
+        image = cv2.resize(frame, (config.image_size,) * 2, interpolation=cv2.INTER_AREA)
+    else:
+        stride = CONVOLUTIONAL_STRIDE if family.convolutional else config.patch_size
+        image = _resize_to_whole_patches(frame, side, stride)
+    [pixels] = load_processor(name)(
+        np.ascontiguousarray(image[..., ::-1]),
+        input_data_format="channels_last",
+        do_resize=False,
+        do_center_crop=False,
+        do_pad=False,
+    )["pixel_values"]
+    output = _forward(name, pixels)
+    hidden = output.last_hidden_state[0].cpu().numpy()
+    if family.convolutional:
+        patches = hidden.transpose(1, 2, 0)
+    elif family.fixed_size:
+        patches = hidden.reshape(round(len(hidden) ** 0.5), -1, hidden.shape[1])
+    else:
+        rows, columns = (length // stride for length in image.shape[:2])
+        end = len(hidden) - getattr(config, family.trailing_tokens, 0)
+        patches = hidden[end - rows * columns : end].reshape(rows, columns, -1)
+    if family.attention_pooling and output.pooler_output is not None:
+        return output.pooler_output[0].cpu().numpy(), patches
+    return (hidden[0] if family.class_token else patches.mean(axis=(0, 1))), patches
+
+
+def embed_generically(name: str, frame: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Describe a frame as `embed` does, by the generic reading of `suits_generic_reading`.
+
+    Stored features and models depend on this arithmetic to the last bit.
+    """
+    patch = getattr(load_model(name).config, "patch_size", CONVOLUTIONAL_STRIDE)
+    image, preprocessor = _resize_to_whole_patches(frame, side, patch), read_configs(name)[1]
+    mean, deviation = (preprocessor.get(key, 0.5) for key in ("image_mean", "image_std"))
+    pixels = ((image[..., ::-1] / 255 - mean) / deviation).transpose(2, 0, 1)
+    hidden = _forward(name, pixels).last_hidden_state[0].cpu().numpy()
+    if hidden.ndim == 3:  # a feature map, (D, rows, columns)
+        return hidden.mean(axis=(1, 2)), hidden.transpose(1, 2, 0)
+    rows, columns = (length // patch for length in image.shape[:2])
+    return hidden[0], hidden[-rows * columns :].reshape(rows, columns, -1)
+
+
+@cache
+def load_model(name: str) -> Any:
+    """Load a network's image model from its safetensors, onto a GPU if there is one."""
+    folder = locate(name)
+    with _loading(f"The network {name}") as transformers:
+        import torch
+
+        model, loaded = transformers.AutoModel.from_pretrained(
+            folder, dtype=torch.float32, output_loading_info=True, use_safetensors=True, **_SAFELY
+        )
+    # Transformers would fill missing weights with random numbers.
+    if missing := [
+        key for key in loaded["missing_keys"] if "pooler" not in key and "num_batches" not in key
+    ]:
+        raise InputError(f"The network {name} lacks weights, such as {min(missing)}.")
+    torch.backends.cudnn.allow_tf32 = False  # so that a GPU gives what a CPU would
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return getattr(model, "vision_model", model).eval().to(device)
+
+
+@cache
+def load_processor(name: str) -> Any:
+    """Load a network's image processor, in the version that does not need torchvision."""
+    folder = locate(name)
+    with _loading(f"The image processor of the network {name}") as transformers:
+        return transformers.AutoImageProcessor.from_pretrained(folder, backend="pil", **_SAFELY)
+
+
+@contextmanager
+def _loading(what: str) -> Iterator[Any]:
+    """Import Transformers quietly, and turn its failures into an error about `what`."""
+    require_extra()
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except Exception as error:  # Transformers and safetensors fail in many ways
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{what} cannot be loaded: {cause}") from None
+
+
+def _resize_to_whole_patches(frame: np.ndarray, side: int, patch: int) -> np.ndarray:
+    """Resize a frame to a short side of about `side` pixels, and to multiples of `patch`."""
+    shape = np.divide(frame.shape[:2], min(frame.shape[:2])).clip(1, WIDEST)
+    rows, columns = np.rint(shape * side / patch).astype(int)
+    return cv2.resize(frame, (columns * patch, rows * patch), interpolation=cv2.INTER_AREA)
+
+
+def _forward(name: str, pixels: np.ndarray) -> Any:
+    """Run the network on one preprocessed image, (3, height, width)."""
+    import torch
+
+    model = load_model(name)
+    # The order in memory decides which of PyTorch's kernels runs, and so the last bits.
+    channels_last = np.ascontiguousarray(np.transpose(pixels, (1, 2, 0)), np.float32)
+    batch = torch.tensor(channels_last, device=model.device).permute(2, 0, 1)[None]
+    flexible = "interpolate_pos_encoding" in inspect.signature(model.forward).parameters
+    options = {"interpolate_pos_encoding": True} if flexible else {}
+    with torch.inference_mode():
+        return model(pixel_values=batch, **options)

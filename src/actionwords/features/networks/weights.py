@@ -1,0 +1,152 @@
+"""Finding a pretrained network's files, in a folder or on the Hugging Face hub."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatch
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from actionwords.errors import InputError
+from actionwords.home import HOME
+from actionwords.support.digests import digest, file_digest
+
+CONFIG_FILES = ("config.json", "preprocessor_config.json")
+WEIGHT_FILES = "model*.safetensors"
+LIBRARIES = ("huggingface_hub", "torch", "transformers")
+
+
+def is_installed() -> bool:
+    """Tell whether the extra `network` is installed."""
+    return all(map(find_spec, LIBRARIES))
+
+
+def require_extra(libraries: tuple[str, ...] = LIBRARIES) -> None:
+    """Raise an error that says how to install the libraries, if one of them is missing."""
+    if not all(map(find_spec, libraries)):
+        command = "pip install 'actionwords[network]'"
+        if (HOME / "run").exists():
+            command = f"{HOME}/.venv/bin/pip install -c {HOME}/constraints.txt -e '{HOME}[network]'"
+        raise InputError(f"A pretrained network needs PyTorch and Transformers. Run: {command}")
+
+
+@cache
+def locate(name: str) -> Path:
+    """Return the folder of a network. One from the hub is downloaded once, to the hub's cache.
+
+    Args:
+        name: a folder, or a name on the hub as NAME or NAME@COMMIT.
+    """
+    folder = Path(name) if _is_folder(name) else _from_hub(name)
+    if missing := _missing_files(folder):
+        raise InputError(
+            f"The network {name} has no {' and no '.join(missing)}. Give a network in the format "
+            f"of Transformers, with {', '.join(CONFIG_FILES)} and weights as .safetensors. Weights "
+            "in other formats can run code, and are never loaded."
+        )
+    return folder
+
+
+def read_configs(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Read the model's and the preprocessor's configuration."""
+    with suppress(json.JSONDecodeError, UnicodeError):
+        model, images = (json.loads((locate(name) / file).read_bytes()) for file in CONFIG_FILES)
+        if isinstance(model, dict) and isinstance(images, dict):
+            return model, images
+    raise InputError(f"The configuration files of the network in {locate(name)} are damaged.")
+
+
+@cache
+def weights_digest(name: str) -> str:
+    """Digest a network's weights and configuration files."""
+    folder = locate(name)
+    files = [*sorted(folder.glob("*.safetensors")), *(folder / file for file in CONFIG_FILES)]
+    return digest(list(map(file_digest, files)))
+
+
+def hub_revision(name: str) -> str:
+    """Return the hub's commit that a network's name stands for; "" for a folder."""
+    return "" if _is_folder(name) else locate(name).name
+
+
+def versions(name: str, revision: str = "") -> Iterator[tuple[str, str]]:
+    """List the versions of a network, lazily, beginning with those that need no download.
+
+    Args:
+        revision: the hub's commit that is wanted. If it is unknown, the hub's history is listed.
+
+    Yields:
+        A name that `locate` takes, and the `weights_digest` of that version.
+    """
+    if _is_folder(name):
+        yield name, weights_digest(name)
+        return
+    require_extra(LIBRARIES[:1])
+    from huggingface_hub import constants
+
+    repository = name.partition("@")[0]
+    cached = Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
+    for folder in sorted(cached.glob("snapshots/*"), key=lambda folder: folder.name != revision):
+        if not _missing_files(folder):
+            yield str(folder), weights_digest(str(folder))
+    # The head of the main branch, or the recorded commit, serves where no history is offered.
+    wanted = f"{repository}@{revision}" if revision else name
+    yield wanted, weights_digest(wanted)
+    if not revision:
+        yield from _history(repository)
+
+
+def _history(repository: str) -> Iterator[tuple[str, str]]:
+    """List a repository's commits as `versions` does, without downloading their weights."""
+    import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    with suppress(Exception):  # without the hub there are simply no further versions
+        for commit in hub.list_repo_commits(repository):
+            revision = commit.commit_id
+            files = hub.model_info(repository, revision=revision, files_metadata=True).siblings
+            stored = {file.rfilename: file.lfs for file in files}
+            weights = [stored[name] for name in sorted(stored) if fnmatch(name, WEIGHT_FILES)]
+            if weights and all(weights) and stored.keys() >= set(CONFIG_FILES):
+                with disable_progress_bars():
+                    configs = [
+                        file_digest(hub.hf_hub_download(repository, name, revision=revision))
+                        for name in CONFIG_FILES
+                    ]
+                yield f"{repository}@{revision}", digest([lfs.sha256 for lfs in weights] + configs)
+
+
+def _is_folder(name: str) -> bool:
+    return os.path.isabs(name) or os.path.isdir(name)
+
+
+def _missing_files(folder: Path) -> list[str]:
+    missing = [file for file in CONFIG_FILES if not (folder / file).is_file()]
+    return missing if any(folder.glob("*.safetensors")) else [*missing, "model.safetensors"]
+
+
+def _from_hub(name: str) -> Path:
+    require_extra(LIBRARIES[:1])
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    repository, _, revision = name.partition("@")
+    patterns = [*CONFIG_FILES, WEIGHT_FILES, "model.safetensors.index.json"]
+    download = partial(
+        snapshot_download, repository, revision=revision or None, allow_patterns=patterns
+    )
+    with disable_progress_bars():
+        with suppress(Exception):  # what is there stays, so that no update changes results unasked
+            if not _missing_files(folder := Path(download(local_files_only=True))):
+                return folder
+        try:
+            return Path(download())
+        except Exception as error:  # the network, the hub and the name each fail in their own way
+            raise InputError(
+                f"The network {name} is no folder, and cannot be downloaded "
+                f"({type(error).__name__}). Copy its files from the Hugging Face hub to a folder, "
+                "and give that in its place."
+            ) from None

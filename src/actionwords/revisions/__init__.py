@@ -1,0 +1,1 @@
+"""How a result's key depends on the code that computes it."""

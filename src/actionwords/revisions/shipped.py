@@ -1,0 +1,61 @@
+"""Revision numbers, which stand for the code of a stage or method in the key of a result.
+
+revisions.json has two parts. `revisions` gives each stage and method a number and the file in
+which its code begins. `files` gives the digest of each source file as it was shipped. A release
+that only rearranges code has new digests and the same numbers, so nothing runs again. A file with
+any other digest has been edited by the user, and that digest enters the key.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from actionwords.home import PACKAGE
+from actionwords.revisions.code_digests import code_digest, source_digests
+from actionwords.support.digests import digest
+
+TABLE = Path(__file__).with_name("revisions.json")
+
+
+@cache
+def shipped() -> dict[str, Any]:
+    """Read the table of revision numbers and file digests."""
+    return dict(json.loads(TABLE.read_text()))
+
+
+@cache
+def revision(name: str, file: Path) -> str:
+    """Give the revision number of a stage or method, with the digest of any edits after a "+".
+
+    Args:
+        name: the kind and the name, such as "encoder fv".
+        file: the source file in which the code of the stage or method begins.
+    """
+    numbered = shipped()["revisions"]
+    if name in numbered:
+        number = numbered[name]["revision"]
+    elif file.is_relative_to(PACKAGE):
+        # Figures and the check of the videos are cheap, so they rerun after any change of code.
+        return code_digest(file)
+    else:
+        # A plugin follows the revisions of the built-in methods that it imports.
+        imported = source_digests(file)
+        used = (entry for entry in numbered.values() if PACKAGE / entry["file"] in imported)
+        number = sum(entry["revision"] - 1 for entry in used)
+    edited = sorted(set(edits(file).values()))
+    return f"{number}+{digest(edited)[:8]}" if edited else str(number)
+
+
+def edits(file: Path) -> dict[Path, str]:
+    """Find which of a source file and the files that it imports are not as we shipped them.
+
+    Returns:
+        The digest of each edited file, by the file's path.
+    """
+    return {path: code for path, code in source_digests(file).items() if not is_shipped(code)}
+
+
+def is_shipped(code: str) -> bool:
+    """Tell whether a source file with this digest is one of ours, as we shipped it."""
+    return code[:8] in shipped()["files"].values()

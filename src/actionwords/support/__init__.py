@@ -1,0 +1,1 @@
+"""General helpers that know nothing of video: files, digests, tables, threads and the machine."""

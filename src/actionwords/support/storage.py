@@ -1,0 +1,208 @@
+"""Files that appear whole or not at all, and that say so when they are damaged."""
+
+import json
+import os
+import shutil
+import sys
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from math import prod
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.support.digests import digest
+from actionwords.support.interrupt import UNFINISHED
+
+HEADER = "header.json"
+#: Of a model's header, which may come from anyone, and of any other.
+MOST_MODEL_HEADER, MOST_HEADER = 2e6, 2e8
+LIBRARIES = ("actionwords", "numpy", "scipy", "numba", "av", "cv2", "sklearn", "matplotlib")
+#: The job that this process runs, if any: its `code`, `inputs`, and the settings of its `results`.
+PROVENANCE: dict[str, Any] = {}
+KEYS = b"keys:"  # begins an archive's comment
+
+
+@contextmanager
+def whole(path: Path | str) -> Iterator[Path]:
+    """Give a hidden path to write to, which becomes `path` if nothing goes wrong."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial.{path.name}")
+    UNFINISHED.add(partial)
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+        UNFINISHED.discard(partial)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """A folder that is removed afterwards."""
+    with TemporaryDirectory(prefix="actionwords-") as name:
+        UNFINISHED.add(folder := Path(name))
+        yield folder
+    UNFINISHED.discard(folder)
+
+
+def write_text(path: Path | str, text: str) -> None:
+    """Write UTF-8 text, whole or not at all."""
+    with whole(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def write_folder(path: Path, files: Mapping[str, str | bytes]) -> None:
+    """Write a folder of files, by their names, whole or not at all."""
+    partial = path.with_name(f".partial.{path.name}")
+    shutil.rmtree(partial, ignore_errors=True)
+    for name, content in {**files, ".made_by.json": json.dumps(_made_by(""))}.items():
+        with whole(partial / name) as file:
+            file.write_bytes(
+                content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
+            )
+    shutil.rmtree(path, ignore_errors=True)
+    partial.rename(path)
+
+
+def library_versions() -> dict[str, str]:
+    """Of Python, and of those of our libraries that this process has imported."""
+    loaded = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+    return {"Python": sys.version.split()[0], **loaded}
+
+
+def _made_by(kind: str) -> dict[str, Any]:
+    if kind in ("model", "vectors"):  # people pass these on, so they name no file
+        return {"versions": library_versions(), "code": PROVENANCE.get("code")}
+    return {"versions": library_versions(), **PROVENANCE}
+
+
+def keys_in(path: Path) -> list[str]:
+    """The keys of the results that an archive holds, read from its end alone."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 2**16, 0))
+        _, found, keys = file.read().rpartition(KEYS)
+    return keys.decode(errors="replace").split() if found else []
+
+
+def write_json(path: Path | str, content: Any) -> None:
+    """Write values with their digest, by which `read_json` notices damage."""
+    write_text(path, json.dumps({"digest": digest(content), "content": content}))
+
+
+def read_json(path: Path | str) -> Any:
+    """What `write_json` was given."""
+    try:
+        stored = json.loads(Path(path).read_bytes())
+        if stored["digest"] == digest(stored["content"]):
+            return stored["content"]
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise damaged(path)
+
+
+def damaged(path: Path | str, kind: str = "") -> InputError:
+    """The error for a file of some kind that cannot be read."""
+    cure = "Copy it again, or build it anew with the target `models`."
+    return InputError(
+        f"{path} is damaged, or was not written by actionwords. "
+        + (cure if kind == "model" else "Delete it, and the next run will make it again.")
+    )
+
+
+class Writer:
+    """Adds arrays to an archive one by one. `header` is written last."""
+
+    def __init__(self, file: zipfile.ZipFile, kind: str, version: int) -> None:
+        self._file = file
+        self.header: dict[str, Any] = {"kind": kind, "version": version}
+
+    def add(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
+        """Store each array under the prefix and its name."""
+        for name, array in arrays.items():
+            with self._file.open(f"{prefix}{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+@contextmanager
+def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Writer]:
+    """Write an .npz file of plain arrays and a JSON header, piecewise, whole or not at all."""
+    with whole(path) as partial, zipfile.ZipFile(partial, "w") as file:
+        writer = Writer(file, kind, version)
+        yield writer
+        writer.header["made_by"] = _made_by(kind)
+        file.comment = KEYS + " ".join(PROVENANCE.get("results", ())).encode()
+        file.writestr(zipfile.ZipInfo(HEADER), json.dumps(writer.header))
+
+
+class Archive:
+    """Reads what `write_archive` wrote, an array at a time, and nothing larger than the file.
+
+    Args:
+        version: the newest that the caller can read.
+    """
+
+    def __init__(self, path: Path | str, kind: str, version: int = 1) -> None:
+        self.path, self._kind, size = path, kind, os.path.getsize(path)
+        with self._reading():
+            self._file = zipfile.ZipFile(path)
+            # Ours are not compressed, but a user may have packed one again.
+            if sum(member.file_size for member in self._file.infolist()) > 10 * size + 1e6:
+                raise ValueError
+            most = MOST_MODEL_HEADER if kind == "model" else MOST_HEADER
+            if self._file.getinfo(HEADER).file_size > most:
+                raise ValueError
+            self.header: dict[str, Any] = json.loads(self._file.read(HEADER))
+            other, newer = self.header["kind"] != kind, self.header["version"] > version
+        if other:
+            raise InputError(f"{path} is a file of kind '{self.header['kind']}', not '{kind}'.")
+        if newer:
+            raise InputError(
+                f"{path} has format version {self.header['version']}, and this release reads "
+                f"up to {version}. Upgrade actionwords."
+            )
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        with self._reading(), self._file.open(info := self._file.getinfo(f"{name}.npy")) as member:
+            if np.lib.format.read_magic(member) != (1, 0):
+                raise ValueError
+            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+            if member.tell() + prod(shape) * dtype.itemsize != info.file_size:
+                raise ValueError
+            member.seek(0)
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._file.NameToInfo
+
+    def group(self, prefix: str = "") -> dict[str, np.ndarray]:
+        """All arrays under a prefix, by the rest of their names."""
+        names = [name[:-4] for name in self._file.namelist() if name != HEADER]
+        return {name.removeprefix(prefix): self[name] for name in names if name.startswith(prefix)}
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (MemoryError, PermissionError, IsADirectoryError):
+            raise
+        except Exception:  # zip, zlib, JSON and NumPy each fail in several ways
+            raise damaged(self.path, self._kind) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+
+def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Select the arrays whose names begin with a prefix, by the rest of their names."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

@@ -1,0 +1,96 @@
+"""A video's frames as an extractor sees them: displayed, cropped, resized and resampled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.video.decoder import Decoder, naming_errors
+from actionwords.video.display import Display, deinterlaced, resize
+from actionwords.video.preparation import Preparation
+
+ASSUMED_RATE = 25  # frames a second, for times alone
+
+
+@dataclass
+class Clip:
+    """A video, or a range of its frames. Iterating gives (h, w, 3) uint8 BGR frames.
+
+    Attributes:
+        path: a file, or a folder of numbered pictures.
+        boxes: a file of boxes around people, if there is one.
+        first, last: frames of the file, counted from 0 and both included.
+        step: of the prepared frames, only every step-th is given.
+        threads: how many an extractor may use. Its features are the same with any number.
+        span: if given, only the frames from this start and before this end, in the file's seconds.
+        index: the file's frame that was given last.
+        time: that frame's, in the file's own seconds.
+        decoded: frames of the file decoded so far.
+        extent: width, height and length of what was given, known after iterating.
+
+    Example:
+        >>> [frame.shape for frame in Clip("wave.avi", Preparation(short_side=36), last=1)]
+        [(36, 48, 3), (36, 48, 3)]
+    """
+
+    path: Path | str
+    preparation: Preparation = Preparation()
+    boxes: Path | str | None = None
+    first: int = 0
+    last: int | None = None
+    step: int = 1
+    threads: int = 1
+    span: Sequence[float] = ()
+
+    def __post_init__(self) -> None:
+        self.index = self.decoded = 0
+        self.time, self.extent = 0.0, (0.0, 0.0, 0.0)
+        self._zoom = np.ones(2)
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        with naming_errors(self.path):
+            yield from self._prepared_frames()
+
+    def _prepared_frames(self) -> Iterator[np.ndarray]:
+        preparation, decoder = self.preparation, Decoder(self.path)
+        frames, self.time = iter(decoder), 0.0
+        display = Display(decoder, head := next(frames), preparation.stored)
+        left, top, width, height = window(self.path, display.size, preparation)
+        size = preparation.size(display.size)
+        self._zoom = np.divide(size, (width, height))
+
+        frames = chain([head], frames)
+        rate = decoder.timing.rate if preparation.max_fps else None  # it takes a pass of its own
+        timed = preparation.on_time(frames if preparation.stored else deinterlaced(frames), rate)
+        end, count = None if self.last is None else self.last + 1, 0
+        for index, (frame, keep) in islice(enumerate(timed), self.first, end):
+            self.decoded, stamp = index + 1, (frame.time or 0) - decoder.start
+            if index and stamp <= self.time:  # some frames have no stamp
+                stamp = self.time + 1 / (decoder.timing.rate or preparation.fps or ASSUMED_RATE)
+            self.time = max(stamp, 0)
+            if self.span and self.time >= self.span[1]:
+                return
+            if keep and not (self.span and self.time < self.span[0]):
+                if count % self.step == 0:
+                    self.index = index
+                    yield resize(display(frame)[top : top + height, left : left + width], size)
+                count += 1
+                self.extent = (*size, count / self.step)
+
+    def to_prepared(self, points: np.ndarray) -> np.ndarray:
+        """Map points, (..., 2), from the displayed frames to the prepared frames."""
+        return (points - (self.preparation.crop or (0, 0))[:2]) * self._zoom
+
+
+def window(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> Sequence[int]:
+    """Return the left, top, width and height of the used part of a video's displayed frames."""
+    left, top, width, height = crop = preparation.crop or (0, 0, *displayed)
+    if left + width > displayed[0] or top + height > displayed[1]:
+        raise InputError(
+            f"The crop {list(crop)} (left, top, width, height) does not fit {path}, which is "
+            f"{displayed[0]}x{displayed[1]}."
+        )
+    return crop

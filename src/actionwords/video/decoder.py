@@ -1,0 +1,252 @@
+"""The one decoder: from a file or a folder of pictures to FFmpeg's frames, through PyAV."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.format import Flags
+from av.stream import Disposition
+from av.video import VideoFrame, VideoStream
+
+from actionwords.errors import InputError
+from actionwords.video.pictures import numbered_pictures
+from actionwords.video.timestamps import StreamClock
+
+MOST_PIXELS = 8192 * 4320  # 8K
+#: An interval between frames that is this many times the median is a pause in the recording.
+PAUSE = 10
+UNSPECIFIED = 2  # FFmpeg's value for a colour tag that says nothing
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What a video's packets say, before any is decoded.
+
+    Attributes:
+        stream: the index of the moving picture among the file's streams.
+        packets: how many of it are to be shown.
+        rate: packets a second, pauses aside; None if the file states none.
+        seconds, promised: how long the file lasts, and how long its header says that it does.
+        mended: whether its clock jumps, as where two MPEG-TS files were joined, and was mended.
+    """
+
+    stream: int = 0
+    packets: int = 0
+    rate: float | None = None
+    seconds: float = 0
+    promised: float = 0
+    mended: bool = False
+
+
+class Decoder:
+    """Decodes on one thread, and reads on past damage.
+
+    Args:
+        strict: also count, and lose, the frames whose errors FFmpeg could conceal.
+
+    Attributes:
+        errors: the damaged packets or missing pictures that the last pass met.
+        pixel_shape: a pixel's width over its height, known from the first frame on.
+        start: likewise, the timestamp in seconds from which players count.
+    """
+
+    def __init__(self, path: Path | str, strict: bool = False) -> None:
+        self.path, self._strict = path, strict
+        self.errors, self.pixel_shape, self.start = 0, 1.0, 0.0
+
+    @cached_property
+    def timing(self) -> Timing:
+        """The timing of the stream with most packets, since a cover picture may come first."""
+        if os.path.isdir(self.path):
+            return Timing(packets=len(numbered_pictures(self.path)))
+        with open_container(self.path) as container:
+            return _timing(container)
+
+    def __iter__(self) -> Iterator[VideoFrame]:
+        self.errors, found = 0, False
+        for frame in self._pictures() if os.path.isdir(self.path) else self._frames(self.path):
+            found = True
+            # We convert no colour by these tags, and PyAV 17 refuses frames with unusual ones.
+            frame.color_trc = frame.color_primaries = UNSPECIFIED
+            yield frame
+        if not found:
+            raise _undecodable(self.path)
+
+    def _pictures(self) -> Iterator[VideoFrame]:
+        pictures = numbered_pictures(self.path)
+        steps = np.diff(np.array(list(pictures), float))
+        if len(steps) and np.median(steps) == 1:  # other numbers may be times
+            self.errors += int((steps - 1).sum())
+        for picture in pictures.values():
+            before = self.errors
+            if frames := list(self._frames(picture)):
+                yield frames[0]
+            self.errors = before + (not frames)
+
+    def _frames(self, path: Path | str) -> Iterator[VideoFrame]:
+        with open_container(path) as container:
+            stream, *others = _moving(container)
+            if others:
+                stream = next(s for s in (stream, *others) if s.index == self.timing.stream)
+            self.pixel_shape = float(stream.sample_aspect_ratio or 1)
+            self.start = (container.start_time or 0) / av.time_base
+            stream.codec_context.thread_count = 1
+            # Without bitexact, MPEG-4's pixels depend on the processor and on FFmpeg's version.
+            options = {"max_pixels": str(MOST_PIXELS), "flags": "+bitexact"}
+            if self._strict:
+                options["err_detect"] = "crccheck+explode"
+            stream.codec_context.options = options
+            # A recording may begin before a key frame, and end within a packet: neither is damage.
+            keys, damaged = 0, False
+            for packet in read_packets(container, stream):
+                self.errors += damaged
+                keys += packet.is_keyframe
+                try:
+                    frames = stream.decode(packet)
+                    damaged = any(frame.is_corrupt for frame in frames)
+                except av.FFmpegError:
+                    frames, damaged = [], True
+                damaged = damaged and keys > 0
+                yield from frames
+            with suppress(av.FFmpegError):
+                for frame in stream.decode(None):
+                    frame.time_base = stream.time_base
+                    yield frame
+
+
+def declared_seconds(path: Path | str) -> float:
+    """Return the length that a file's header states, or the true length if that is of no use."""
+    with open_container(path) as container:
+        declared = (container.duration or 0) / av.time_base
+        if declared and not _may_jump(container):
+            return declared
+        timing = _timing(container)
+        return declared if declared and not timing.mended else timing.seconds
+
+
+@contextmanager
+def naming_errors(path: Path | str) -> Iterator[None]:
+    """Turn FFmpeg's errors, which name no file, into an error that names the video."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise InputError(
+            f"The frames of {path} cannot be converted to pictures (FFmpeg says: "
+            f"{error.strerror}). It may use an unusual colour space. Export it again as an "
+            "ordinary video, such as H.264, or remove it."
+        ) from None
+
+
+@contextmanager
+def open_container(path: Path | str) -> Iterator[InputContainer]:
+    # FFmpeg gets no name, which it might take for an address or a pattern, and opens nothing else.
+    with open(path, "rb") as named, open(named.fileno(), "rb", closefd=False) as file:
+        try:
+            container = av.open(
+                file, "r", metadata_errors="ignore", container_options={"protocol_whitelist": ""}
+            )
+        except (av.FFmpegError, OSError):
+            raise _undecodable(path) from None
+        with container:
+            if not (streams := _moving(container)):
+                raise _undecodable(path)
+            if any(stream.width * stream.height > MOST_PIXELS for stream in streams):
+                raise InputError(f"{path} is larger than the limit of 8K. Shrink it.")
+            if container.format.name == "tiff_pipe":
+                _refuse_stack(path)
+            yield container
+
+
+def _moving(container: InputContainer) -> list[VideoStream]:
+    return [
+        stream
+        for stream in container.streams.video
+        if stream.codec_context and not stream.disposition & Disposition.attached_pic
+    ]
+
+
+def _may_jump(container: InputContainer) -> bool:
+    """Tell whether the format allows its timestamps to be discontinuous."""
+    return Flags.ts_discont in Flags(container.format.flags)
+
+
+def read_packets(
+    container: InputContainer, *streams: VideoStream, clocks: dict[int, StreamClock] | None = None
+) -> Iterator[av.Packet]:
+    """Read packets, with mended timestamps, up to the end or to where the container breaks off.
+
+    Args:
+        streams: the streams to read; all by default.
+        clocks: a defaultdict in which the caller can later look up each stream's clock by index.
+    """
+    clocks = defaultdict(StreamClock) if clocks is None else clocks
+    may_jump = _may_jump(container)
+    with suppress(av.FFmpegError, IndexError):  # PyAV's, if a stream appears after the header
+        for packet in container.demux(*streams):
+            if may_jump:  # also empty packets, which stand for repeated frames in Ogg
+                clocks[packet.stream.index].mend(packet)
+            if packet.size:
+                yield packet
+
+
+def _timing(container: InputContainer) -> Timing:
+    times: dict[int, list[float]] = {stream.index: [] for stream in _moving(container)}
+    ends: dict[int, float] = {}
+    hidden: Counter[int] = Counter()
+    clocks: dict[int, StreamClock] = defaultdict(StreamClock)
+    for packet in read_packets(container, clocks=clocks):
+        index, unit = packet.stream.index, float(packet.time_base or 0)
+        if index in times:
+            times[index].append(np.nan if packet.dts is None else packet.dts * unit)
+        if packet.is_discard:  # trimmed away
+            hidden[index] += 1
+            continue
+        end = (max(packet.pts or 0, packet.dts or 0) + (packet.duration or 0)) * unit
+        ends[index] = max(end, ends.get(index, 0))
+    stream = max(_moving(container), key=lambda stream: len(times[stream.index]))
+    index, format, stamps = stream.index, container.format, times[stream.index]
+    packets = len(stamps) - hidden[index]
+
+    if Flags.no_timestamps in Flags(format.flags) or format.name.endswith("_pipe"):
+        stated = stream.codec_context.framerate  # the container's 25 is FFmpeg's guess
+        return Timing(index, packets, float(stated) if stated else None)
+    intervals = np.diff(stamps)
+    intervals = intervals[intervals > 0]
+    rate = None
+    if len(intervals):
+        rate = float(1 / intervals[intervals < PAUSE * np.median(intervals)].mean())
+
+    start = (container.start_time or 0) / av.time_base
+    promised, end = (container.duration or 0) / av.time_base, max(ends.values(), default=0)
+    if _may_jump(container):  # a broadcast stream promises no length
+        promised = 0
+        if clocks[index].jumped:  # a stream that begins after the jump cannot be mended
+            end = ends.get(index, 0)
+    elif format.name == "avi" and stream.average_rate:  # FFmpeg fits its duration to the size
+        promised, end = float(stream.frames / stream.average_rate), ends.get(index, 0)
+    elif promised > start and "mp4" not in format.name:  # some count from zero
+        promised -= start
+    return Timing(index, packets, rate, end - start, promised, clocks[index].jumped)
+
+
+def _refuse_stack(path: Path | str) -> None:
+    """Refuse a TIFF file with several pages, of which FFmpeg would read only the first."""
+    from PIL import Image
+
+    with Image.open(path) as image:
+        if getattr(image, "is_animated", False):
+            raise InputError(
+                f"{path} is a TIFF stack, which cannot be read. Save it as a video, or as a "
+                "folder of numbered pictures (in ImageJ: Save As, Image Sequence)."
+            )
+
+
+def _undecodable(path: Path | str) -> InputError:
+    return InputError(f"{path} cannot be decoded as a video. Replace or remove it.")

@@ -1,0 +1,143 @@
+"""From decoded frames to what a player would show: no combing, square pixels, upright, 8 bits."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+from av.filter import Graph
+from av.video import VideoFrame
+from av.video.reformatter import VideoReformatter
+
+from actionwords.video.decoder import Decoder
+
+SQUARE = 0.02  # pixels that are this nearly square are left alone
+OUTLIERS = 1e-4  # the share of a sensor's values, at either end, that may be dead or hot pixels
+
+
+class Display:
+    """Turns one video's frames into (h, w, 3) uint8 BGR arrays.
+
+    Args:
+        first: its first frame.
+        stored: keep the stored pixels, and only turn them upright.
+
+    Attributes:
+        levels: the 16-bit values that become black and white, if a sensor used few of them.
+    """
+
+    def __init__(self, decoder: Decoder, first: VideoFrame, stored: bool) -> None:
+        self._reformatter = VideoReformatter()
+        self._size = first.width, first.height  # some streams change size on the way
+        self.stretch = 1.0
+        if not stored and abs(decoder.pixel_shape - 1) > SQUARE:
+            self.stretch = decoder.pixel_shape
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        (a, b), (c, d) = (
+            np.eye(2) if matrix is None else np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2]
+        ).tolist()
+        # The matrix takes (x, y) to (a x + c y, b x + d y).
+        self._transposed = abs(b) > abs(a)
+        signs = (b, c) if self._transposed else (d, a)
+        self._flips = [axis for axis, sign in enumerate(signs) if sign < 0]
+        components = first.format.components
+        self._deep_format = "gray16le" if len(components) == 1 else "bgr48le"
+        sensor = components[0].bits > (8 if len(components) == 1 else 12)
+        self.levels = self._used_levels(Decoder(decoder.path)) if sensor and not stored else None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of its arrays."""
+        width, height = max(round(self._size[0] * self.stretch), 1), self._size[1]
+        return (height, width) if self._transposed else (width, height)
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the file asks for its mirror image."""
+        return (self._transposed + len(self._flips)) % 2 == 1
+
+    def __call__(self, frame: VideoFrame) -> np.ndarray:
+        if self.levels:
+            low, high = self.levels
+            values = self._convert(frame, self._deep_format).astype(np.float32)
+            image = np.rint((values - low) * (255 / (high - low))).clip(0, 255).astype(np.uint8)
+            image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+        else:
+            image = self._convert(frame, "bgr24")
+        if self._transposed:
+            image = cv2.transpose(image)
+        for axis in self._flips:
+            image = cv2.flip(image, axis)
+        return resize(image, self.size)
+
+    def _convert(self, frame: VideoFrame, format: str) -> np.ndarray:
+        converted = self._reformatter.reformat(
+            frame, *self._size, format, interpolation="BICUBIC", threads=1
+        )
+        return converted.to_ndarray()
+
+    def _used_levels(self, frames: Iterable[VideoFrame]) -> tuple[int, int] | None:
+        """Over the whole video, so that its brightness does not flicker."""
+        counts = np.zeros(2**16, int)
+        for frame in frames:
+            values = self._convert(frame, self._deep_format)[::2, ::2]
+            counts += np.bincount(values.ravel(), minlength=len(counts))
+        low, high = np.searchsorted(counts.cumsum() / counts.sum(), [OUTLIERS, 1 - OUTLIERS])
+        return (int(low), int(high)) if 0 < high - low < len(counts) / 2 else None
+
+
+def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """To (width, height): by averaging if that is smaller, and else by cubic interpolation."""
+    if size == image.shape[1::-1]:
+        return np.ascontiguousarray(image)
+    larger = size[0] > image.shape[1] or size[1] > image.shape[0]
+    return cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if larger else cv2.INTER_AREA)
+
+
+def deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
+    """The same frames, without combing from the first on that says it is interlaced.
+
+    Many cameras store whole pictures as two fields. FFmpeg's idet tells those from real fields,
+    so that only the latter are interpolated.
+    """
+    graph, layout = None, None
+    waiting: list[tuple[int | None, Fraction]] = []  # the filter changes timestamps
+
+    def pull(graph: Graph, frame: VideoFrame | None) -> Iterator[VideoFrame]:
+        graph.vpush(frame)
+        while True:
+            try:
+                whole = graph.vpull()
+            except (av.BlockingIOError, av.EOFError):
+                return
+            whole.pts, whole.time_base = waiting.pop(0)
+            yield whole
+
+    for frame in frames:
+        if graph and layout != (frame.width, frame.height, frame.format.name):
+            yield from pull(graph, None)
+            graph = None
+        if frame.interlaced_frame and not graph:
+            graph, layout = _deinterlacer(frame), (frame.width, frame.height, frame.format.name)
+        if graph:
+            waiting.append((frame.pts, frame.time_base or Fraction(1)))
+            yield from pull(graph, frame)
+        else:
+            yield frame
+    if graph:
+        yield from pull(graph, None)
+
+
+def _deinterlacer(like: VideoFrame) -> Graph:
+    graph = Graph()
+    graph.threads = 1
+    graph.link_nodes(
+        graph.add_buffer(
+            width=like.width, height=like.height, format=like.format, time_base=Fraction(1, 25)
+        ),
+        graph.add("idet"),
+        graph.add("bwdif", "mode=send_frame:deint=interlaced"),
+        graph.add("buffersink"),
+    ).configure()
+    return graph

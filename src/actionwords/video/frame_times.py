@@ -1,0 +1,33 @@
+"""The times of a video's frames, for annotations that count frames."""
+
+import av
+import numpy as np
+
+from actionwords.errors import InputError
+from actionwords.video.decoder import Decoder, open_container, read_packets
+
+
+def frame_edges(path: str, fps: float | None) -> np.ndarray:
+    """Read when each frame begins and the last one ends, without decoding the video.
+
+    Args:
+        fps: the frame rate to use if the file states none.
+
+    Returns:
+        (frames + 1,) seconds as a player shows them, also at a variable frame rate.
+    """
+    timing = Decoder(path).timing
+    if not (rate := timing.rate or fps):
+        raise InputError(f"{path} states no frame rate. Give it as `fps`.")
+    with open_container(path) as container:
+        [stream] = (stream for stream in container.streams.video if stream.index == timing.stream)
+        start, unit = (container.start_time or 0) / av.time_base, float(stream.time_base or 0)
+        stamps = [
+            packet.dts if packet.pts is None else packet.pts
+            for packet in read_packets(container, stream)
+            if not packet.is_discard
+        ]
+    if not timing.seconds or None in stamps:
+        return np.arange(len(stamps) + 1) / rate
+    times = np.maximum(np.sort(np.array(stamps, float)) * unit - start, 0)
+    return np.append(times, times[-1] + 1 / rate)

@@ -1,0 +1,137 @@
+"""Decoding a whole video once, to learn what it really is."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.lib.stride_tricks import sliding_window_view
+
+from actionwords.errors import InputError
+from actionwords.video.clip import window
+from actionwords.video.decoder import Decoder, Timing, naming_errors
+from actionwords.video.display import Display
+from actionwords.video.preparation import Preparation
+
+MOST_PREPARED_PIXELS = 2048 * 1152
+MOST_HOURS = 4
+# Headers are often a little off.
+SLACK_FRAMES, SLACK_SHARE = 5, 0.02
+THUMBNAIL = 64, 48
+#: A frame repeats the one before if it changes by less than this share of the most nearby.
+REPEAT = 0.1
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What decoding a whole video showed.
+
+    Attributes:
+        size: its width and height as displayed.
+        rate: frames a second, or None if neither the file nor the preparation states it.
+        decoded, frames: how many frames it has, and how many the preparation keeps.
+        repeats: how often it shows each picture: 3 for 10 frames/s that were padded to 30.
+        pictures: a digest of what it shows, whatever its container.
+        plain: whether its only stream is shown as it is stored, apart from a rotation.
+        cut_off, damaged: what it lacks, in words, if anything.
+        seconds: how long it lasts by its timestamps; 0 if it has none.
+        mended: whether those timestamps jump, and were mended.
+    """
+
+    size: Sequence[int]
+    rate: float | None
+    decoded: int
+    frames: int
+    repeats: int
+    pictures: str
+    plain: bool
+    cut_off: str = ""
+    damaged: str = ""
+    seconds: float = 0
+    mended: bool = False
+
+    @property
+    def faults(self) -> list[str]:
+        """The messages that say what the video lacks."""
+        return [fault for fault in (self.cut_off, self.damaged) if fault]
+
+
+def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
+    """Decode a video, or say at once why it is refused."""
+    with naming_errors(path):
+        return _probe(path, preparation)
+
+
+def _probe(path: Path | str, preparation: Preparation) -> Probe:
+    decoder = Decoder(path, strict=not preparation.stored)
+    timing, frames = decoder.timing, iter(decoder)
+    rate = timing.rate or preparation.fps
+    if rate and timing.packets / rate > MOST_HOURS * 3600:
+        raise InputError(f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it up.")
+    display = Display(decoder, head := next(frames), preparation.stored)
+    check_size(path, display.size, preparation)
+
+    shrink, pictures = VideoReformatter(), hashlib.sha256()
+    changes, before, kept, interlaced = [], np.zeros(THUMBNAIL[::-1]), 0, False
+    for frame, keep in preparation.on_time(chain([head], frames), timing.rate):
+        small = shrink.reformat(frame, *THUMBNAIL, "gray16le", interpolation="AREA", threads=1)
+        pictures.update((thumbnail := small.to_ndarray()).tobytes())
+        changes.append(np.square(thumbnail - before).mean())
+        before, kept = thumbnail.astype(float), kept + keep
+        interlaced |= frame.interlaced_frame
+    if len(changes) == 1 and timing.rate is None:
+        raise InputError(f"{path} is one picture. For a video in pictures, give their folder.")
+    if rate and interlaced and len(changes) < 0.6 * timing.packets:  # a packet for each field
+        rate /= 2
+    altered = interlaced or display.stretch != 1 or display.levels or display.mirrored
+    lost = f"{decoder.errors:,} of its {timing.packets:,} frames cannot be read"
+    return Probe(
+        display.size,
+        rate and round(rate, 2),
+        len(changes),
+        kept,
+        _repeats(np.sqrt(changes[1:])),
+        pictures.hexdigest()[:16],
+        not (altered or timing.stream or decoder.errors or timing.mended),
+        _cut_off(path, timing),
+        f"{path} is damaged: at least {lost}" if decoder.errors else "",
+        timing.seconds,
+        timing.mended,
+    )
+
+
+def check_size(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> None:
+    """Refuse a video that the crop does not fit, or that would be too large to track."""
+    window(path, displayed, preparation)
+    width, height = preparation.size(displayed)
+    if width * height > MOST_PREPARED_PIXELS:
+        raise InputError(
+            f"{path} would be tracked at {width}x{height}, above the limit of 2048x1152. "
+            "Set a smaller short side."
+        )
+
+
+def _cut_off(path: Path | str, timing: Timing) -> str:
+    slack = max(SLACK_FRAMES / (timing.rate or 25), SLACK_SHARE * timing.promised)
+    if timing.promised - timing.seconds <= slack:
+        return ""
+    return f"{path} ends after {timing.seconds:.1f} of {timing.promised:.1f} seconds"
+
+
+def _repeats(changes: np.ndarray) -> int:
+    """Count the frames from one new picture to the next; return 1 if that is not regular.
+
+    Args:
+        changes: (frames - 1,), the distance between consecutive frames.
+    """
+    if len(changes) < 12:
+        return 1
+    nearby = sliding_window_view(np.pad(changes, 5), 11).max(axis=1)
+    gaps = np.diff(np.flatnonzero(changes > REPEAT * nearby))
+    # A still scene changes only at key frames, which come further apart than this.
+    if len(gaps) < 3 or not 1 < (usual := np.quantile(gaps, 0.25, method="lower")) <= 8:
+        return 1
+    return int(usual)
