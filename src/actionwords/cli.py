@@ -1,8 +1,6 @@
 """The command `actionwords`."""
 
 import argparse
-import atexit
-import gc
 import os
 import signal
 import sys
@@ -14,6 +12,7 @@ from typing import Any
 
 from actionwords import __version__
 from actionwords.errors import InputError
+from actionwords.support.garbage import collect_garbage_rarely
 from actionwords.support.interrupt import stop_quietly_on_interrupt
 
 
@@ -27,9 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     else:
         options = vars(_parser().parse_args(arguments))
     name = options.pop("command")
-    # Collecting garbage during the imports and at exit would take a third of the start.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
     try:
         stop_quietly_on_interrupt()
         getattr(import_module(f"actionwords.commands.{name}"), name)(**options)
