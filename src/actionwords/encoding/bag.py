@@ -20,25 +20,28 @@ from actionwords.errors import InputError
 
 
 class BagOfWords(TransformerMixin, BaseEstimator):
-    """From each video's local descriptors to one vector: PCA, a codebook, encoding and pooling.
+    """A transformer that turns the local descriptors of each video into one vector.
 
-    It follows Peng et al. 2014. Its input is a list with an array (n, M) for each video, and its
-    output is (videos, K B), for K words with B values each.
+    It applies PCA, a codebook, encoding, pooling and normalisation, as in Peng et al. 2014. The
+    input is a list that holds an array (n, M) of n descriptors for each video. The output has the
+    shape (videos, K B), for K visual words with B values each.
 
     Args:
         encoder: a name such as "fv", "vlad" or "vq", or an instance such as `SAk(k=10)`.
-        words: K. By default 256 for super vectors, and else 8000.
+        words: the codebook's size K. By default 256 for super vector encoders, and 8000 for others.
         pca: the dimensions to keep; True for about half, and False for no PCA.
         whiten: whether PCA scales each dimension to unit variance.
         pooling: "sum", or "max" for encoders that are no super vectors.
         power: the exponent of sign(x) |x|^power.
         intra: whether each word's block is L2-normalised.
         norm: "l2" or "l1", over the whole vector.
-        codebook_samples: descriptors to fit on. By default 256,000 for a mixture, else 100,000.
+        codebook_samples: how many descriptors PCA and the codebook are fitted on. By default
+            256,000 for a Gaussian mixture, and 100,000 for other codebooks.
         random_state: the seed of the sample and the codebook.
 
     Attributes:
-        projection_, codebook_: what was learned.
+        projection_: the fitted PCA.
+        codebook_: the fitted visual words.
 
     Example:
         >>> videos = [np.random.default_rng(i).random((50, 8)) for i in range(3)]
@@ -91,7 +94,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Sequence[np.ndarray]) -> np.ndarray:
-        """One row for each video; zeros for one without descriptors."""
+        """Encode each video as one row. A video without descriptors gives a row of zeros."""
         check_is_fitted(self)
         representation = Representation(
             Vocabulary(self.projection_, self.codebook_),
@@ -103,7 +106,8 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         for video in map(_checked, X):
             if video.shape[1] != self.n_features_in_:
                 raise InputError(
-                    f"Descriptors have {video.shape[1]} values, not {self.n_features_in_}."
+                    f"The descriptors have {video.shape[1]} values, not {self.n_features_in_} as "
+                    "in `fit`. Pass the same kind of descriptor to `fit` and `transform`."
                 )
             vectors.append(representation([video]))
         return np.stack(vectors)

@@ -1,7 +1,6 @@
-"""Some descriptors facing a codebook, with the searches that encoders share."""
+"""A batch of descriptors with a codebook, and the nearest-word searches that encoders share."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -12,15 +11,26 @@ from actionwords.encoding.codebook import Codebook
 from actionwords.encoding.kernels import NEGLIGIBLE, residual_moments, smallest, softmin
 from actionwords.errors import InputError
 
-#: (n, K). SciPy imports `sparse` at first use, a tenth of a second that Fisher vectors are spared.
+#: The codes of n descriptors over K words, as a sparse matrix (n, K). The type is quoted because
+#: importing `scipy.sparse` takes a tenth of a second, and Fisher vectors do not need it.
 Codes: TypeAlias = "scipy.sparse.csr_array"
-LARGEST = 1e9  # beyond this, sums of squares could overflow float32
-DISTANCES = 6_000_000  # in a block
-NEIGHBOURS = 5  # the least that a search finds, so that one serves all default encoders
+LARGEST = 1e9  # With larger descriptor values, sums of squares could overflow float32.
+DISTANCES = 6_000_000  # A block holds about this many descriptor-to-word distances.
+#: A search finds at least this many nearest words, so that one search serves all default encoders.
+NEIGHBOURS = 5
 
 
 class Block:
-    """Descriptors `x`, (n, D) float32, and the `codebook` with its `words`, (K, D)."""
+    """A batch of n descriptors together with the codebook of K words that will encode them.
+
+    A block remembers its distances and nearest words, so several encoders can share one search. In
+    the formulas, x is a descriptor and d is a visual word.
+
+    Attributes:
+        x: the descriptors, (n, D) float32.
+        codebook: the fitted codebook.
+        words: the codebook's visual words, (K, D) float32.
+    """
 
     def __init__(self, x: np.ndarray, codebook: Codebook, neighbours: int = NEIGHBOURS) -> None:
         self._neighbours = neighbours
@@ -28,45 +38,69 @@ class Block:
         self.words = np.ascontiguousarray(codebook.words, np.float32)
         if self.x.shape[1] != self.words.shape[1]:
             raise InputError(
-                f"Descriptors have {self.x.shape[1]} values, but words {self.words.shape[1]}."
+                f"The descriptors have {self.x.shape[1]} values, but the codebook's words have "
+                f"{self.words.shape[1]}. Use a codebook that was fitted on such descriptors."
             )
         if not np.abs(self.x).max() <= LARGEST:
-            raise InputError(f"Descriptors must be finite, and no larger than {LARGEST:g}.")
+            raise InputError(
+                f"Descriptors must be finite, and no larger than {LARGEST:g}. Check the code or "
+                "file that they come from for NaN, infinite or huge values."
+            )
         self._nearest = np.empty((len(x), 0), np.int32)
+        self._cached_excess: np.ndarray | None = None
 
-    @cached_property
+    @property
     def _excess(self) -> np.ndarray:
-        """(n, K): squared distances, less a constant in each row."""
-        return self._product(self.codebook.distance_weights)
+        """The squared distances from descriptors to words, (n, K), less a constant in each row."""
+        # On Python 3.11, cached_property has one lock for all blocks, so threads would take turns.
+        if self._cached_excess is None:
+            self._cached_excess = self._product(self.codebook.distance_weights)
+        return self._cached_excess
 
     def distances(self) -> np.ndarray:
-        """(n, K): squared distances to all words."""
+        """Compute the squared distance from every descriptor to every word, as (n, K)."""
         x = self.x - self.codebook.centre
         return np.maximum(self._excess + (x * x).sum(axis=1, keepdims=True), 0)
 
     def nearest(self, k: int) -> np.ndarray:
-        """(n, k): the nearest words, nearest first; all of them if K < k."""
+        """Find the indices of each descriptor's k nearest words, nearest first, as (n, k).
+
+        If the codebook has fewer than k words, all of its words are returned.
+        """
         if self._nearest.shape[1] < min(k, len(self.words)):
             self._nearest = smallest(self._excess, min(max(k, self._neighbours), len(self.words)))
         return self._nearest[:, :k]
 
     def offsets(self, k: int) -> np.ndarray:
-        """(n, k, D): d - x for the nearest words."""
+        """Subtract each descriptor from each of its k nearest words, giving d - x as (n, k, D)."""
         return self.words[self.nearest(k)] - self.x[:, None]
 
     def sparse(self, words: np.ndarray, values: np.ndarray) -> Codes:
-        """(n, K) codes that hold values, (n, k), at words, (n, k)."""
+        """Build a sparse matrix of codes, (n, K), from each descriptor's non-zero entries.
+
+        Args:
+            words: (n, k), the indices of the words that each descriptor uses.
+            values: (n, k), the code's value at each of these words.
+        """
         starts = np.arange(len(words) + 1, dtype=np.int32) * words.shape[1]
         return self._codes(
             values.astype(np.float32).ravel(), words.astype(np.int32).ravel(), starts
         )
 
     def hard(self) -> Codes:
-        """(n, K): 1 at the nearest word (Eq. 4)."""
+        """Assign each descriptor to its nearest word (Peng et al. 2014, Eq. 4).
+
+        Returns:
+            Codes (n, K) that are 1 at the nearest word and 0 elsewhere.
+        """
         return self.sparse(self.nearest(1), np.ones(len(self.x)))
 
     def soft(self, beta: float, k: int | None = None) -> Codes:
-        """(n, K): exp(-beta |x - d|^2), normalised over all words (Eq. 6) or k (Eq. 7)."""
+        """Assign each descriptor softly to words, with weights that sum to 1, as (n, K) codes.
+
+        A word's weight is proportional to exp(-beta |x - d|^2). All words take part (Peng et al.
+        2014, Eq. 6), or only the k nearest if `k` is given (Eq. 7).
+        """
         if k is None:
             return self._codes(*softmin(self._excess, float(beta))[:3])
         excess = np.take_along_axis(self._excess, self.nearest(k), axis=1)
@@ -75,18 +109,27 @@ class Block:
         return self.sparse(self.nearest(k), weights / weights.sum(axis=1, keepdims=True))
 
     def posteriors(self) -> tuple[Codes, np.ndarray]:
-        """A mixture's (n, K) posteriors (Eq. 22), and each descriptor's log-density, (n,)."""
+        """Compute each Gaussian's posterior probability for each descriptor.
+
+        The codebook must be a Gaussian mixture (Peng et al. 2014, Eq. 22).
+
+        Returns:
+            The posteriors, (n, K), and each descriptor's log-density under the mixture, (n,).
+        """
         *codes, log_density = self._posteriors()
         return self._codes(*codes), log_density
 
     def posterior_moments(self, bounds: Sequence[int]) -> list[np.ndarray]:
-        """Compute the `moments` of the `posteriors` at order 2, for each segment of the descriptors.
+        """Sum the posterior-weighted moments of the descriptors, separately for each segment.
+
+        The result equals `moments` of order 2 with the codes of `posteriors`. A segment is a run of
+        consecutive descriptors.
 
         Args:
             bounds: the row at which each segment begins, and the row at which the last one ends.
 
         Returns:
-            (K, 1 + 2 D) for each segment.
+            An array (K, 1 + 2 D) for each segment.
         """
         weights, columns, starts, _ = self._posteriors()
         return [
@@ -95,7 +138,12 @@ class Block:
         ]
 
     def moments(self, codes: Codes, order: int) -> np.ndarray:
-        """(K, 1 + order D): each word's sums of s, s (x - d) and, at order 2, s (x - d)^2."""
+        """Sum the weights and weighted residuals of the descriptors, for each word.
+
+        Returns:
+            An array (K, 1 + order D). With s as a descriptor's code for word d, the word's row
+            holds the sums of s, of s (x - d) and, if `order` is 2, of s (x - d)^2.
+        """
         values = codes.data.astype(np.float32, copy=False)
         return residual_moments(self.x, self.words, values, codes.indices, codes.indptr, order)
 
@@ -106,7 +154,11 @@ class Block:
         return scipy.sparse.csr_array(parts, shape=(len(self.x), len(self.words)))
 
     def _product(self, weights: np.ndarray) -> np.ndarray:
-        """[x, 1] or [x, x^2, 1], about the codebook's centre, times the weights."""
+        """Multiply the centred descriptors by the codebook's distance or energy weights.
+
+        The number of rows in `weights` decides whether a descriptor x is extended to [x, 1] or to
+        [x, x^2, 1] first. The result has the shape (n, K).
+        """
         n, size = self.x.shape
         terms = np.empty((n, len(weights)), np.float32)
         x = np.subtract(self.x, self.codebook.centre, out=terms[:, :size])
@@ -117,6 +169,6 @@ class Block:
 
 
 def blocks(x: np.ndarray, codebook: Codebook, neighbours: int = NEIGHBOURS) -> Iterator[Block]:
-    """Descriptors (n, D) in pieces whose distances stay in the processor's cache."""
+    """Split descriptors, (n, D), into blocks whose distances fit in the processor's cache."""
     rows = int(np.clip(DISTANCES // len(codebook.words), 256, 2048))
     return (Block(x[at : at + rows], codebook, neighbours) for at in range(0, len(x), rows))

@@ -1,4 +1,4 @@
-"""A fitted codebook, and the kinds that there are."""
+"""The codebook of visual words, and the kinds of codebook that can be fitted."""
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -8,7 +8,8 @@ import numpy as np
 from actionwords.errors import InputError
 from actionwords.revisions.components import resolve
 
-#: Each kind's function (sample, words, seed) -> Codebook, and its sample's size (section 4.2).
+#: For each kind of codebook, the function (sample, words, seed) -> Codebook that fits it, and the
+#: number of descriptors that it is fitted on (Peng et al. 2014, section 4.2).
 KINDS = {
     "kmeans": ("actionwords.encoding.kmeans:fit_kmeans", 100_000),
     "gmm": ("actionwords.encoding.gmm:fit_gmm", 256_000),
@@ -23,13 +24,14 @@ def _absent() -> np.ndarray:
 
 @dataclass(frozen=True)
 class Codebook:
-    """Visual words, with whatever their kind adds.
+    """A fitted set of K visual words, with any further arrays that its kind of codebook needs.
 
     Attributes:
-        words: (K, D) float32: centres, means or unit atoms.
-        spread: (), the root of the sample's mean variance; 1 after whitening.
-        priors, variances: (K,) and (K, D), of a Gaussian mixture.
-        tangents: (K, D, C), each word's principal directions.
+        words: (K, D) float32, the k-means centres, Gaussian means or unit-length dictionary atoms.
+        spread: a scalar, the square root of the training sample's mean variance. It is 1 for
+            whitened descriptors.
+        priors, variances: (K,) and (K, D), the weights and variances of a Gaussian mixture.
+        tangents: (K, D, C), the C principal directions of the descriptors around each word.
     """
 
     words: np.ndarray
@@ -40,23 +42,35 @@ class Codebook:
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        """The arguments that make it again."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        """The keyword arguments from which this codebook can be made again."""
+        return {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
 
     @cached_property
     def centre(self) -> np.ndarray:
-        """(D,). Products are taken about it, since float32 would lose a large common offset."""
+        """The mean of the visual words, (D,).
+
+        It is subtracted before matrix products, because a large offset that all descriptors share
+        would use up the precision of float32.
+        """
         return self.words.mean(axis=0)
 
     @cached_property
     def distance_weights(self) -> np.ndarray:
-        """(D + 1, K): [x, 1] times this is |x - d|^2 - |x|^2, with x and d about the centre."""
+        """The matrix, (D + 1, K), that gives the distances to all words in one product.
+
+        [x, 1] times this matrix is |x - d|^2 - |x|^2, where the descriptor x and the word d have
+        both had the `centre` subtracted.
+        """
         d = self.words - self.centre
         return np.vstack([-2 * d.T, (d * d).sum(axis=1)]).astype(np.float32)
 
     @cached_property
     def energy_weights(self) -> np.ndarray:
-        """(2 D + 1, K): [x, x^2, 1] times this is -log(prior N(x; mean, variance))."""
+        """The matrix, (2 D + 1, K), that evaluates all Gaussians of a mixture in one product.
+
+        For a descriptor x that has had the `centre` subtracted, [x, x^2, 1] times this matrix is
+        -log(prior N(x; mean, variance)).
+        """
         mean, variance = (self.words - self.centre).astype(float), self.variances.astype(float)
         constant = (mean**2 / variance + np.log(2 * np.pi * variance)).sum(axis=1) / 2
         rows = [(-mean / variance).T, (0.5 / variance).T, constant - np.log(self.priors)]
@@ -64,7 +78,10 @@ class Codebook:
 
 
 def fit_codebook(kind: str, sample: np.ndarray, words: int, seed: int) -> Codebook:
-    """Learn a codebook of one of the KINDS from a sample (n, D)."""
+    """Learn a codebook of `words` visual words from a sample of descriptors, (n, D).
+
+    `kind` is a key of KINDS, such as "kmeans" or "gmm".
+    """
     if len(sample) < words:
         raise InputError(
             f"A codebook of {words} words needs at least as many descriptors, but the "

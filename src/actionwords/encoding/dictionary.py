@@ -1,4 +1,4 @@
-"""A dictionary of unit atoms for OMP and sparse coding."""
+"""Dictionary learning, which gives the codebook for matching pursuit (OMP) and sparse coding."""
 
 import numpy as np
 from scipy.sparse import vstack
@@ -11,9 +11,11 @@ PASSES = 6
 
 
 def fit_dictionary(sample: np.ndarray, words: int, seed: int, passes: int = PASSES) -> Codebook:
-    """Minimise |X - S D|^2 in turn over codes S, by OMP, and over each atom (Mairal et al. 2010).
+    """Learn a dictionary of unit-length atoms from a sample of descriptors X, (n, D).
 
-    Starts from random descriptors of the sample, (n, D).
+    The atoms D start as random descriptors. Each pass reduces |X - S D|^2 in two steps: it finds
+    the codes S by orthogonal matching pursuit, and then updates one atom at a time (Mairal et al.
+    2010).
     """
     rng = np.random.default_rng(seed)
     atoms = sample[rng.choice(len(sample), words, replace=False)].astype(float)
@@ -23,10 +25,14 @@ def fit_dictionary(sample: np.ndarray, words: int, seed: int, passes: int = PASS
     for _ in range(passes):
         codebook = Codebook(atoms.astype(np.float32))
         codes = vstack([OMP().codes(block) for block in blocks(sample, codebook)], dtype=float)
-        together, targets = (codes.T @ codes).tocsr(), codes.T @ sample
-        for j, own in enumerate(together.diagonal()):
-            row = slice(*together.indptr[j : j + 2])
-            atom = targets[j] - together.data[row] @ atoms[together.indices[row]] + own * atoms[j]
+        code_gram, targets = (codes.T @ codes).tocsr(), codes.T @ sample
+        for j, squared_usage in enumerate(code_gram.diagonal()):
+            row = slice(*code_gram.indptr[j : j + 2])
+            atom = (
+                targets[j]
+                - code_gram.data[row] @ atoms[code_gram.indices[row]]
+                + squared_usage * atoms[j]
+            )
             if length := np.linalg.norm(atom):
                 atoms[j] = atom / length
     return Codebook(atoms.astype(np.float32))

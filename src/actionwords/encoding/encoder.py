@@ -1,4 +1,4 @@
-"""What an encoder is, and how a video's codes are pooled without being kept."""
+"""The base class of encoders, and the pooling of a video's codes one block at a time."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,21 +12,24 @@ from actionwords.encoding.block import Block, Codes, blocks
 from actionwords.encoding.codebook import Codebook
 from actionwords.errors import InputError
 
-#: By pooling, "sum" or "max": (K, B) values, one row for each word.
+#: Pooled codes. Each kind of pooling, "sum" or "max", maps to an array (K, B) with a row per word.
 Statistics = dict[str, np.ndarray]
 VOTING, RECONSTRUCTION, SUPER_VECTOR = "voting", "reconstruction", "super vector"
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """Turns descriptors into codes. A subclass's fields are its options.
+    """The base class of methods that turn local descriptors into codes over visual words.
 
-    Voting and reconstruction encoders define `codes`; super vectors define `statistics`.
+    A subclass's dataclass fields are its options. Voting and reconstruction encoders, which give
+    one value for each word, define `codes`. Super vector encoders, which give several values for
+    each word, define `statistics`.
 
     Attributes:
-        name: what a study calls it.
-        title, family, formula, dimension: its row in Table 1, the last two in LaTeX.
-        codebook: the kind that it needs.
+        name: the name by which a study's configuration selects the encoder.
+        title, family, formula, dimension: the encoder's row in Table 1 of Peng et al. 2014. The
+            formula and the dimension are written in LaTeX.
+        codebook: the kind of codebook that the encoder needs, such as "kmeans" or "gmm".
 
     Example:
         >>> class Nearest(Encoder):
@@ -55,11 +58,18 @@ class Encoder:
                 raise InputError(f"{self.name}: {option} must be a positive {kind}, not {value!r}.")
 
     def codes(self, block: Block) -> "Codes | np.ndarray":
-        """(n, K): each descriptor's code s."""
-        raise NotImplementedError(f"{type(self).__name__} defines neither codes nor statistics.")
+        """Compute the code of each of the block's n descriptors over the K words, as (n, K)."""
+        raise NotImplementedError(
+            f"The encoder {type(self).__name__} defines neither codes nor statistics. Add one of "
+            "these two methods to the class."
+        )
 
     def statistics(self, block: Block) -> Statistics:
-        """The block's codes, pooled in every way that has a meaning (section 2.5)."""
+        """Pool the codes of a block's descriptors, by sum and by maximum.
+
+        The poolings are those of Peng et al. 2014, section 2.5. Super vector encoders override this
+        method and give only the sum.
+        """
         codes = scipy.sparse.csr_array(self.codes(block))
         return {
             "sum": codes.sum(axis=0)[:, None],
@@ -67,28 +77,45 @@ class Encoder:
         }
 
     def segment_sums(self, codebook: Codebook, x: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        """Sum the statistics within each segment of the descriptors x, (n, D), as (segments, K, B).
+        """Encode the descriptors x, (n, D), and sum the codes within each run of consecutive rows.
 
         Args:
             bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
+
+        Returns:
+            An array (segments, K, B), where each run of rows is one segment.
         """
         segments = (x[start:end] for start, end in pairwise(bounds))
         return np.array([accumulate([self], codebook, [part])[0]["sum"] for part in segments])
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
-        """Videos' pooled statistics, (videos, K, B), as the blocks of their vectors."""
+        """Turn pooled statistics, (videos, K, B), into the values that are then normalised.
+
+        Most encoders leave the statistics as they are.
+        """
         return pooled
 
     @property
     def accumulator(self) -> "Encoder":
-        """The encoder whose statistics it finishes. Naming another saves work and disk."""
+        """The encoder whose pooled statistics this encoder's `finish` takes as input.
+
+        By default that is the encoder itself. Encoders that name the same accumulator share its
+        statistics, which saves time and disk space.
+        """
         return self
 
 
 def accumulate(
     encoders: Sequence[Encoder], codebook: Codebook, chunks: Iterable[np.ndarray]
 ) -> list[Statistics]:
-    """Each encoder's statistics over a video's descriptors, (n, D) at a time; zero for none."""
+    """Encode one video with several encoders, and pool each encoder's codes.
+
+    Args:
+        chunks: the video's projected descriptors, as arrays (n, D).
+
+    Returns:
+        The statistics of each encoder. They are zero if the video has no descriptors.
+    """
     totals: list[Statistics] = [{} for _ in encoders]
     for block in (block for chunk in chunks for block in blocks(chunk, codebook)):
         for encoder, total in zip(encoders, totals, strict=True):
@@ -100,5 +127,8 @@ def accumulate(
             shapes = encoder.statistics(Block(codebook.words[:1], codebook))
             total |= {pooling: np.zeros_like(like) for pooling, like in shapes.items()}
         if not all(np.isfinite(values).all() for values in total.values()):
-            raise InputError(f"The encoder {encoder.name} gave values that are not finite.")
+            raise InputError(
+                f"The encoder {encoder.name} gave values that are not finite (NaN or infinite). "
+                "Check its options and, if it is a plugin, its code."
+            )
     return [{name: part.astype(np.float32) for name, part in total.items()} for total in totals]

@@ -1,4 +1,4 @@
-"""The Fisher vector (Eq. 20 to 23)."""
+"""The Fisher vector encoder (Peng et al. 2014, Eq. 20 to 23)."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,11 @@ from actionwords.encoding.encoder import SUPER_VECTOR, Encoder, Statistics
 
 @dataclass(frozen=True)
 class FV(Encoder):
-    """The gradients of a Gaussian mixture's log-likelihood by its means and deviations.
+    """The Fisher vector, which holds the gradients of a Gaussian mixture's log-likelihood.
 
-    With z = (x - mu) / sigma and posterior gamma, a Gaussian's block of 2 D values is
-    [sum gamma z / sqrt(pi), sum gamma (z^2 - 1) / sqrt(2 pi)], where pi is its prior.
+    The gradients are taken with respect to each Gaussian's mean mu and standard deviation sigma.
+    With z = (x - mu) / sigma, posterior gamma and prior pi, a Gaussian's 2 D values are [sum gamma
+    z / sqrt(pi), sum gamma (z^2 - 1) / sqrt(2 pi)].
     """
 
     name, title, family, codebook = "fv", "FV", SUPER_VECTOR, "gmm"
@@ -25,12 +26,16 @@ class FV(Encoder):
     dimension = "2KD"
 
     def statistics(self, block: Block) -> Statistics:
-        """Sum the gradients of a block's descriptors."""
+        """Sum the Fisher gradients of a block's descriptors, as (K, 2 D)."""
         [moments] = block.posterior_moments([0, len(block.x)])
         return {"sum": _gradients(moments, block.codebook)}
 
     def segment_sums(self, codebook: Codebook, x: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        """Sum the gradients within each segment, with one search of the codebook for many."""
+        """Sum the Fisher gradients within each segment, a run of consecutive descriptors.
+
+        The posteriors of many segments are computed together, which is faster than encoding each
+        segment alone.
+        """
         if type(self).statistics is not FV.statistics:  # a plugin computes something else
             return super().segment_sums(codebook, x, bounds)
         words, size = codebook.words.shape
@@ -44,7 +49,7 @@ class FV(Encoder):
 
 
 def _gradients(moments: np.ndarray, codebook: Codebook) -> np.ndarray:
-    """Turn the moments under the posteriors, (..., K, 1 + 2 D), into gradients, (..., K, 2 D)."""
+    """Turn posterior-weighted moments, (..., K, 1 + 2 D), into Fisher gradients, (..., K, 2 D)."""
     mass, (first, second) = moments[..., :1], np.split(moments[..., 1:], 2, axis=-1)
     priors, variances = codebook.priors[:, None], codebook.variances
     by_mean = first / np.sqrt(priors * variances)

@@ -6,14 +6,15 @@ from numpy import float32, uint64
 from actionwords.compiled.jit import inline, kernel
 from actionwords.compiled.simd import LANES, load, minimum, store, within
 
-#: Soft weights below this share of a descriptor's greatest are lost in float32, and dropped.
+#: A soft-assignment weight below this share of the descriptor's largest weight is dropped, since
+#: float32 would lose it in a sum anyway.
 NEGLIGIBLE = 1e-7
-RUN = 64  # values that are passed over together if none is small enough
+RUN = 64  # The search skips this many values at once if none of them is small enough.
 
 
 @inline
 def _least(values: np.ndarray, i: int, start: int, stop: int, lanes: np.ndarray) -> float:
-    """The minimum of values[i, start:stop]. `lanes` is room for one vector."""
+    """Find the minimum of values[i, start:stop]. `lanes` is scratch space for one SIMD vector."""
     if stop - start < LANES:  # a kernel that calls .min() imports scipy.linalg when it loads
         least = values[i, start]
         for j in range(start + 1, stop):
@@ -32,9 +33,16 @@ def _least(values: np.ndarray, i: int, start: int, stop: int, lanes: np.ndarray)
 
 @kernel
 def smallest(values: np.ndarray, k: int) -> np.ndarray:
-    """(n, k): the columns of each row's k least values, in order, for (n, K >= k) float32."""
+    """Find the columns of the k smallest values in each row, smallest first.
+
+    Args:
+        values: (n, K) float32, with K at least k.
+
+    Returns:
+        The column indices, (n, k).
+    """
     n, size = values.shape
-    found = np.zeros((n, k), np.int32)
+    columns = np.zeros((n, k), np.int32)
     best, lanes = np.empty(k, float32), np.empty(LANES, float32)
     for i in range(n):
         best[:] = np.finfo(float32).max
@@ -46,18 +54,22 @@ def smallest(values: np.ndarray, k: int) -> np.ndarray:
                 value, place = values[i, uint64(j)], k - 1
                 if value < best[place]:
                     while place and value < best[place - 1]:
-                        best[place], found[i, place] = best[place - 1], found[i, place - 1]
+                        best[place], columns[i, place] = best[place - 1], columns[i, place - 1]
                         place -= 1
-                    best[place], found[i, place] = value, j
-    return found
+                    best[place], columns[i, place] = value, j
+    return columns
 
 
 @kernel
 def softmin(energy: np.ndarray, beta: float) -> tuple[np.ndarray, ...]:
-    """exp(-beta e) / Z along the rows of (n, K) float32, measured from each row's least e.
+    """Turn each row of energies e, (n, K) float32, into weights exp(-beta e) / Z that sum to 1.
+
+    The row's smallest energy is subtracted first, to avoid underflow. Negligible weights are
+    dropped.
 
     Returns:
-        The weights, their columns and the rows' starts, as in a CSR matrix; and log Z, (n,).
+        The weights, their columns and the start of each row, as in a compressed sparse row (CSR)
+        matrix. The fourth array is log Z for each row, (n,).
     """
     n, size = energy.shape
     weights, columns = np.empty(n * size + 1, float32), np.empty(n * size + 1, np.int32)
@@ -88,7 +100,15 @@ def residual_moments(
     starts: np.ndarray,
     order: int,
 ) -> np.ndarray:
-    """(K, 1 + order D): sums of w, w (x - d) and w (x - d)^2, for weights in CSR form."""
+    """Sum the weights and weighted residuals of the descriptors x, (n, D), for each word d.
+
+    `weights`, `columns` and `starts` hold each descriptor's weights w for the K words, as a
+    compressed sparse row (CSR) matrix.
+
+    Returns:
+        An array (K, 1 + order D) of the sums of w, of w (x - d) and, if `order` is 2, of w (x -
+        d)^2.
+    """
     size, dimension = words.shape
     mass = np.zeros((size, 1), float32)
     first = np.zeros((size, dimension), float32)

@@ -1,4 +1,4 @@
-"""k-means (Eq. 2)."""
+"""Fitting a codebook by k-means clustering (Peng et al. 2014, Eq. 2)."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,9 +10,11 @@ ITERATIONS = 20
 
 
 def fit_kmeans(sample: np.ndarray, words: int, seed: int, iterations: int = ITERATIONS) -> Codebook:
-    """Lloyd's algorithm from random descriptors; at 8,000 words, k-means++ would cost more.
+    """Cluster a sample of descriptors, (n, D), into `words` visual words by Lloyd's algorithm.
 
-    A word that no descriptor chooses, as with duplicates, moves to another random descriptor.
+    The words start as random descriptors, because with 8,000 words a k-means++ start would cost
+    more than the iterations do. A word that no descriptor is nearest to, as happens with
+    duplicates, is moved to another random descriptor.
     """
     rng, n = np.random.default_rng(seed), len(sample)
     centres = sample[rng.choice(n, words, replace=False)].astype(np.float32)
@@ -32,18 +34,22 @@ def fit_kmeans(sample: np.ndarray, words: int, seed: int, iterations: int = ITER
 def _reassign(
     sample: np.ndarray, centres: np.ndarray, nearest: np.ndarray, moved: np.ndarray
 ) -> np.ndarray:
-    """(n,): each descriptor's nearest word, given that before some words `moved`, (K,) bool.
+    """Update the index of each descriptor's nearest word, (n,), after some words have moved.
 
-    If its own word stayed, only one that moved can have come nearer. In a large codebook most
-    words soon stay, which spares most of the search.
+    If a descriptor's word stayed where it was, only a word that moved can have come nearer. In a
+    large codebook most words soon stop moving, so this saves most of the search.
+
+    Args:
+        nearest: (n,), each descriptor's nearest word before the move.
+        moved: (K,) bool, which words have moved.
     """
-    found, stayed = nearest.copy(), ~moved[nearest]
-    found[~stayed] = _search(sample[~stayed], centres)
-    x, own = sample[stayed], nearest[stayed]
+    updated, stayed = nearest.copy(), ~moved[nearest]
+    updated[~stayed] = _search(sample[~stayed], centres)
+    x, current = sample[stayed], nearest[stayed]
     rival = np.flatnonzero(moved)[_search(x, centres[moved])]
-    to_rival, to_own = (np.square(x - centres[words]).sum(axis=1) for words in (rival, own))
-    found[stayed] = np.where(to_rival < to_own, rival, own)
-    return found
+    to_rival, to_current = (np.square(x - centres[words]).sum(axis=1) for words in (rival, current))
+    updated[stayed] = np.where(to_rival < to_current, rival, current)
+    return updated
 
 
 def _search(x: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -52,7 +58,11 @@ def _search(x: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def assign(sample: np.ndarray, codebook: Codebook, order: int) -> np.ndarray:
-    """(K, 1 + order D): each word's `Block.moments` over the descriptors nearest to it."""
+    """Assign each descriptor to its nearest word, and sum each word's moments.
+
+    Returns:
+        An array (K, 1 + order D), as `Block.moments` describes it.
+    """
     total = np.zeros((len(codebook.words), 1 + order * sample.shape[1]))
     for block in blocks(sample, codebook, neighbours=1):
         total += block.moments(block.hard(), order)

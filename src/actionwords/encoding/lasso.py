@@ -2,9 +2,11 @@
 
     minimise |x - D s|^2 + sum_j w_j |s_j|
 
-Few words are ever used, so one matrix product finds, for a whole block, the words that most
-violate the optimality conditions, and each descriptor then solves a small problem over those
-and its support by feature-sign search (Lee et al. 2006). A few such rounds suffice.
+Here x is a descriptor, D holds the words, s is the code and w holds the penalties. A code uses
+only a few words, which are called its support. In each round, one matrix product finds the words
+that most violate the optimality conditions, for a whole block of descriptors. A small problem over
+these candidates and the support is then solved for each descriptor, by feature-sign search
+(Lee et al. 2006). A few rounds are enough.
 """
 
 import numpy as np
@@ -13,14 +15,20 @@ from actionwords.compiled.jit import kernel
 from actionwords.encoding.block import Block, Codes
 from actionwords.encoding.kernels import smallest
 
-CANDIDATES = 24  # words tried in a round
-TOLERANCE = 1e-4  # of a word's penalty, by which its gradient may exceed it
-RIDGE = 1e-10  # of the mean squared word, for supports that are linearly dependent
+CANDIDATES = 24  # Each round tries this many new words for a descriptor.
+TOLERANCE = 1e-4  # A word's gradient may exceed its penalty by this share of the penalty.
+#: This share of the words' mean squared length keeps linearly dependent supports solvable.
+RIDGE = 1e-10
 MOST_ROUNDS = 200
 
 
 def lasso(block: Block, penalties: np.ndarray, affine: bool) -> Codes:
-    """(n, K) codes, given (n, K) penalties w. With `affine`, each code sums to 1."""
+    """Compute the sparse codes, (n, K), of a block's descriptors under a weighted L1 penalty.
+
+    Args:
+        penalties: (n, K), the penalty's weight for each descriptor and word.
+        affine: whether each code must sum to 1.
+    """
     centre = block.codebook.centre if affine else 0  # affine codes are the same about any origin
     x, words = block.x - centre, block.words - centre
     n, room = len(x), x.shape[1] + 2 + CANDIDATES
@@ -57,7 +65,14 @@ def _improve(
     residuals: np.ndarray,
     multipliers: np.ndarray,
 ) -> np.ndarray:
-    """Solve each of the rows over its support and candidates, in place. Says which changed."""
+    """Run one round of the lasso solver on the descriptors that `rows` selects.
+
+    Each code is optimised over the words that it already uses and its candidate words. `support`,
+    `values`, `residuals` and `multipliers` are updated in place.
+
+    Returns:
+        For each of the rows, whether its code changed.
+    """
     moved = np.zeros(len(rows), np.bool_)
     for at, i in enumerate(rows):
         used = np.flatnonzero(values[i])
@@ -83,10 +98,13 @@ def _improve(
 def _feature_sign(
     gram: np.ndarray, linear: np.ndarray, w: np.ndarray, affine: bool, s: np.ndarray
 ) -> tuple[bool, float]:
-    """Minimise s'Gs / 2 - linear's + w'|s| in place, from an s that is optimal on its support.
+    """Solve one small lasso problem by feature-sign search, updating the code s in place.
+
+    The objective is s' gram s / 2 - linear' s + w' |s|. The initial s must already be optimal over
+    its non-zero entries.
 
     Returns:
-        Whether s changed, and the multiplier of the constraint sum(s) = 1.
+        Whether s changed, and the Lagrange multiplier of the constraint sum(s) = 1.
     """
     size, signs, moved, multiplier = len(s), np.sign(s), False, 0.0
     ridge = RIDGE * np.trace(gram) / size + 1e-30

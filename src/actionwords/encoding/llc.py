@@ -1,4 +1,4 @@
-"""Locality-constrained linear coding (Eq. 14)."""
+"""Locality-constrained linear coding (Peng et al. 2014, Eq. 14)."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,11 @@ from actionwords.encoding.encoder import RECONSTRUCTION, Encoder
 
 @dataclass(frozen=True)
 class LLC(Encoder):
-    """The usual approximation: least squares over the k nearest words, with weights that sum to 1.
+    """Locality-constrained linear coding, which reconstructs a descriptor from nearby words.
 
-    With C the Gram matrix of the offsets d - x, s is proportional to (C + ridge tr(C) I)^-1 1.
+    This is the usual approximation: least squares over the k nearest words, with weights that sum
+    to 1. With C as the Gram matrix of the offsets from the descriptor to these words, the code is
+    proportional to (C + ridge tr(C) I)^-1 1.
     """
 
     k: int = 5
@@ -22,6 +24,7 @@ class LLC(Encoder):
     formula = r"\min_s \|x - Ds\|^2 \text{ over } N_k(x),\ 1^\top s = 1"
 
     def codes(self, block: Block) -> Codes:
+        """Compute the weights that best reconstruct each descriptor from its k nearest words."""
         offsets = block.offsets(self.k)
         gram = (offsets @ offsets.swapaxes(1, 2)).astype(float)
         trace = np.trace(gram, axis1=1, axis2=2)[:, None, None]

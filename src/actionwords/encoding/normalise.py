@@ -1,16 +1,24 @@
-"""Normalisation of pooled codes (section 2.5)."""
+"""Normalisation of a video's pooled codes (Peng et al. 2014, section 2.5)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-NOISE = 1e-6  # a block below this share of a video's largest holds only rounding error
+#: If all of a word's values are below this share of the video's largest, they are rounding error.
+NOISE = 1e-6
 
 
 @dataclass(frozen=True)
 class Normalisation:
-    """Signed power, then L2 within each word's block (Eq. 33), then "l1" or "l2" over all."""
+    """The three normalisation steps that turn pooled codes into a video's vector.
+
+    Attributes:
+        power: the exponent of the first step, sign(x) |x|^power.
+        intra: whether the values of each word are then L2-normalised on their own
+            (intra-normalisation; Peng et al. 2014, Eq. 33).
+        norm: "l1" or "l2", the norm by which the whole vector is finally divided.
+    """
 
     power: float = 0.5
     intra: bool = False
@@ -18,24 +26,39 @@ class Normalisation:
 
     @property
     def order(self) -> int:
-        """The p of the final norm."""
+        """The order of the final norm: 1 for L1, and 2 for L2."""
         return {"l1": 1, "l2": 2}[self.norm]
 
     def vector(self, finish: Callable[[np.ndarray], np.ndarray], pooled: np.ndarray) -> np.ndarray:
-        """One video's pooled statistics, (K, B), as its vector, by an encoder's `finish`."""
+        """Turn one video's pooled statistics, (K, B), into its normalised vector, (K B,).
+
+        `finish` is the encoder's method of that name, which is applied first.
+        """
         return self(finish(pooled[None]))[0]
 
     def join(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The sum of vectors and their mirror images', (..., values) each, normalised again."""
+        """Add the vectors of videos to those of their mirror images, and normalise the sums.
+
+        Both arrays have the shape (..., values).
+        """
         total = first + second
         return _divide(total, np.linalg.norm(total, self.order, -1, keepdims=True))
 
     def with_mirror(self, encode: Callable[[int], np.ndarray], mirror: int) -> np.ndarray:
-        """Give the vectors `encode(0)`, joined with those of the mirror images if `mirror` is not 0."""
+        """Compute the vectors of some videos, combined with their mirror images' if asked.
+
+        Args:
+            encode: a function that gives the videos' vectors for 0, and the vectors of the mirror
+                images for the value of `mirror`.
+            mirror: 0 to leave out the mirror images.
+        """
         return self.join(encode(0), encode(mirror)) if mirror else encode(0)
 
     def __call__(self, blocks: np.ndarray) -> np.ndarray:
-        """(videos, K, B) to (videos, K B) float32. A vector of zeros stays one."""
+        """Normalise pooled codes, (videos, K, B), into float32 vectors, (videos, K B).
+
+        A vector of zeros remains zero.
+        """
         # Scaling a video changes nothing in the end, and keeps its squares within float32.
         size = _divide(np.abs(blocks), np.abs(blocks).max(axis=(1, 2), keepdims=True))
         if self.intra:

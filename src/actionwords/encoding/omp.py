@@ -1,4 +1,4 @@
-"""Orthogonal matching pursuit (Eq. 10)."""
+"""Orthogonal matching pursuit (Peng et al. 2014, Eq. 10)."""
 
 from dataclasses import dataclass
 
@@ -7,15 +7,17 @@ import numpy as np
 from actionwords.encoding.block import Block, Codes
 from actionwords.encoding.encoder import RECONSTRUCTION, Encoder
 
-RIDGE = 1e-10  # for atoms that repeat
+RIDGE = 1e-10  # This keeps least squares solvable when two atoms are the same.
 
 
 @dataclass(frozen=True)
 class OMP(Encoder):
-    """k times: add the atom most correlated with the residual, and refit all by least squares.
+    """Orthogonal matching pursuit, which reconstructs a descriptor from k dictionary atoms.
 
-    A whole block takes each step together. scikit-learn's solver goes descriptor by
-    descriptor, and needs the K x K Gram matrix.
+    Each of k steps adds the atom that is most correlated with the residual, and refits the weights
+    of all chosen atoms by least squares. All descriptors of a block take each step together.
+    scikit-learn's solver is not used because it handles one descriptor at a time, and needs the K x
+    K Gram matrix.
     """
 
     k: int = 5
@@ -24,6 +26,7 @@ class OMP(Encoder):
     formula = r"\min_s \|x - Ds\|^2,\ \|s\|_0 \leq k"
 
     def codes(self, block: Block) -> Codes:
+        """Choose k atoms greedily for each descriptor, and give their weights as (n, K) codes."""
         x = residual = block.x
         chosen = np.empty((len(x), 0), int)
         for size in range(1, min(self.k, *block.words.shape) + 1):

@@ -1,4 +1,4 @@
-"""PCA and whitening (Eq. 1), and the scaling of the values that are joined to a descriptor."""
+"""PCA and whitening of descriptors (Peng et al. 2014, Eq. 1), and scaling of appended values."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,24 +9,26 @@ import numpy as np
 from actionwords.errors import InputError
 from actionwords.features.axes import conventional_signs
 
-#: Section 4.3's dimensions that are not half: STIP's HOG, HOF and both, and all four of iDT.
+#: The dimensions that Peng et al. 2014 (section 4.3) keep, by descriptor length, where that is not
+#: half: for STIP's HOG, HOF and both together, and for iDT's four descriptors together.
 PAPER_SIZES = {72: 40, 90: 60, 162: 100, 396: 200}
-PIECE = 4096  # rows that are held as float64
-NOISE = 1e-10  # of the greatest variance; whitening would blow weaker directions up
-PLACE = 3  # the values that xyt appends to a descriptor
+PIECE = 4096  # This many rows at a time are converted to float64.
+#: Directions with less than this share of the largest variance are zeroed rather than whitened.
+NOISE = 1e-10
+PLACE = 3  # The option xyt appends this many values to a descriptor: its x, y and time.
 
 
 def kept_dimensions(size: int, pca: bool | int) -> int:
     """Count the dimensions that PCA keeps of a descriptor with `size` values.
 
-    With `pca` True, that is the paper's number or else half. With False it is all of them.
+    With `pca` True, that is the number in Peng et al. 2014, or else half. With False it is all.
     """
     return PAPER_SIZES.get(size, max(size // 2, 1)) if pca is True else pca or size
 
 
 @dataclass(frozen=True)
 class Projection:
-    """The map x = (f - mean) @ matrix from a descriptor f to what the codebook sees.
+    """The linear map x = (f - mean) @ matrix, which is applied to a descriptor f before encoding.
 
     Attributes:
         mean, matrix: (M,) and (M, N). Without them, x = f.
@@ -45,13 +47,20 @@ class Projection:
         n, size = sample.shape
         kept = kept_dimensions(size, pca)
         if kept > size:
-            raise InputError(f"PCA cannot keep {kept} dimensions of a descriptor that has {size}.")
+            raise InputError(
+                f"PCA cannot keep {kept} dimensions of a descriptor that has {size}. Set `pca` to "
+                f"{size} or less."
+            )
         if kept >= n:
             raise InputError(
-                f"PCA to {kept} dimensions needs more descriptors than the {n} there are."
+                f"PCA to {kept} dimensions needs more descriptors than the {n} there are. Add "
+                "training videos, or set `pca` to fewer dimensions."
             )
         if (sample == sample[0]).all():
-            raise InputError("PCA needs descriptors that differ, but all are the same.")
+            raise InputError(
+                "PCA needs descriptors that differ, but all are the same. Check that the training "
+                "videos are not blank or frozen."
+            )
         # Importing scikit-learn's PCA would take longer than this does.
         mean = sample.mean(axis=0, dtype=float)
         pieces = (sample[start : start + PIECE] - mean for start in range(0, n, PIECE))
@@ -83,10 +92,11 @@ class Projection:
         return cls(scaled.mean / scale, scale[:, None] * scaled.matrix)
 
     def with_scaled_places(self, projected: np.ndarray) -> tuple[Self, np.ndarray]:
-        """Give x, y and t each the mean variance of the projected descriptor's values.
+        """Scale the appended position (x, y, t) so that it varies as much as the other values do.
 
-        As shares of the clip they have a variance of about 0.04, which hardly changes a distance
-        between whitened descriptors.
+        Each of x, y and t gets the mean variance of the projected descriptor's values. As shares of
+        the clip's size and length they have a variance of about 0.04, which would hardly change a
+        distance between whitened descriptors.
 
         Args:
             projected: (n, N + 3), a sample that this projection has been applied to.
@@ -100,7 +110,7 @@ class Projection:
         return replace(self, place_scale=scale), _scale_places(projected, scale)
 
     def __call__(self, descriptors: np.ndarray) -> np.ndarray:
-        """Project descriptors, (n, M), to (n, N). Any further columns, such as xyt, follow."""
+        """Project descriptors from (n, M) to (n, N), keeping any appended columns such as xyt."""
         if self.matrix is not None:
             size = len(self.matrix)
             projected = (descriptors[:, :size] - self.mean) @ self.matrix

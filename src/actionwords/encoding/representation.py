@@ -1,4 +1,4 @@
-"""The whole way from a channel's descriptors to a video's vector."""
+"""The complete pipeline that turns one kind of local descriptor into a video's vector."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,9 +12,10 @@ from actionwords.encoding.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Representation:
-    """Projection, encoding, pooling and normalisation.
+    """A fitted pipeline of PCA, encoding, pooling and normalisation for one kind of descriptor.
 
-    The rules encode and pool take the same two steps, and store what lies between.
+    The workflow's rules `encode` and `pool` compute the same thing in two steps, and store the
+    pooled statistics in between.
     """
 
     vocabulary: Vocabulary
@@ -23,19 +24,25 @@ class Representation:
     normalisation: Normalisation
 
     def __call__(self, chunks: Iterable[np.ndarray]) -> np.ndarray:
-        """One video's descriptors, (n, M) at a time, as its vector (K B,); zeros for none."""
+        """Turn one video's descriptors, given as arrays (n, M), into its vector, (K B,).
+
+        A video without descriptors gives zeros.
+        """
         [statistics] = self.vocabulary.statistics([self.encoder], chunks)
         return self.normalisation.vector(self.encoder.finish, statistics[self.pooling])
 
     def segment_sums(self, descriptors: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        """Sum the codes within each segment of some descriptors, (n, M), giving (segments, K, B).
+        """Encode descriptors, (n, M), and sum the codes within each run of consecutive rows.
 
         Args:
             bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
+
+        Returns:
+            An array (segments, K, B), where each run of rows is one segment.
         """
         projected = self.vocabulary.projection(descriptors)
         return self.encoder.segment_sums(self.vocabulary.codebook, projected, bounds)
 
     def vectors(self, pooled: np.ndarray) -> np.ndarray:
-        """Turn the pooled statistics of some windows, (n, K, B), into their vectors, (n, K B)."""
+        """Turn the pooled statistics of n time windows, (n, K, B), into vectors, (n, K B)."""
         return self.normalisation(self.encoder.finish(pooled))

@@ -1,4 +1,4 @@
-"""Drawing the descriptors that a vocabulary is fitted on."""
+"""Random sampling of the descriptors that PCA and a codebook are fitted on."""
 
 import numpy as np
 
@@ -6,9 +6,10 @@ from actionwords.errors import InputError
 
 
 class Draw:
-    """Up to `size` of all the rows that it is given, in random order and in one pass.
+    """A uniform random sample of at most `size` rows, drawn in one pass over a stream of rows.
 
-    Each row draws a number and the lowest win, so the first rows are a fair sample too.
+    Each row gets a random number, and the rows with the lowest numbers are kept in that order. The
+    first rows of the sample are therefore a uniform sample too.
     """
 
     def __init__(self, size: int, seed: int) -> None:
@@ -18,7 +19,7 @@ class Draw:
         self._limit, self._held = 1.0, 0
 
     def add(self, chunk: np.ndarray) -> None:
-        """Take rows, (n, D)."""
+        """Offer more rows, (n, D), to the sample."""
         drawn = self._rng.random(len(chunk))
         self._rows.append(chunk[drawn < self._limit])
         self._numbers.append(drawn[drawn < self._limit])
@@ -28,9 +29,12 @@ class Draw:
             self._limit = self._numbers[0][-1]
 
     def sample(self) -> np.ndarray:
-        """(up to size, D)."""
+        """Return the sampled rows in random order, as an array of at most `size` rows."""
         if not self._held:
-            raise InputError("The training videos give no descriptors, so nothing can be learned.")
+            raise InputError(
+                "The training videos give no descriptors, so nothing can be learned. Check that "
+                "they show movement and are not too short or too small."
+            )
         self._keep_winners()
         return self._rows[0]
 

@@ -1,6 +1,7 @@
-"""Encoders with an L1 penalty: SPC (Eq. 11), LCC (Eq. 12) and LTC (Eq. 17).
+"""Encoders with an L1 penalty: SPC, LCC and LTC (Peng et al. 2014, Eq. 11, 12 and 17).
 
-`penalty` is lambda for whitened descriptors. For others it is scaled by their spread.
+The option `penalty` is the paper's lambda for whitened descriptors. For other descriptors it is
+multiplied by their spread, the square root of their mean variance.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from actionwords.encoding.lasso import lasso
 
 @dataclass(frozen=True)
 class SPC(Encoder):
-    """Sparse coding over a dictionary of unit atoms."""
+    """Sparse coding, which reconstructs a descriptor from a few unit-length dictionary atoms."""
 
     penalty: float = 4.0
 
@@ -22,13 +23,14 @@ class SPC(Encoder):
     formula = r"\min_s \|x - Ds\|^2 + \lambda \|s\|_1"
 
     def codes(self, block: Block) -> Codes:
+        """Solve the lasso for each descriptor, with the same penalty on every atom."""
         penalty = self.penalty * block.codebook.spread
         return lasso(block, np.full((len(block.x), len(block.words)), penalty, np.float32), False)
 
 
 @dataclass(frozen=True)
 class LCC(Encoder):
-    """Local coordinate coding: a word costs more the further away it is."""
+    """Local coordinate coding: sparse coding in which distant words are penalised more."""
 
     penalty: float = 4.0
 
@@ -36,13 +38,18 @@ class LCC(Encoder):
     formula = r"\min_s \|x - Ds\|^2 + \lambda \sum_i \|x - d_i\| |s_i|,\ 1^\top s = 1"
 
     def codes(self, block: Block) -> Codes:
+        """Solve the lasso for each descriptor, with penalties that grow with a word's distance."""
         penalty = np.float32(self.penalty * block.codebook.spread)
         return lasso(block, penalty * np.sqrt(block.distances()), True)
 
 
 @dataclass(frozen=True)
 class LTC(LCC):
-    """Local tangent-based coding: LCC's weights, and residuals along C = `tangents` directions."""
+    """Local tangent-based coding, a super vector that builds on local coordinate coding (LCC).
+
+    Each word gives its LCC weight times `alpha`, and the weighted residuals along its first C
+    principal directions. The option `tangents` sets C.
+    """
 
     tangents: int = 64
     alpha: float = 0.1
@@ -52,6 +59,7 @@ class LTC(LCC):
     dimension = "K(1+C)"
 
     def statistics(self, block: Block) -> Statistics:
+        """Sum each word's weights and its residuals along the tangents, as (K, 1 + C)."""
         moments = block.moments(self.codes(block), 1)
         along = moments[:, None, 1:] @ block.codebook.tangents[..., : self.tangents]
         return {"sum": np.hstack([self.alpha * moments[:, :1], along[:, 0]])}

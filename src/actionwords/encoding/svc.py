@@ -1,4 +1,4 @@
-"""Super vector coding (Eq. 18, 26 and 28)."""
+"""Super vector coding (Peng et al. 2014, Eq. 18, 26 and 28)."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,13 @@ from actionwords.encoding.vlad import VLAD, VLADall, VLADk
 
 @dataclass(frozen=True)
 class SVC(Encoder):
-    """VLAD with each word's weight in front, divided by N sqrt(p).
+    """Super vector coding, which gives each word's total weight and its sum of residuals.
 
-    p is the video's own mean assignment to the word, and an empty word gives zeros. alpha
-    scales the weight alone, as in Eq. 18; on both terms, as in Eq. 26, it would do nothing.
+    Both are divided by N sqrt(p), where N is the video's number of descriptors and p is the video's
+    mean assignment to the word. A word without descriptors gives zeros.
+
+    `alpha` scales the weight alone, as in Eq. 18 of Peng et al. 2014. If it scaled both terms, as
+    in their Eq. 26, normalisation would cancel it.
     """
 
     alpha: float = 0.1
@@ -24,12 +27,15 @@ class SVC(Encoder):
 
     @property
     def accumulator(self) -> Encoder:
+        """The VLAD encoder, whose sums are all that super vector coding needs."""
         return VLAD()
 
     def statistics(self, block: Block) -> Statistics:
+        """Sum each word's weights and residuals, as (K, 1 + D)."""
         return self.accumulator.statistics(block)
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
+        """Divide each word's sums by N sqrt(p), and multiply its total weight by `alpha`."""
         mass = pooled[..., :1]
         divisor = np.sqrt(mass * mass.sum(axis=-2, keepdims=True))  # weights sum to N
         blocks = np.divide(pooled, divisor, out=np.zeros_like(pooled), where=divisor > 0)
@@ -39,7 +45,7 @@ class SVC(Encoder):
 
 @dataclass(frozen=True)
 class SVCk(SVC):
-    """Over the k nearest words, weighted as in SA-k."""
+    """Super vector coding with soft assignment of each descriptor to its k nearest words."""
 
     k: int = 5
     beta: float = 1.0
@@ -49,12 +55,13 @@ class SVCk(SVC):
 
     @property
     def accumulator(self) -> Encoder:
+        """The VLAD-k encoder with the same options, whose sums this encoder rescales."""
         return VLADk(self.k, self.beta)
 
 
 @dataclass(frozen=True)
 class SVCall(SVC):
-    """Over all words, weighted as in SA."""
+    """Super vector coding with soft assignment of each descriptor to all words."""
 
     beta: float = 1.0
 
@@ -63,4 +70,5 @@ class SVCall(SVC):
 
     @property
     def accumulator(self) -> Encoder:
+        """The VLAD-all encoder with the same `beta`, whose sums this encoder rescales."""
         return VLADall(self.beta)

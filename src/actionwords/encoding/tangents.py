@@ -1,4 +1,4 @@
-"""k-means with each word's local tangent directions, for LTC."""
+"""The codebook for local tangent-based coding: k-means words with their principal directions."""
 
 import numpy as np
 
@@ -8,7 +8,10 @@ from actionwords.encoding.kmeans import fit_kmeans
 
 
 def fit_tangents(sample: np.ndarray, words: int, seed: int) -> Codebook:
-    """Tangents, (K, D, D): the principal directions of each word's residuals, strongest first."""
+    """Fit a k-means codebook, and find the principal directions of each word's residuals.
+
+    The directions are stored as the codebook's `tangents`, (K, D, D), strongest first.
+    """
     codebook = fit_kmeans(sample, words, seed)
     nearest = np.concatenate([block.nearest(1)[:, 0] for block in blocks(sample, codebook)])
     residuals = (

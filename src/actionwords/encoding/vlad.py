@@ -1,4 +1,4 @@
-"""Vectors of locally aggregated descriptors (Eq. 24, 25 and 27)."""
+"""Vectors of locally aggregated descriptors, or VLAD (Peng et al. 2014, Eq. 24, 25 and 27)."""
 
 from dataclasses import dataclass
 
@@ -10,27 +10,31 @@ from actionwords.encoding.encoder import SUPER_VECTOR, Encoder, Statistics
 
 @dataclass(frozen=True)
 class VLAD(Encoder):
-    """Each word sums the residuals of its descriptors.
+    """The VLAD encoder, in which each word sums the residuals of the descriptors nearest to it.
 
-    The statistics, (K, 1 + D), begin with the word's total weight, for SVC's sake.
+    A residual is a descriptor minus the word. The pooled statistics, (K, 1 + D), begin with each
+    word's total weight, so that super vector coding (SVC) can use them too.
     """
 
     name, title, family, dimension = "vlad", "VLAD", SUPER_VECTOR, "KD"
     formula = r"S_i = s_i (x - d_i),\ s \text{ from VQ}"
 
     def codes(self, block: Block) -> Codes:
+        """Assign each descriptor to its nearest word."""
         return block.hard()
 
     def statistics(self, block: Block) -> Statistics:
+        """Sum each word's weights and weighted residuals, as (K, 1 + D)."""
         return {"sum": block.moments(self.codes(block), 1)}
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
+        """Drop each word's total weight, which leaves the sums of residuals, (videos, K, D)."""
         return pooled[..., 1:]
 
 
 @dataclass(frozen=True)
 class VLADk(VLAD):
-    """Residuals to the k nearest words, weighted as in SA-k."""
+    """VLAD with soft assignment of each descriptor to its k nearest words."""
 
     k: int = 5
     beta: float = 1.0
@@ -39,12 +43,13 @@ class VLADk(VLAD):
     formula = r"S_i = \omega'_i (x - d_i)"
 
     def codes(self, block: Block) -> Codes:
+        """Assign each descriptor softly to its k nearest words."""
         return block.soft(self.beta, self.k)
 
 
 @dataclass(frozen=True)
 class VLADall(VLAD):
-    """Residuals to all words, weighted as in SA."""
+    """VLAD with soft assignment of each descriptor to all words."""
 
     beta: float = 1.0
 
@@ -52,4 +57,5 @@ class VLADall(VLAD):
     formula = r"S_i = \omega_i (x - d_i)"
 
     def codes(self, block: Block) -> Codes:
+        """Assign each descriptor softly to all words."""
         return block.soft(self.beta)

@@ -1,4 +1,4 @@
-"""A visual vocabulary: the projection and the codebook by which a channel is encoded."""
+"""A visual vocabulary: the PCA projection and the codebook that encode one kind of descriptor."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,26 +14,26 @@ from actionwords.support.storage import Archive, under
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What is learned from training videos' descriptors, without their labels."""
+    """The PCA projection and the codebook, both learned from training videos without labels."""
 
     projection: Projection
     codebook: Codebook
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Make a vocabulary from the arrays `projection/...` and `codebook/...`."""
+        """Rebuild a vocabulary from stored arrays named `projection/...` and `codebook/...`."""
         return cls(
             Projection(**under("projection/", arrays)), Codebook(**under("codebook/", arrays))
         )
 
     @classmethod
     def read(cls, path: str) -> Self:
-        """Read the file that the rule codebook wrote."""
+        """Read a vocabulary from a file that the workflow's rule `codebook` wrote."""
         with Archive(path, "codebook") as archive:
             return cls.restore(archive.group())
 
     def statistics(
         self, encoders: Sequence[Encoder], chunks: Iterable[np.ndarray]
     ) -> list[Statistics]:
-        """Each encoder's pooled codes of one video's descriptors, which come (n, M) at a time."""
+        """Project a video's descriptors, given as arrays (n, M), and pool each encoder's codes."""
         return accumulate(encoders, self.codebook, map(self.projection, chunks))

@@ -1,4 +1,4 @@
-"""Encoders in which a descriptor votes for words (section 2.4.1)."""
+"""Encoders in which a descriptor votes for visual words (Peng et al. 2014, section 2.4.1)."""
 
 from dataclasses import dataclass
 
@@ -10,18 +10,19 @@ from actionwords.encoding.encoder import Encoder
 
 @dataclass(frozen=True)
 class VQ(Encoder):
-    """Vector quantisation: one vote for the nearest word (Eq. 4)."""
+    """Vector quantisation: each descriptor votes for its nearest word (Peng et al. 2014, Eq. 4)."""
 
     name, title = "vq", "VQ"
     formula = r"s_i = 1 \text{ if } i = \arg\min_j \|x - d_j\|"
 
     def codes(self, block: Block) -> Codes:
+        """Give each descriptor a code of 1 at its nearest word, and 0 elsewhere."""
         return block.hard()
 
 
 @dataclass(frozen=True)
 class SA(Encoder):
-    """Soft assignment to all words (Eq. 5 and 6)."""
+    """Soft assignment of each descriptor to all words (Peng et al. 2014, Eq. 5 and 6)."""
 
     beta: float = 1.0
 
@@ -29,12 +30,13 @@ class SA(Encoder):
     formula = r"s_i = \omega_i \propto \exp(-\beta \|x - d_i\|^2)"
 
     def codes(self, block: Block) -> Codes:
+        """Share each descriptor's vote among all words, with more weight on nearer words."""
         return block.soft(self.beta)
 
 
 @dataclass(frozen=True)
 class SAk(Encoder):
-    """Soft assignment to the k nearest words (Eq. 7)."""
+    """Soft assignment of each descriptor to its k nearest words (Peng et al. 2014, Eq. 7)."""
 
     k: int = 5
     beta: float = 1.0
@@ -43,14 +45,16 @@ class SAk(Encoder):
     formula = r"s_i = \omega'_i \propto \exp(-\beta \|x - d_i\|^2) \text{ if } d_i \in N_k(x)"
 
     def codes(self, block: Block) -> Codes:
+        """Share each descriptor's vote among its k nearest words."""
         return block.soft(self.beta, self.k)
 
 
 @dataclass(frozen=True)
 class SC(Encoder):
-    """Salient coding: the nearest word gets its lead over the next k - 1 (Table 1).
+    """Salient coding, in which only the nearest word gets a vote (Peng et al. 2014, Table 1).
 
-    Here and in GSC, r_j is the distance to the j-th nearest word.
+    The vote measures how much nearer that word is than the next k - 1 words. In the formula, r_j is
+    the distance to the j-th nearest word.
     """
 
     k: int = 5
@@ -59,6 +63,7 @@ class SC(Encoder):
     formula = r"s_{(1)} = \sum_{j=2}^{k} (r_j - r_1) / r_j"
 
     def codes(self, block: Block) -> Codes:
+        """Give each descriptor's nearest word a vote that grows with its lead over the others."""
         r = np.linalg.norm(block.offsets(self.k), axis=2)
         leads = np.divide(r - r[:, :1], r, out=np.zeros_like(r), where=r > 0)
         return block.sparse(block.nearest(1), leads.sum(axis=1))
@@ -66,9 +71,12 @@ class SC(Encoder):
 
 @dataclass(frozen=True)
 class GSC(Encoder):
-    """Group salient coding: a word gets the best lead of any group of nearest words that holds it.
+    """Group salient coding, which extends salient coding to groups of nearest words.
 
-    Groups have up to M = `groups` words, so a code has M non-zeros; Table 1 prints one.
+    A group consists of a descriptor's nearest words, up to M = `groups` of them. Its lead measures
+    how much nearer it is than the words that follow. Each word gets the largest lead of any group
+    that contains it. A code therefore has M non-zero values, although Table 1 of Peng et al. 2014
+    prints one. In the formula, r_j is the distance to the j-th nearest word.
     """
 
     groups: int = 5
@@ -77,6 +85,7 @@ class GSC(Encoder):
     formula = r"s_{(i)} = \max_{k \geq i} \sum_{j=1}^{M+1-k} (r_{k+j} - r_k)"
 
     def codes(self, block: Block) -> Codes:
+        """Give each of a descriptor's nearest words the largest lead of a group that holds it."""
         r = np.linalg.norm(block.offsets(self.groups + 1), axis=2).astype(float)
         # Leads only shrink as the group grows, so the best for the i-th word is the i-th.
         leads = np.triu(r[:, None, :] - r[:, :, None], 1).sum(axis=2)
