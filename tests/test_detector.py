@@ -178,6 +178,13 @@ def test_classes_that_look_alike_are_told_apart_by_what_came_before(rng):
     assert min(scores) > 90
 
 
+@pytest.mark.parametrize("order", [None, [0, 1, 2, 3]])
+def test_the_order_of_classes_is_used_only_where_there_is_one(rng, order):
+    truths = [behaviour(rng, ["", "a", "b", "c"], [(10, 30)] * 4, 30, order) for _ in range(5)]
+    made = [recording(truth, [seen(rng, truth, 0.3)], i) for i, truth in enumerate(truths)]
+    assert train_and_test(made)[1]["order of classes"] == str(bool(order)).lower()
+
+
 @pytest.mark.parametrize("camera_moves", [False, True])
 def test_position_is_used_only_if_it_holds_for_other_recordings(rng, camera_moves):
     made, candidates = [], [Candidate("idt", 1, None, placed) for placed in (False, True)]

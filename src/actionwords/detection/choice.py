@@ -14,7 +14,7 @@ from actionwords.detection.context import REACHES, Span, spans_of
 from actionwords.detection.examples import Examples
 from actionwords.features.pieces import STEP
 
-PENALTIES = (3e-3, 1e-3, 1e-2, 3e-4, 3e-2)  # the first is the default
+PENALTIES = (1e-3, 3e-3, 1e-2, 3e-4, 3e-2)  # the first is the default
 #: Settings are compared on this share of each span's values, which is several times as fast.
 COMPARED_SHARE = 0.5
 #: Position, mirroring and longer context may not carry over to new recordings, so each must raise

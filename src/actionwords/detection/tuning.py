@@ -19,8 +19,7 @@ SLOPES = (0.1, 40.0)
 #: How many steps' worth of evidence pull the calibration towards that default.
 CAUTION = 0.5
 TRUSTS = (0.5, 0.25, 1, 0.1, 2, 0.03)  # the first is the default
-#: The learned order of classes may not carry over to new recordings, so it must raise the mean of
-#: the two F1s by this much to be used. So must a bonus for rare states.
+#: A bonus for rare states biases the time budget, so it must raise the mean F1 by this much.
 MARGIN = 0.005
 
 
@@ -53,17 +52,14 @@ def fit_decoder(
     scale, offset = _calibrate(examples, scores[examples.sample])
     frequency = np.bincount(examples.state[examples.known]) / examples.known.sum()
     # A step that is neither observed nor known keeps one recording from running into the next.
-    scores, observed, truth, known, state = (
-        np.insert(array, examples.starts[1:], filler, axis=0)
-        for array, filler in (
-            *((scores, 0), (observed, False), (examples.truth, False)),
-            *((examples.known, False), (examples.state, -1)),
-        )
+    scores, observed, truth, known = (
+        np.insert(array, examples.starts[1:], 0, axis=0)
+        for array in (scores, observed, examples.truth, examples.known)
     )
-    counts = _transition_counts(state, len(frequency))
+    counts = _transition_counts(examples)
 
     def decoder(settings: Decoding) -> SequenceDecoder:
-        transitions, bonus = _transitions(counts, settings.order), -np.log(frequency)
+        transitions, bonus = _transitions(counts.sum(axis=0), settings.order), -np.log(frequency)
         trust = np.array(float(settings.trust))
         states = examples.states
         return SequenceDecoder(states, scale, offset, transitions, trust, settings.rarity * bonus)
@@ -75,11 +71,9 @@ def fit_decoder(
     def loss(settings: Decoding) -> float:
         return -float(np.nanmean(f1(settings)))
 
-    best = Decoding()
+    best = Decoding(order=_order_carries_over(counts))
     best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss)
     best = improve(best, (replace(best, rarity=rarity) for rarity in (0.5, 1)), loss, MARGIN)
-    best = improve(best, [replace(best, order=True)], loss, MARGIN)
-    best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss)
     return decoder(best), best, 100 * np.nan_to_num(f1(best)[:, 0])
 
 
@@ -111,11 +105,30 @@ def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.n
     return best.x[: len(tested)], best.x[len(tested) :]
 
 
-def _transition_counts(state: np.ndarray, states: int) -> np.ndarray:
-    """Count how often each state follows each other between labelled steps, (states, states)."""
-    both = (state[:-1] >= 0) & (state[1:] >= 0)
-    pairs = state[:-1][both] * states + state[1:][both]
-    return np.bincount(pairs, minlength=states**2).reshape(states, states)
+def _transition_counts(examples: Examples) -> np.ndarray:
+    """Count how often one state follows another in each inner fold: (folds, states, states)."""
+    follows = examples.known[:-1] & examples.known[1:]
+    follows[examples.starts[1:-1] - 1] = False
+    counts = np.zeros((examples.folds, len(examples.states), len(examples.states)))
+    before = np.flatnonzero(follows)
+    np.add.at(
+        counts, (examples.fold[before], examples.state[before], examples.state[before + 1]), 1
+    )
+    return counts
+
+
+def _order_carries_over(counts: np.ndarray) -> bool:
+    """Tell whether the order of states in the other folds predicts that in each held-out fold.
+
+    Args:
+        counts: (folds, states, states), as `_transition_counts` gives them.
+    """
+    total = counts.sum(axis=0)
+    gains = [
+        (held * (_transitions(total - held, True) - _transitions(total - held, False))).sum()
+        for held in counts
+    ]
+    return bool(np.mean(gains) > 2 * np.std(gains, ddof=1) / np.sqrt(len(gains)))
 
 
 def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:

@@ -30,7 +30,7 @@ from actionwords.stages.settings import (
 
 PCA_SAMPLES = 256_000
 VIDEOS_IN_ONE_JOB = 256  # the most that are encoded without being parted
-WINDOW_WORDS = 64  # since a window has few descriptors
+WINDOW_WORDS, WINDOW_DIMENSIONS = 64, 24  # since a window has few descriptors
 PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
 ENCODING = (*PCA, "encoder", "encoder_options", "words", "half_precision")
 POOLING = (*ENCODING, "pooling", "power", "intra", "norm", "mirror")
@@ -69,6 +69,8 @@ class ScorePlanner:
             for mirrored, position in variants + [(mirrors[0], True)] * placed:
                 variant = source if mirrored is None else source.but(mirror=mirrored)
                 channels = self._channels(variant.but(xyt=source.xyt or bool(position)))
+                if self.manifest.recordings:
+                    channels = list(map(self._for_windows, channels))
                 found.append((channels, Candidate(name, weight, mirrored, position)))
         return list(found)
 
@@ -171,6 +173,12 @@ class ScorePlanner:
             for each in recipe.each_channel
             for one in self.methods.encoders(each)
         ]
+
+    def _for_windows(self, channel: Recipe) -> Recipe:
+        """Let PCA keep fewer dimensions by default, since a window has few descriptors."""
+        most = WINDOW_DIMENSIONS * len(channel.descriptors)
+        too_many = channel.pca is True and self.methods.size(channel) > 2 * most
+        return channel.but(pca=most) if too_many else channel
 
     def _statistics(self, channel: Recipe, training: Selection, mirror: int) -> list[Result]:
         """Four times the videos get twice the parts, since each job also costs Snakemake time."""
