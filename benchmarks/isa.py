@@ -18,8 +18,8 @@ from actionwords import LOF, LOP
 from actionwords.features.shard import Shard
 from actionwords.learning.isa import ISA, loss
 
-#: Training volumes and steps, as in the tables and in the sweeps of config/small.yaml.
-SCALES = ((30_000, 1000), (6000, 300))
+#: Training volumes and steps: the default steps, and the sweeps of config/small.yaml.
+SCALES = ((24_000, 1000), (6000, 300))
 HELD_OUT, MOST_ITERATIONS = 6000, 400
 
 
@@ -64,7 +64,7 @@ def layer_inputs(kind, volumes, steps):
 def measure(inputs, group, count, steps):
     """Describe the gap of one layer that is fitted on `count` of the inputs."""
     shuffled = np.random.default_rng(0).permutation(inputs)
-    samples = {"training": shuffled[:count], "held-out": shuffled[-HELD_OUT:]}
+    samples = {"training": shuffled[:-HELD_OUT][:count], "held-out": shuffled[-HELD_OUT:]}
     random, ours = (ISA(group, n).fit(samples["training"]).components_ for n in (0, steps))
     reference, late_gain = converged(samples["training"], ours, group)
     parts = [f"the reference gained {late_gain:.3f} in its last quarter"]
@@ -78,7 +78,7 @@ def measure(inputs, group, count, steps):
 def main(volumes_file):
     with Shard(volumes_file) as shard:
         for kind in (LOP, LOF):
-            wanted = SCALES[0][0] + HELD_OUT + 1000  # the size of a draw varies a little
+            wanted = SCALES[0][0] + HELD_OUT
             volumes = draw_volumes(shard, kind.stream, wanted, np.random.default_rng(0))
             # Layer 1 has groups of one filter, and layer 2 has groups of two.
             for layer, inputs in enumerate(layer_inputs(kind, volumes, SCALES[0][1]), 1):
