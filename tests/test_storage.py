@@ -111,6 +111,19 @@ def test_features_of_format_version_1_open(tmp_path):
     np.testing.assert_allclose(got, [[0.2, 0.4, -2, 0.5, 0.4, 0.25]])
 
 
+def test_a_missing_column_is_named_with_those_that_exist(store):
+    with pytest.raises(InputError, match=r"no column 'hof' for the video 'a'.*hog, shape\.$"):
+        read(Channel(["hog", "hof"]), store(None))
+
+
+def test_a_damaged_column_name_is_not_taken_for_a_missing_column(store):
+    path = store(None).path
+    before, _, after = path.read_bytes().rpartition(b"a/0/hog.npy")  # in the zip file's directory
+    path.write_bytes(before + b"a/0/hig.npy" + after)
+    with pytest.raises(InputError, match="is damaged"):
+        read(Channel(["hog"]), Shard(path))
+
+
 def test_newer_and_foreign_files_are_refused(tmp_path):
     with write_archive(tmp_path / "new.npz", "features", 99):
         pass

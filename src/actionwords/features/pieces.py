@@ -1,8 +1,9 @@
-"""A long recording's features, found piece by piece on several cores.
+"""Extracting the features of a long recording piece by piece, on several cores.
 
-Tracking begins anew for each piece, a trajectory's length before it. So no piece depends on
-another, and the features are the same however many are worked on at once. In a shard, a recording
-has a chunk for each piece, and `times`: when each frame begins, and when the last one ends.
+Tracking starts again for each piece, one trajectory length before the piece begins. So no piece
+depends on another, and the features do not depend on how many pieces are processed at once. In a
+shard, a recording has one chunk for each piece, and an array `times` that says when each frame
+begins and when the last frame ends.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,13 +20,20 @@ from actionwords.support.threads import in_order
 from actionwords.video.clip import ASSUMED_RATE, Clip
 
 STEP = 5  # frames in a time step
-PIECE = 60 * STEP  # frames
-CAPPED_TOGETHER = 15  # frames
-MOST_BYTES = 1e9  # of frames that wait
+PIECE = 60 * STEP  # frames in a piece
+CAPPED_TOGETHER = 15  # the cap on features applies to each block of this many frames
+MOST_BYTES = 1e9  # memory for decoded frames that wait for a thread
 
 
 class Piece(NamedTuple):
-    """Its number; its own frames after `lead` earlier ones; and its own frames' times."""
+    """A stretch of consecutive frames of a recording, which is processed on its own.
+
+    Attributes:
+        number: the position of the piece in the recording, counted from 0.
+        frames: `lead` frames from before the piece, followed by the frames of the piece itself.
+        lead: the number of earlier frames, which let trajectories end in the piece's first frames.
+        times: the time, in seconds, of each frame of the piece itself.
+    """
 
     number: int
     frames: list[np.ndarray]
@@ -34,6 +42,8 @@ class Piece(NamedTuple):
 
 
 class _Held(Clip):
+    """A clip whose frames are already decoded and held in memory."""
+
     def __init__(self, frames: Sequence[np.ndarray]) -> None:
         super().__init__("")
         self._frames = frames
@@ -49,12 +59,16 @@ def describe_piece(
     guide: Rows | None = None,
     lag: float = 0,
 ) -> tuple[Rows, int]:
-    """Find a piece's features as they are stored, and count how many there are before any cap.
+    """Extract the features of one piece of a recording, in the form in which they are stored.
 
     Args:
-        per_second: the most local features that are kept for each second.
-        guide, lag: for a source of embeddings, the piece's stored trajectories, which say where in
-            the picture to pool; and the frames by which a trajectory's centre precedes its end.
+        per_second: the greatest number of local features to keep for each second of video.
+        guide: the stored trajectories of the piece. An extractor of embeddings uses them to decide
+            where in the picture to pool.
+        lag: the number of frames by which the centre of a trajectory precedes its end.
+
+    Returns:
+        The features, and the number of features that there were before the cap.
     """
     if extractor.embeds:
         return _embed(piece, extractor, guide, lag)
@@ -62,19 +76,21 @@ def describe_piece(
 
 
 def _track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
+    """Extract and cap the local features of a piece, and count them before the cap."""
     lead = min(extractor.span, piece.lead)
     rows = extractor.extract(_Held(piece.frames[piece.lead - lead :]))
     rows["frame"] += piece.number * PIECE - lead
     stored, block = quantise(rows, extractor), rows["frame"] // CAPPED_TOGETHER
     if per_second:
         cap, kept = max(round(per_second * CAPPED_TOGETHER * _interval(piece.times)), 1), block >= 0
-        for each in np.unique(block):
-            kept[block == each] = lowest(stored["lot"][block == each], cap)
+        for block_number in np.unique(block):
+            kept[block == block_number] = lowest(stored["lot"][block == block_number], cap)
         stored = select(stored, kept)
     return stored, count(rows)
 
 
 def _embed(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
+    """Compute the embeddings of a piece's frames, and count them."""
     frames, places = piece.frames[piece.lead :], np.empty((0, 3))
     if trajectories:
         x, y, t = (trajectories[name] for name in ("x", "y", "frame"))
@@ -95,33 +111,34 @@ def add_recording(
     threads: int = 1,
     advance: Callable[[int], object] = lambda _: None,
 ) -> None:
-    """Decode a recording once, and store each extractor's features in its own shard.
+    """Decode a recording once, and store the features of each extractor in its own shard.
 
     Args:
-        describe: gives what `describe_piece` does, for each extractor.
-        advance: is told the frames of each piece that is done.
+        describe: a function that returns the result of `describe_piece` for each extractor.
+        advance: a function that is called with the number of frames of each finished piece.
     """
     times: list[float] = []
     entries: list[dict[str, Any]] = [
-        {"found": 0, "chunks": [], "lag": each.lag} for each in extractors
+        {"found": 0, "chunks": [], "lag": extractor.lag} for extractor in extractors
     ]
-    pieces = _pieces(clip, max(getattr(each, "span", 0) for each in extractors))
+    pieces = _pieces(clip, max(getattr(extractor, "span", 0) for extractor in extractors))
     pieces = chain(iter([first := next(pieces)]), pieces)
     threads = int(np.clip(MOST_BYTES / PIECE / first.frames[0].nbytes - 2, 1, threads))
     del first
-    for own_times, described in in_order(lambda p: (p.times, describe(p)), pieces, threads):
-        for shard, entry, (rows, found) in zip(shards, entries, described, strict=True):
+    for piece_times, described in in_order(lambda p: (p.times, describe(p)), pieces, threads):
+        for shard, entry, (rows, uncapped_count) in zip(shards, entries, described, strict=True):
             shard.add(rows, f"{key}/{len(entry['chunks'])}/")
             entry["chunks"].append(count(rows))
-            entry["found"] += found
-        times += own_times
-        advance(len(own_times))
+            entry["found"] += uncapped_count
+        times += piece_times
+        advance(len(piece_times))
     for shard, entry in zip(shards, entries, strict=True):
         shard.add({"times": np.array([*times, times[-1] + _interval(times)])}, f"{key}/")
         shard.header.setdefault("videos", {})[key] = {**entry, "extent": clip.extent}
 
 
 def _pieces(clip: Clip, lead: int) -> Iterator[Piece]:
+    """Cut a clip into pieces, each of which also holds the `lead` frames before it."""
     piece = Piece(0, [], 0, [])
     for frame in clip:
         if len(piece.times) == PIECE:
@@ -134,4 +151,5 @@ def _pieces(clip: Clip, lead: int) -> Iterator[Piece]:
 
 
 def _interval(times: Sequence[float]) -> float:
+    """Return the median time between consecutive frames, in seconds."""
     return float(np.median(np.diff(times))) if len(times) > 1 else 1 / ASSUMED_RATE

@@ -1,4 +1,7 @@
-"""The stored form of local features: one archive for a shard of videos (see docs/formats.md)."""
+"""Shards: the archives that store the local features of a group of videos.
+
+docs/formats.md describes the file format.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -7,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from actionwords.errors import InputError
 from actionwords.features.cap import capped, priorities
 from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
 from actionwords.support.storage import Archive, Writer, temporary_folder, write_archive
@@ -17,7 +21,11 @@ CHUNK = 32_768  # rows
 
 
 def quantise(rows: Rows, extractor: Extractor) -> Rows:
-    """Rows as they are stored: with priorities, and with histograms as uint8."""
+    """Convert features to the compact form in which they are stored.
+
+    Histograms become uint8, and the column `lot` is added, which holds each feature's priority
+    under a cap.
+    """
     stored = {"lot": np.resize(priorities(rows[name] for name in extractor.place), count(rows))}
     for name, column in rows.items():
         if name in extractor.histograms:
@@ -28,12 +36,12 @@ def quantise(rows: Rows, extractor: Extractor) -> Rows:
 
 
 def dequantise(column: np.ndarray) -> np.ndarray:
-    """A stored descriptor as float32."""
+    """Convert a stored descriptor column back to float32."""
     return column / np.float32(255) if column.dtype == np.uint8 else column.astype(np.float32)
 
 
 def in_chunks(parts: Iterable[Rows]) -> Iterator[Rows]:
-    """The same rows, CHUNK at a time."""
+    """Regroup a stream of features into chunks of CHUNK rows. The last chunk may be shorter."""
     held: list[Rows] = []
     size = 0
     for part in parts:
@@ -48,7 +56,7 @@ def in_chunks(parts: Iterable[Rows]) -> Iterator[Rows]:
 
 
 def write_shard(path: Path | str) -> AbstractContextManager[Writer]:
-    """Open a shard for `add_video`."""
+    """Open a new shard file, to which `add_video` can add the features of videos."""
     return write_archive(path, KIND, VERSION)
 
 
@@ -60,7 +68,12 @@ def add_video(
     features: Iterable[Rows],
     cap: int | None,
 ) -> None:
-    """Store the features that the extractor streams from a clip, under a key."""
+    """Store the features of one video in a shard, under the video's key.
+
+    Args:
+        features: the features that the extractor streams from the clip.
+        cap: the greatest number of features to store, or None to store all.
+    """
     entry: dict[str, Any] = {"found": 0, "chunks": []}
 
     def counted() -> Iterator[Rows]:
@@ -79,11 +92,13 @@ def add_video(
 
 
 class Shard(Archive):
-    """Reads a shard.
+    """Reads a shard, the file that stores the local features of a group of videos.
 
     Attributes:
-        videos: for each key, the features `found`, the rows of its stored `chunks`, the
-            clip's `extent` and the extractor's `lag`.
+        videos: an entry for each video's key. `found` is the number of features before any cap, and
+            `chunks` lists the number of rows in each stored chunk. `extent` is the clip's width,
+            height and length, and `lag` is the number of frames by which the centre of a feature
+            precedes its `frame`.
     """
 
     def __init__(self, path: Path | str) -> None:
@@ -91,12 +106,18 @@ class Shard(Archive):
         self.videos: dict[str, dict[str, Any]] = self.header["videos"]
 
     def chunks(self, key: str, columns: Collection[str]) -> Iterator[Rows]:
-        """Some columns of one video, as stored."""
+        """Read the named columns of one video's features as they are stored, chunk by chunk."""
         for i in range(len(self.videos[key]["chunks"])):
-            yield {name: self[f"{key}/{i}/{name}"] for name in columns}
+            prefix = f"{key}/{i}/"
+            if missing := [name for name in columns if prefix + name not in self]:
+                raise InputError(
+                    f"{self.path} has no column '{missing[0]}' for the video '{key}'. Choose "
+                    f"among the columns that it has: {', '.join(self.checked_names(prefix))}."
+                )
+            yield {name: self[prefix + name] for name in columns}
 
     def priorities(self, key: str) -> np.ndarray:
-        """Its features' priorities under a cap, (n,) uint32, over all of a video's chunks."""
+        """Read the priorities by which a cap chooses among a video's features: (n,) uint32."""
         parts = (chunk["lot"] for chunk in self.chunks(key, ["lot"]))
         return np.concatenate([np.empty(0, np.uint32), *parts])
 
@@ -105,7 +126,11 @@ class Shard(Archive):
 def temporary_shards(
     steps: Iterable[int], write: Callable[[Writer, int], None]
 ) -> Iterator[list[Shard]]:
-    """A shard for each frame step, as `write(shard, step)` fills it, until the block ends."""
+    """Create a temporary shard for each frame step, and delete the shards after the block.
+
+    Args:
+        write: a function that fills one shard. It is called as `write(shard, step)`.
+    """
     with temporary_folder() as folder, ExitStack() as stack:
         levels = []
         for step in steps:

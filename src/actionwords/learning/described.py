@@ -1,4 +1,8 @@
-"""Trajectories with descriptors of their volumes. Any number of those share one tracking pass."""
+"""Extracting trajectories together with descriptors that are computed from their volumes.
+
+A volume is the stack of patches along a trajectory. Any number of descriptors share one pass of the
+tracker.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,19 +21,21 @@ from actionwords.learning.descriptor import Descriptor
 from actionwords.support.storage import Writer
 from actionwords.video.clip import Clip
 
-#: The fewest and the most volumes that wait, to see whether a cap lets them through.
+#: Volumes wait in memory before they are described, because the cap may still discard them.
+#: These are the lower and the upper limit on the number of volumes that may wait.
 HELD = 1024, 6000
-BATCH = 256
+BATCH = 256  # volumes that are described together
 
 
 class _Sampler:
-    """Follows which trajectories a cap would keep, of those seen so far."""
+    """Keeps track of which of the trajectories seen so far a cap on their number would keep."""
 
     def __init__(self, cap: int | None) -> None:
         self.cap, self.drawn = cap, 0
         self._lowest, self._limit = np.empty(0, np.uint32), np.iinfo(np.uint32).max
 
     def draw(self, step: Step) -> np.ndarray:
+        """Register the trajectories that end on a frame, and mark those that the cap may keep."""
         priority = priorities(locate(step).values())
         self.drawn += len(priority)
         if self.cap:
@@ -40,6 +46,7 @@ class _Sampler:
         return priority <= self._limit
 
     def survivors(self, rows: Rows) -> Rows:
+        """Select the rows that the cap may still keep, given all trajectories seen so far."""
         kept = priorities(rows[name] for name in DenseTrajectories.place) <= self._limit
         return rows if kept.all() else select(rows, kept)
 
@@ -53,9 +60,14 @@ def add_described(
     descriptors: Mapping[str, Descriptor],
     cap: int | None,
 ) -> None:
-    """Store a clip with some of the extractor's own columns, and one for each descriptor.
+    """Track a clip, describe the volumes of its trajectories, and store the result in a shard.
 
-    A cap keeps the same trajectories as it does in plain extraction, and few others are described.
+    A cap keeps the same trajectories as it does in plain extraction. To save time, few of the
+    trajectories that the cap discards are described.
+
+    Args:
+        columns: the extractor's hand-crafted descriptors to store too, such as "hog".
+        descriptors: the descriptors of volumes, by the name of the column that each one fills.
     """
     sampler = _Sampler(cap)
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
@@ -83,16 +95,17 @@ def add_described(
         for rows in with_volumes(extractor, clip, streams, sampler.draw):
             held.append(rows)
             if sum(map(count, held)) > most_held:
-                held = [sampler.survivors(each) for each in held]
+                held = [sampler.survivors(waiting_rows) for waiting_rows in held]
                 if sum(map(count, held)) > 0.75 * most_held:
                     yield from describe(held)
-        yield from describe([sampler.survivors(each) for each in held])
+        yield from describe([sampler.survivors(waiting_rows) for waiting_rows in held])
 
     add_video(shard, key, clip, extractor, stream(), cap)
     shard.header["videos"][key]["found"] = sampler.drawn
 
 
 def _checked(output: np.ndarray, volumes: int, name: str) -> np.ndarray:
+    """Return a descriptor's output as an array, or raise an error if it cannot be stored."""
     vectors = np.asarray(output)
     if (
         vectors.ndim != 2
@@ -100,7 +113,7 @@ def _checked(output: np.ndarray, volumes: int, name: str) -> np.ndarray:
         or not (abs(vectors) <= np.finfo(np.float16).max).all()
     ):
         raise InputError(
-            f"The descriptor {name} must give one row for each volume, of finite "
-            "values up to 65,504: they are stored as float16."
+            f"The descriptor {name} must give one row for each volume, of finite values up to "
+            "65,504, because the values are stored as float16. Correct its `transform` method."
         )
     return vectors

@@ -187,6 +187,18 @@ class Archive:
         names = [name[:-4] for name in self._file.namelist() if name != HEADER]
         return {name.removeprefix(prefix): self[name] for name in names if name.startswith(prefix)}
 
+    def checked_names(self, prefix: str) -> list[str]:
+        """List the names of the arrays that begin with a prefix, without that prefix.
+
+        A zip file stores each name twice, and opening a member compares the two. So a name that
+        was damaged raises an error here, and is not mistaken for an array that was never stored.
+        """
+        with self._reading():
+            for member in self._file.infolist():
+                self._file.open(member).close()
+        names = (name[:-4] for name in self._file.namelist() if name != HEADER)
+        return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
+
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
