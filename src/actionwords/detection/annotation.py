@@ -47,7 +47,8 @@ class Annotation:
         """Select the detected bouts, (n, 4), that the annotation can call right or wrong.
 
         Bouts keep their detected boundaries. A bout is judged if at least half of it lies in marked
-        time, if it touches a true bout of its class, or if it covers the middle of a marked stretch.
+        time, if it touches a true bout of its class, or if it covers the middle of any marked
+        stretch.
         """
         spans = found[:, 1:3]
         judged = 2 * time_within(self._marked, spans) >= spans[:, 1] - spans[:, 0]
@@ -57,7 +58,14 @@ class Annotation:
         return found[judged]
 
     def tallies(self, found: np.ndarray) -> np.ndarray:
-        """Compare detected bouts, (n, 4), with the annotation: (classes, 2, 3), as `tally` counts."""
+        """Count each class's correct, annotated and detected frames and bouts.
+
+        Args:
+            found: (n, 4), the detected bouts, as `bouts_of` gives them.
+
+        Returns:
+            (classes, 2, 3): those three counts, in a row for frames and a row for bouts.
+        """
         frames, found = self._frames(), self.judged(found)
         return np.array(
             [

@@ -17,8 +17,8 @@ from actionwords.features.pieces import STEP
 PENALTIES = (1e-3, 3e-3, 1e-2, 3e-4, 3e-2)  # the first is the default
 #: Settings are compared on this share of each span's values, which is several times as fast.
 COMPARED_SHARE = 0.5
-#: Position, mirroring and longer context may not carry over to new recordings, so each must raise
-#: the held-out mean average precision by this much to be used.
+#: Position, mirroring and longer context may not carry over to new recordings, and small gains may
+#: be chance. So a setting leaves its default only if that raises the held-out mAP by this much.
 MARGIN = 0.005
 
 
@@ -56,7 +56,7 @@ class Options:
         self.can_place = any(candidate.position for candidate in candidates)
 
     def spans(self, choice: Choice, share: float = 1) -> list[Span]:
-        """List the spans of the views that a choice uses, one view for each source with a weight."""
+        """List the spans of the views that a choice uses: one for each source with a weight."""
         sizes = {
             view: self._sizes[view]
             for view, candidate in enumerate(self.candidates)
@@ -94,9 +94,9 @@ class Options:
 def choose(examples: Examples, options: Options) -> Choice:
     """Find the choice under which the labels of held-out steps are predicted best.
 
-    Context, mirroring and position are judged by mean average precision, which stops rising once
-    the classes are told apart, so that an easy task does not lean on the rhythm of its training
-    recordings. The sources' weights and the penalty are judged by the smoother squared error.
+    Settings are judged by mean average precision, which stops rising once the classes are told
+    apart, so that an easy task does not lean on the rhythm of its training recordings. Only the
+    sources' weights, which carry no such risk, are judged by the smoother squared error.
     """
     truth, fold = examples.truth[examples.sample], examples.fold[examples.sample]
     weights = examples.weights[:, None] * examples.learnable[fold]
@@ -147,4 +147,6 @@ def choose(examples: Examples, options: Options) -> Choice:
     best = improve(best, views, imprecision, MARGIN)
     weighted = source_weights(best.weights, lambda tried: unexplained(replace(best, weights=tried)))
     best = replace(best, weights=weighted)
-    return improve(best, (replace(best, penalty=penalty) for penalty in PENALTIES), unexplained)
+    return improve(
+        best, (replace(best, penalty=penalty) for penalty in PENALTIES), imprecision, MARGIN
+    )

@@ -11,7 +11,7 @@ CELLS = 6  # along the picture's shorter side
 
 
 def cell_of(x: np.ndarray, y: np.ndarray, size: Sequence[float]) -> np.ndarray:
-    """Number the square cells in which some places lie, (n,) int, given the picture's size."""
+    """Find the number of the square cell in which each place lies, given the picture's size."""
     side = min(size[:2]) / CELLS
     return (1000 * (y // side) + x // side).astype(int)
 

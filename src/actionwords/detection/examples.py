@@ -22,7 +22,7 @@ class Recording(NamedTuple):
     """An annotated recording.
 
     Attributes:
-        read_index: reads its index, with the vectors of some views. Only one is in memory at a time.
+        read_index: reads its index with the vectors of some views, so that none stays in memory.
         group: the number of its subject or scene.
     """
 
@@ -43,7 +43,7 @@ class Examples:
         fold: (rows,) int, the inner fold in which each step is held out.
         folds: the number of inner folds.
         by_group: whether those hold out whole groups, and not stretches of time.
-        learnable: (folds, classes) bool, whether a class still has examples while a fold is held out.
+        learnable: (folds, classes) bool, whether a class has examples outside each inner fold.
         sample, weights: a sorted sample of the labelled rows, with about as many of each state; and
             how many rows each of them stands for.
     """

@@ -60,7 +60,9 @@ class SequenceDecoder:
 
 @kernel
 def viterbi(evidence: np.ndarray, transitions: np.ndarray) -> np.ndarray:
-    """Find the path p, (steps,), with the greatest sum of evidence[t, p_t] + transitions[p_t-1, p_t].
+    """Find the likeliest sequence of states, (steps,), by the Viterbi algorithm.
+
+    That path p has the greatest sum over t of evidence[t, p(t)] + transitions[p(t - 1), p(t)].
 
     Args:
         evidence: (steps, states) float64.

@@ -37,7 +37,7 @@ class Segmentation:
     def detect(
         self, scores: np.ndarray, calibration: Calibration, index: Index
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Turn scores, (steps, classes), into probabilities and bouts, as `Detector.detect` does."""
+        """Turn scores, (steps, classes), into probabilities of that shape and bouts, (n, 4)."""
         probabilities = np.full(scores.shape, np.nan)
         for start, end in runs(index.observed):
             columns = zip(scores[start:end].T, self.smoothing, strict=True)

@@ -67,8 +67,8 @@ def _check_labels(recordings: Sequence[Recording], classes: Sequence[str]) -> No
         )
     if (always := truth.all(axis=0)).any():
         raise InputError(
-            f"All labelled time belongs to '{classes[int(always.argmax())]}', so a detector cannot learn "
-            "when it stops. Mark some background too: rows with times and no label."
+            f"All labelled time belongs to '{classes[int(always.argmax())]}', so a detector cannot "
+            "learn when it stops. Mark some background too: rows with times and no label."
         )
     if not truth.any():
         raise InputError(

@@ -19,8 +19,9 @@ SLOPES = (0.1, 40.0)
 #: How many steps' worth of evidence pull the calibration towards that default.
 CAUTION = 0.5
 TRUSTS = (0.5, 0.25, 1, 0.1, 2, 0.03)  # the first is the default
-#: A bonus for rare states biases the time budget, so it must raise the mean F1 by this much.
-MARGIN = 0.005
+#: A setting leaves its default only if that raises the mean F1 by this much, since small gains may
+#: be chance.
+MARGIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Decoding:
     """The settings of a decoder.
 
     Attributes:
-        order: whether transitions say which state tends to follow which, or only how long each lasts.
+        order: whether the decoder knows which state tends to follow which, or only their lengths.
         rarity: each state's log-probability is raised by this times minus the log of its frequency.
     """
 
@@ -72,7 +73,7 @@ def fit_decoder(
         return -float(np.nanmean(f1(settings)))
 
     best = Decoding(order=_order_carries_over(counts))
-    best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss)
+    best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss, MARGIN)
     best = improve(best, (replace(best, rarity=rarity) for rarity in (0.5, 1)), loss, MARGIN)
     return decoder(best), best, 100 * np.nan_to_num(f1(best)[:, 0])
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from actionwords.features.pieces import STEP
 
-#: An interval between two frames is a gap if it is this many usual intervals, and this many seconds.
+#: An interval between frames is a gap if it exceeds this many usual intervals, and so many seconds.
 GAP_INTERVALS, GAP_SECONDS = 10, 0.5
 #: The frame rate is too low where this many steps in a row last this many times as long as usual.
 SLOW_STEPS, SLOW_RATIO = 3, 1.5
