@@ -1,4 +1,7 @@
-"""Bag of visual words for action recognition in video. docs/api.md describes these names."""
+"""Bag of visual words for action recognition in video.
+
+docs/api.md describes the classes that this package exports.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

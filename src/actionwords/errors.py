@@ -1,15 +1,15 @@
-"""What commands show without a traceback."""
+"""Errors and warnings about the user's input, which commands show without a traceback."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Self
 
-SHOWN = 50
+SHOWN = 50  # the greatest number of items that an error lists
 
 
 class VideoWarning(UserWarning):
-    """A video lacks frames or a frame rate, and is used all the same."""
+    """Warns that a video lacks some frames or a frame rate, but is used anyway."""
 
 
 class AnnotationWarning(UserWarning):
@@ -17,18 +17,27 @@ class AnnotationWarning(UserWarning):
 
 
 class InputError(ValueError):
-    """Something that the user gave is wrong. The message says what, and what to do."""
+    """An error in the user's input. The message names the cause and says what to do."""
 
     @classmethod
     def listing(cls, what: str, items: Sequence[str], advice: str = "") -> Self:
-        """An error that counts and names things."""
+        """Build an error that lists several faulty items, one on each line.
+
+        Args:
+            what: completes a sentence that begins with "These", such as "videos are missing".
+            advice: tells the user what to do.
+        """
         lines = [f"These {what} ({len(items)}). {advice}".strip(), *items[:SHOWN]]
         lines += [f"and {len(items) - SHOWN} more"] * (len(items) > SHOWN)
         return cls("\n  ".join(lines))
 
 
 def require(name: str, known: Iterable[str], what: str) -> None:
-    """Refuse an unknown name, and say what was probably meant."""
+    """Raise an error if a name is not among the known names, and suggest the closest one.
+
+    Args:
+        what: the kind of thing that is named, such as "encoder".
+    """
     if name not in (known := list(known)):
         near = get_close_matches(str(name), known, 1)
         listed = f"There are: {', '.join(known[:40]) or 'none'}."
@@ -39,7 +48,7 @@ def require(name: str, known: Iterable[str], what: str) -> None:
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Say where in a study an error lies."""
+    """Add the name of a study's setting to any InputError that is raised inside the block."""
     try:
         yield
     except InputError as error:

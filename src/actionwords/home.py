@@ -1,4 +1,7 @@
-"""Where the workflow's own files lie: inside the package if installed, else in the checkout."""
+"""The folders that hold the package and the Snakemake workflow.
+
+The workflow's files lie inside the package if it was installed, and otherwise in the checkout.
+"""
 
 from pathlib import Path
 

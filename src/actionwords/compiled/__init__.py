@@ -1,1 +1,1 @@
-"""Compiling hot loops with Numba, and the vector instructions that they use."""
+"""Compiling the time-critical loops with Numba, and the vector instructions that they use."""

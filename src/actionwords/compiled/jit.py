@@ -1,4 +1,7 @@
-"""Numba, with a cache that is never stale or damaged, and that concurrent jobs can share."""
+"""Decorators that compile functions with Numba and cache the machine code on disk.
+
+The cache is never stale or damaged, and jobs that run at the same time can share it.
+"""
 
 import inspect
 import os
@@ -23,16 +26,16 @@ OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": Tr
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into the kernels that call it."""
+    """Mark a helper function, so that Numba compiles it into each kernel that calls it."""
     return cast(Function, numba.njit(forceinline=True, **OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function at its first call, or load it from the cache.
+    """Make Numba compile a function at its first call, or load it from the cache.
 
-    Numba's own cache misses an edit to a helper in another file, so ours has a folder
-    for each version of the module and its imports. Without a writable cache, each
-    process compiles for itself.
+    Numba's own cache does not notice an edit to a helper in another file. So our cache has a
+    separate folder for each version of a module and its imports. If the cache is not writable, each
+    process compiles the function for itself.
     """
     root = numba.config.CACHE_DIR
     folder = Path(root or platformdirs.user_cache_dir(), "actionwords")
@@ -49,7 +52,7 @@ def kernel(function: Function) -> Function:
             return compiled
 
     def load(signature: Any, context: Any) -> Any:
-        # Numba's own would first import all that compiling needs, which takes longer than loading.
+        # Numba's loader would first import the whole compiler, which takes longer than loading.
         rtsys.initialize(context)
         return dispatcher._cache._load_overload(signature, context)
 
@@ -67,7 +70,10 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _lock(folder: Path, process: int) -> FileLock:
-    """One for each process, since a lock does not survive a fork. Damaged files go first."""
+    """Create this process's lock on a cache folder, and delete any damaged files in the folder.
+
+    Each process needs a lock object of its own, because a lock does not survive a fork.
+    """
     with (lock := FileLock(folder / "lock")):
         for file in folder.rglob("*.nb[ic]"):
             expected = Path(f"{file}.sha256")

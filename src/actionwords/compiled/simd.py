@@ -1,8 +1,8 @@
-"""Vectors of eight float32 values for Numba kernels.
+"""SIMD vectors of eight float32 values, for use in Numba kernels.
 
-LLVM vectorises plain loops well, but not sliding windows or scattered reads, which is most
-of a feature extractor. These are portable LLVM vectors, not one processor's instructions.
-They have + - * /, with scalars too. Nothing here checks bounds.
+LLVM vectorises plain loops well, but not sliding windows or scattered reads, which make up most of
+a feature extractor. The vectors here are portable LLVM vectors, and not the instructions of one
+processor. They support + - * /, also with scalars. Nothing in this module checks array bounds.
 """
 
 import operator
@@ -38,7 +38,11 @@ class _VectorModel(models.PrimitiveModel):
 
 @inline
 def within(start: int, n: int) -> int:
-    """Move the last vector of a row of n >= LANES back so that it fits, overlapping another."""
+    """Return the index at which to start a vector so that it fits into a row of n values.
+
+    That index is `start`, except for the last vector of the row, which moves back and overlaps the
+    vector before it. The row must have at least LANES values.
+    """
     return min(start, n - LANES)
 
 
@@ -57,7 +61,7 @@ def _addressable(array: Any, index: Any) -> bool:
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """Read the vector that starts at array[index], where the index is a tuple."""
+    """Read eight consecutive values, from array[index] on, as a vector. The index is a tuple."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
@@ -68,7 +72,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """Write a vector to array[index] and the values after it."""
+    """Write a vector to eight consecutive places of an array, from array[index] on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
@@ -99,6 +103,8 @@ def splat(_: Any, value: Any) -> Any:
 
 
 def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    """Turn a generator of LLVM code into a Numba function of two vectors or scalars."""
+
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -133,6 +139,7 @@ def floor(_: Any, vector: Any) -> Any:
 
 
 def _arithmetic(instruction: str, *operators: Any) -> None:
+    """Make Python operators, such as + and +=, apply an LLVM instruction to vectors."""
     apply = _lanewise(lambda llvm, a, b: getattr(llvm, instruction)(a, b, flags=["contract"]))
     for symbol in operators:
         overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _VECTOR in (a, b) else None)

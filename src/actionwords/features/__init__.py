@@ -1,1 +1,4 @@
-"""Local features: frames in, one row per trajectory or interest point out."""
+"""Extracting features from video frames, and storing and reading them.
+
+A local feature is one trajectory or one interest point, and is stored as one row.
+"""

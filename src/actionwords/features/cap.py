@@ -1,7 +1,8 @@
-"""Capping a video's features at a random subset that every stage agrees on.
+"""Limiting the number of a video's features to a random subset that every stage agrees on.
 
-This is bottom-k sampling. Each feature's priority is a hash of its place, stored in the column
-`lot`, and a cap of n keeps the n lowest. So a smaller cap keeps a subset of a larger one, and all
+The limit is called a cap, and the method is bottom-k sampling. Each feature has a priority, which
+is a hash of its position and is stored in the column `lot`. A cap of n keeps the n features with
+the lowest priorities. So a smaller cap keeps a subset of what a larger cap keeps, and all
 descriptors keep the same features.
 """
 
@@ -15,7 +16,14 @@ SEED = 0x9E3779B97F4A7C15
 
 
 def priorities(place: Iterable[np.ndarray]) -> np.ndarray:
-    """(n,) uint32, by SplitMix64 from columns (n,) that are rounded to sixteenths."""
+    """Hash the position of each feature into a pseudo-random priority, with SplitMix64.
+
+    Args:
+        place: the columns, each (n,), that locate the features. They are rounded to sixteenths.
+
+    Returns:
+        The priorities, (n,) uint32.
+    """
     state = np.array([SEED], np.uint64)
     for column in place:
         state = state + np.rint(column * 16).astype(np.int64).view(np.uint64)
@@ -26,7 +34,7 @@ def priorities(place: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def lowest(priority: np.ndarray, cap: int | None) -> np.ndarray:
-    """(n,) bool: the features that a cap keeps."""
+    """Mark the `cap` features that have the lowest priorities, as an (n,) bool mask."""
     kept = np.ones(len(priority), bool)
     if cap is not None and len(priority) > cap:
         kept[np.argsort(priority, kind="stable")[cap:]] = False
@@ -34,7 +42,10 @@ def lowest(priority: np.ndarray, cap: int | None) -> np.ndarray:
 
 
 def capped(chunks: Iterable[Rows], cap: int | None) -> Iterator[Rows]:
-    """The rows with the lowest priority, in their order, holding only those and one chunk."""
+    """Keep only the `cap` rows with the lowest priorities from a stream of chunks.
+
+    The rows stay in order. Only the kept rows and one chunk are in memory at a time.
+    """
     if cap is None:
         yield from chunks
         return

@@ -1,4 +1,4 @@
-"""A channel: the descriptors of a video that share one PCA and one codebook."""
+"""Reading channels. A channel is a set of descriptors that share one PCA and one codebook."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,20 +14,22 @@ from actionwords.features.shard import Shard, dequantise
 
 @dataclass(frozen=True)
 class Channel:
-    """A choice of stored features, and the way to read them.
+    """Selects some stored descriptors, and reads them from a video's shards.
 
-    A level holds a video's features at one frame step. MIFS reads several levels together.
+    A level is a shard that holds a video's features at one frame step. Multi-skip feature stacking
+    (MIFS) reads several levels together.
 
     Attributes:
-        columns: descriptors, joined side by side; several mean descriptor fusion.
-        xyt: whether each feature's place goes with it (Lan et al. 2015, section 6.4).
-        cap: the most features of a video, over all its levels.
+        columns: the names of the descriptors. Several are concatenated, which is descriptor fusion.
+        xyt: whether each feature's position is read with it (Lan et al. 2015, section 6.4).
+        cap: the greatest number of features to read for a video, over all its levels.
         mirror: 0 reads the features as they are. Any other value reads their mirror image, and is
             the number of histogram cells along x.
-        cap_first_level: the rule of models that release 0.3.0 stored. The cap limits the first
-            level, and every other level adds the same share of its features, up to the cap.
-        match_first_level: under a cap, draw from all levels together exactly as many features as
-            the first level alone would give. MIFS then has as many features as its control.
+        cap_first_level: whether to use the rule of models that release 0.3.0 stored. The cap then
+            limits the first level, and every other level adds the same share of its features, up to
+            the cap.
+        match_first_level: whether a cap draws, from all levels together, exactly as many features
+            as the first level alone would give. MIFS then has as many features as its control.
     """
 
     columns: Sequence[str]
@@ -38,7 +40,7 @@ class Channel:
     match_first_level: bool = False
 
     def read(self, levels: Sequence[Shard], key: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Read a video's descriptors and their places, chunk by chunk.
+        """Read a video's descriptors and the positions of its features, chunk by chunk.
 
         Args:
             levels: the video's shard at each frame step; several mean MIFS.
@@ -59,12 +61,15 @@ class Channel:
                 yield self.descriptors(chosen), self.places(chosen, entry, f"{key}/times" in level)
 
     def places(self, stored: Rows, entry: Mapping[str, Any], recording: bool) -> np.ndarray:
-        """Give the places of some stored rows as shares of the video: (n, 3), or (n, 0) without `xyt`.
+        """Express the positions of features as fractions of the video's width, height and length.
 
         Args:
             entry: the video's entry in its shard.
-            recording: whether the video is a long recording. The time in it says nothing about what
-                happens, and is given as zero.
+            recording: whether the video is a long recording. The time within a recording says
+                nothing about what happens, and is given as zero.
+
+        Returns:
+            (n, 3) float32, or (n, 0) if the channel does not use `xyt`.
         """
         if not self.xyt:
             return np.empty((count(stored), 0), np.float32)
@@ -74,7 +79,7 @@ class Channel:
         return shares.clip(0, 0.999).astype(np.float32)
 
     def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Join the channel's columns of some stored rows side by side, as (n, M) float32."""
+        """Concatenate the channel's descriptors of some stored features into (n, M) float32."""
         parts = (stored[name] for name in self.columns)
         if self.mirror:
             parts = (mirrored(name, stored[name], self.mirror) for name in self.columns)
@@ -85,11 +90,14 @@ class Channel:
         return (np.hstack(chunk) if self.xyt else chunk[0] for chunk in self.read(levels, key))
 
     def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
-        """Count the features of a video that are read, and those that it had before any cap."""
-        found = sum(level.videos[key]["found"] for level in levels)
-        if (kept := self._kept(levels, key)) is None:
-            return sum(sum(level.videos[key]["chunks"]) for level in levels), found
-        return int(kept.sum()), found
+        """Count the features that the channel reads for a video, and those before any cap."""
+        uncapped = sum(level.videos[key]["found"] for level in levels)
+        if self.cap_first_level and (kept := self._kept(levels, key)) is not None:
+            return int(kept.sum()), uncapped  # only this rule depends on the priorities
+        stored = [sum(level.videos[key]["chunks"]) for level in levels]
+        if self.cap is None:
+            return sum(stored), uncapped
+        return min(self.cap, stored[0] if self.match_first_level else sum(stored)), uncapped
 
     def _kept(self, levels: Sequence[Shard], key: str) -> np.ndarray | None:
         """Mark which stored features of all levels the cap keeps: (n,) bool, or None for all."""

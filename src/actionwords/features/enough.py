@@ -1,4 +1,4 @@
-"""Whether enough videos have features."""
+"""Checking that enough of a study's videos have features for its scores to mean something."""
 
 from collections.abc import Collection
 
@@ -11,7 +11,13 @@ NEARLY_ALL = 0.9
 
 
 def check_enough(counts: Collection[int], which: str, most: float = MOST_EMPTY) -> None:
-    """Stop if more than a share of the videos have no features, since a score would mislead."""
+    """Raise an error if too many videos have no features, because a score would mislead.
+
+    Args:
+        counts: the number of features of each video.
+        which: what the error message calls these videos.
+        most: the greatest share of the videos that may have no features.
+    """
     if (empty := sum(not count for count in counts)) > most * len(counts):
         raise InputError(
             f"{empty} of {len(counts)} {which} give no features. A trajectory needs 16 frames, "
@@ -22,7 +28,12 @@ def check_enough(counts: Collection[int], which: str, most: float = MOST_EMPTY) 
 
 
 def check_classes(counts: np.ndarray, truth: np.ndarray) -> None:
-    """Likewise for counts (videos,) and labels (videos, classes). One class may be motionless."""
+    """Raise an error if too many videos have no features, but allow one motionless class.
+
+    Args:
+        counts: (videos,), the number of features of each video.
+        truth: (videos, classes) bool, the labels.
+    """
     shares = (counts == 0) @ truth.astype(float) / truth.sum(axis=0).clip(1)
     motionless = truth[:, shares.argmax()] & (shares.max() >= NEARLY_ALL)
     check_enough(counts[~motionless], "videos")

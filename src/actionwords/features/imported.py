@@ -1,4 +1,4 @@
-"""The text files of the original programs, read in place of extraction."""
+"""Reading features from the text files that the original iDT and STIP programs write."""
 
 import fileinput
 import zlib
@@ -14,19 +14,28 @@ from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
 from actionwords.video.clip import Clip
 
-LINES = 4096
+LINES = 4096  # that are parsed at a time
 
 
 class TextFeatures(Extractor):
-    """A clip's path is a file of features, plain or gzipped, with a row for each."""
+    """An extractor that reads features from a text file, and decodes no video.
+
+    The clip's path names the file, which may be gzipped and has one line for each feature.
+    """
 
     program: ClassVar[str]
 
     @abstractmethod
     def parse(self, table: np.ndarray) -> tuple[Rows, np.ndarray]:
-        """Rows, and (n, 3) what each says of the video's width, height and length, or NaN."""
+        """Split a table of numbers from the file into the named columns of features.
+
+        Returns:
+            The columns, and an array (n, 3) with the video's width, height and length as each row
+            implies them. A size that a row does not reveal is NaN.
+        """
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
+        """Read the features from the clip's file, and infer the video's size and length."""
         extent, reach = np.full(3, np.nan), np.zeros(3)
         try:
             for table in _tables(clip):
@@ -41,12 +50,14 @@ class TextFeatures(Extractor):
                 yield rows
         except (ValueError, EOFError, OSError, zlib.error) as error:
             raise InputError(
-                f"{clip.path} cannot be read as the output of {self.program}: {error}."
+                f"{clip.path} cannot be read as the output of {self.program}: {error}. "
+                "Check the file, or write it again with that program."
             ) from None
         clip.extent = tuple(np.where(np.isnan(extent), reach, extent).clip(1).tolist())
 
 
 def _tables(clip: Clip) -> Iterator[np.ndarray]:
+    """Read a text file of features as tables of numbers, with up to LINES rows in each."""
     with fileinput.hook_compressed(str(clip.path), "r", encoding="utf-8") as file:
 
         def rows() -> Iterator[str]:
@@ -64,13 +75,19 @@ def _tables(clip: Clip) -> Iterator[np.ndarray]:
 
 
 def _size(places: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """What places were divided by, where the shares are neither clamped nor too coarse."""
+    """Recover a video's size from positions that are given both in pixels and as fractions of it.
+
+    The result is NaN where a fraction is so near 0 or 1 that it is clamped or too imprecise.
+    """
     return places / np.where((shares > 0.01) & (shares < 0.99), shares, np.nan)
 
 
 @dataclass(frozen=True)
 class TrajectoryText(TextFeatures):
-    """Dense or improved trajectories, at the default settings."""
+    """Reads the dense or improved trajectories that Wang and Schmid's program wrote.
+
+    The program must have run with its default settings.
+    """
 
     name = "trajectory-text"
     program = "Wang and Schmid's program"
@@ -79,13 +96,16 @@ class TrajectoryText(TextFeatures):
 
     @property
     def descriptors(self) -> dict[str, int]:
+        """The number of values in each descriptor, by the descriptor's name."""
         return {"shape": 30, "hog": 96, "hof": 108, "mbhx": 96, "mbhy": 96}
 
     @property
     def lag(self) -> float:
+        """The number of frames by which the centre of a trajectory precedes its last frame."""
         return 7.5
 
     def parse(self, table: np.ndarray) -> tuple[Rows, np.ndarray]:
+        """Split the 436 columns of a table into features, and infer the video's size."""
         if table.shape[1] != 436:  # forks add columns in different places, so none is guessed at
             raise ValueError(
                 f"it has {table.shape[1]} columns, not the 436 of the default settings"
@@ -97,7 +117,11 @@ class TrajectoryText(TextFeatures):
 
 @dataclass(frozen=True)
 class StipText(TextFeatures):
-    """Interest points. Version 1.x gives no video size, so the points' reach stands in."""
+    """Reads the space-time interest points that Laptev's program wrote.
+
+    Version 1.x does not reveal the video's size, so the largest coordinates of the points are used
+    in its place.
+    """
 
     name = "stip-text"
     program = "stip-1.x or stip-2.0"
@@ -106,9 +130,11 @@ class StipText(TextFeatures):
 
     @property
     def descriptors(self) -> dict[str, int]:
+        """The number of values in each descriptor, by the descriptor's name."""
         return {"hog": 72, "hof": 90}
 
     def parse(self, table: np.ndarray) -> tuple[Rows, np.ndarray]:
+        """Split the 169 or 171 columns of a table into features, and infer the video's size."""
         if table.shape[1] == 171:
             place, sizes = (
                 table[:, [6, 5, 4, 7, 8]],

@@ -1,4 +1,4 @@
-"""Trajectories' descriptors as they would be in the video's mirror image, without tracking it."""
+"""Computing the trajectory descriptors of a mirrored video without tracking it again."""
 
 import numpy as np
 
@@ -6,14 +6,16 @@ ORIENTATIONS = 8
 
 
 def mirrored(name: str, values: np.ndarray, cells: int) -> np.ndarray:
-    """A descriptor, (n, D), once left and right are swapped.
+    """Transform descriptors, (n, D), into those of the video with left and right swapped.
 
-    The cells' columns change places, and so do the orientations. A gradient or a flow vector at
-    angle a turns to 180 - a, so bin k goes to 4 - k. MBHx is the gradient of u, which also changes
-    its sign, so there k goes to -k. HOF's bin for pixels at rest stays.
+    The columns of histogram cells change places, and so do the orientation bins. A gradient or a
+    flow vector at angle a turns to 180 - a, so bin k goes to 4 - k. MBHx is the gradient of the
+    horizontal flow u, which also changes its sign, so there bin k goes to -k. HOF's bin for pixels
+    at rest stays where it is.
 
     Args:
-        cells: of the histograms' grid, along x.
+        name: the descriptor's name, such as "hog".
+        cells: the number of histogram cells along x.
     """
     if name == "shape":
         return values * np.resize(np.array([-1, 1], np.float32), values.shape[1])

@@ -1,4 +1,4 @@
-"""A coarse description of the whole picture, which tells black and unfamiliar scenes."""
+"""A coarse description of the whole picture, used to detect black and unfamiliar scenes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -42,6 +42,7 @@ class Scene(Extractor):
 
 
 def _describe_frame(number: int, frame: np.ndarray) -> Rows:
+    """Compute the colour and texture layout of one frame, and its brightest level."""
     thumbnail = cv2.resize(frame, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
     gradient = np.hypot(*np.gradient(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY)))
     colour, texture = (

@@ -61,6 +61,7 @@ class ConvISA(Descriptor):
                 setattr(self, name, tuple(pair))
 
     def check(self, length: int, patch: int) -> None:
+        """Raise InputError if the options do not suit volumes of this length and patch size."""
         if self.second_layer not in ("learned", "random"):
             raise InputError(f"second_layer must be learned or random, not {self.second_layer!r}.")
         pairs = self.field, self.stride or (1, 1)
@@ -78,7 +79,10 @@ class ConvISA(Descriptor):
         positions, values = self.geometry(length, patch)
         inputs = positions * min(self.width, values - 1)
         if self.size % GROUP or self.size >= inputs:
-            raise InputError(f"size must be even, and less than layer 2's {inputs} inputs.")
+            raise InputError(
+                f"size must be even, and less than layer 2's {inputs} inputs. "
+                "Choose a smaller size for the descriptor, or a larger width."
+            )
 
     def positions(self, length: int = 15, patch: int = 32) -> list[Position]:
         """List the positions at which layer 1 is applied to a volume, in order."""
@@ -135,6 +139,7 @@ class ConvISA(Descriptor):
         return volumes
 
     def transform(self, volumes: np.ndarray) -> np.ndarray:
+        """Compute the descriptors, (n, size), of volumes that are (n, channels, L, N, N)."""
         return self._second_layer(self.convolve(volumes))
 
     @classmethod
@@ -145,9 +150,9 @@ class ConvISA(Descriptor):
         """
         if any(type(network).transform is not ConvISA.transform for network in descriptors):
             return super().transform_all(descriptors, volumes)
-        found: dict[int, np.ndarray] = {}
+        described: dict[int, np.ndarray] = {}
         for i, network in enumerate(descriptors):
-            if i in found:
+            if i in described:
                 continue
             alike = {
                 j: other.positions(*volumes.shape[2:4])
@@ -157,13 +162,20 @@ class ConvISA(Descriptor):
             }
             union = sorted(set().union(*alike.values()))
             first, number = network._first_layer(volumes, union), dict(zip(union, count()))
-            for j, own in alike.items():
-                outputs = first if own == union else first[:, [number[place] for place in own]]
-                found[j] = descriptors[j]._second_layer(outputs.reshape(len(volumes), -1))
-        return [found[i] for i in range(len(descriptors))]
+            for j, positions in alike.items():
+                outputs = (
+                    first
+                    if positions == union
+                    else first[:, [number[place] for place in positions]]
+                )
+                described[j] = descriptors[j]._second_layer(outputs.reshape(len(volumes), -1))
+        return [described[i] for i in range(len(descriptors))]
 
     def convolve(self, volumes: np.ndarray) -> np.ndarray:
-        """Apply layer 1. The outputs, (n, positions x width), are ordered by time, y and x."""
+        """Apply the network's first layer at every position in each volume.
+
+        The outputs are (n, positions x width), with the positions ordered by time, y and x.
+        """
         positions = self.positions(*volumes.shape[2:4])
         return self._first_layer(volumes, positions).reshape(-1, len(positions) * len(self.bias_))
 
@@ -226,12 +238,14 @@ class LOF(ConvISA):
     name, stream = "lof", "flow"
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
+        """Set up the averaging of the flow over time, and then train both layers of the network."""
         length = next(iter(volumes)).shape[-3]
         neighbours = (np.arange(length)[:, None] + [-1, 0, 1]).clip(0, length - 1)
         self.averaging_ = np.eye(length, dtype=np.float32)[neighbours].mean(axis=1)
         return super().fit(volumes)
 
     def prepare(self, volumes: np.ndarray) -> np.ndarray:
+        """Shorten the flow vectors in volumes, and average each with its neighbours in time."""
         if not hasattr(self, "averaging_"):
             return volumes
         out = np.empty(volumes.shape, np.float32)

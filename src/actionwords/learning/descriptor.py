@@ -1,4 +1,4 @@
-"""What a descriptor of volumes is."""
+"""The base class of descriptors that are computed from the volume along a trajectory."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-#: (n, channels, L, N, N) float32; or such arrays in turn, from something that can start over.
+#: Volumes of L frames of N x N pixels, as one (n, channels, L, N, N) float32 array, or as an
+#: iterable of such arrays that can be iterated more than once.
 Volumes = np.ndarray | Iterable[np.ndarray]
 
 
@@ -19,9 +20,9 @@ class Descriptor(TransformerMixin, BaseEstimator):
     What `fit` learns must be arrays, in attributes whose names end in an underscore.
 
     Attributes:
-        name: what a study calls it.
+        name: the name by which a study's configuration refers to the descriptor.
         stream: "grey", with one channel in [0, 1], or "flow", with u and v in pixels.
-        random_state: a study sets it to its seed.
+        random_state: the seed for anything random. A study sets it to the study's seed.
 
     Example:
         >>> class MeanFlow(Descriptor):
@@ -37,33 +38,36 @@ class Descriptor(TransformerMixin, BaseEstimator):
     random_state: int = field(default=0, kw_only=True)
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
-        """Learn from training volumes. A descriptor that keeps this one needs none."""
+        """Learn from training volumes. This default does nothing, and needs no volumes."""
         return self
 
     def transform(self, volumes: np.ndarray) -> np.ndarray:
-        """(n, channels, L, N, N) to (n, D)."""
-        raise NotImplementedError(f"{type(self).__name__} defines no transform.")
+        """Compute a descriptor vector for each volume: (n, channels, L, N, N) gives (n, D)."""
+        raise NotImplementedError(f"{type(self).__name__} defines no transform. Add that method.")
 
     @classmethod
     def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
-        """Each one's `transform` of the same volumes. A subclass may share work among them."""
-        return [each.transform(volumes) for each in descriptors]
+        """Apply several descriptors of this class to the same volumes, and list their outputs.
+
+        A subclass may override this method to share work among the descriptors.
+        """
+        return [descriptor.transform(volumes) for descriptor in descriptors]
 
     def check(self, length: int, patch: int) -> None:
         """Raise InputError if the options do not suit volumes of L = length and N = patch."""
 
     @property
     def learns(self) -> bool:
-        """Whether it has a `fit` of its own."""
+        """Whether the descriptor must be trained, which is so if its class overrides `fit`."""
         return type(self).fit is not Descriptor.fit
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        """What it has learned."""
+        """The arrays that `fit` has learned, by the names of their attributes."""
         return {name: np.asarray(value) for name, value in vars(self).items() if name.endswith("_")}
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Take up what another instance learned."""
+        """Load the arrays that another instance has learned, in place of calling `fit`."""
         for name, array in arrays.items():
             setattr(self, name, array)
         return self

@@ -46,13 +46,15 @@ def activate(responses: np.ndarray, group: int) -> np.ndarray:
 
 
 def _pool(values: np.ndarray, group: int) -> np.ndarray:
+    """Sum each group of consecutive columns, so that (n, width) gives (n, width / group)."""
     return sum((values[:, i::group] for i in range(1, group)), values[:, ::group])
 
 
 def _regroup(responses: np.ndarray, group: int) -> np.ndarray:
-    """Find an order of the filters in which groups swap members wherever that lowers the loss.
+    """Reorder the filters so that groups swap members wherever a swap lowers ISA's loss.
 
-    Small turns cannot do this, and leave filters that belong together in different groups.
+    The optimiser's small rotations cannot make such swaps, and would leave filters that belong
+    together in different groups.
     """
     squares, order = responses.T**2, np.arange(responses.shape[1])
     others = EPSILON + _pool(squares.T, group).T.repeat(group, axis=0) - squares
@@ -70,15 +72,16 @@ def _regroup(responses: np.ndarray, group: int) -> np.ndarray:
 
 
 class ISA(TransformerMixin, BaseEstimator):
-    """Finds the orthonormal W under which whitened samples are sparsest, group by group.
+    """Independent subspace analysis, which learns groups of filters with sparse responses.
 
-    Each step of Adam turns W by a rotation, on a small batch. That reaches the loss of
-    Le's projected gradient descent in a time that does not grow with the sample. Groups
-    formed at random get stuck in local minima, so for the first third each filter learns alone,
-    and is then put with those whose energy it shares.
+    ISA finds the orthonormal matrix W under which whitened samples are sparsest, group by group.
+    Each step of the Adam optimiser rotates W, using a small batch. That reaches the loss of Le's
+    projected gradient descent in a time that does not grow with the number of samples. Groups that
+    are formed at random get stuck in local minima. So each filter learns alone for the first third
+    of the steps, and is then grouped with the filters whose energy it shares.
 
     Attributes:
-        components_: W, (width, width).
+        components_: W, (width, width), with one filter in each row.
     """
 
     def __init__(self, group: int = 1, steps: int = 1000, random_state: int | None = 0) -> None:
@@ -87,10 +90,13 @@ class ISA(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: object = None) -> Self:
-        """Learn from whitened samples, (n, width)."""
+        """Learn the filters from whitened samples, (n, width)."""
         z, rng = check_array(X, dtype=np.float32), np.random.default_rng(self.random_state)
         if (width := z.shape[1]) % self.group:
-            raise InputError(f"{width} values cannot be split into groups of {self.group}.")
+            raise InputError(
+                f"{width} values cannot be split into groups of {self.group}. "
+                "Choose a width that is a multiple of the group size."
+            )
         w = np.linalg.qr(rng.standard_normal((width, width), np.float32))[0]
         identity = np.eye(width, dtype=np.float32)
         mean, square = np.zeros_like(w), np.zeros_like(w)

@@ -1,4 +1,4 @@
-"""PCA whitening of more samples and values than fit in memory."""
+"""PCA whitening for data whose samples, or whose covariance matrix, do not fit in memory."""
 
 from collections.abc import Callable, Iterator
 
@@ -55,7 +55,8 @@ def whiten(
             total, n = total + chunk.sum(axis=0), n + len(chunk)
         if n <= width:
             raise InputError(
-                f"A layer of width {width} needs more training volumes than the {n} there are."
+                f"A layer of width {width} needs more training volumes than the {n} there are. "
+                "Train on more videos, or choose a smaller width."
             )
         mean = total / n
         basis = qr(product - np.outer(total, mean @ basis), mode="economic")[0].astype(np.float32)

@@ -1,1 +1,1 @@
-"""How a result's key depends on the code that computes it."""
+"""Tracking versions of the code, so that a stored result is recomputed when its code changes."""

@@ -1,11 +1,10 @@
-"""Digests of what source files compute.
+"""Digests (hashes) of source code that change only if the code may compute something else.
 
-They leave out layout, comments, docstrings, type annotations, messages and where our modules
-lie, and are the same under every version of Python.
+A digest ignores layout, comments, docstrings, type annotations, the text of messages, and the
+location of our own modules. It is the same under every version of Python.
 """
 
 import ast
-import re
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -17,62 +16,69 @@ import actionwords
 from actionwords.home import PACKAGE
 from actionwords.support.digests import digest
 
-#: Files of ours that shape no result, or only through values that are in its key anyway.
+#: Our files that affect no result, or do so only through values that are in the result's key.
 NEUTRAL = (
     *("errors", "home", "support/events", "support/interrupt", "support/plain_data"),
     *("revisions/code_digests", "revisions/components", "revisions/shipped"),
     *("stages/progress", "stages/settings"),
 )
-MESSAGES = re.compile(r"\w*Error|print|warn")  # calls whose arguments are only shown
 IGNORED_FIELDS = ("ctx", "kind", "annotation", "returns", "type_comment")
 
 
 def code_digest(file: Path) -> str:
-    """Digest of a source file and of all that it imports, however indirectly."""
+    """Compute one digest of a source file and of all that it imports, even indirectly."""
     return digest(sorted(set(source_digests(file).values())))
 
 
 @cache
 def source_digests(file: Path) -> dict[Path, str]:
-    """The digest of a source file, and of each that it imports, other than installed libraries."""
+    """Compute the digest of a source file and of each file that it imports.
+
+    Indirect imports are included, and installed libraries are not.
+    """
     neutral = {PACKAGE / f"{name}.py" for name in NEUTRAL}
-    found, waiting = {}, [file]
+    digests, waiting = {}, [file]
     while waiting:
-        if (current := waiting.pop()) not in found and current not in neutral:
-            found[current], imported = _parse(current)
+        if (current := waiting.pop()) not in digests and current not in neutral:
+            digests[current], imported = _parse(current)
             waiting += imported
-    return found
+    return digests
 
 
 def own_digest(file: Path) -> str:
-    """Digest one source file, without the files that it imports."""
+    """Compute the digest of one source file, without the files that it imports."""
     return _parse(file)[0]
 
 
 def module_file(module: str) -> Path:
-    """Where a module of this package would lie, found without importing it."""
+    """Return the path of the source file of one of our modules, without importing it."""
     return _file(PACKAGE.joinpath(*module.split(".")[1:]))
 
 
 @cache
 def _parse(file: Path) -> tuple[str, list[Path]]:
-    """The digest of one file's statements, and the files that it imports."""
+    """Compute the digest of one file's statements, and list the files that it imports."""
     imports: list[ast.Import | ast.ImportFrom] = []
     statements = _plain(ast.parse(file.read_bytes(), file), imports)
     names, files = set(), []
     for node in imports:
         for alias in node.names:
-            own = [path for path in _imported(file, node, alias.name) if path.is_file()]
-            place = "" if own else getattr(node, "module", "")
+            source_files = [path for path in _imported(file, node, alias.name) if path.is_file()]
+            place = "" if source_files else getattr(node, "module", "")
             names.add(f"{place} {alias.name} {alias.asname}")
-            files += own
+            files += source_files
     return digest(statements, sorted(names)), files
 
 
-def _plain(node: object, imports: list[ast.Import | ast.ImportFrom]) -> object:
-    """A syntax tree as lists, without its imports, which are gathered."""
+def _plain(
+    node: object, imports: list[ast.Import | ast.ImportFrom], parent: object = None
+) -> object:
+    """Convert a syntax tree to nested lists that hold only what affects the computation.
+
+    Import statements are left out of the lists, and are appended to `imports`.
+    """
     if isinstance(node, list):
-        return [part for each in node if (part := _plain(each, imports)) is not None]
+        return [part for child in node if (part := _plain(child, imports, parent)) is not None]
     if not isinstance(node, ast.AST):
         return node
     match node:
@@ -83,21 +89,40 @@ def _plain(node: object, imports: list[ast.Import | ast.ImportFrom]) -> object:
         case ast.Import() | ast.ImportFrom():
             imports.append(node)
             return None
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if MESSAGES.fullmatch(name):
-            return name
-        case ast.Call(ast.Attribute(ast.Name("InputError"), name)):
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if _is_message(node, parent):
             return name
         case ast.JoinedStr(values):  # Python 3.12 adds empty strings
-            return _plain([each for each in values if getattr(each, "value", 1) != ""], imports)
+            return _plain([piece for piece in values if getattr(piece, "value", 1) != ""], imports)
     parts: list[object] = [type(node).__name__]
     for name in sorted(node._fields):
-        if name not in IGNORED_FIELDS and (part := _plain(getattr(node, name, None), imports)):
+        if name not in IGNORED_FIELDS and (
+            part := _plain(getattr(node, name, None), imports, node)
+        ):
             parts += [name, part]
     return parts
 
 
+def _is_message(call: ast.Call, parent: object) -> bool:
+    """Tell whether a call only shows its arguments to the user, as an error, warning or print.
+
+    The name alone does not decide this: `MeanSquaredError(2)` computes something, and so may
+    `model.warn(2)` or a `print` into a file.
+    """
+    match call.func:
+        case ast.Name("InputError") | ast.Attribute(ast.Name("InputError")):
+            return True
+        case ast.Name("print"):
+            files = [ast.unparse(arg.value) for arg in call.keywords if arg.arg in ("file", None)]
+            return isinstance(parent, ast.Expr) and set(files) <= {"sys.stdout", "sys.stderr"}
+        case ast.Attribute(ast.Name("warnings"), "warn"):
+            return True
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return isinstance(parent, ast.Raise) and name.endswith("Error")
+    return False
+
+
 def _imported(file: Path, node: ast.Import | ast.ImportFrom, name: str) -> Iterator[Path]:
-    """The files that importing a name may run: each package on the way, and the module."""
+    """List the files that importing a name may run: the module and its parent packages."""
     parts = [*(getattr(node, "module", None) or "").split("."), *name.split(".")]
     parts = [part for part in parts if part]
     if level := getattr(node, "level", 0):
@@ -111,10 +136,10 @@ def _imported(file: Path, node: ast.Import | ast.ImportFrom, name: str) -> Itera
             folder, parts = PACKAGE, parts[1:]
             if not parts or parts[0] == "*" or parts[0] in actionwords._MODULES:
                 names = set(parts) & actionwords._MODULES.keys() or actionwords.__all__
-                yield from (module_file(actionwords._MODULES[each]) for each in names)
+                yield from (module_file(actionwords._MODULES[export]) for export in names)
                 return
-        elif PACKAGE not in file.parents and (found := _users_folder(parts[0], file.parent)):
-            folder = found
+        elif PACKAGE not in file.parents and (users_folder := _users_folder(parts[0], file.parent)):
+            folder = users_folder
         else:
             return
     for part in parts:
@@ -122,7 +147,7 @@ def _imported(file: Path, node: ast.Import | ast.ImportFrom, name: str) -> Itera
 
 
 def _users_folder(module: str, beside: Path) -> Path | None:
-    """The folder that holds a top-level module, unless that is an installed library."""
+    """Find the folder that holds a user's top-level module. Return None for a library."""
     if module in sys.stdlib_module_names:
         return None
     spec = getattr(sys.modules.get(module), "__spec__", None)
@@ -134,4 +159,5 @@ def _users_folder(module: str, beside: Path) -> Path | None:
 
 
 def _file(stem: Path) -> Path:
+    """Return the source file of the package or module at a path that has no suffix."""
     return stem / "__init__.py" if (stem / "__init__.py").exists() else stem.with_suffix(".py")

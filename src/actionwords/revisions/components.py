@@ -1,4 +1,7 @@
-"""Extractors, descriptors and encoders as plain data, so that a job imports only its own."""
+"""References to extractors, descriptors and encoders, which are passed to jobs as plain data.
+
+A job then imports only the components that it uses.
+"""
 
 import importlib
 import importlib.util
@@ -18,12 +21,14 @@ from actionwords.support.plain_data import UNKEYED
 
 @dataclass(frozen=True)
 class Component:
-    """A class or function, with its options.
+    """A reference to a class or function, such as an encoder, with its options.
 
     Attributes:
-        name: its kind and name, such as "encoder fv".
-        reference: where it lies today: `package.module:Class` or `file.py:Class`.
-        paths: options that say where files lie, and so are in no key.
+        name: the component's kind and name, such as "encoder fv".
+        revision: the version of the component's code, which enters the keys of its results.
+        reference: where the code is defined, as `package.module:Class` or `file.py:Class`.
+        options: the keyword arguments of the class.
+        paths: further keyword arguments that only locate files, and so do not enter any key.
     """
 
     name: str
@@ -34,22 +39,22 @@ class Component:
 
     @classmethod
     def at(cls, name: str, reference: str, **more: Any) -> Self:
-        """The component at its present revision."""
+        """Create a component from a reference to its code, at that code's current revision."""
         return cls(name, revision(name, source_file(reference)), reference, **more)
 
     def build(self) -> Any:
-        """An instance of the class."""
+        """Import the component's class, and create an instance with the stored options."""
         return resolve(self.reference)(**self.options, **self.paths)
 
 
 @cache
 def stage_code(stage: str) -> Component:
-    """Give the function that runs a stage, at its present revision."""
+    """Return the component for the function that runs a stage of the workflow."""
     return Component.at(f"stage {stage}", f"actionwords.stages.{stage}:run")
 
 
 def resolve(reference: str) -> Any:
-    """The class or function that a reference names."""
+    """Import the class or function that a reference such as `package.module:Class` names."""
     place, name = reference.rsplit(":", 1)
     module = import_file(place) if place.endswith(".py") else importlib.import_module(place)
     return getattr(module, name)
@@ -57,17 +62,20 @@ def resolve(reference: str) -> Any:
 
 @cache
 def source_file(reference: str) -> Path:
-    """The file that a reference points into."""
+    """Find the source file that a reference such as `package.module:Class` names."""
     place = reference.rsplit(":", 1)[0]
     return Path(place) if place.endswith(".py") else module_file(place)
 
 
 @cache
 def import_file(path: str) -> ModuleType:
-    """Import a plugin, under a name that clashes with nothing. It may import its neighbours."""
+    """Import a plugin from its file, under a module name that clashes with no other.
+
+    The plugin's folder is added to `sys.path`, so that the plugin can import the files beside it.
+    """
     spec = importlib.util.spec_from_file_location(f"actionwords_plugin_{digest(path)}", path)
     if not (spec and spec.loader):
-        raise ImportError(path)
+        raise ImportError(f"{path} cannot be imported. A plugin must be a Python source file.")
     sys.path.append(str(Path(path).parent))
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -48,7 +48,7 @@ def revision(name: str, file: Path) -> str:
 
 
 def edits(file: Path) -> dict[Path, str]:
-    """Find which of a source file and the files that it imports are not as we shipped them.
+    """Find the files that the user has edited, among a source file and all that it imports.
 
     Returns:
         The digest of each edited file, by the file's path.
@@ -57,5 +57,5 @@ def edits(file: Path) -> dict[Path, str]:
 
 
 def is_shipped(code: str) -> bool:
-    """Tell whether a source file with this digest is one of ours, as we shipped it."""
+    """Tell whether a digest belongs to one of the package's source files as it was released."""
     return code[:8] in shipped()["files"].values()

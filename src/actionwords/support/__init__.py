@@ -1,1 +1,1 @@
-"""General helpers that know nothing of video: files, digests, tables, threads and the machine."""
+"""General helpers for files, digests, tables, threads and the machine's resources."""

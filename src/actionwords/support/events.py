@@ -1,4 +1,4 @@
-"""Lines by which a run's processes tell how far they are, and how long they took."""
+"""The lines that the jobs of a run print to report their progress and their CPU time."""
 
 import json
 import os
@@ -6,21 +6,21 @@ import re
 from pathlib import Path
 from typing import Any
 
-#: Set by a command that reads these lines. It is also how each begins.
+#: A command that reads the events sets this environment variable. Each event begins with the name.
 LISTENING = "ACTIONWORDS_EVENTS"
-#: The last line of a finished job's log is a number and this.
+#: The last line of a finished job's log is a number followed by these words.
 CPU_SECONDS = "seconds of CPU time"
 
 
 def tell(event: str, **facts: Any) -> bool:
-    """Print an event if anyone listens, and say whether."""
+    """Print a progress event if a command is listening, and return whether one is."""
     if listening := LISTENING in os.environ:
         print(f"{LISTENING} {json.dumps({'event': event, **facts})}\n", end="", flush=True)
     return listening
 
 
 def cpu_seconds(log: Path) -> float | None:
-    """What the job with this log took; None if it did not finish, or its log is gone."""
+    """Read a job's CPU time from its log. Return None if it did not finish or has no log."""
     text = log.read_text(errors="replace") if log.exists() else ""
-    found = re.search(rf"^([\d.]+) {CPU_SECONDS}$", text, re.MULTILINE)
-    return float(found[1]) if found else None
+    match = re.search(rf"^([\d.]+) {CPU_SECONDS}$", text, re.MULTILINE)
+    return float(match[1]) if match else None

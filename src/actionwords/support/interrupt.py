@@ -1,18 +1,19 @@
-"""Ctrl-C without a traceback."""
+"""Handling Ctrl-C so that the process ends cleanly and without a traceback."""
 
 import os
 import shutil
 import signal
 from pathlib import Path
 
-#: Partial files and temporary folders that exist now.
+#: The partly written files and temporary folders that must be deleted after Ctrl-C.
 UNFINISHED: set[Path] = set()
 
 
 def stop_quietly_on_interrupt() -> None:
-    """End the process at once on Ctrl-C, leaving nothing unfinished behind.
+    """Make Ctrl-C delete all unfinished files and end the process at once.
 
-    A KeyboardInterrupt would not do: inside a callback of FFmpeg or LLVM, it is printed and lost.
+    Python's KeyboardInterrupt is not enough: inside a callback from FFmpeg or LLVM, that exception
+    is printed and then ignored.
     """
 
     def stop(*_: object) -> None:

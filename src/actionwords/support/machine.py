@@ -3,12 +3,15 @@
 import os
 from pathlib import Path
 
-MOST_THREADS = 8  # on one video; decoding, on one, cannot feed more
+MOST_THREADS = 8  # for one video, because its single decoding thread cannot feed more
 
 
 def memory_limit(root: Path = Path("/")) -> int:
-    """In bytes: the machine's memory, or less in a container or a cluster's allocation."""
-    import psutil  # which applying a model need not wait for
+    """Return the number of bytes of memory that this process may use.
+
+    That is the machine's memory, or less if a container or a cluster's allocation limits it.
+    """
+    import psutil  # imported late, so that applying a model need not wait for it
 
     limits, groups = [psutil.virtual_memory().total], root / "proc/self/cgroup"
     for line in groups.read_text().splitlines() if groups.exists() else ():
@@ -17,8 +20,8 @@ def memory_limit(root: Path = Path("/")) -> int:
             continue
         # Versions 1 and 2 of control groups. Each group above ours may limit it too.
         mount, name = ("memory", "memory.limit_in_bytes") if controllers else ("", "memory.max")
-        own = Path(group.lstrip("/"))
-        for folder in (own, *own.parents):
+        group_path = Path(group.lstrip("/"))
+        for folder in (group_path, *group_path.parents):
             file = root / "sys/fs/cgroup" / mount / folder / name
             if file.exists() and (value := file.read_text().strip()).isdecimal():
                 limits.append(int(value))
@@ -26,10 +29,10 @@ def memory_limit(root: Path = Path("/")) -> int:
 
 
 def usable_cores() -> int:
-    """Those that this process may run on."""
+    """Count the processor cores on which this process may run."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def video_threads() -> int:
-    """How many threads a command gives to one video."""
+    """Return the number of threads that a command uses to process one video."""
     return min(usable_cores(), MOST_THREADS)

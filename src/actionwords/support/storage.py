@@ -1,4 +1,7 @@
-"""Files that appear whole or not at all, and that say so when they are damaged."""
+"""Writing files atomically, and reading them with a clear error if they are damaged.
+
+An atomic write means that the file appears either complete or not at all.
+"""
 
 import json
 import os
@@ -19,17 +22,21 @@ from actionwords.support.digests import digest
 from actionwords.support.interrupt import UNFINISHED
 
 HEADER = "header.json"
-#: Of a model's header, which may come from anyone, and of any other.
+#: The largest header, in bytes, of a model (which may come from anyone) and of any other archive.
 MOST_MODEL_HEADER, MOST_HEADER = 2e6, 2e8
 LIBRARIES = ("actionwords", "numpy", "scipy", "numba", "av", "cv2", "sklearn", "matplotlib")
 #: The job that this process runs, if any: its `code`, `inputs`, and the settings of its `results`.
 PROVENANCE: dict[str, Any] = {}
-KEYS = b"keys:"  # begins an archive's comment
+KEYS = b"keys:"  # an archive's zip comment is this marker, followed by the keys of its results
 
 
 @contextmanager
 def whole(path: Path | str) -> Iterator[Path]:
-    """Give a hidden path to write to, which becomes `path` if nothing goes wrong."""
+    """Write a file atomically, so that it appears either complete or not at all.
+
+    Yields:
+        A hidden path to write to. It is renamed to `path` if the block ends without an error.
+    """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial.{path.name}")
@@ -46,7 +53,7 @@ def whole(path: Path | str) -> Iterator[Path]:
 
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
-    """A folder that is removed afterwards."""
+    """Create a temporary folder that is removed after the block, or after Ctrl-C."""
     with TemporaryDirectory(prefix="actionwords-") as name:
         UNFINISHED.add(folder := Path(name))
         yield folder
@@ -54,13 +61,13 @@ def temporary_folder() -> Iterator[Path]:
 
 
 def write_text(path: Path | str, text: str) -> None:
-    """Write UTF-8 text, whole or not at all."""
+    """Write a UTF-8 text file atomically, so that it appears complete or not at all."""
     with whole(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def write_folder(path: Path, files: Mapping[str, str | bytes]) -> None:
-    """Write a folder of files, by their names, whole or not at all."""
+    """Write a folder atomically, given the contents of its files by their names."""
     partial = path.with_name(f".partial.{path.name}")
     shutil.rmtree(partial, ignore_errors=True)
     for name, content in {**files, ".made_by.json": json.dumps(_made_by(""))}.items():
@@ -73,32 +80,33 @@ def write_folder(path: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def library_versions() -> dict[str, str]:
-    """Of Python, and of those of our libraries that this process has imported."""
+    """List the versions of Python and of the main libraries that this process imported."""
     loaded = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
     return {"Python": sys.version.split()[0], **loaded}
 
 
 def _made_by(kind: str) -> dict[str, Any]:
+    """Describe the software and the job that are writing a file, for the file's header."""
     if kind in ("model", "vectors"):  # people pass these on, so they name no file
         return {"versions": library_versions(), "code": PROVENANCE.get("code")}
     return {"versions": library_versions(), **PROVENANCE}
 
 
 def keys_in(path: Path) -> list[str]:
-    """The keys of the results that an archive holds, read from its end alone."""
+    """Read the keys of the results that an archive holds, from the comment at the file's end."""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))
-        _, found, keys = file.read().rpartition(KEYS)
-    return keys.decode(errors="replace").split() if found else []
+        _, marker, keys = file.read().rpartition(KEYS)
+    return keys.decode(errors="replace").split() if marker else []
 
 
 def write_json(path: Path | str, content: Any) -> None:
-    """Write values with their digest, by which `read_json` notices damage."""
+    """Write values to a JSON file, with a checksum by which `read_json` detects damage."""
     write_text(path, json.dumps({"digest": digest(content), "content": content}))
 
 
 def read_json(path: Path | str) -> Any:
-    """What `write_json` was given."""
+    """Read the values that `write_json` stored, or raise an error if the file is damaged."""
     try:
         stored = json.loads(Path(path).read_bytes())
         if stored["digest"] == digest(stored["content"]):
@@ -109,7 +117,7 @@ def read_json(path: Path | str) -> Any:
 
 
 def damaged(path: Path | str, kind: str = "") -> InputError:
-    """The error for a file of some kind that cannot be read."""
+    """Build the error that tells the user that a stored file is damaged, and what to do."""
     cure = "Copy it again, or build it anew with the target `models`."
     return InputError(
         f"{path} is damaged, or was not written by actionwords. "
@@ -118,14 +126,18 @@ def damaged(path: Path | str, kind: str = "") -> InputError:
 
 
 class Writer:
-    """Adds arrays to an archive one by one. `header` is written last."""
+    """Adds arrays to a new archive one by one.
+
+    Attributes:
+        header: a dictionary that the caller may add to. It is stored as JSON after the arrays.
+    """
 
     def __init__(self, file: zipfile.ZipFile, kind: str, version: int) -> None:
         self._file = file
         self.header: dict[str, Any] = {"kind": kind, "version": version}
 
     def add(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
-        """Store each array under the prefix and its name."""
+        """Store each array in the archive, with the prefix put before its name."""
         for name, array in arrays.items():
             with self._file.open(f"{prefix}{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
@@ -133,7 +145,10 @@ class Writer:
 
 @contextmanager
 def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Writer]:
-    """Write an .npz file of plain arrays and a JSON header, piecewise, whole or not at all."""
+    """Create an archive, which is an .npz file of plain arrays with a JSON header.
+
+    The arrays can be added one by one. The file appears only when it is complete.
+    """
     with whole(path) as partial, zipfile.ZipFile(partial, "w") as file:
         writer = Writer(file, kind, version)
         yield writer
@@ -143,10 +158,13 @@ def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Wri
 
 
 class Archive:
-    """Reads what `write_archive` wrote, an array at a time, and nothing larger than the file.
+    """Reads an archive that `write_archive` wrote, one array at a time.
+
+    A damaged or forged file cannot make the reader allocate much more memory than the file's size.
 
     Args:
-        version: the newest that the caller can read.
+        kind: the kind of archive that the caller expects, such as "model" or "features".
+        version: the newest format version that the caller can read.
     """
 
     def __init__(self, path: Path | str, kind: str, version: int = 1) -> None:
@@ -162,7 +180,10 @@ class Archive:
             self.header: dict[str, Any] = json.loads(self._file.read(HEADER))
             other, newer = self.header["kind"] != kind, self.header["version"] > version
         if other:
-            raise InputError(f"{path} is a file of kind '{self.header['kind']}', not '{kind}'.")
+            raise InputError(
+                f"{path} is a file of kind '{self.header['kind']}', not '{kind}'. "
+                "Check that you gave the right file."
+            )
         if newer:
             raise InputError(
                 f"{path} has format version {self.header['version']}, and this release reads "
@@ -183,7 +204,7 @@ class Archive:
         return f"{name}.npy" in self._file.NameToInfo
 
     def group(self, prefix: str = "") -> dict[str, np.ndarray]:
-        """All arrays under a prefix, by the rest of their names."""
+        """Read all arrays whose names begin with a prefix, and remove the prefix from the names."""
         names = [name[:-4] for name in self._file.namelist() if name != HEADER]
         return {name.removeprefix(prefix): self[name] for name in names if name.startswith(prefix)}
 
@@ -201,6 +222,7 @@ class Archive:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
+        """Turn any failure to read the archive into the error that calls the file damaged."""
         try:
             yield
         except (MemoryError, PermissionError, IsADirectoryError):
@@ -216,5 +238,5 @@ class Archive:
 
 
 def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Select the arrays whose names begin with a prefix, by the rest of their names."""
+    """Select the arrays whose names begin with a prefix, and remove the prefix from the names."""
     return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

@@ -1,4 +1,4 @@
-"""The rows of a table as people save it: CSV with any usual separator, or an Excel workbook."""
+"""Reading a table from a CSV file with any usual separator, or from an Excel workbook."""
 
 import csv
 import io
@@ -11,31 +11,40 @@ from actionwords.errors import InputError
 
 #: A row's line number, and its cells without the spaces around them.
 Row = tuple[int, list[str]]
-MOST_BYTES = 200e6  # of a workbook, unpacked
-MOST_COLUMNS = 4096  # that are read of a workbook
+MOST_BYTES = 200e6  # the largest workbook that is read, by its unpacked size
+MOST_COLUMNS = 4096  # further columns of a workbook are ignored
 
 
 def read_table(
     file: Path, is_header: Callable[[list[str]], bool]
 ) -> tuple[list[str], list[Row]] | None:
-    """The first row that is a header, and the rows below it that are not blank, all as text."""
+    """Read the table in a CSV file or an Excel workbook, with all cells as text.
+
+    Args:
+        is_header: a function that tells whether a row's cells are the header of the wanted table.
+
+    Returns:
+        The first header and the rows below it that are not blank, or None if no row is a header.
+    """
     if not file.is_file():
-        raise InputError(f"{file} is not a file.")
+        raise InputError(f"{file} is not a file. Check the path of the table.")
     workbook = file.suffix.lower() in (".xlsx", ".xlsm")
-    found = []
+    tables = []
     for rows in _sheets(file) if workbook else _separated(file):
         start = next((i for i, (_, cells) in enumerate(rows) if is_header(cells)), None)
         if start is not None:
-            found.append((rows[start][1], rows[start + 1 :]))
+            tables.append((rows[start][1], rows[start + 1 :]))
             if not workbook:
                 break
-    if len(found) > 1:
-        raise InputError(f"{file} has {len(found)} sheets with such a table. Keep only one.")
-    return found[0] if found else None
+    if len(tables) > 1:
+        raise InputError(
+            f"{file} has {len(tables)} sheets with such a table. Keep only one of those sheets."
+        )
+    return tables[0] if tables else None
 
 
 def read_text(file: Path) -> str:
-    """The contents of a UTF-8 file."""
+    """Read a UTF-8 text file, or raise an error that says how to save it as UTF-8."""
     try:
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -43,7 +52,11 @@ def read_text(file: Path) -> str:
 
 
 def _separated(file: Path) -> Iterator[list[Row]]:
-    """The rows under each separator. A row's line is its first."""
+    """Parse a CSV file three times: with commas, semicolons and tabs as the separator.
+
+    Each parse yields a list of rows. A row that spans several lines gets the number of its first
+    line.
+    """
     text = read_text(file)
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -55,12 +68,13 @@ def _separated(file: Path) -> Iterator[list[Row]]:
                 line = reader.line_num + 1
         except csv.Error:
             raise InputError(
-                f'{file}, line {line}: a cell is endless. Is a " not closed?'
+                f'{file}, line {line}: a cell never ends. Check for a " that is not closed.'
             ) from None
         yield rows
 
 
 def _sheets(file: Path) -> list[list[Row]]:
+    """Read the rows that are not blank from every sheet of an Excel workbook."""
     import openpyxl
 
     try:
@@ -79,4 +93,6 @@ def _sheets(file: Path) -> list[list[Row]]:
                 tables.append([(line, row) for line, row in enumerate(rows, 1) if any(row)])
             return tables
     except Exception as error:  # zip, XML and openpyxl each fail in their own way
-        raise InputError(f"{file} cannot be read as an Excel workbook: {error}.") from None
+        raise InputError(
+            f"{file} cannot be read as an Excel workbook: {error}. Save it again, or as CSV."
+        ) from None

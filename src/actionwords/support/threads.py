@@ -1,4 +1,4 @@
-"""Work on several cores, whose results come in order and do not depend on their number."""
+"""Running work on several threads, with results that do not depend on the number of threads."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,10 @@ Outcome = TypeVar("Outcome")
 def in_order(
     work: Callable[[Item], Outcome], items: Iterable[Item], threads: int
 ) -> Iterator[Outcome]:
-    """Like `map`, on so many threads. The items are read on this one, and only as needed."""
+    """Apply a function to items on several threads, and yield the results in the items' order.
+
+    The items are read on the calling thread, and only as fast as they are needed.
+    """
     if threads == 1:
         yield from map(work, items)
         return

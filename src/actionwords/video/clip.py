@@ -1,4 +1,4 @@
-"""A video's frames as an extractor sees them: displayed, cropped, resized and resampled."""
+"""Clips, which give an extractor a video's frames after cropping, resizing and resampling."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,24 +12,25 @@ from actionwords.video.decoder import Decoder, naming_errors
 from actionwords.video.display import Display, deinterlaced, resize
 from actionwords.video.preparation import Preparation
 
-ASSUMED_RATE = 25  # frames a second, for times alone
+ASSUMED_RATE = 25  # frames a second for a video that states no rate; used only to compute times
 
 
 @dataclass
 class Clip:
-    """A video, or a range of its frames. Iterating gives (h, w, 3) uint8 BGR frames.
+    """A video, or a range of its frames. Iterating yields (h, w, 3) uint8 BGR frames.
 
     Attributes:
-        path: a file, or a folder of numbered pictures.
-        boxes: a file of boxes around people, if there is one.
-        first, last: frames of the file, counted from 0 and both included.
-        step: of the prepared frames, only every step-th is given.
-        threads: how many an extractor may use. Its features are the same with any number.
-        span: if given, only the frames from this start and before this end, in the file's seconds.
-        index: the file's frame that was given last.
-        time: that frame's, in the file's own seconds.
-        decoded: frames of the file decoded so far.
-        extent: width, height and length of what was given, known after iterating.
+        path: a video file, or a folder of numbered pictures.
+        preparation: how the frames are cropped, resized and resampled.
+        boxes: a file of bounding boxes around people, if there is one.
+        first, last: the range of the file's frames to use, counted from 0 and both included.
+        step: only one in this many of the prepared frames is yielded.
+        threads: the number of threads that an extractor may use. It does not affect the features.
+        span: a start and an end in seconds. If given, only the frames in that time are yielded.
+        index: the number, in the file, of the frame that was yielded last.
+        time: the time of that frame in the file, in seconds.
+        decoded: the number of the file's frames that have been decoded so far.
+        extent: the width, height and number of the yielded frames, known after iterating.
 
     Example:
         >>> [frame.shape for frame in Clip("wave.avi", Preparation(short_side=36), last=1)]
@@ -63,7 +64,7 @@ class Clip:
         self._zoom = np.divide(size, (width, height))
 
         frames = chain([head], frames)
-        rate = decoder.timing.rate if preparation.max_fps else None  # it takes a pass of its own
+        rate = decoder.timing.rate if preparation.max_fps else None  # costs a pass over the file
         timed = preparation.on_time(frames if preparation.stored else deinterlaced(frames), rate)
         end, count = None if self.last is None else self.last + 1, 0
         for index, (frame, keep) in islice(enumerate(timed), self.first, end):
@@ -81,16 +82,19 @@ class Clip:
                 self.extent = (*size, count / self.step)
 
     def to_prepared(self, points: np.ndarray) -> np.ndarray:
-        """Map points, (..., 2), from the displayed frames to the prepared frames."""
+        """Convert points, (..., 2), from displayed pixels to pixels of the prepared frames."""
         return (points - (self.preparation.crop or (0, 0))[:2]) * self._zoom
 
 
 def window(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> Sequence[int]:
-    """Return the left, top, width and height of the used part of a video's displayed frames."""
+    """Return the crop of a video as (left, top, width, height), and check that it fits.
+
+    Without a crop, the window is the whole displayed frame.
+    """
     left, top, width, height = crop = preparation.crop or (0, 0, *displayed)
     if left + width > displayed[0] or top + height > displayed[1]:
         raise InputError(
             f"The crop {list(crop)} (left, top, width, height) does not fit {path}, which is "
-            f"{displayed[0]}x{displayed[1]}."
+            f"{displayed[0]}x{displayed[1]}. Choose a crop that lies inside the picture."
         )
     return crop

@@ -1,4 +1,4 @@
-"""Making videos comparable in size and frame rate, on which every feature depends."""
+"""Bringing videos to a common size and frame rate, because every feature depends on both."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,25 +12,28 @@ from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, check_size
 
 TOLERANCE = 1.3  # sizes or rates within this ratio are alike, such as 24 and 30 frames/s
-MOST_ENLARGED, MOST_SLOWED = 4, 3  # times
-FEWEST_CROPS = 10
-#: By the frames that show each picture, the share of videos from which padding is a camera's
-#: mark. Ordinary footage from the web has up to a sixth that show each picture twice.
+MOST_ENLARGED, MOST_SLOWED = 4, 3  # the largest factors by which size and frame rate may change
+FEWEST_CROPS = 10  # this many different sizes suggest that the videos are crops
+#: Some cameras pad their frame rate by showing each picture several times. For each number of
+#: repeats, this is the share of a study's videos from which we assume such a camera. In ordinary
+#: footage from the web, up to a sixth of the videos show each picture twice.
 PADDED = {2: 0.45, 3: 0.15}
 
 
 def comparable(preparation: Preparation, probes: Mapping[str, Probe]) -> Preparation:
-    """The preparation that brings a study's videos to one size and rate, where they differ much.
+    """Choose a preparation that brings a study's videos to one size and one frame rate.
 
-    Sizes come to the smallest but for a tenth, and rates to the slowest. A `short_side` or
-    `max_fps` of None keeps them. So do sizes that mostly occur once: those are crops, whose
-    size says nothing about their scale.
+    Sizes and rates change only if they differ much. The common short side is the smallest one after
+    the smallest tenth of the videos is set aside, and the common rate is the slowest one. Setting
+    `short_side` or `max_fps` to None keeps the sizes or the rates as they are. Sizes are also kept
+    if most of them occur only once, because such videos are crops, whose size says nothing about
+    their scale.
 
     Args:
-        probes: by the videos' names.
+        probes: the measured properties of each video, by the video's name.
     """
-    sides = [min(preparation.size(each.size)) for each in probes.values()]
-    sizes = {tuple(each.size) for each in probes.values()}
+    sides = [min(preparation.size(video.size)) for video in probes.values()]
+    sizes = {tuple(video.size) for video in probes.values()}
     crops = len(sizes) >= max(FEWEST_CROPS, len(probes) / 2)
     if preparation.short_side and not crops and max(sides) > TOLERANCE * min(sides):
         side = int(np.quantile(sides, 0.1, method="lower"))
@@ -38,13 +41,13 @@ def comparable(preparation: Preparation, probes: Mapping[str, Probe]) -> Prepara
 
     if not (limit := preparation.max_fps):
         return preparation
-    repeats = np.array([each.repeats for each in probes.values()])
+    repeats = np.array([video.repeats for video in probes.values()])
     padded = next((n for n, share in PADDED.items() if (repeats >= n).mean() >= share), np.inf)
     usual = int(np.median(repeats[repeats >= padded])) if padded < np.inf else 1
     rates = {
-        name: min(each.rate / (usual if each.repeats >= padded else 1), limit)
-        for name, each in probes.items()
-        if each.rate
+        name: min(video.rate / (usual if video.repeats >= padded else 1), limit)
+        for name, video in probes.items()
+        if video.rate
     }
     if not rates or max(rates.values()) <= TOLERANCE * (slowest := min(rates.values())):
         return preparation
@@ -54,8 +57,10 @@ def comparable(preparation: Preparation, probes: Mapping[str, Probe]) -> Prepara
         for name, rate in rates.items()
         if 1.02 * MOST_SLOWED * rate < median
     ]:
-        advice = f"Remove them, or bring all down to them with `max_fps: {slowest:.3g}`."
-        raise InputError.listing(f"videos are far slower than the usual {median:.3g}", slow, advice)
+        advice = f"Remove them, or reduce all videos to their rate with `max_fps: {slowest:.3g}`."
+        raise InputError.listing(
+            f"videos are far slower than the usual {median:.3g} frames/s", slow, advice
+        )
     return replace(preparation, max_fps=round(slowest, 2))
 
 
@@ -64,11 +69,11 @@ class Conditions:
     """The sizes and frame rates at which a model's training videos were tracked.
 
     Attributes:
-        sides: the least and the greatest short side.
-        rates: the least and the greatest frames a second; None if no video states a rate.
-        picture_rate: the new pictures a second that 19 videos in 20 reach.
-        cropped: the displayed sizes from which a crop was taken.
-        frames: the median and the greatest number of a video's frames.
+        sides: the least and the greatest short side, in pixels.
+        rates: the least and the greatest frame rate, or None if no video states a rate.
+        picture_rate: the number of distinct pictures a second that 95% of the videos reach.
+        cropped: the displayed sizes of the videos from which a crop was taken.
+        frames: the median and the greatest number of frames in a video.
     """
 
     sides: Sequence[int]
@@ -80,15 +85,17 @@ class Conditions:
     def __post_init__(self) -> None:
         pairs = [self.sides, self.rates or (1, 1), self.frames or (1, 1), *self.cropped]
         if not all(len(pair) == 2 and min(pair) > 0 for pair in pairs):
-            raise ValueError("sizes and rates are pairs of positive numbers")
+            raise ValueError(
+                "The training videos' sizes and rates must be pairs of positive numbers."
+            )
 
     @classmethod
     def of(cls, preparation: Preparation, probes: Sequence[Probe]) -> Self:
-        """Those of some videos under a preparation."""
-        sides = [min(preparation.size(each.size)) for each in probes]
-        cropped = sorted({tuple(each.size) for each in probes if preparation.crop})
-        stated = [(each.rate, each.rate / each.repeats) for each in probes if each.rate]
-        frames = np.quantile([each.frames for each in probes], [0.5, 1]).astype(int).tolist()
+        """Summarise the sizes and frame rates that videos have after a preparation."""
+        sides = [min(preparation.size(video.size)) for video in probes]
+        cropped = sorted({tuple(video.size) for video in probes if preparation.crop})
+        stated = [(video.rate, video.rate / video.repeats) for video in probes if video.rate]
+        frames = np.quantile([video.frames for video in probes], [0.5, 1]).astype(int).tolist()
         if not stated:
             return cls([min(sides), max(sides)], None, None, cropped, frames)
         rates, pictures = np.minimum(stated, preparation.max_fps or np.inf).T.tolist()
@@ -96,14 +103,14 @@ class Conditions:
         return cls([min(sides), max(sides)], [min(rates), max(rates)], usual, cropped, frames)
 
     def adapt(self, preparation: Preparation, path: Path | str, video: Probe) -> Preparation:
-        """The training videos' preparation, changed so that a new video meets these conditions."""
+        """Adjust the training videos' preparation so that a new video matches their conditions."""
         if preparation.crop and list(video.size) not in map(list, self.cropped):
             preparation = replace(preparation, crop=self._crop(preparation.crop, path, video.size))
         least, greatest = self.sides
         if MOST_ENLARGED * (side := min(Preparation(preparation.crop).size(video.size))) < least:
             raise InputError(
                 f"{path} has a short side of {side} pixels, and the model was trained at {least}. "
-                f"Train one with `short_side: {side}`."
+                f"Use a larger video, or train a model with `short_side: {side}`."
             )
         preparation = replace(preparation, min_side=least, short_side=greatest)
         check_size(path, video.size, preparation)
@@ -113,22 +120,25 @@ class Conditions:
         return preparation
 
     def check_rate(self, path: Path | str, video: Probe) -> None:
-        """Refuse a video that is too slow: frames can be dropped, but not made up."""
+        """Raise an error if a video's frame rate is far below that of the training videos.
+
+        A faster video can drop frames, but a slower one cannot gain any.
+        """
         if not (self.rates and self.picture_rate and video.rate):
             return
         rate = video.rate / video.repeats
         known_padding = 1.1 * rate >= self.picture_rate and TOLERANCE * video.rate >= self.rates[0]
         if TOLERANCE * rate < self.rates[0] and not known_padding:
             padded = f" (padded to {video.rate:.3g} with repeats)" * (video.repeats > 1)
-            trained = " to ".join(dict.fromkeys(f"{each:.3g}" for each in self.rates))
+            trained = " to ".join(dict.fromkeys(f"{bound:.3g}" for bound in self.rates))
             raise InputError(
                 f"{path} has {rate:.3g} frames/s{padded}, and the model was trained at {trained}, "
-                f"so its label could not be trusted. Train one with `max_fps: {rate:.3g}`, "
-                "or add --any-rate."
+                "so the video's label could not be trusted. Train a model with "
+                f"`max_fps: {rate:.3g}`, or add --any-rate."
             )
 
     def _crop(self, crop: Sequence[int], path: Path | str, size: Sequence[int]) -> list[int]:
-        """The same part of a picture of another size."""
+        """Scale the training videos' crop to a video of another size but the same shape."""
         for known in self.cropped:
             zoom = np.divide(size, known)
             if zoom.max() < 1.01 * zoom.min():
@@ -136,5 +146,5 @@ class Conditions:
         width, height = (*self.cropped, crop[2:])[0]
         raise InputError(
             f"{path} is {size[0]}x{size[1]}, and the model's crop is for {width}x{height}. "
-            "Give it videos of that shape, or train one with another `crop`."
+            "Use videos with that aspect ratio, or train a model with another `crop`."
         )

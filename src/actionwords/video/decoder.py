@@ -1,4 +1,4 @@
-"""The one decoder: from a file or a folder of pictures to FFmpeg's frames, through PyAV."""
+"""Decoding a video file, or a folder of pictures, into FFmpeg's frames with PyAV."""
 
 import os
 from collections import Counter, defaultdict
@@ -27,14 +27,15 @@ UNSPECIFIED = 2  # FFmpeg's value for a colour tag that says nothing
 
 @dataclass(frozen=True)
 class Timing:
-    """What a video's packets say, before any is decoded.
+    """The length and frame rate of a video, read from its packets without decoding them.
 
     Attributes:
-        stream: the index of the moving picture among the file's streams.
-        packets: how many of it are to be shown.
-        rate: packets a second, pauses aside; None if the file states none.
-        seconds, promised: how long the file lasts, and how long its header says that it does.
-        mended: whether its clock jumps, as where two MPEG-TS files were joined, and was mended.
+        stream: the index of the video stream among the file's streams.
+        packets: the number of that stream's packets that are meant to be shown.
+        rate: the number of packets a second, not counting pauses, or None if the file states none.
+        seconds: how long the file really lasts.
+        promised: how long the file's header says that it lasts, in seconds.
+        mended: whether the timestamps jumped and were repaired, as in two joined MPEG-TS files.
     """
 
     stream: int = 0
@@ -46,15 +47,16 @@ class Timing:
 
 
 class Decoder:
-    """Decodes on one thread, and reads on past damage.
+    """Decodes the frames of a video on one thread, and continues past damaged parts.
 
     Args:
-        strict: also count, and lose, the frames whose errors FFmpeg could conceal.
+        strict: whether to drop, and count as errors, even frames whose damage FFmpeg could conceal.
 
     Attributes:
-        errors: the damaged packets or missing pictures that the last pass met.
-        pixel_shape: a pixel's width over its height, known from the first frame on.
-        start: likewise, the timestamp in seconds from which players count.
+        errors: the number of damaged packets or missing pictures in the latest pass over the video.
+        pixel_shape: a pixel's width divided by its height. It is known after the first frame.
+        start: the timestamp, in seconds, that players show as zero. It is known after the first
+            frame.
     """
 
     def __init__(self, path: Path | str, strict: bool = False) -> None:
@@ -63,23 +65,27 @@ class Decoder:
 
     @cached_property
     def timing(self) -> Timing:
-        """The timing of the stream with most packets, since a cover picture may come first."""
+        """The length and frame rate of the file's main video stream.
+
+        The main stream is the one with the most packets, because a cover picture may come first.
+        """
         if os.path.isdir(self.path):
             return Timing(packets=len(numbered_pictures(self.path)))
         with open_container(self.path) as container:
             return _timing(container)
 
     def __iter__(self) -> Iterator[VideoFrame]:
-        self.errors, found = 0, False
+        self.errors, has_frames = 0, False
         for frame in self._pictures() if os.path.isdir(self.path) else self._frames(self.path):
-            found = True
+            has_frames = True
             # We convert no colour by these tags, and PyAV 17 refuses frames with unusual ones.
             frame.color_trc = frame.color_primaries = UNSPECIFIED
             yield frame
-        if not found:
+        if not has_frames:
             raise _undecodable(self.path)
 
     def _pictures(self) -> Iterator[VideoFrame]:
+        """Decode a folder's numbered pictures, and count missing or unreadable ones as errors."""
         pictures = numbered_pictures(self.path)
         steps = np.diff(np.array(list(pictures), float))
         if len(steps) and np.median(steps) == 1:  # other numbers may be times
@@ -91,6 +97,7 @@ class Decoder:
             self.errors = before + (not frames)
 
     def _frames(self, path: Path | str) -> Iterator[VideoFrame]:
+        """Decode the frames of one file, and count its damaged packets as errors."""
         with open_container(path) as container:
             stream, *others = _moving(container)
             if others:
@@ -122,7 +129,7 @@ class Decoder:
 
 
 def declared_seconds(path: Path | str) -> float:
-    """Return the length that a file's header states, or the true length if that is of no use."""
+    """Return a video's length in seconds, from its header if the header can be trusted."""
     with open_container(path) as container:
         declared = (container.duration or 0) / av.time_base
         if declared and not _may_jump(container):
@@ -146,6 +153,7 @@ def naming_errors(path: Path | str) -> Iterator[None]:
 
 @contextmanager
 def open_container(path: Path | str) -> Iterator[InputContainer]:
+    """Open a video file with PyAV, and refuse a file that holds no usable video."""
     # FFmpeg gets no name, which it might take for an address or a pattern, and opens nothing else.
     with open(path, "rb") as named, open(named.fileno(), "rb", closefd=False) as file:
         try:
@@ -158,13 +166,16 @@ def open_container(path: Path | str) -> Iterator[InputContainer]:
             if not (streams := _moving(container)):
                 raise _undecodable(path)
             if any(stream.width * stream.height > MOST_PIXELS for stream in streams):
-                raise InputError(f"{path} is larger than the limit of 8K. Shrink it.")
+                raise InputError(
+                    f"{path} has frames larger than the limit of 8K. Export it at a smaller size."
+                )
             if container.format.name == "tiff_pipe":
                 _refuse_stack(path)
             yield container
 
 
 def _moving(container: InputContainer) -> list[VideoStream]:
+    """List a file's video streams that can be decoded, leaving out cover pictures."""
     return [
         stream
         for stream in container.streams.video
@@ -180,7 +191,9 @@ def _may_jump(container: InputContainer) -> bool:
 def read_packets(
     container: InputContainer, *streams: VideoStream, clocks: dict[int, StreamClock] | None = None
 ) -> Iterator[av.Packet]:
-    """Read packets, with mended timestamps, up to the end or to where the container breaks off.
+    """Read a file's packets up to its end, or up to the point where it is cut off.
+
+    Timestamps that jump are repaired, in the formats that allow such jumps.
 
     Args:
         streams: the streams to read; all by default.
@@ -197,6 +210,7 @@ def read_packets(
 
 
 def _timing(container: InputContainer) -> Timing:
+    """Measure a file's length and frame rate by reading all its packets."""
     times: dict[int, list[float]] = {stream.index: [] for stream in _moving(container)}
     ends: dict[int, float] = {}
     hidden: Counter[int] = Counter()

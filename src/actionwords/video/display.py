@@ -1,4 +1,7 @@
-"""From decoded frames to what a player would show: no combing, square pixels, upright, 8 bits."""
+"""Converting decoded frames to what a video player would show.
+
+The pictures are deinterlaced and upright, and have square pixels and 8 bits for each colour.
+"""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -17,14 +20,16 @@ OUTLIERS = 1e-4  # the share of a sensor's values, at either end, that may be de
 
 
 class Display:
-    """Turns one video's frames into (h, w, 3) uint8 BGR arrays.
+    """Converts the decoded frames of one video to (h, w, 3) uint8 BGR arrays.
 
     Args:
-        first: its first frame.
-        stored: keep the stored pixels, and only turn them upright.
+        first: the first frame of the video.
+        stored: whether to keep the pixels as they are stored, and only turn the picture upright.
 
     Attributes:
-        levels: the 16-bit values that become black and white, if a sensor used few of them.
+        stretch: the factor by which the width is scaled to make the pixels square.
+        levels: the two 16-bit values that become black and white, if the camera used only a small
+            part of the 16-bit range. Otherwise None.
     """
 
     def __init__(self, decoder: Decoder, first: VideoFrame, stored: bool) -> None:
@@ -48,16 +53,17 @@ class Display:
 
     @property
     def size(self) -> tuple[int, int]:
-        """The width and height of its arrays."""
+        """The width and height of the displayed frames."""
         width, height = max(round(self._size[0] * self.stretch), 1), self._size[1]
         return (height, width) if self._transposed else (width, height)
 
     @property
     def mirrored(self) -> bool:
-        """Whether the file asks for its mirror image."""
+        """Whether the file's metadata says that the picture must be shown mirrored."""
         return (self._transposed + len(self._flips)) % 2 == 1
 
     def __call__(self, frame: VideoFrame) -> np.ndarray:
+        """Convert one decoded frame to the array that a player would show."""
         if self.levels:
             low, high = self.levels
             values = self._convert(frame, self._deep_format).astype(np.float32)
@@ -78,7 +84,10 @@ class Display:
         return converted.to_ndarray()
 
     def _used_levels(self, frames: Iterable[VideoFrame]) -> tuple[int, int] | None:
-        """Over the whole video, so that its brightness does not flicker."""
+        """Find the range of 16-bit values that a video uses, or None if it needs no stretching.
+
+        The range is measured over the whole video, so that the brightness does not flicker.
+        """
         counts = np.zeros(2**16, int)
         for frame in frames:
             values = self._convert(frame, self._deep_format)[::2, ::2]
@@ -88,7 +97,7 @@ class Display:
 
 
 def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """To (width, height): by averaging if that is smaller, and else by cubic interpolation."""
+    """Resize an image to (width, height), shrinking by averaging and enlarging bicubically."""
     if size == image.shape[1::-1]:
         return np.ascontiguousarray(image)
     larger = size[0] > image.shape[1] or size[1] > image.shape[0]
@@ -96,10 +105,10 @@ def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
-    """The same frames, without combing from the first on that says it is interlaced.
+    """Deinterlace frames, beginning with the first frame that is marked as interlaced.
 
-    Many cameras store whole pictures as two fields. FFmpeg's idet tells those from real fields,
-    so that only the latter are interpolated.
+    Many cameras store a progressive picture as two fields. FFmpeg's idet filter tells such pictures
+    from truly interlaced ones, so that only the latter are interpolated.
     """
     graph, layout = None, None
     waiting: list[tuple[int | None, Fraction]] = []  # the filter changes timestamps
@@ -130,6 +139,7 @@ def deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
 
 
 def _deinterlacer(like: VideoFrame) -> Graph:
+    """Build FFmpeg's deinterlacing filters for frames with the size and format of `like`."""
     graph = Graph()
     graph.threads = 1
     graph.link_nodes(

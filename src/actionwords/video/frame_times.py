@@ -1,4 +1,4 @@
-"""The times of a video's frames, for annotations that count frames."""
+"""The times of a video's frames, which are needed for annotations that give frame numbers."""
 
 import av
 import numpy as np

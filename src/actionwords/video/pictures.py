@@ -1,4 +1,4 @@
-"""Videos that are folders of numbered pictures."""
+"""Reading videos that are stored as folders of numbered pictures."""
 
 import re
 from collections import defaultdict
@@ -11,15 +11,23 @@ PICTURE = re.compile(r"(.*?)(\d+)(\D*\.(?:jpe?g|png|bmp|tiff?|p[gp]m|webp))", re
 
 
 def numbered_pictures(folder: Path | str) -> dict[int, Path]:
-    """A folder's pictures by the last number in their names, ascending. Other files are ignored."""
+    """List a folder's pictures in ascending order, by the last number in their names.
+
+    Files that are not numbered pictures are ignored.
+    """
     series: dict[str, dict[int, Path]] = defaultdict(dict)
     for path in sorted(Path(folder).iterdir()):
         if (match := PICTURE.fullmatch(path.name)) and not path.name.startswith("."):
             other = series[f"{match[1]}N{match[3].lower()}"].setdefault(int(match[2]), path)
             if other != path:
-                raise InputError(f"{other} and {path.name} have one number. Remove one of them.")
+                raise InputError(
+                    f"{other} and {path.name} have the same number. Remove one of them."
+                )
     if not series:
-        raise InputError(f"{folder} is a folder, and holds no numbered pictures such as img_1.jpg.")
+        raise InputError(
+            f"{folder} is a folder, and holds no numbered pictures such as img_1.jpg. "
+            "Give a video file, or a folder of such pictures."
+        )
     if len(series) > 1:
         first, second, *_ = series
         raise InputError(
@@ -31,7 +39,7 @@ def numbered_pictures(folder: Path | str) -> dict[int, Path]:
 
 
 def video_digest(path: Path | str) -> str:
-    """Digest of a file's bytes, or of a folder's pictures and their order."""
+    """Compute the digest of a video file's bytes, or of a folder's numbered pictures."""
     if not Path(path).is_dir():
         return file_digest(path)
     return digest([(n, file_digest(file)) for n, file in numbered_pictures(path).items()])

@@ -1,4 +1,4 @@
-"""What is done to a video's frames before features are found in them."""
+"""How a video's frames are cropped, resized and resampled before features are extracted."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,13 +14,15 @@ if TYPE_CHECKING:  # slow to import, and most jobs decode nothing
 
 @dataclass(frozen=True)
 class Preparation:
-    """What happens to frames before extraction, whose thresholds are in pixels and frames.
+    """Says how frames are cropped, resized and resampled before features are extracted.
+
+    This matters because the extractors' thresholds are measured in pixels and frames.
 
     Attributes:
         crop: left, top, width and height, in pixels of the video as it is displayed.
-        short_side: frames with a longer short side are shrunk to this, after the crop.
-        max_fps: faster videos lose frames, chosen by timestamp.
-        min_side: frames with a shorter short side are enlarged to this.
+        short_side: frames whose short side, after the crop, exceeds this many pixels are shrunk.
+        max_fps: videos with a higher frame rate lose frames, which are chosen by their timestamps.
+        min_side: frames whose short side is below this many pixels are enlarged to it.
         fps: the frame rate of videos that state none, such as folders of pictures.
         stored: use the stored pixels, without deinterlacing, making them square or stretching
             their range, as the papers did with the public data sets.
@@ -45,21 +47,24 @@ class Preparation:
             or min(crop) < 0
             or not all(0 < n < 1e6 for n in (*crop[2:], *sides, *rates))
         ):
-            raise InputError(f"Sizes and rates must be positive, and a crop has four: {self}.")
+            raise InputError(
+                "Sizes and frame rates must be positive, and a crop must be four numbers (left, "
+                f"top, width, height). Correct these settings: {self}."
+            )
 
     def size(self, displayed: Sequence[int]) -> tuple[int, int]:
-        """The width and height to which it brings a video of a displayed width and height."""
+        """Compute the width and height of the prepared frames from a video's displayed size."""
         size = np.array(self.crop[2:] if self.crop else displayed)
         side = np.clip(size.min(), self.min_side, self.short_side or np.inf)
         width, height = np.rint(size * side / size.min()).astype(int).tolist()
         return width, height
 
     def drops_frames(self, rate: float | None) -> bool:
-        """Whether a video of this many frames a second loses some."""
+        """Tell whether `max_fps` removes frames from a video with this frame rate."""
         return bool(rate and self.max_fps and rate > 1.01 * self.max_fps)
 
     def needed_for(self, displayed: Sequence[int], rate: float | None) -> dict[str, Any]:
-        """Those of its arguments that change a video of a displayed size and a frame rate."""
+        """Return only the settings that change a video of this size and frame rate."""
         needed: dict[str, Any] = {"crop": self.crop, "stored": self.stored}
         if (size := self.size(displayed)) != Preparation(self.crop).size(displayed):
             needed |= {"short_side": min(size), "min_side": min(size)}
@@ -70,7 +75,7 @@ class Preparation:
     def on_time(
         self, frames: Iterable["VideoFrame"], rate: float | None
     ) -> Iterator[tuple["VideoFrame", bool]]:
-        """Each frame, and whether `max_fps` has room for it."""
+        """Yield each frame, together with whether it is kept under the limit `max_fps`."""
         stamped, rate, limit = bool(rate), rate or self.fps, self.max_fps
         if not (rate and limit and self.drops_frames(rate)):
             yield from ((frame, True) for frame in frames)

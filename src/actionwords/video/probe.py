@@ -1,4 +1,4 @@
-"""Decoding a whole video once, to learn what it really is."""
+"""Decoding a whole video once, to measure its true size, frame rate, length and damage."""
 
 import hashlib
 from collections.abc import Sequence
@@ -18,27 +18,29 @@ from actionwords.video.preparation import Preparation
 
 MOST_PREPARED_PIXELS = 2048 * 1152
 MOST_HOURS = 4
-# Headers are often a little off.
+# Headers are often a little wrong, so a video may be this much shorter than its header says.
 SLACK_FRAMES, SLACK_SHARE = 5, 0.02
 THUMBNAIL = 64, 48
-#: A frame repeats the one before if it changes by less than this share of the most nearby.
+#: A frame counts as a repeat if it changes by less than this share of the largest change nearby.
 REPEAT = 0.1
 
 
 @dataclass(frozen=True)
 class Probe:
-    """What decoding a whole video showed.
+    """The properties of a video, as measured by decoding all of it.
 
     Attributes:
-        size: its width and height as displayed.
-        rate: frames a second, or None if neither the file nor the preparation states it.
-        decoded, frames: how many frames it has, and how many the preparation keeps.
-        repeats: how often it shows each picture: 3 for 10 frames/s that were padded to 30.
-        pictures: a digest of what it shows, whatever its container.
-        plain: whether its only stream is shown as it is stored, apart from a rotation.
-        cut_off, damaged: what it lacks, in words, if anything.
-        seconds: how long it lasts by its timestamps; 0 if it has none.
-        mended: whether those timestamps jump, and were mended.
+        size: the width and height of the video as it is displayed.
+        rate: the frame rate, or None if neither the file nor the preparation states one.
+        decoded: the number of frames in the video.
+        frames: the number of frames that the preparation keeps.
+        repeats: how many times each picture is shown: 3 for 10 frames/s that were padded to 30.
+        pictures: a digest of the decoded pictures, which does not depend on the container format.
+        plain: whether the first stream is displayed exactly as it is stored, apart from a rotation.
+        cut_off: a message if the file ends earlier than its header says, and otherwise "".
+        damaged: a message if some frames cannot be read, and otherwise "".
+        seconds: the length of the video by its timestamps, or 0 if it has none.
+        mended: whether those timestamps jumped and were repaired.
     """
 
     size: Sequence[int]
@@ -55,12 +57,12 @@ class Probe:
 
     @property
     def faults(self) -> list[str]:
-        """The messages that say what the video lacks."""
+        """The messages that report that the video is cut off or damaged, if it is."""
         return [fault for fault in (self.cut_off, self.damaged) if fault]
 
 
 def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
-    """Decode a video, or say at once why it is refused."""
+    """Decode a whole video and measure its properties. Raise InputError if it cannot be used."""
     with naming_errors(path):
         return _probe(path, preparation)
 
@@ -70,7 +72,9 @@ def _probe(path: Path | str, preparation: Preparation) -> Probe:
     timing, frames = decoder.timing, iter(decoder)
     rate = timing.rate or preparation.fps
     if rate and timing.packets / rate > MOST_HOURS * 3600:
-        raise InputError(f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it up.")
+        raise InputError(
+            f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it into shorter files."
+        )
     display = Display(decoder, head := next(frames), preparation.stored)
     check_size(path, display.size, preparation)
 
@@ -83,7 +87,9 @@ def _probe(path: Path | str, preparation: Preparation) -> Probe:
         before, kept = thumbnail.astype(float), kept + keep
         interlaced |= frame.interlaced_frame
     if len(changes) == 1 and timing.rate is None:
-        raise InputError(f"{path} is one picture. For a video in pictures, give their folder.")
+        raise InputError(
+            f"{path} is one picture. To use numbered pictures as a video, give their folder."
+        )
     if rate and interlaced and len(changes) < 0.6 * timing.packets:  # a packet for each field
         rate /= 2
     altered = interlaced or display.stretch != 1 or display.levels or display.mirrored
@@ -104,7 +110,7 @@ def _probe(path: Path | str, preparation: Preparation) -> Probe:
 
 
 def check_size(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> None:
-    """Refuse a video that the crop does not fit, or that would be too large to track."""
+    """Raise an error if the crop does not fit a video, or its frames are too large to track."""
     window(path, displayed, preparation)
     width, height = preparation.size(displayed)
     if width * height > MOST_PREPARED_PIXELS:
@@ -115,6 +121,7 @@ def check_size(path: Path | str, displayed: Sequence[int], preparation: Preparat
 
 
 def _cut_off(path: Path | str, timing: Timing) -> str:
+    """Return a message if a video ends well before the length in its header, and otherwise ""."""
     slack = max(SLACK_FRAMES / (timing.rate or 25), SLACK_SHARE * timing.promised)
     if timing.promised - timing.seconds <= slack:
         return ""
@@ -122,7 +129,7 @@ def _cut_off(path: Path | str, timing: Timing) -> str:
 
 
 def _repeats(changes: np.ndarray) -> int:
-    """Count the frames from one new picture to the next; return 1 if that is not regular.
+    """Estimate how many times in a row a video shows each picture. Return 1 if that varies.
 
     Args:
         changes: (frames - 1,), the distance between consecutive frames.

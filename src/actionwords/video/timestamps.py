@@ -1,4 +1,4 @@
-"""Mending the timestamps of formats, such as MPEG-TS, whose clock may jump or start again."""
+"""Repairing the timestamps of formats, such as MPEG-TS, whose clock may jump or start again."""
 
 from av import Packet
 

@@ -1,4 +1,4 @@
-"""Boxes around people, which keep their motion out of the camera's estimate."""
+"""Bounding boxes around people, which keep their motion out of the estimated camera motion."""
 
 from pathlib import Path
 
@@ -8,10 +8,11 @@ from actionwords.errors import InputError
 
 
 class Boxes:
-    """The authors' text format, one line for each frame of the video, in order.
+    """The bounding boxes of the people in a video, read from Wang and Schmid's text format.
 
-    A line holds a frame number, then left, top, right, bottom and confidence for each
-    person. Lines that begin with anything else are headings.
+    The file has one line for each frame of the video, in order. A line holds a frame number, and
+    then left, top, right, bottom and confidence for each person. Lines that do not begin with a
+    number are headings, and are skipped.
     """
 
     def __init__(self, path: Path | str) -> None:
@@ -30,13 +31,13 @@ class Boxes:
                     ) from None
 
     def of(self, frame: int) -> np.ndarray:
-        """(people, 2, 2): the top left and bottom right corner of each box."""
+        """Return the top left and bottom right corner of each box in a frame, as (people, 2, 2)."""
         if frame >= len(self.frames):
             raise self._mismatch("more")
         return self.frames[frame].reshape(-1, 2, 2)
 
     def check_length(self, frames: int) -> None:
-        """Refuse boxes that were made for a video of another length."""
+        """Raise an error if the boxes were made for a video with another number of frames."""
         if frames != len(self.frames):
             raise self._mismatch(str(frames))
 

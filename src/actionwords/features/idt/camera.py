@@ -1,4 +1,4 @@
-"""Camera motion: one homography for each pair of frames, and the warp that undoes it."""
+"""Estimating the camera's motion between two frames as a homography, and removing that motion."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,7 @@ SUBPIXELS = 32
 def estimate_homography(
     score: np.ndarray, flow: np.ndarray, people: Iterable[np.ndarray]
 ) -> np.ndarray:
-    """Fit the camera's motion by RANSAC to corners and where the flow takes them.
+    """Estimate the camera's motion by RANSAC, from corners and the optical flow at them.
 
     The original adds SURF matches, which OpenCV's releases no longer carry. Adding ORB or
     SIFT matches instead brings the trajectories no closer to the original's.
@@ -27,10 +27,11 @@ def estimate_homography(
     Args:
         score: (h, w), the corner score of the earlier frame.
         flow: (2, h, w), from the earlier frame to the later.
-        people: (2, 2) each, the corners of a box that gives no matches, edges included.
+        people: the two corners, (2, 2), of each box in which no matches are used, edges included.
 
     Returns:
-        (3, 3), from the earlier frame to the later; the identity if too few matches agree.
+        The homography, (3, 3), from the earlier frame to the later. It is the identity if too few
+        matches agree.
     """
     background = np.ones(score.shape, bool)
     for start, end in people:
@@ -49,7 +50,7 @@ def estimate_homography(
 
 @kernel
 def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) -> np.ndarray:
-    """The later frame as the earlier camera would have seen it: out(p) = later(H p).
+    """Warp the later frame to the earlier frame's viewpoint: out(p) = later(H p).
 
     Where H p falls within RIM pixels of the edge, the earlier frame shows through.
     Frames are (h, w) uint8, and positions are rounded to 1/32 pixel as in the original.
@@ -79,12 +80,14 @@ def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) ->
 
 @kernel
 def without_camera(flow: np.ndarray, homography: np.ndarray, scale: float) -> np.ndarray:
-    """A level's flow, (2, h, w), less the camera's own: out(p) = flow(p) - (H s p - s p) / s.
+    """Subtract the camera's motion from the optical flow of one pyramid level.
 
-    That is near to the flow into the stabilised frame, and needs no second flow.
+    With the homography H, out(p) = flow(p) - (H s p - s p) / s. The result is close to the flow
+    into the stabilised frame, and saves computing the flow a second time.
 
     Args:
-        scale: s, the size of the level's pixels in those of the homography.
+        flow: (2, h, w).
+        scale: s, the size of the level's pixels, measured in the pixels of the homography.
     """
     _, h, w = flow.shape
     out, s = np.empty_like(flow), float32(scale)

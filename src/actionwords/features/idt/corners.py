@@ -1,4 +1,4 @@
-"""Shi and Tomasi's corner score, and the strongest corners."""
+"""Shi and Tomasi's corner detector."""
 
 import numpy as np
 from numpy import float32
@@ -6,13 +6,15 @@ from numpy import float32
 from actionwords.compiled.jit import kernel
 from actionwords.features.borders import mirror, mirror_ends
 
-QUALITY = 0.001  # of the greatest score in the image
-SPACING = 3
+QUALITY = 0.001  # a corner must exceed this share of the greatest score in the image
+SPACING = 3  # the least distance between two corners, in pixels
 
 
 @kernel
 def corner_score(image: np.ndarray) -> np.ndarray:
-    """The smaller eigenvalue of the Sobel gradients' structure tensor over 3 x 3 pixels.
+    """Compute Shi and Tomasi's corner score at every pixel of an image.
+
+    The score is the smaller eigenvalue of the Sobel gradients' structure tensor over 3 x 3 pixels.
 
     Args:
         image: (h, w) uint8.
@@ -59,14 +61,14 @@ def corner_score(image: np.ndarray) -> np.ndarray:
 
 
 def strongest_corners(score: np.ndarray, allowed: np.ndarray, most: int) -> np.ndarray:
-    """Local maxima of the score, strongest first, at least SPACING apart.
+    """Find the strongest local maxima of a corner score, at least SPACING pixels apart.
 
     Args:
         score: (h, w) float32.
         allowed: (h, w) bool, where a corner may lie.
 
     Returns:
-        (n, 2) int: x and y.
+        (n, 2) int, the x and y of at most `most` corners, with the strongest first.
     """
     threshold = float32(QUALITY) * (score * allowed).max()
     places = np.flatnonzero(_peaks(score, threshold) & allowed)
@@ -75,6 +77,7 @@ def strongest_corners(score: np.ndarray, allowed: np.ndarray, most: int) -> np.n
 
 @kernel
 def _peaks(score: np.ndarray, threshold: float32) -> np.ndarray:
+    """Mark the pixels whose score exceeds the threshold and is the largest in its 3 x 3 window."""
     h, w = score.shape
     peaks = np.zeros((h, w), np.bool_)
     for y in range(h - 2):
@@ -90,6 +93,7 @@ def _peaks(score: np.ndarray, threshold: float32) -> np.ndarray:
 
 @kernel
 def _thin(places: np.ndarray, h: int, w: int, most: int) -> np.ndarray:
+    """Accept corners in the given order, skipping any that is too near to an accepted one."""
     crowded = np.zeros((h + 2 * SPACING, w + 2 * SPACING), np.bool_)
     corners = np.empty((most, 2), np.int64)
     n = 0

@@ -1,4 +1,4 @@
-"""The hand-crafted descriptors of finished trajectories."""
+"""Computing the hand-crafted descriptors of finished trajectories: shape, HOG, HOF and MBH."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,19 +12,29 @@ from actionwords.features.idt.tracker import Step
 
 
 class _Waiting(NamedTuple):
+    """The trajectories that end on one frame, while their histograms are being summed."""
+
     step: Step
     corners: np.ndarray  # (n, L, 2)
     sums: np.ndarray  # (time cells, n, x cells, y cells, bins)
 
 
 def locate(step: Step) -> Rows:
-    """(n,) each: the last frame, the mean position in full-size pixels, and the scale."""
+    """Compute the position of each trajectory that ends on a frame.
+
+    Returns:
+        Four columns, each (n,): the last `frame`, the mean `x` and `y` in pixels of the full-size
+        frame, and the `scale`.
+    """
     x, y = step.points.mean(axis=1).T * step.scale
     return {"frame": np.full(len(x), step.frame, np.float32), "x": x, "y": y, "scale": step.scale}
 
 
 def shape(step: Step) -> np.ndarray:
-    """(n, 2 L): the steps divided by the sum of their lengths."""
+    """Compute the shape descriptor, (n, 2 L), of each trajectory that ends on a frame.
+
+    The descriptor is the trajectory's L displacements, divided by the sum of their lengths.
+    """
     total = np.linalg.norm(step.steps, axis=2).sum(axis=1, keepdims=True)
     return step.steps.reshape(len(total), -1) / total
 
@@ -32,10 +42,11 @@ def shape(step: Step) -> np.ndarray:
 def describe(
     steps: Iterable[Step], length: int, patch: int, cells: int, time_cells: int
 ) -> Iterator[Rows]:
-    """Columns of the trajectories that end on each frame, with the histograms along them.
+    """Yield the positions and descriptors of the trajectories that end on each frame.
 
-    Most tracks are thrown away when they end. So a frame waits until all tracks through it
-    have ended, L frames at most, and only the survivors' patches are described.
+    Most tracks are discarded when they end. So a frame waits until all tracks through it have
+    ended, which takes at most `length` frames, and only the patches of the surviving tracks are
+    described.
     """
     span = length // time_cells  # steps in a temporal cell; any remainder is unused
     waiting: deque[_Waiting] = deque()
@@ -58,7 +69,10 @@ def describe(
 
 
 def _add_oldest_frame(waiting: deque[_Waiting], span: int, patch: int) -> None:
-    """Describe the oldest frame's patches: trajectories that end i frames on are at step L-1-i."""
+    """Add the histograms of the oldest waiting frame to every trajectory that passes it.
+
+    A trajectory of L steps that ends i frames later is at its step L - 1 - i in that frame.
+    """
     oldest, corners, sums = waiting[0]
     ages = zip(reversed(range(corners.shape[1])), waiting, strict=False)
     passing = [(age, item) for age, item in ages if age // span < len(sums)]

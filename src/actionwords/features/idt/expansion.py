@@ -1,4 +1,4 @@
-"""Farneback's polynomial expansion."""
+"""Farneback's polynomial expansion of an image, which is the first step of his optical flow."""
 
 import numpy as np
 
@@ -20,7 +20,9 @@ CURVE = ((_offsets**2 - _m2) * _gauss / (_m4 - _m2**2)).astype(np.float32)
 
 @kernel
 def expand(image: np.ndarray) -> np.ndarray:
-    """Fit c + b_x x + b_y y + a_xx x^2 + a_yy y^2 + a_xy x y around each pixel.
+    """Approximate the neighbourhood of each pixel by a quadratic polynomial.
+
+    The polynomial is c + b_x x + b_y y + a_xx x^2 + a_yy y^2 + a_xy x y.
 
     The least-squares weight is a Gaussian of sigma 1.5 on 15 x 15 pixels, so each
     coefficient is a separable filter (Farneback 2003, section 2). Borders replicate.

@@ -1,7 +1,7 @@
-"""The trajectories' variant of Farneback's optical flow.
+"""The variant of Farneback's optical flow that dense trajectories use.
 
-It differs from OpenCV's in that every level's flow is kept, and is median-filtered
-before it starts the next level.
+It differs from OpenCV's version in two ways. The flow of every pyramid level is kept, and it is
+median-filtered before it initialises the next finer level.
 """
 
 import cv2
@@ -19,8 +19,8 @@ DAMPING = np.array([0.14, 0.14, 0.4472, 0.4472, 0.4472, 1], float32)  # by dista
 REGULARISER = float32(1e-3)
 ROUNDING = np.finfo(float32).eps
 ROOT_TWO = float32(np.sqrt(2))
-ROWS = 4  # that are blurred vertically together, and so share their loads
-RING = 16  # rows kept for that: a power of two, at least ROWS + 2 * RADIUS
+ROWS = 4  # rows that are blurred vertically together, and so share their reads from memory
+RING = 16  # rows in the ring buffer of that blur: a power of two, at least ROWS + 2 * RADIUS
 
 # The second frame's b is subtracted from the first's, and its A is added.
 SIGNS = np.array([-1, -1, 1, 1, 1, 0, 0, 0], float32)
@@ -30,10 +30,12 @@ def pyramid_flow(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.n
     """Compute the optical flow at every level of the pyramid, from coarse to fine.
 
     Args:
-        first, second: the two frames' polynomial expansions, (h, w, 5) a level, finest first.
+        first, second: the two frames' polynomial expansions, as one (h, w, 5) array for each
+            level, with the finest level first.
 
     Returns:
-        (2, h, w) a level: u and v, in that level's pixels, on the first frame's grid.
+        A (2, h, w) array for each level. It holds u and v in that level's pixels, on the first
+        frame's grid.
     """
     flows: list[np.ndarray] = []
     for a, b in zip(reversed(first), reversed(second), strict=True):
@@ -50,7 +52,10 @@ def pyramid_flow(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.n
 
 @kernel
 def enlarge(coarse: np.ndarray, fine: np.ndarray) -> None:
-    """Write a level's flow, (2, h, w), to the next finer one: bilinear, and times sqrt(2)."""
+    """Upsample a pyramid level's optical flow, (2, h, w), into the next finer level's array.
+
+    The flow is interpolated bilinearly, and multiplied by sqrt(2) because the pixels are smaller.
+    """
     (_, h, w), (_, height, width) = coarse.shape, fine.shape
     lefts, across = _between(w, width)
     tops, down = _between(h, height)
@@ -70,7 +75,12 @@ def enlarge(coarse: np.ndarray, fine: np.ndarray) -> None:
 
 @inline
 def _between(coarse: int, fine: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each fine pixel, the coarse one before it, and the share of the one after."""
+    """Compute the indices and weights for linear interpolation from a coarse to a fine row.
+
+    Returns:
+        For each fine pixel, the index of the coarse pixel before it, and the weight of the coarse
+        pixel after it.
+    """
     before, share = np.empty(fine, np.uint32), np.empty(fine, float32)
     for i in range(fine):
         place = min(max((i + 0.5) * (coarse / fine) - 0.5, 0), coarse - 1)
@@ -81,10 +91,12 @@ def _between(coarse: int, fine: int) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def refine(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> None:
-    """One iteration, in place: solve G d = h under a Gaussian window (Farneback 2003, Eq. 13).
+    """Improve the optical flow between two polynomial expansions by one iteration, in place.
 
-    Rows pass through a small ring, so that the five planes of G and h never leave the cache.
-    Row y of the flow is written only after the last row that needs its old value.
+    The iteration solves G d = h for the displacement d under a Gaussian window (Farneback 2003, Eq.
+    13). Rows pass through a small ring buffer, so that the five planes of G and h never leave the
+    processor's cache. Row y of the flow is written only after the last row that needs its old
+    value.
     """
     h, w, _ = first.shape
     first_flat, second_flat = first.reshape(-1), second.reshape(-1)
@@ -105,16 +117,18 @@ def refine(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> None:
 
 @inline
 def _damping(i: int, n: int) -> float:
+    """Return the weight of pixel i in a line of n pixels. It is lower near the edges."""
     return DAMPING[min(i, 5)] * DAMPING[min(n - 1 - i, 5)]
 
 
 @inline
 def _follow_flow(flow: np.ndarray, y: int, sources: np.ndarray, weights: np.ndarray) -> None:
-    """For each pixel of a row, where to read the second expansion at (x + u, y + v).
+    """Find where the flow takes each pixel of row y, for interpolating the second frame there.
 
     Args:
-        sources: (w,), gets the flat index of the pixel above and left of that.
-        weights: (4, w), gets the bilinear weights; zeros where the flow leaves the image.
+        sources: (w,), receives the flat index of the pixel above and left of (x + u, y + v).
+        weights: (4, w), receives the bilinear weights. They are zero where the flow leaves the
+            image.
     """
     _, h, w = flow.shape
     zero, one = float32(0), float32(1)
@@ -140,9 +154,11 @@ def _form_terms(
     damping: np.ndarray,
     terms: np.ndarray,
 ) -> None:
-    """G = A'A and h = A'e, where A = [[p, r], [r, q]] and e = (b - b') / 2 + A d.
+    """Compute one row of the matrix G and the vector h in Farneback's equation G d = h.
 
-    A is the mean of both expansions', or the first's alone where the flow leaves the image.
+    G = A'A and h = A'e, where A = [[p, r], [r, q]] and e = (b - b') / 2 + A d. A is the mean of the
+    quadratic terms of both frames' expansions. Where the flow leaves the image, A comes from the
+    first frame alone.
     """
     _, h, w = flow.shape
     signs, below = load(SIGNS, (0,)), second[5 * w :]
@@ -175,7 +191,10 @@ def _form_terms(
 
 @inline
 def _blur_row(terms: np.ndarray, w: int, ring: np.ndarray, slot: int) -> None:
-    """The five planes go side by side into a row of the ring."""
+    """Blur one row of the five planes of G and h horizontally, into a slot of the ring buffer.
+
+    The five planes lie side by side in that slot.
+    """
     pitch = ring.shape[1] // 5
     for c in range(5):
         store(terms, (c, 0), splat(terms[c, LANES]))
@@ -190,7 +209,7 @@ def _blur_row(terms: np.ndarray, w: int, ring: np.ndarray, slot: int) -> None:
 
 @inline
 def _blur_columns(ring: np.ndarray, top: int, h: int, out: np.ndarray) -> None:
-    """The ROWS rows from `top` on."""
+    """Blur the ring buffer vertically, to give the ROWS output rows that begin at row `top`."""
     for x in range(0, ring.shape[1], LANES):
         y = top - RADIUS
         rows = _seven_rows(ring, y, h, x) + _seven_rows(ring, y + 7, h, x)
@@ -202,6 +221,8 @@ def _blur_columns(ring: np.ndarray, top: int, h: int, out: np.ndarray) -> None:
 
 @inline
 def _seven_rows(ring: np.ndarray, top: int, h: int, x: int) -> tuple[Vector, ...]:
+    """Load a vector at column x from each of seven consecutive rows of the ring buffer."""
+
     def row(i: int) -> Vector:
         return load(ring, (min(max(top + i, 0), h - 1) & (RING - 1), x))
 
@@ -210,6 +231,7 @@ def _seven_rows(ring: np.ndarray, top: int, h: int, x: int) -> tuple[Vector, ...
 
 @inline
 def _weigh(rows: tuple[Vector, ...]) -> Vector:
+    """Sum the vectors of eleven consecutive rows, weighted by the Gaussian window."""
     total = WINDOW[0] * rows[5] + WINDOW[1] * (rows[4] + rows[6]) + WINDOW[2] * (rows[3] + rows[7])
     total += WINDOW[3] * (rows[2] + rows[8])
     return total + WINDOW[4] * (rows[1] + rows[9]) + WINDOW[5] * (rows[0] + rows[10])
@@ -217,6 +239,7 @@ def _weigh(rows: tuple[Vector, ...]) -> Vector:
 
 @inline
 def _solve_row(blurred: np.ndarray, row: int, y: int, flow: np.ndarray) -> None:
+    """Solve the 2 x 2 system G d = h at each pixel of row y, and write d to the flow."""
     w, pitch = flow.shape[2], blurred.shape[1] // 5
     for start in range(0, w, LANES):
         x = within(start, w)

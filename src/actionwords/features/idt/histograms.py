@@ -1,4 +1,4 @@
-"""HOG, HOF, MBHx and MBHy of patches in one frame."""
+"""Computing the HOG, HOF, MBHx and MBHy histograms of patches in one frame."""
 
 import numpy as np
 from numpy import float32, int32
@@ -9,8 +9,8 @@ from actionwords.features.borders import mirror
 #: Each descriptor's place among a cell's bins. HOF's ninth bin counts pixels at rest.
 BINS = {"hog": slice(0, 8), "mbhx": slice(8, 16), "mbhy": slice(16, 24), "hof": slice(24, 33)}
 ALL_BINS = 33
-PADDED = 40  # whole vectors
-AT_REST = float32(0.4)
+PADDED = 40  # ALL_BINS, rounded up to whole SIMD vectors
+AT_REST = float32(0.4)  # a pixel whose flow is no longer than this counts as not moving
 FLOOR = float32(0.05)  # added to every bin
 LONGEST = float32(511)  # no vote counts more; a grey gradient reaches 361
 ZERO = float32(0)
@@ -24,22 +24,22 @@ def patch_histograms(
     rows: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write the root-normalised histograms of patch i to out[rows[i]].
+    """Compute the root-normalised HOG, HOF and MBH histograms of patches in one frame.
 
     One sweep down the image keeps a running histogram for each column. Summed along x, these
-    are the current row of the integral histogram, which is read by the patches that have
-    an edge there and never stored. Votes are integers, so differences are exact even where
-    the sums wrap around.
+    histograms are the current row of the integral histogram. That row is read by the patches that
+    have a cell edge there, and is never stored. Votes are integers, so differences are exact even
+    where the sums wrap around.
 
     Args:
-        grey: (h, w) uint8.
-        flow: (2, h, w) float32.
-        corners: (n, 2): each patch's left and top.
-        patch: its side.
-        rows: (n,).
-        out: (any, x cells, y cells, ALL_BINS) float32.
+        grey: (h, w) uint8, the frame.
+        flow: (2, h, w) float32, the optical flow.
+        corners: (n, 2), the left and top of each patch.
+        patch: the side of a patch, in pixels.
+        rows: (n,). The histograms of patch i are written to out[rows[i]].
+        out: (any number, x cells, y cells, ALL_BINS) float32.
     """
-    # Outside the kernel, which would otherwise import scipy.linalg when it loads.
+    # Sorting inside the kernel would make it import scipy.linalg when it loads.
     order = np.argsort(corners[:, 1])
     lefts, tops = corners[order, 0], corners[order, 1]
     below = np.searchsorted(tops, np.arange(-patch, len(grey) + 2))
@@ -58,7 +58,11 @@ def _sweep(
     rows: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """The patches are in order of their tops, and below[y + patch] of those are less than y."""
+    """Sweep down a frame once, and write the histograms of all patches to `out`.
+
+    The patches must be sorted by their top edge. below[y + patch] is the number of patches whose
+    top is less than y.
+    """
     n, cells = len(lefts), out.shape[1]
     side = patch // cells
     unit = float32(2.0**22 / side**2)  # a cell full of the longest votes stays below 2^31
@@ -93,7 +97,10 @@ def _sweep(
 
 @inline
 def _gradient(image: np.ndarray, y: int, left: int, out: np.ndarray) -> None:
-    """f(i + 1) - f(i - 1) along x and y, with mirrored borders, from column `left` on."""
+    """Write the x and y gradient of image row y to `out`, from column `left` on.
+
+    The gradient is the central difference f(i + 1) - f(i - 1), with mirrored borders.
+    """
     h, w = image.shape
     up, down, width = mirror(y - 1, h), mirror(y + 1, h), out.shape[1]
     for x in range(width):
@@ -109,7 +116,10 @@ def _gradient(image: np.ndarray, y: int, left: int, out: np.ndarray) -> None:
 
 @inline
 def _octants(dx: float32, dy: float32) -> float32:
-    """atan2(dy, dx) in eighths of a turn, from 0 to 8, by a polynomial good to 2e-5."""
+    """Compute the angle atan2(dy, dx) in eighths of a turn, from 0 to 8.
+
+    A polynomial approximates the angle to within 2e-5.
+    """
     ax, ay = abs(dx), abs(dy)
     steep = ay > ax
     c = (ax if steep else ay) / ((ay if steep else ax) + float32(1e-30))
@@ -125,7 +135,10 @@ def _octants(dx: float32, dy: float32) -> float32:
 def _vote(
     vectors: np.ndarray, field: int, unit: float32, votes: np.ndarray, columns: np.ndarray
 ) -> None:
-    """Share each vector's length between the two nearest of eight directions."""
+    """Add a row of gradient or flow vectors to the running histogram of each column.
+
+    Each vector's length is shared between the two nearest of eight orientation bins.
+    """
     for x in range(len(columns)):
         dx, dy = vectors[field, 0, x], vectors[field, 1, x]
         length = np.sqrt(dx * dx + dy * dy)
@@ -144,6 +157,7 @@ def _vote(
 
 @inline
 def _integrate(columns: np.ndarray, integral: np.ndarray) -> None:
+    """Sum the histograms of the columns cumulatively along x, into `integral`."""
     before, added = integral.reshape(-1), columns.reshape(-1)
     for i in range(len(added)):
         before[i + PADDED] = before[i] + added[i]
@@ -153,7 +167,10 @@ def _integrate(columns: np.ndarray, integral: np.ndarray) -> None:
 def _read_edge(
     integral: np.ndarray, left: int, side: int, edge: int, sums: np.ndarray, k: int
 ) -> None:
-    """A horizontal edge of patch k closes the cells above it and opens those below."""
+    """Update the cell sums of patch k from the integral histogram at one horizontal cell edge.
+
+    The edge completes the sums of the cells above it, and starts the sums of the cells below it.
+    """
     cells = sums.shape[1]
     for column in range(cells):
         x0, x1 = left + column * side, left + (column + 1) * side
@@ -167,7 +184,11 @@ def _read_edge(
 
 @inline
 def _normalise(sums: np.ndarray, k: int, unit: float32, out: np.ndarray, row: int) -> None:
-    """Add FLOOR, divide each descriptor by its total over the patch, and take square roots."""
+    """Turn the cell sums of patch k into root-normalised histograms in out[row].
+
+    FLOOR is added to every bin, each descriptor is divided by its total over the patch, and the
+    square root is taken.
+    """
     cells = sums.shape[1]
     floor = FLOOR * unit
     for field in range(4):

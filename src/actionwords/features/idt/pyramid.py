@@ -1,4 +1,4 @@
-"""The spatial scales, and a frame's two pyramids."""
+"""The image pyramids in which trajectories are tracked at several spatial scales."""
 
 import cv2
 import numpy as np
@@ -9,10 +9,12 @@ from actionwords.features.borders import mirror, mirror_ends
 
 
 class Pyramid:
-    """Levels at scales s_k = sqrt(2)^k, for as long as a patch fits.
+    """Builds the image pyramids of frames of one size.
+
+    Level k has the scale s_k = sqrt(2)^k. Levels are added for as long as a patch fits into them.
 
     Attributes:
-        scales: (levels,) float32.
+        scales: (levels,) float32, the factor by which each level is smaller than the frame.
         sizes: (width, height) of each level.
     """
 
@@ -25,14 +27,20 @@ class Pyramid:
         self._filters = [_gaussian((float(s) - 1) / 2) for s in self.scales]
 
     def grey(self, frame: np.ndarray) -> list[np.ndarray]:
-        """uint8 levels for sampling and HOG, each resized from the one before, without blur."""
+        """Build the uint8 pyramid of a grey frame, which serves for sampling points and HOG.
+
+        Each level is resized from the level before it, without blurring.
+        """
         levels = [frame]
         for size in self.sizes[1:]:
             levels.append(cv2.resize(levels[-1], size))
         return levels
 
     def smooth(self, frame: np.ndarray) -> list[np.ndarray]:
-        """float32 levels for optical flow, each blurred by (s_k - 1) / 2 at full size."""
+        """Build the float32 pyramid of a grey frame, which serves for optical flow.
+
+        For each level, the full-size frame is blurred with sigma = (s_k - 1) / 2 and then resized.
+        """
         image = frame.astype(np.float32)
         levels = zip(self._filters, self.sizes, strict=True)
         return [blur_and_resize(image, taps, *size) for taps, size in levels]
@@ -45,11 +53,13 @@ def _gaussian(sigma: float) -> np.ndarray:
 
 @kernel
 def blur_and_resize(image: np.ndarray, taps: np.ndarray, width: int, height: int) -> np.ndarray:
-    """A separable blur with mirrored borders, then a bilinear shrink; only used rows are blurred.
+    """Blur an image with a separable filter, and then shrink it bilinearly.
+
+    Borders are mirrored. Only the rows that the smaller image needs are blurred.
 
     Args:
         image: (h, w) float32.
-        taps: of odd length.
+        taps: the filter's weights, of which there is an odd number.
 
     Returns:
         (height, width) float32.
@@ -80,7 +90,11 @@ def blur_and_resize(image: np.ndarray, taps: np.ndarray, width: int, height: int
 
 @inline
 def _weigh(source: np.ndarray, offsets: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
-    """out[x] = sum over k of weights[k] source[offsets[k] + x], four vectors at a time."""
+    """Write a weighted sum of shifted copies of a flat array to `out`.
+
+    out[x] = sum over k of weights[k] source[offsets[k] + x]. Unlike in `stip.gaussian.weigh`, the
+    weights need not be symmetric.
+    """
     n = len(out)
     for start in range(0, n, 4 * LANES):
         p, q = within(start, n), within(start + LANES, n)

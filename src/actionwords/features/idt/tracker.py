@@ -1,4 +1,4 @@
-"""The tracker: frames in; flow, and the trajectories that end on each frame, out."""
+"""The tracker, which follows a dense grid of points through a video by optical flow."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,24 +17,29 @@ from actionwords.features.idt.pyramid import Pyramid
 from actionwords.features.idt.tracks import Tracks
 from actionwords.support.threads import in_order
 
-#: (t, corner score of frame t - 1, raw flow) -> the homography from frame t - 1 to frame t.
+#: A function that estimates the camera's motion. It takes t, the corner score of frame t - 1 and
+#: the raw flow, and returns the homography from frame t - 1 to frame t.
 #: It may be called on any thread, and in any order.
 Camera = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 _Numbered = tuple[int, np.ndarray]
-VOXELS = 900_000  # that a thread takes at a time
+VOXELS = 900_000  # the pixels, summed over frames, that a thread takes at a time
 
 
 @dataclass(frozen=True)
 class Step:
-    """What the tracker learns from frame t, and from the one that it saw before, t - 1.
+    """The tracker's output for frame t: the optical flow, and the trajectories that end there.
+
+    Below, frame t - 1 is the frame that the tracker saw before frame t, n is the number of
+    trajectories, and L is the number of steps in a trajectory.
 
     Attributes:
-        frame: t.
-        grey: (h, w) uint8 a level, of frame t - 1.
-        flow: (2, h, w) a level, stabilised if the camera's motion is known.
-        level: (n,), ascending, of the trajectories that end on frame t.
-        scale: (n,), the size of their levels' pixels.
-        points: (n, L + 1, 2): x and y in those pixels.
+        frame: the frame number t.
+        grey: frame t - 1, as an (h, w) uint8 image for each pyramid level.
+        flow: the flow from frame t - 1 to frame t, as a (2, h, w) array for each level. The
+            camera's motion is removed from it if that motion is known.
+        level: (n,), the pyramid level of each trajectory, in ascending order.
+        scale: (n,), the size of a pixel at each trajectory's level.
+        points: (n, L + 1, 2), the x and y of each trajectory's points, in its level's pixels.
         steps: (n, L, 2), the flow at each point but the last.
     """
 
@@ -47,14 +52,17 @@ class Step:
     steps: np.ndarray
 
     def patch_corners(self, patch: int) -> np.ndarray:
-        """(n, L, 2) int: left and top of the patch around each point, shifted into its level."""
+        """Return the left and top of the patch around each trajectory point, as (n, L, 2) int.
+
+        A patch that would cross the edge of the image is shifted inside.
+        """
         room = np.array([grey.shape[::-1] for grey in self.grey]) - patch
         corners = np.rint(self.points[:, :-1]).astype(np.int64) - patch // 2
         return np.clip(corners, 0, room[self.level, None])
 
 
 class _Frame(NamedTuple):
-    """A frame's number, and for each level its grey values, corner score and expansion."""
+    """A frame's number, and its grey image, corner score and expansion at each pyramid level."""
 
     number: int
     grey: list[np.ndarray]
@@ -63,7 +71,11 @@ class _Frame(NamedTuple):
 
 
 class _Pair(NamedTuple):
-    """The later frame's number, the earlier one's levels, and the flow: raw, and stabilised."""
+    """The optical flow between two consecutive frames, at each pyramid level.
+
+    `number` belongs to the later frame, and `grey` and `score` belong to the earlier frame. `raw`
+    is the flow as measured, and `flow` has the camera's motion removed.
+    """
 
     number: int
     grey: list[np.ndarray]
@@ -86,14 +98,17 @@ def track(
 ) -> Iterator[Step]:
     """Follow a dense grid of points through BGR frames, at every scale that holds a patch.
 
-    Flow, which is most of the work, depends on two frames alone, and so is shared among threads.
-    Each takes a stretch of frames, whose expansions then stay in its own core's cache.
+    Most of the work is optical flow, which depends on only two frames and so can be shared among
+    threads. Each thread takes a stretch of consecutive frames, whose polynomial expansions then
+    stay in the cache of its own core.
 
     Args:
-        side, every: larger frames are shrunk to this short side, and one in so many is used.
-            Places and thresholds stay in the pixels and frames that were given.
-        warp: the flow is computed again once the camera's motion is undone, as in the original.
-            Otherwise that motion is subtracted from it.
+        camera: a function that estimates the camera's motion, or None for a fixed camera.
+        side: larger frames are shrunk to this short side. Positions and thresholds still count in
+            the pixels of the given frames.
+        every: only one frame in this many is used. Frame numbers still count the given frames.
+        warp: whether to compute the flow again after undoing the camera's motion, as the original
+            program does. Otherwise the camera's motion is subtracted from the flow.
     """
     greys = (cv2.cvtColor(f, cv2.COLOR_BGR2GRAY) for f in islice(frames, 0, None, every))
     head = list(islice(greys, length + 1))
@@ -111,7 +126,10 @@ def track(
 
     def prepare(t: int, image: np.ndarray) -> _Frame:
         if image.shape != shape:
-            raise ValueError(f"Frame {t} has shape {image.shape}, but frame 0 has {shape}.")
+            raise ValueError(
+                f"Frame {t} has shape {image.shape}, but frame 0 has {shape}. "
+                "All frames must have the same size."
+            )
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA) if zoom > 1 else image
         grey = pyramid.grey(image)
         return _Frame(t, grey, [corner_score(level) for level in grey], expansion(image))
@@ -124,8 +142,8 @@ def track(
                 steady = stabilise(earlier.grey[0], later.grey[0], homography)
                 flow = pyramid_flow(earlier.expansion, expansion(steady))
             else:
-                each = zip(raw, pyramid.scales.tolist(), strict=True)
-                flow = [without_camera(level, homography, scale) for level, scale in each]
+                scaled_flows = zip(raw, pyramid.scales.tolist(), strict=True)
+                flow = [without_camera(level, homography, scale) for level, scale in scaled_flows]
         return _Pair(later.number, earlier.grey, earlier.score, raw, flow)
 
     def along(stretch: Iterable[_Numbered]) -> Iterator[_Pair]:
@@ -136,7 +154,7 @@ def track(
         pairs = along(numbered)
     else:
         stretches = _stretches(numbered, int(np.clip(VOXELS // np.prod(size), 3, 16)))
-        pairs = chain.from_iterable(in_order(lambda each: list(along(each)), stretches, threads))
+        pairs = chain.from_iterable(in_order(lambda part: list(along(part)), stretches, threads))
     for t, grey, score, raw, flow in pairs:
         for k, tracks in enumerate(levels):
             tracks.seed(t - 1, score[k])
@@ -148,12 +166,15 @@ def track(
 
 
 def shrinking(shape: Sequence[int], side: int | None) -> float:
-    """The factor, 1 or more, by which frames of some height and width exceed a short side."""
+    """Return the factor, at least 1, by which a frame must shrink to have this short side."""
     return max(min(shape[:2]) / (side or np.inf), 1)
 
 
 def _stretches(frames: Iterator[_Numbered], pairs: int) -> Iterator[list[_Numbered]]:
-    """So many pairs of frames at a time. Consecutive stretches share a frame."""
+    """Split frames into stretches that each hold the given number of consecutive pairs.
+
+    The last frame of a stretch is also the first frame of the next stretch.
+    """
     stretch = [next(frames)]
     while len(stretch := stretch[-1:] + list(islice(frames, pairs))) > 1:
         yield stretch

@@ -1,4 +1,4 @@
-"""The live tracks of one pyramid level: seeding, advancing and filtering."""
+"""Starting, advancing and filtering the tracks of one pyramid level."""
 
 import numpy as np
 from numpy import float32
@@ -6,17 +6,19 @@ from numpy import float32
 from actionwords.compiled.jit import kernel
 from actionwords.features.idt.corners import QUALITY
 
-# All in pixels of the full-size frame.
+# The thresholds by which finished tracks are filtered, in pixels of the full-size frame.
 STATIC = np.sqrt(3)  # least standard deviation of a track's points
-ERRATIC = 50  # greatest standard deviation
-JUMP, JUMP_SHARE = 20, 0.7  # a step longer than both this and this share of the whole
-CAMERA = 1  # some stabilised step must be longer
+ERRATIC = 50  # greatest standard deviation of a track's points
+JUMP, JUMP_SHARE = 20, 0.7  # a jump is a step longer than JUMP and than this share of the track
+CAMERA = 1  # a track with no stabilised step longer than this only follows the camera
 
 
 class Tracks:
-    """Tracks born on the same frame form a cohort, and frame t's has slot t mod L.
+    """Holds the unfinished tracks of one pyramid level.
 
-    That is the slot of the cohort that has just finished, so memory is constant.
+    The tracks that start on frame t are stored together in slot t mod L, where L is the length of a
+    trajectory. The tracks that used this slot before have just finished, so the memory does not
+    grow.
     """
 
     def __init__(self, size: tuple[int, int], scale: float, length: int, stride: int) -> None:
@@ -29,7 +31,7 @@ class Tracks:
         self.counts = np.zeros(length, np.int64)
 
     def seed(self, frame: int, score: np.ndarray) -> None:
-        """Start a track at the centre of each free cell, if the corner score allows."""
+        """Start a track at the centre of each free grid cell whose corner score is high enough."""
         slot, threshold = frame % self.length, float32(QUALITY) * score.max()
         n = _seed(score, threshold, self.occupied, self.stride, self.points[slot, 0])
         self.counts[slot] = n
@@ -41,7 +43,7 @@ class Tracks:
         _advance(*state, self.stride, frame, raw, stabilised)
 
     def finished(self, frame: int, drop_camera: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The tracks that end on this frame and pass the filters, in the level's pixels.
+        """Return the tracks that end on this frame and pass the filters, in the level's pixels.
 
         Returns:
             Points (n, L + 1, 2) and stabilised steps (n, L, 2).
@@ -55,6 +57,7 @@ class Tracks:
 def _seed(
     score: np.ndarray, threshold: float32, occupied: np.ndarray, stride: int, points: np.ndarray
 ) -> int:
+    """Write the first points of new tracks to `points`, and return their number."""
     n = 0
     for row in range(occupied.shape[0]):
         for column in range(occupied.shape[1]):
@@ -77,6 +80,7 @@ def _advance(
     raw: np.ndarray,
     stabilised: np.ndarray,
 ) -> None:
+    """Move every live track by one frame, and mark the grid cells that tracks now occupy."""
     length = len(points)
     _, h, w = raw.shape
     occupied[:] = False
@@ -102,6 +106,7 @@ def _advance(
 def _keep(
     points: np.ndarray, steps: np.ndarray, alive: np.ndarray, scale: float32, drop_camera: bool
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Drop the finished tracks that are static, erratic, jump, or only follow the camera."""
     length = len(steps)
     kept_points = np.empty((len(alive), length + 1, 2), float32)
     kept_steps = np.empty((len(alive), length, 2), float32)

@@ -1,4 +1,4 @@
-"""The two extractors."""
+"""The extractors of dense trajectories and of improved dense trajectories."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
@@ -25,13 +25,13 @@ class DenseTrajectories(Extractor):
     `hog` (96), `hof` (108), `mbhx` and `mbhy` (96 each).
 
     Args:
-        length: L, steps in a trajectory.
-        stride: W, pixels between the points that are sampled.
-        patch: N, the side of the patch that is described.
+        length: L, the number of steps in a trajectory.
+        stride: W, the distance in pixels between the points that are sampled.
+        patch: N, the side in pixels of the patch that is described around each point.
         cells, time_cells: the histograms' grid is cells x cells x time_cells.
         scales: the greatest number of spatial scales.
-        side: larger frames are tracked at this short side, in whose pixels W and N then count.
-        every: one frame in so many is tracked, so that a step lasts that long.
+        side: larger frames are tracked at this short side, and W and N then count its pixels.
+        every: only one frame in this many is tracked, so that a step lasts this many frames.
 
     Example:
         >>> features = DenseTrajectories().extract("wave.avi")
@@ -54,49 +54,56 @@ class DenseTrajectories(Extractor):
     histograms = ("hog", "hof", "mbhx", "mbhy")
 
     def __post_init__(self) -> None:
-        for name in (each.name for each in fields(DenseTrajectories)):
+        for name in (option.name for option in fields(DenseTrajectories)):
             if (value := getattr(self, name)) is None and name == "side":
                 continue
             if not isinstance(value, int) or not 0 < value <= 512:
                 raise InputError(f"{name} must be a whole number from 1 to 512, not {value!r}.")
         if self.patch < max(LANES, self.cells) or self.length < self.time_cells:
             raise InputError(
-                f"patch must be at least {LANES} and cells; length at least time_cells."
+                f"patch must be at least {LANES} pixels and no smaller than cells, and length "
+                "must be no smaller than time_cells. Change these options of the trajectories."
             )
         if (self.side or self.patch) < self.patch or self.every > 5:
-            raise InputError("side must be at least patch, and every at most 5.")
+            raise InputError(
+                "side must be at least patch, and the option `every` must be at most 5. "
+                "Change these options of the trajectories."
+            )
 
     @property
     def descriptors(self) -> dict[str, int]:
+        """The number of values in each descriptor, by the descriptor's name."""
         grid = self.cells**2 * self.time_cells
         sizes = {name: grid * (BINS[name].stop - BINS[name].start) for name in self.histograms}
         return {"shape": 2 * self.length, **sizes}
 
     @property
     def span(self) -> int:
-        """The frames from a trajectory's first point to its last."""
+        """The number of frames from a trajectory's first point to its last."""
         return self.length * self.every
 
     @property
     def lag(self) -> float:
+        """The number of frames by which the centre of a trajectory precedes its last frame."""
         return self.span / 2
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
+        """Track a clip, and yield the described trajectories that end on each frame."""
         return self.describe(self.steps(clip))
 
     def steps(self, clip: Clip) -> Iterator[Step]:
-        """The tracker's output for each pair of frames."""
+        """Track a clip, and yield the tracker's output for each pair of consecutive frames."""
         return self.track(clip, None, clip.threads)
 
     def track(
         self, frames: Iterable[np.ndarray], camera: Camera | None, threads: int = 1
     ) -> Iterator[Step]:
-        """Track through BGR frames, removing the motion that `camera` reports."""
+        """Track points through BGR frames, removing the camera motion that `camera` estimates."""
         sampling = self.length, self.stride, self.patch, self.scales
         return track(frames, camera, *sampling, threads, self.side, self.every, self.warp)
 
     def describe(self, steps: Iterable[Step]) -> Iterator[Rows]:
-        """Shape, HOG, HOF, MBHx and MBHy of the tracker's trajectories."""
+        """Compute the shape, HOG, HOF, MBHx and MBHy descriptors of tracked trajectories."""
         return describe(steps, self.length, self.patch, self.cells, self.time_cells)
 
 
@@ -108,7 +115,8 @@ class ImprovedTrajectories(DenseTrajectories):
     only follow it are dropped. The options and columns are those of DenseTrajectories.
 
     Args:
-        warp: false subtracts the camera's motion from the flow, which saves computing a second.
+        warp: whether to compute the optical flow a second time, after undoing the camera's motion.
+            If false, that motion is subtracted from the first flow, which is faster.
 
     Example:
         >>> ImprovedTrajectories(length=9).extract("wave.avi")["shape"].shape[1]
@@ -125,6 +133,10 @@ class ImprovedTrajectories(DenseTrajectories):
             raise InputError(f"warp must be true or false, not {self.warp!r}.")
 
     def steps(self, clip: Clip) -> Iterator[Step]:
+        """Track a clip with the camera's motion removed, and yield the output for each frame.
+
+        If the clip has boxes around people, the camera's motion is estimated outside those boxes.
+        """
         boxes = Boxes(clip.boxes) if clip.boxes else None
 
         people: dict[int, np.ndarray] = {}

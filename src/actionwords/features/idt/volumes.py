@@ -1,4 +1,7 @@
-"""Volumes: the grey values or the flow in the patches along a trajectory, at its own scale."""
+"""Cutting out the volume of a trajectory, which is the stack of patches along it.
+
+A volume holds either grey values or optical flow, at the trajectory's own scale.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +16,7 @@ from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.video.clip import Clip
 
 STREAMS = ("grey", "flow")
-BATCH = 128  # trajectories; a burst of thousands would need gigabytes
+BATCH = 128  # trajectories at a time; the thousands that may end together would need gigabytes
 
 
 def with_volumes(
@@ -22,13 +25,16 @@ def with_volumes(
     streams: Sequence[str],
     wanted: Callable[[Step], np.ndarray],
 ) -> Iterator[Rows]:
-    """The extractor's rows with a column for each stream, for the trajectories that are wanted.
+    """Extract a clip's trajectories together with their volumes of grey values or flow.
 
-    `grey` is (n, 1, L, N, N) uint8, and `flow` is (n, 2, L, N, N) float32, stabilised if the
-    extractor stabilises. They are the very patches that the histograms describe.
+    Each stream adds a column. `grey` is (n, 1, L, N, N) uint8, and `flow` is (n, 2, L, N, N)
+    float32, without the camera's motion if the extractor removes it. The volumes consist of exactly
+    the patches that the histograms describe.
 
     Args:
-        wanted: says which of the trajectories that end on a frame, (n,) bool.
+        streams: the kinds of volume to cut out, among "grey" and "flow".
+        wanted: a function that marks which of the trajectories that end on a frame to keep, as (n,)
+            bool.
     """
     recent: deque[Step] = deque(maxlen=2 * extractor.length)  # histograms come up to L frames late
 
@@ -60,7 +66,7 @@ def with_volumes(
 
 
 def as_input(volumes: np.ndarray) -> np.ndarray:
-    """float32, with grey values in [0, 1]."""
+    """Convert volumes to the float32 input of a descriptor, with grey values in [0, 1]."""
     return (
         volumes / np.float32(255)
         if volumes.dtype == np.uint8
@@ -71,6 +77,7 @@ def as_input(volumes: np.ndarray) -> np.ndarray:
 def _cut(
     window: list[Step], stream: str, level: np.ndarray, corners: np.ndarray, patch: int
 ) -> np.ndarray:
+    """Cut the volumes of trajectories out of the frames that they pass: (n, channels, L, N, N)."""
     channels, dtype = (1, np.uint8) if stream == "grey" else (2, np.float32)
     out = np.empty((len(level), channels, len(window), patch, patch), dtype)
     for k in np.unique(level):
@@ -84,6 +91,7 @@ def _cut(
 def _copy(
     image: np.ndarray, corners: np.ndarray, rows: np.ndarray, t: int, out: np.ndarray
 ) -> None:
+    """Copy the patches of the trajectories in `rows` from an image to time t of their volumes."""
     for i in rows:
         left, top = corners[i, t, 0], corners[i, t, 1]
         for c in range(len(image)):

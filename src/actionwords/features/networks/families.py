@@ -24,6 +24,7 @@ def _swin_size(config: Config) -> int:
 
 
 def _mobilenet_v2_size(config: Config) -> int:
+    """Compute the number of channels in the last feature map of a MobileNetV2."""
     multiplier = config["depth_multiplier"]
     if multiplier < 1 and config.get("finegrained_output", True):
         return 1280

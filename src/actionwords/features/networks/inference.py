@@ -19,7 +19,7 @@ _SAFELY = {"trust_remote_code": False, "local_files_only": True}
 
 
 def embed(name: str, family: Family, frame: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """Describe a frame with the network's own image processor and token layout.
+    """Compute a network's features of one frame, using the network's own image processor.
 
     The frame is resized here and never cropped, so that the patches cover all of it.
 
@@ -59,9 +59,11 @@ def embed(name: str, family: Family, frame: np.ndarray, side: int) -> tuple[np.n
 
 
 def embed_generically(name: str, frame: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """Describe a frame as `embed` does, by the generic reading of `suits_generic_reading`.
+    """Compute a network's features of one frame, without the network's image processor.
 
-    Stored features and models depend on this arithmetic to the last bit.
+    The frame is normalised with the configured mean and deviation, which suits the networks that
+    `suits_generic_reading` accepts. The arguments and results are those of `embed`. Stored features
+    and models depend on this arithmetic to the last bit.
     """
     patch = getattr(load_model(name).config, "patch_size", CONVOLUTIONAL_STRIDE)
     image, preprocessor = _resize_to_whole_patches(frame, side, patch), read_configs(name)[1]
@@ -88,7 +90,10 @@ def load_model(name: str) -> Any:
     if missing := [
         key for key in loaded["missing_keys"] if "pooler" not in key and "num_batches" not in key
     ]:
-        raise InputError(f"The network {name} lacks weights, such as {min(missing)}.")
+        raise InputError(
+            f"The network {name} lacks weights, such as {min(missing)}. "
+            "Download the network again, or choose another one."
+        )
     torch.backends.cudnn.allow_tf32 = False  # so that a GPU gives what a CPU would
     device = "cuda" if torch.cuda.is_available() else "cpu"
     return getattr(model, "vision_model", model).eval().to(device)

@@ -56,19 +56,22 @@ def read_configs(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
         model, images = (json.loads((locate(name) / file).read_bytes()) for file in CONFIG_FILES)
         if isinstance(model, dict) and isinstance(images, dict):
             return model, images
-    raise InputError(f"The configuration files of the network in {locate(name)} are damaged.")
+    raise InputError(
+        f"The configuration files of the network in {locate(name)} are damaged. "
+        "Download or copy them again."
+    )
 
 
 @cache
 def weights_digest(name: str) -> str:
-    """Digest a network's weights and configuration files."""
+    """Compute one digest of a network's weights and configuration files."""
     folder = locate(name)
     files = [*sorted(folder.glob("*.safetensors")), *(folder / file for file in CONFIG_FILES)]
     return digest(list(map(file_digest, files)))
 
 
 def hub_revision(name: str) -> str:
-    """Return the hub's commit that a network's name stands for; "" for a folder."""
+    """Return the Hugging Face commit that a network's name refers to, or "" for a folder."""
     return "" if _is_folder(name) else locate(name).name
 
 
@@ -100,7 +103,7 @@ def versions(name: str, revision: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _history(repository: str) -> Iterator[tuple[str, str]]:
-    """List a repository's commits as `versions` does, without downloading their weights."""
+    """Yield the name and digest of each commit of a hub repository, without its weights."""
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -129,6 +132,7 @@ def _missing_files(folder: Path) -> list[str]:
 
 
 def _from_hub(name: str) -> Path:
+    """Return the cached folder of a network on the hub, downloading it if it is not there."""
     require_extra(LIBRARIES[:1])
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -148,5 +152,5 @@ def _from_hub(name: str) -> Path:
             raise InputError(
                 f"The network {name} is no folder, and cannot be downloaded "
                 f"({type(error).__name__}). Copy its files from the Hugging Face hub to a folder, "
-                "and give that in its place."
+                "and give that folder in place of the name."
             ) from None

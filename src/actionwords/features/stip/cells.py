@@ -1,7 +1,7 @@
-"""HOG and HOF over the 3 x 3 x 2 cells around interest points.
+"""Computing HOG and HOF histograms over the 3 x 3 x 2 cells around interest points.
 
-Cells are given by their edges: (n, 4) along x and y, (n, 3) in time. A cell includes both
-of its edges, and positions outside the image count as the nearest one inside.
+The cells of n points are given by their edges: `xs` and `ys` are (n, 4), and `ts` is (n, 3). A cell
+includes both of its edges. A position outside the image counts as the nearest position inside.
 """
 
 import numpy as np
@@ -16,7 +16,10 @@ DIAGONAL = float32(np.sqrt(0.5))
 
 
 def edges(centres: np.ndarray, extent: float, cells: int) -> np.ndarray:
-    """(n, cells + 1), cut off towards zero as in the original."""
+    """Compute the edges of the cells around each centre along one axis, as (n, cells + 1).
+
+    The edges are truncated towards zero, as in the original program.
+    """
     offsets = extent * np.arange(-cells, cells + 1, 2) / (2 * cells)  # exact where they are whole
     return (centres[:, None] + offsets).astype(np.int64)
 
@@ -25,7 +28,10 @@ def edges(centres: np.ndarray, extent: float, cells: int) -> np.ndarray:
 def hog(
     video: np.ndarray, xs: np.ndarray, ys: np.ndarray, ts: np.ndarray, first: np.ndarray
 ) -> np.ndarray:
-    """(n, 3, 3, 2, 4) sums. A gradient votes its largest projection on four directions.
+    """Sum the histograms of oriented gradients (HOG) in the cells around interest points.
+
+    Each gradient votes for the one of four directions on which its projection is largest, with the
+    length of that projection. The result is (n, 3, 3, 2, 4).
 
     Args:
         video: (frames, h + 2, w + 2), smoothed at the points' scales, with a margin.
@@ -63,6 +69,7 @@ def _clamp(i: int, n: int) -> int:
 
 @inline
 def _vote(gradient: np.ndarray, columns: np.ndarray) -> None:
+    """Add a row of gradients to the four orientation bins of each column's histogram."""
     zero = float32(0)
     for x in range(columns.shape[1]):
         dx, dy = gradient[0, x], gradient[1, x]
@@ -85,7 +92,15 @@ def hof(
     ts: np.ndarray,
     first: np.ndarray,
 ) -> np.ndarray:
-    """(n, 3, 3, 2, 5) counts of voxels, given each frame's bins on a coarse grid over (h, w)."""
+    """Count the histograms of optical flow (HOF) in the cells around interest points.
+
+    Args:
+        labels: (frames, rows, columns), the flow's bin at each point of a coarse grid.
+        h, w: the size of the frames that the grid covers.
+
+    Returns:
+        (n, 3, 3, 2, 5), the number of voxels of each cell that fall in each bin.
+    """
     _, rows, columns = labels.shape
     out = np.zeros((len(xs), 3, 3, 2, HOF_BINS), float32)
     for i in range(len(xs)):
@@ -106,7 +121,7 @@ def hof(
 
 @inline
 def _coverage(low: int, high: int, pixels: int, blocks: int) -> np.ndarray:
-    """How many of the positions from low to high fall in each block of the grid."""
+    """Count how many of the pixel positions from low to high fall in each block of a grid."""
     counts = np.zeros(blocks, np.int64)
     for position in range(low, high + 1):
         counts[_clamp(position, pixels) * blocks // pixels] += 1
@@ -114,6 +129,9 @@ def _coverage(low: int, high: int, pixels: int, blocks: int) -> np.ndarray:
 
 
 def normalise(sums: np.ndarray) -> np.ndarray:
-    """(n, 18 bins): each cell divided by its own total. An empty one stays zero."""
+    """Divide each cell's histogram by its total, and flatten the cells to (n, 18 x bins).
+
+    The histogram of an empty cell stays zero.
+    """
     totals = sums.sum(axis=-1, keepdims=True)
     return (sums / np.where(totals > 0, totals, 1)).reshape(len(sums), 18 * sums.shape[-1])

@@ -1,4 +1,4 @@
-"""Gaussian smoothing in space and in time. Borders replicate."""
+"""Gaussian smoothing of video in space and in time. Border pixels are repeated outwards."""
 
 from functools import lru_cache
 from math import comb
@@ -9,17 +9,17 @@ from actionwords.compiled.jit import inline, kernel
 from actionwords.compiled.simd import LANES, Vector, load, splat, store, within
 from actionwords.features.borders import replicate_ends
 
-PIECE = 2048  # values
+PIECE = 2048  # pixels that are smoothed through time together
 RAMP = 16  # rows over which thinning sets in
 
 
 def spatial_taps(variance: float) -> np.ndarray:
-    """The right half of a kernel that reaches four standard deviations."""
+    """Compute the right half of a Gaussian kernel that reaches four standard deviations."""
     return _taps(variance, round(8 * np.sqrt(variance) + 1) // 2)
 
 
 def temporal_taps(variance: float) -> np.ndarray:
-    """The right half of a kernel that reaches three."""
+    """Compute the right half of a Gaussian kernel that reaches three standard deviations."""
     return _taps(variance, int(3 * np.sqrt(variance)))
 
 
@@ -30,14 +30,15 @@ def _taps(variance: float, radius: int) -> np.ndarray:
 
 @lru_cache
 def column_filter(h: int, variance: float, thin: bool) -> tuple[np.ndarray, ...]:
-    """Smoothing along y, as a matrix.
+    """Express the Gaussian smoothing of an image of height h along y as a matrix.
 
-    A smooth function's sum is twice its sum over the even rows. Thinning uses that away from
-    the edges, where replication leaves a kink, and blends the two rules by a binomial ramp.
+    With `thin`, the filter reads mostly the even rows, because the sum of a smooth function is
+    twice its sum over the even rows. That does not hold near the edges, where the repeated border
+    leaves a kink. So all rows are read there, and a binomial ramp blends the two rules.
 
     Returns:
-        The rows that it reads, (m,); their weights, (h, m); and each output row's range of
-        weights that are not zero, (h, 2).
+        The indices of the rows that the filter reads, (m,); their weights, (h, m); and for each
+        output row the range of its weights that are not zero, (h, 2).
     """
     taps, y = spatial_taps(variance), np.arange(h)
     weights = np.zeros((h, h))
@@ -54,7 +55,7 @@ def column_filter(h: int, variance: float, thin: bool) -> tuple[np.ndarray, ...]
 
 @inline
 def unfold(taps: np.ndarray) -> np.ndarray:
-    """The whole kernel, with zeros after it up to the length that `slide` needs."""
+    """Build a whole symmetric kernel from its right half, padded with zeros as `slide` needs."""
     whole = np.zeros(max(2 * len(taps) - 1, 3 * LANES), np.float32)
     for k in range(len(taps)):
         whole[len(taps) - 1 - k] = whole[len(taps) - 1 + k] = taps[k]
@@ -63,9 +64,10 @@ def unfold(taps: np.ndarray) -> np.ndarray:
 
 @inline
 def slide(line: np.ndarray, first: int, taps: np.ndarray, out: np.ndarray, at: int, n: int) -> None:
-    """out[at + x] = sum over k of taps[k] line[first + x + k], for x below n.
+    """Filter a row of pixels with a kernel, and write n results to `out` from index `at` on.
 
-    Loads set the pace, so five vectors go together, with three taps that lie a vector apart.
+    out[at + x] = sum over k of taps[k] line[first + x + k]. Reading from memory limits the speed,
+    so five SIMD vectors are computed together, with three taps that lie one vector apart.
     """
     if n < 5 * LANES:
         for x in range(n):
@@ -91,6 +93,7 @@ def slide(line: np.ndarray, first: int, taps: np.ndarray, out: np.ndarray, at: i
 
 @inline
 def _seven(line: np.ndarray, i: int) -> tuple[Vector, ...]:
+    """Load seven consecutive SIMD vectors from a row, beginning at index i."""
     return (
         load(line, (i,)),
         load(line, (i + LANES,)),
@@ -104,7 +107,10 @@ def _seven(line: np.ndarray, i: int) -> tuple[Vector, ...]:
 
 @inline
 def four_sums(weights: np.ndarray, source: np.ndarray, out: np.ndarray) -> None:
-    """out = weights @ source, for weights of four rows, which share their loads."""
+    """Compute the matrix product out = weights @ source, where `weights` has four rows.
+
+    The four rows are computed together, so that each value of `source` is read only once.
+    """
     n, band = source.shape[1], weights.T.copy()
     for start in range(0, n, 2 * LANES):
         p, q = within(start, n), within(start + LANES, n)
@@ -124,10 +130,11 @@ def four_sums(weights: np.ndarray, source: np.ndarray, out: np.ndarray) -> None:
 def weigh(
     source: np.ndarray, places: np.ndarray, taps: np.ndarray, out: np.ndarray, at: int, n: int
 ) -> None:
-    """out[at + x] = sum over k of taps[|k|] source[places[radius + k] + x], for x below n.
+    """Apply a symmetric filter across shifted copies of a flat array, and write n results.
 
-    Arrays are flat, so `places` can step along a row, down a column or through time. Four
-    vectors go together, since each sum must wait for its last addition.
+    out[at + x] = sum over k of taps[|k|] source[places[radius + k] + x]. Because the arrays are
+    flat, `places` can step along a row, down a column or through time. Four SIMD vectors are
+    computed together, since each sum must wait for its previous addition.
     """
     radius = len(taps) - 1
     for start in range(0, n, 4 * LANES):
@@ -150,7 +157,13 @@ def weigh(
 
 @kernel
 def smooth_in_space(images: np.ndarray, taps: np.ndarray, out: np.ndarray) -> None:
-    """(n, h, w) float32 into (n, h + 2 margin, w + 2 margin), whose margin repeats the edge."""
+    """Smooth each image with a separable Gaussian filter, and write the result to `out`.
+
+    Args:
+        images: (n, h, w) float32.
+        taps: the right half of the filter.
+        out: (n, h + 2 margin, w + 2 margin). The margin is filled with the edge values.
+    """
     (n, h, w), (_, height, width) = images.shape, out.shape
     radius, margin = len(taps) - 1, (width - w) // 2
     row = np.zeros((2, w + 2 * radius), np.float32)  # the second is there for `slide` to read
@@ -169,7 +182,13 @@ def smooth_in_space(images: np.ndarray, taps: np.ndarray, out: np.ndarray) -> No
 
 @kernel
 def smooth_in_time(frames: np.ndarray, taps: np.ndarray, out: np.ndarray) -> None:
-    """(n, h, w) float32 into (n - 2 radius, h, w)."""
+    """Smooth frames with a Gaussian filter along time, and write the result to `out`.
+
+    Args:
+        frames: (n, h, w) float32.
+        taps: the right half of the filter, with radius + 1 values.
+        out: (n - 2 radius, h, w).
+    """
     size, span = frames[0].size, 2 * len(taps) - 1
     source, target, places = frames.reshape(-1), out.reshape(-1), np.empty(span, np.int64)
     piece = min(PIECE, size)

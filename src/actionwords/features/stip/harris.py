@@ -1,4 +1,4 @@
-"""The Harris3D detector: local maxima of H = det M - k trace(M)^3."""
+"""The Harris3D detector, which finds local maxima of the response H = det M - k trace(M)^3."""
 
 import numpy as np
 from numpy import float32
@@ -16,17 +16,21 @@ from actionwords.features.stip.gaussian import (
     weigh,
 )
 
-BORDER = 5
-SMOOTH = 8  # from this sigma2 on, every second row of the products tells all
+BORDER = 5  # no interest point lies within this many pixels of the frame's edge
+SMOOTH = 8  # from this sigma2 on, the gradient's products are smooth enough to skip every other row
 
 
 class Room:
-    """Named float32 work arrays that are used again: fresh memory costs as much as filling it."""
+    """A pool of named float32 work arrays, which are reused from one call to the next.
+
+    Reuse saves time, because allocating fresh memory costs as much as filling it.
+    """
 
     def __init__(self) -> None:
         self._arrays: dict[str, np.ndarray] = {}
 
     def __call__(self, name: str, *shape: int) -> np.ndarray:
+        """Return the work array of this name in the given shape, with arbitrary contents."""
         if len(self._arrays.get(name, ())) < (size := int(np.prod(shape))):
             # A vector that straddles two cache lines takes two loads.
             spare = np.empty(size + 16, float32)
@@ -35,10 +39,13 @@ class Room:
 
 
 def response(smoothed: np.ndarray, sigma2: float, tau2: float, k: float, room: Room) -> np.ndarray:
-    """H, where M holds the gradient's products, smoothed with variances 2 sigma2 and 2 tau2.
+    """Compute the Harris3D response H = det M - k trace(M)^3 at every voxel of a video.
+
+    M holds the products of the space-time gradient, smoothed with the variances 2 sigma2 in space
+    and 2 tau2 in time.
 
     Args:
-        smoothed: (n, h + 2, w + 2), the video L at those scales, with a margin.
+        smoothed: (n, h + 2, w + 2), the video smoothed with sigma2 and tau2, with a margin.
 
     Returns:
         (n - 2 - 2 r, h, w), with r the radius of the second temporal kernel.
@@ -56,7 +63,10 @@ def response(smoothed: np.ndarray, sigma2: float, tau2: float, k: float, room: R
 
 @inline
 def sobel(video: np.ndarray, t: int, y: int, x: int) -> tuple[Vector, Vector]:
-    """Unnormalised derivatives along x and y, from pixel (x, y) on, of a video with a margin."""
+    """Compute the Sobel derivatives along x and y for eight pixels, beginning at (x, y).
+
+    The derivatives are not normalised. The video must have a margin of one pixel.
+    """
     falling = load(video, (t, y + 2, x + 2)) - load(video, (t, y, x))
     rising = load(video, (t, y, x + 2)) - load(video, (t, y + 2, x))
     across = load(video, (t, y + 1, x + 2)) - load(video, (t, y + 1, x))
@@ -74,7 +84,10 @@ def _products(
     in_space: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write (frames, rows, 6 w): xx, yy, tt, xy, xt and yt, smoothed in time and along x."""
+    """Compute the six products of the space-time gradient, smoothed in time and along x.
+
+    `out` is (frames, rows, 6 w), and receives xx, yy, tt, xy, xt and yt side by side.
+    """
     n, w = video.shape[0] - 2, video.shape[2] - 2
     span, radius, whole = 2 * len(in_time) - 1, len(in_space) - 1, unfold(in_space)
     ring, lines = np.empty((span, 6, w), float32), np.zeros((7, w + 2 * radius), float32)
@@ -114,7 +127,7 @@ def _products(
 def _harris(
     products: np.ndarray, weights: np.ndarray, spans: np.ndarray, k: float32, out: np.ndarray
 ) -> None:
-    """Smooth the products along y, and write H."""
+    """Smooth the gradient's products along y, and write the Harris3D response to `out`."""
     n, h, w = out.shape
     m = np.empty((4, 6, w), float32)
     for t in range(n):
@@ -138,12 +151,18 @@ def _harris(
 
 @kernel
 def maxima(strength: np.ndarray, threshold: float) -> np.ndarray:
-    """(n, 3): t, y and x of values above the threshold and all 26 neighbours, off the BORDER.
+    """Find the voxels whose response exceeds the threshold and all 26 neighbours.
 
-    The first and last frame of strength, (frames, h, w), are only neighbours: t = 0 is the second.
+    Voxels within BORDER pixels of the frame's edge are left out.
+
+    Args:
+        strength: (frames, h, w), the response. Its first and last frame serve only as neighbours.
+
+    Returns:
+        (n, 3), the t, y and x of each maximum, where t = 0 is the second frame of `strength`.
     """
     n, h, w = strength.shape
-    found = []
+    peaks = []
     around = np.empty(w, float32)
     for t in range(1, n - 1):
         for y in range(BORDER, h - BORDER):
@@ -161,5 +180,5 @@ def maxima(strength: np.ndarray, threshold: float) -> np.ndarray:
                         dt, dy, dx = i // 9 - 1, i // 3 % 3 - 1, i % 3 - 1
                         rivals += strength[t + dt, y + dy, column + dx] >= value
                     if rivals == 1:
-                        found.append((t - 1, y, column))
-    return np.array(found, np.int64) if found else np.empty((0, 3), np.int64)
+                        peaks.append((t - 1, y, column))
+    return np.array(peaks, np.int64) if peaks else np.empty((0, 3), np.int64)

@@ -1,7 +1,7 @@
 """Pyramidal Lucas-Kanade flow (Bouguet 2000), with one iteration at each level.
 
-It rounds as OpenCV's calcOpticalFlowPyrLK does, which the original calls, and which is not
-vectorised for windows as small as ours.
+The original STIP program calls OpenCV's calcOpticalFlowPyrLK. This module rounds in the same way,
+but is faster, because OpenCV's code is not vectorised for windows as small as ours.
 """
 
 import cv2
@@ -17,19 +17,29 @@ LEAST_EIGENVALUE = float32(1e-4)
 
 
 def pyramid(frame: np.ndarray, window: int) -> list[np.ndarray]:
-    """A uint8 frame's levels, finest first, as `_planes` gives them."""
+    """Build the image pyramid of a uint8 frame, with the finest level first.
+
+    Each level is a (3, h, w) array that holds the padded image and its x and y derivatives.
+    """
     levels = [frame]
     while len(levels) < LEVELS and (min(levels[-1].shape) + 1) // 2 > window:
         levels.append(cv2.pyrDown(levels[-1]))
     margin, reflect = window + 1, cv2.BORDER_REFLECT_101
     borders = margin, margin, margin, margin + LANES
-    return [_planes(cv2.copyMakeBorder(each, *borders, reflect), margin) for each in levels]
+    return [_planes(cv2.copyMakeBorder(level, *borders, reflect), margin) for level in levels]
 
 
 def follow(
     earlier: list[np.ndarray], later: list[np.ndarray], start: np.ndarray, window: int
 ) -> np.ndarray:
-    """(n, 2) float32: where the points `start`, (n, 2), of one pyramid lie in the next."""
+    """Track points from one frame to the next, given the image pyramids of both frames.
+
+    Args:
+        start: (n, 2), the x and y of the points in the earlier frame.
+
+    Returns:
+        (n, 2) float32, the positions of the points in the later frame.
+    """
     end = start / float32(2 ** len(earlier))
     for level in reversed(range(len(earlier))):
         end *= 2
@@ -39,7 +49,10 @@ def follow(
 
 @kernel
 def _planes(padded: np.ndarray, margin: int) -> np.ndarray:
-    """(3, h, w) float32: the image, and its Scharr derivatives, which are zero in the margin."""
+    """Stack a padded image with its Scharr derivatives along x and y, as (3, h, w) float32.
+
+    The derivatives are zero in the margin.
+    """
     h, w = padded.shape
     out = np.zeros((3, h, w), float32)
     for y in range(h):
@@ -62,13 +75,17 @@ def _planes(padded: np.ndarray, margin: int) -> np.ndarray:
 def _improve(
     earlier: np.ndarray, later: np.ndarray, start: np.ndarray, end: np.ndarray, window: int
 ) -> None:
-    """Add to each end the d that solves (sum g g') d = -sum g (J - I) over the window."""
+    """Refine the tracked positions `end` by one Lucas-Kanade iteration, in place.
+
+    Each position moves by the d that solves (sum g g') d = -sum g (J - I) over its window. I and J
+    are the earlier and the later image, and g is the gradient of I.
+    """
     (_, h, w), margin, half = earlier.shape, window + 1, float32((window - 1) / 2)
     lanes = (np.arange(window + LANES) < window).astype(float32)
     sums = np.empty(LANES, float32)
     for i in range(len(start)):
-        x0, y0, own = _corner(start[i, 0] - half, start[i, 1] - half, margin)
-        x1, y1, other = _corner(end[i, 0] - half, end[i, 1] - half, margin)
+        x0, y0, start_weights = _corner(start[i, 0] - half, start[i, 1] - half, margin)
+        x1, y1, end_weights = _corner(end[i, 0] - half, end[i, 1] - half, margin)
         if (
             min(x0, y0, x1, y1) < 1
             or max(x0, x1) >= w - margin - LANES
@@ -79,10 +96,10 @@ def _improve(
         for x in range(0, window, LANES):
             used = load(lanes, (x,))
             for y in range(window):
-                dx = used * _read(earlier, 1, y0 + y, x0 + x, own, 1)
-                dy = used * _read(earlier, 2, y0 + y, x0 + x, own, 1)
-                dt = _read(later, 0, y1 + y, x1 + x, other, 32)
-                dt -= _read(earlier, 0, y0 + y, x0 + x, own, 32)
+                dx = used * _read(earlier, 1, y0 + y, x0 + x, start_weights, 1)
+                dy = used * _read(earlier, 2, y0 + y, x0 + x, start_weights, 1)
+                dt = _read(later, 0, y1 + y, x1 + x, end_weights, 32)
+                dt -= _read(earlier, 0, y0 + y, x0 + x, start_weights, 32)
                 xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
                 xt, yt = xt + dx * dt, yt + dy * dt
         t = transpose((xx, xy, yy, xt, yt, zero, zero, zero))
@@ -97,7 +114,7 @@ def _improve(
 
 @inline
 def _corner(x: float32, y: float32, margin: int) -> tuple[int, int, tuple[float32, ...]]:
-    """The pixel above and left of a point, in the padded image, and the four bilinear weights."""
+    """Find the padded image's pixel above and left of a point, and the four bilinear weights."""
     left, top, one = np.floor(x), np.floor(y), float32(1)
     fx, fy = x - left, y - top
     a, b = np.rint((one - fx) * (one - fy) * WEIGHT), np.rint(fx * (one - fy) * WEIGHT)
@@ -110,7 +127,10 @@ def _corner(x: float32, y: float32, margin: int) -> tuple[int, int, tuple[float3
 def _read(
     planes: np.ndarray, plane: int, y: int, x: int, weights: tuple[float32, ...], steps: int
 ) -> Vector:
-    """Interpolated values, rounded to whole `steps` of a grey level."""
+    """Interpolate eight neighbouring pixels of one image plane bilinearly.
+
+    The values are multiplied by `steps` and rounded to whole numbers.
+    """
     upper = weights[0] * load(planes, (plane, y, x)) + weights[1] * load(planes, (plane, y, x + 1))
     lower = weights[2] * load(planes, (plane, y + 1, x))
     return floor((upper + lower + weights[3] * load(planes, (plane, y + 1, x + 1))) * steps + 0.5)

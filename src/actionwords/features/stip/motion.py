@@ -1,4 +1,4 @@
-"""The coarse Lucas-Kanade flow behind STIP's HOF."""
+"""The coarse Lucas-Kanade optical flow from which the HOF of interest points is computed."""
 
 from functools import lru_cache
 
@@ -7,13 +7,13 @@ import numpy as np
 from actionwords.features.stip.lucas_kanade import follow, pyramid
 
 GRID = 5  # pixels between the points that are tracked
-AT_REST = 0.4
+AT_REST = 0.4  # a point whose flow is shorter than this many pixels counts as not moving
 
 
 class Motion:
-    """HOF bins on a grid, for the flow from each of some frames to the next.
+    """Computes the optical flow between consecutive frames on a grid, as HOF bins.
 
-    Flow is computed only where a patch asks for it.
+    To save time, the flow is computed only inside the patches that were requested with `need`.
     """
 
     def __init__(self, frames: np.ndarray, window: int) -> None:
@@ -22,16 +22,21 @@ class Motion:
         self._needed = np.zeros((n, h // GRID, w // GRID), bool)
 
     def need(self, xs: np.ndarray, ys: np.ndarray, ts: np.ndarray) -> None:
-        """Ask for the patches with these cell edges."""
+        """Request the optical flow inside the patches that have these cell edges."""
         (_, h, w), (_, rows, columns) = self.frames.shape, self._needed.shape
         xs, ys = xs.clip(0, w - 1) * columns // w, ys.clip(0, h - 1) * rows // h
         for x, y, t in zip(xs, ys, ts, strict=True):
             self._needed[t[0] : t[-1] + 1, y[0] : y[-1] + 1, x[0] : x[-1] + 1] = True
 
     def labels(self, last: int) -> np.ndarray:
-        """(frames, rows, columns) uint8: 0 at rest, else 1 + the quadrant of the flow.
+        """Compute the flow in the requested patches, and return its HOF bin at each grid point.
 
-        From frame `last`, the clip's final one, the motion that led to it goes on.
+        Args:
+            last: the index of the clip's final frame. From there on, the last motion is repeated.
+
+        Returns:
+            (frames, rows, columns) uint8, which is 0 for a point at rest, and otherwise 1 plus the
+            quadrant of the flow's direction.
         """
         labels = np.zeros(self._needed.shape, np.uint8)
         levels = lru_cache(2)(lambda t: pyramid(self.frames[t], self.window))

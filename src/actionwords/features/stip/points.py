@@ -1,4 +1,4 @@
-"""The extractor: Harris3D points at twelve scales, with HOG and HOF."""
+"""The extractor of space-time interest points: Harris3D at twelve scales, with HOG and HOF."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -23,23 +23,24 @@ from actionwords.support.threads import in_order
 from actionwords.video.clip import Clip
 
 SIGMA2, TAU2 = (4, 8), (2, 4)
-SPATIAL_EXTENT, TEMPORAL_EXTENT = 18, 8  # of a patch, in standard deviations
+SPATIAL_EXTENT, TEMPORAL_EXTENT = 18, 8  # the size of a patch, in standard deviations
 HALO = 16  # frames on either side that a point depends on
-VOXELS = 4_000_000  # searched at a time
+VOXELS = 4_000_000  # the pixels, summed over frames, that are searched at a time
 
 
 @dataclass(frozen=True)
 class InterestPoints(Extractor):
     """Space-time interest points (Laptev 2005): maxima of the Harris3D response, at twelve scales.
 
-    It computes what stip-2.0 does, but to the end of the clip, where that stops 12 to 16 frames
-    early. Each point has a `frame`, `x`, `y`, the scales `sigma2` and `tau2`, and the descriptors
-    `hog` (72 values) and `hof` (90).
+    The extractor computes what the program stip-2.0 does, but continues to the end of the clip,
+    whereas stip-2.0 stops 12 to 16 frames early. Each point has a `frame`, `x`, `y`, the scales
+    `sigma2` and `tau2`, and the descriptors `hog` (72 values) and `hof` (90).
 
     Args:
-        levels: of the pyramid, each half the size of the one before.
+        levels: the number of pyramid levels, each half the size of the one before.
         k, threshold: a point needs det M - k trace(M)^3 above the threshold.
-        flow_window: Lucas-Kanade's. The binary has 5 on OpenCV 2.4, and probably had 11 before.
+        flow_window: the side of the Lucas-Kanade window, in pixels. The original program uses 5
+            with OpenCV 2.4, and probably used 11 with earlier versions.
 
     Example:
         >>> InterestPoints().extract("wave.avi")["hof"].shape[1]
@@ -64,15 +65,17 @@ class InterestPoints(Extractor):
 
     @property
     def descriptors(self) -> dict[str, int]:
+        """The number of values in each descriptor, by the descriptor's name."""
         return {"hog": 18 * cells.HOG_BINS, "hof": 18 * cells.HOF_BINS}
 
     def stream(self, clip: Iterable[np.ndarray] | Clip) -> Iterator[Rows]:
+        """Find and describe a clip's interest points, and yield them in the order of time."""
         # The original swaps red and blue.
         greys = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in clip)
         rooms = threading.local()
 
         def search(stretch: tuple[int, np.ndarray, int]) -> Rows | None:
-            (start, frames, last), found = stretch, list[Rows]()
+            (start, frames, last), points = stretch, list[Rows]()
             room = vars(rooms).setdefault("room", Room())
             for level in range(self.levels):
                 frames = np.stack([halve(frame) for frame in frames]) if level else frames
@@ -80,15 +83,18 @@ class InterestPoints(Extractor):
                     break
                 for rows in self._search(frames, start, last, room):
                     rows["x"], rows["y"] = rows["x"] * 2**level, rows["y"] * 2**level
-                    found.append({**rows, "sigma2": rows["sigma2"] * 4**level})
-            return concatenate(found) if found else None
+                    points.append({**rows, "sigma2": rows["sigma2"] * 4**level})
+            return concatenate(points) if points else None
 
         for rows in in_order(search, _stretches(greys), getattr(clip, "threads", 1)):
             if rows and count(rows):
                 yield select(rows, np.argsort(rows["frame"], kind="stable"))
 
     def _search(self, frames: np.ndarray, start: int, last: int, room: Room) -> Iterator[Rows]:
-        """The points of one level, at each pair of scales, in frames[HALO:-HALO]."""
+        """Find and describe the interest points of one pyramid level, at each pair of scales.
+
+        Only frames[HALO:-HALO] are searched. The frames around them serve as context.
+        """
         (n, h, w), motion, pending = frames.shape, Motion(frames, self.flow_window), []
         video = np.divide(frames, np.float32(255), out=room("video", n, h, w))
         for sigma2 in SIGMA2:
@@ -125,7 +131,10 @@ class InterestPoints(Extractor):
 
 
 def halve(image: np.ndarray) -> np.ndarray:
-    """The next level of a uint8 image: a (1, 2, 1) / 4 blur, then the even rows and columns."""
+    """Shrink a uint8 image to half its size, which gives the next level of its pyramid.
+
+    The image is blurred with the filter (1, 2, 1) / 4, and its even rows and columns are kept.
+    """
     h, w = image.shape
     taps = np.array([0.25, 0.5, 0.25], np.float32)
     blurred = cv2.sepFilter2D(image, cv2.CV_32F, taps, taps, borderType=cv2.BORDER_REPLICATE)
@@ -133,11 +142,13 @@ def halve(image: np.ndarray) -> np.ndarray:
 
 
 def _stretches(frames: Iterator[np.ndarray]) -> Iterator[tuple[int, np.ndarray, int]]:
-    """Consecutive stretches of a clip, with HALO frames on either side. Its ends replicate.
+    """Split a clip into consecutive stretches, each with HALO extra frames on either side.
+
+    Beyond the ends of the clip, its first and last frame are repeated.
 
     Yields:
         The number of the stretch's first frame; the frames, (HALO + n + HALO, h, w); and the
-        index among them of the last that is no replica.
+        index among them of the last frame that is not such a repeat.
     """
     if (first := next(frames, None)) is None:
         return
