@@ -1,4 +1,4 @@
-"""The sentences that tell what data and settings lie behind an output."""
+"""The sentences of captions that say which data and settings a table or figure comes from."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -17,7 +17,9 @@ INTERVALS = (
     "groups, or of the test videos where there are no groups, and from the spread of the seeds if "
     "there are several. They do not cover a change of training videos."
 )
-UNPUBLISHED = ("C", "steps")  # settings that the papers do not give
+#: The settings whose values the papers do not give, so that captions quote our default instead.
+UNPUBLISHED = ("C", "steps")
+#: What captions call a setting, where that is not simply its name.
 SETTINGS = {
     "words": "words",
     "super_words": "words for super vectors",
@@ -32,21 +34,30 @@ SETTINGS = {
 
 
 def caption(results: Results, text: str) -> str:
-    """Write a caption: the paper's table or figure, the given text, the settings and the data."""
+    """Write a full caption around the text that describes a table or figure.
+
+    The caption names the paper's table or figure that is reproduced. After the given text, it lists
+    the settings that differ from the paper's and describes the data sets.
+    """
     changed = changes(results.departures)
-    scale = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
+    scaled_down = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
     paper = PAPERS.get(results.target.split("_")[0])
     source = f"After {exhibit(results.target)} of {paper}." if paper else ""
-    return " ".join([source, text, *_repeats(results), *scale, about_data(results)]).strip()
+    return " ".join([source, text, *_repeats(results), *scaled_down, about_data(results)]).strip()
 
 
 def _repeats(results: Results) -> list[str]:
+    """Name the other tables and figures that show some of the same scores, and how many of them.
+
+    Returns:
+        A list with that one sentence, or an empty list if no score is shared.
+    """
     total = sum(len(data.cells) for data in results.data)
-    said = [
+    others = [
         f"{exhibit(name)} ({'all' if count == total else count})"
         for name, count in results.options.get("repeats", {}).items()
     ]
-    return [f"Some scores also serve {', '.join(said)}."] * bool(said)
+    return [f"Some scores also serve {', '.join(others)}."] * bool(others)
 
 
 def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
@@ -61,43 +72,52 @@ def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
 
 
 def about_data(results: Results) -> str:
-    """Describe each data set: its size, protocol and caveats, and capped or missing features."""
+    """Describe the data sets behind a table or figure, and name the seeds that were used."""
     seeds = ", ".join(map(str, results.seeds))
-    said = f"Means over the seeds {seeds}." if len(results.seeds) > 1 else f"Seed {seeds}."
-    seed = [said] if any(data.recipes for data in results.data) else []
-    return " ".join([*map(_about, results.data), *seed])
+    seed_sentence = f"Means over the seeds {seeds}." if len(results.seeds) > 1 else f"Seed {seeds}."
+    about_seeds = [seed_sentence] if any(data.recipes for data in results.data) else []
+    return " ".join([*map(_about, results.data), *about_seeds])
 
 
 def tested(data: Data) -> str:
     """Say how many of a data set's videos are tested, and by which protocol."""
     manifest, sizes = data.manifest, sorted({len(split) for split in data.manifest.splits})
     count = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
-    how = f"{count} are tested{' in each split' * (len(manifest.splits) > 1)}"
-    return f"{_size(manifest)}; {how} ({manifest.protocol})"
+    test_size = f"{count} are tested{' in each split' * (len(manifest.splits) > 1)}"
+    return f"{_size(manifest)}; {test_size} ({manifest.protocol})"
 
 
 def _size(manifest: Manifest) -> str:
+    """Describe a data set's size in words, such as "928 videos of 21 classes"."""
     count, kind = len(manifest.classes), "recordings" if manifest.recordings else "videos"
     return f"{len(manifest.videos):,} {kind} of {count} class{'es' * (count > 1)}"
 
 
 def _about(data: Data) -> str:
+    """Describe one data set, and how it was scored, in a sentence for a caption.
+
+    The sentence gives the caveats, credit, size and protocol, and says which videos the codebooks
+    were fitted on. It also reports classes without a score, any cap on the descriptors of a video,
+    and the number of videos without features.
+    """
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
     parts = [*manifest.caveats, *filter(None, [data.credit]), _size(manifest), *manifest.notes]
-    first = all(len(cell.scores[0]) < len(manifest.splits) for cell in cells.values())
+    first_split_only = all(len(cell.scores[0]) < len(manifest.splits) for cell in cells.values())
     if cells:
-        parts.append("the first given split" if first else manifest.protocol)
-    if len(manifest.folds) > 1 and not first:
+        parts.append("the first given split" if first_split_only else manifest.protocol)
+    if len(manifest.folds) > 1 and not first_split_only:
         modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
         counts = sorted({len(vocabulary_sets(manifest, mode)) for mode in modes})
         parts += [_vocabularies(count, len(manifest.folds)) for count in counts]
     parts += filter(None, [obstacle(data) if cells else ""])
-    unscored = {n for cell in cells for metric in data.metrics for n in data.left_out(cell, metric)}
+    unscored = {
+        label for cell in cells for metric in data.metrics for label in data.left_out(cell, metric)
+    }
     if unscored:
         names = ", ".join(sorted(unscored))
         parts.append(f"means over classes leave out {names}, for lack of test examples")
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
-    capped += [name for name in recipes if name in data.exhibits]  # timed, not scored
+    capped += [name for name in recipes if name in data.exhibits]  # recipes that were only timed
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
         parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
     if any(recipes[name]["mifs"] == "matched" for name in capped):
@@ -105,17 +125,26 @@ def _about(data: Data) -> str:
             "because of that cap, MIFS draws from its four frame steps only as many descriptors "
             "as the video gets without MIFS (the paper has no cap, and there MIFS adds descriptors)"
         )
-    empty = {_features(recipes[n]): (cell.counts[:, 0] == 0).sum() for n, cell in cells.items()}
+    empty = {
+        _features(recipes[name]): (cell.counts[:, 0] == 0).sum() for name, cell in cells.items()
+    }
     parts += [f"{count} without {name} features" for name, count in empty.items() if count]
     return f"{data.name}: {'; '.join(parts)}."
 
 
 def _features(recipe: Mapping[str, Any]) -> str:
+    """Name the kinds of local features that a recipe uses, such as "iDT" or "iDT or STIP"."""
     names = (source.get("features", recipe["features"]) for source in recipe["channels"] or [{}])
     return " or ".join(map(title, dict.fromkeys(names)))
 
 
 def _vocabularies(count: int, folds: int) -> str:
+    """Say which videos the codebooks were fitted on, given how many sets of codebooks there are.
+
+    Args:
+        count: the number of distinct sets of videos on which codebooks were fitted.
+        folds: the number of folds in the data set's protocol.
+    """
     if count == folds:
         return "codebooks fitted on each fold's training videos"
     if count == 1:
@@ -124,6 +153,11 @@ def _vocabularies(count: int, folds: int) -> str:
 
 
 def _shown(value: Any) -> str:
+    """Format the value of a setting for a caption.
+
+    A list of pairs is printed as pixels x frames. None stands for the paper's number of descriptors
+    for fitting a codebook, which depends on the kind of codebook.
+    """
     if isinstance(value, list) and isinstance(value[0], list):
         return ", ".join(f"{pixels}x{frames}" for pixels, frames in value)
     if isinstance(value, list):

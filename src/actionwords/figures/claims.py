@@ -1,4 +1,4 @@
-"""The target `claims`: each of the papers' conclusions, with its effect and verdict."""
+"""The report that tests each of the papers' conclusions, which is the target `claims`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -31,12 +31,20 @@ KEY = {
 
 
 def claims(results: Results) -> dict[str, str]:
-    """The files' contents, by ending."""
-    sets = [Intervals(data, results.seed) for data in results.data]
-    named = {EVERY_SET: sets} if len(sets) > 1 else {}
-    named |= {each.data.title: [each] for each in sets}
-    every = results.options["claims"]
-    table = pd.DataFrame([_row(claim, *pair) for claim in every for pair in named.items()])
+    """Write the report that gives each claim's measured effect, interval and verdict.
+
+    A claim is judged on each data set, and on all data sets together if there are several.
+
+    Returns:
+        The content of each file, by the ending that the file adds to the target's name.
+    """
+    datasets = [Intervals(data, results.seed) for data in results.data]
+    datasets_by_title = {EVERY_SET: datasets} if len(datasets) > 1 else {}
+    datasets_by_title |= {intervals.data.title: [intervals] for intervals in datasets}
+    all_claims = results.options["claims"]
+    table = pd.DataFrame(
+        [_row(claim, *pair) for claim in all_claims for pair in datasets_by_title.items()]
+    )
     key = "\n".join(f"- **{verdict}**: {meaning}" for verdict, meaning in KEY.items())
     page = ["# Claims", key, METHOD, markdown(about_data(results))]
     page.append("Every score that is compared is in [claims_scores.csv](claims_scores.csv).")
@@ -54,66 +62,90 @@ def claims(results: Results) -> dict[str, str]:
         ".csv": as_csv(table[SUMMARY]),
         ".md": "\n\n".join(filter(None, page)) + "\n",
         "_details.csv": as_csv(table),
-        "_scores.csv": as_csv(_scores(every, sets)),
+        "_scores.csv": as_csv(_scores(all_claims, datasets)),
     }
 
 
 def notes(row: Any) -> str:
-    """What a reader should know of a claim besides its sentence, from a row of the details."""
-    said = [f"{row.source[:1].upper()}{row.source[1:]}."] * bool(row.source)
-    said += [f"Margin: ±{row.margin:g}."] * bool(row.margin > 0)
-    said += [f"Margin: down to -{row.loss:g}."] * bool(row.loss > 0)
-    return " ".join([*said, *[f"Published, not ours: {row.published}."] * bool(row.published)])
+    """Write the notes under a claim: its place in the paper, its margin and its published effect.
+
+    Args:
+        row: one of the claim's rows in claims_details.csv.
+    """
+    sentences = [f"{row.source[:1].upper()}{row.source[1:]}."] * bool(row.source)
+    sentences += [f"Margin: ±{row.margin:g}."] * bool(row.margin > 0)
+    sentences += [f"Margin: down to -{row.loss:g}."] * bool(row.loss > 0)
+    return " ".join([*sentences, *[f"Published, not ours: {row.published}."] * bool(row.published)])
 
 
-def _row(claim: Claim, name: str, sets: Sequence[Intervals]) -> dict[str, Any]:
-    """A claim's verdict over some data sets, by the paper's metric and by mAP."""
-    reasons = [_obstacle(claim, each) for each in sets]
-    usable = [each for each, reason in zip(sets, reasons, strict=True) if not reason]
-    metrics = [claim["metric"] or each.data.metrics[0] for each in usable or sets]
-    main, by_map = (_judge(claim, usable, each) for each in (metrics, ["map"] * len(usable)))
+def _row(claim: Claim, name: str, datasets: Sequence[Intervals]) -> dict[str, Any]:
+    """Judge a claim on one or more data sets, and return its row of claims_details.csv.
+
+    The claim is judged twice: by the paper's metric and by mAP. Data sets that cannot test the
+    claim are left out, and the row gives the reason.
+
+    Args:
+        name: what the row's `dataset` column calls these data sets.
+    """
+    reasons = [_obstacle(claim, intervals) for intervals in datasets]
+    usable = [intervals for intervals, reason in zip(datasets, reasons, strict=True) if not reason]
+    metrics = [claim["metric"] or intervals.data.metrics[0] for intervals in usable or datasets]
+    main, by_map = (_judge(claim, usable, names) for names in (metrics, ["map"] * len(usable)))
     reason = "; ".join(dict.fromkeys(reasons)) * (not usable)
-    if 0 < len(usable) < len(sets):
-        reason = f"only {' and '.join(each.data.name for each in usable)} can test it"
-    contrasts = claim["tests"][sets[0].data.name].get("contrasts", ()) if len(sets) == 1 else ()
+    if 0 < len(usable) < len(datasets):
+        reason = f"only {' and '.join(intervals.data.name for intervals in usable)} can test it"
+    contrasts = (
+        claim["tests"][datasets[0].data.name].get("contrasts", ()) if len(datasets) == 1 else ()
+    )
     return {
         **{"paper": claim["paper"], "claim": claim["name"], "dataset": name},
         **main._asdict(),
         **{"reason": reason, "metric": " and ".join(dict.fromkeys(metrics))},
         **{"margin": float(claim["margin"] or np.nan), "loss": float(claim["loss"] or np.nan)},
         **{f"map_{field}": getattr(by_map, field) for field in SUMMARY[3:]},
-        "published": ", ".join(f"{title(n)} {e:+.1f}" for n, e in claim["published"].items()),
+        "published": ", ".join(
+            f"{title(dataset)} {effect:+.1f}" for dataset, effect in claim["published"].items()
+        ),
         **{"sentence": claim["sentence"], "source": claim["source"]},
         "targets": " ".join(claim["targets"]),
-        "cells": "; ".join(" against ".join(map(", ".join, each)) for each in contrasts),
+        "cells": "; ".join(" against ".join(map(", ".join, contrast)) for contrast in contrasts),
     }
 
 
 def _obstacle(claim: Claim, intervals: Intervals) -> str:
+    """Explain why a data set cannot test a claim, or return "" if it can."""
     return str(claim["tests"][intervals.data.name].get("untestable") or intervals.obstacle)
 
 
-def _judge(claim: Claim, sets: Sequence[Intervals], metrics: Sequence[str]) -> Verdict:
-    if not sets:
+def _judge(claim: Claim, datasets: Sequence[Intervals], metrics: Sequence[str]) -> Verdict:
+    """Measure a claim's score differences on some data sets, and reach one verdict over them all.
+
+    Args:
+        metrics: the metric to use on each data set.
+    """
+    if not datasets:
         return Verdict()
-    found = [
-        [each.difference(a, b, metric) for a, b in claim["tests"][each.data.name]["contrasts"]]
-        for each, metric in zip(sets, metrics, strict=True)
+    differences = [
+        [
+            intervals.difference(first, second, metric)
+            for first, second in claim["tests"][intervals.data.name]["contrasts"]
+        ]
+        for intervals, metric in zip(datasets, metrics, strict=True)
     ]
-    effects = [[effect for effect, _ in each] for each in found]
-    draws = [[values for _, values in each] for each in found]
-    bootstraps = [each.bootstrap for each in sets]
+    effects = [[effect for effect, _ in contrasts] for contrasts in differences]
+    draws = [[values for _, values in contrasts] for contrasts in differences]
+    bootstraps = [intervals.bootstrap for intervals in datasets]
     return judge_together(effects, draws, bootstraps, claim["margin"], claim["loss"])
 
 
-def _scores(every: Sequence[Claim], sets: Sequence[Intervals]) -> pd.DataFrame:
-    """A row for each claim, data set and cell that it compares."""
+def _scores(all_claims: Sequence[Claim], datasets: Sequence[Intervals]) -> pd.DataFrame:
+    """Tabulate the scores that the claims compare, with a row for each claim, data set and cell."""
     rows = []
-    for claim in every:
-        for each in sets:
-            contrasts = claim["tests"][each.data.name].get("contrasts", ())
-            metric = claim["metric"] or each.data.metrics[0]
-            for cell in dict.fromkeys(c for pair in contrasts for side in pair for c in side):
-                values = each.data.value(cell, metric), each.data.value(cell, "map")
-                rows.append([claim["name"], each.data.title, cell, metric, *values])
+    for claim in all_claims:
+        for intervals in datasets:
+            contrasts = claim["tests"][intervals.data.name].get("contrasts", ())
+            metric = claim["metric"] or intervals.data.metrics[0]
+            for cell in dict.fromkeys(name for pair in contrasts for side in pair for name in side):
+                values = intervals.data.value(cell, metric), intervals.data.value(cell, "map")
+                rows.append([claim["name"], intervals.data.title, cell, metric, *values])
     return pd.DataFrame(rows, columns=["claim", "dataset", "cell", "metric", "value", "map"])

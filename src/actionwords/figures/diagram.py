@@ -1,4 +1,4 @@
-"""Boxes and arrows."""
+"""The boxes and arrows from which flow diagrams are drawn."""
 
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
@@ -10,7 +10,7 @@ Point = tuple[float, float]
 
 
 def box(axes: Axes, centre: Point, size: Point, text: str, colour: ColorType = PALE) -> None:
-    """A rounded box with a label, in data coordinates."""
+    """Draw a rounded box with a label in it. The centre and the size are in data coordinates."""
     corner = centre[0] - size[0] / 2, centre[1] - size[1] / 2
     style = f"round,pad=0,rounding_size={min(size) / 6}"
     axes.add_patch(
@@ -22,7 +22,7 @@ def box(axes: Axes, centre: Point, size: Point, text: str, colour: ColorType = P
 
 
 def arrow(axes: Axes, start: Point, end: Point, colour: str = INK, width: float = 0.6) -> None:
-    """An arrow in data coordinates."""
+    """Draw an arrow between two points, which are given in data coordinates."""
     style = {
         "arrowstyle": "-|>",
         "color": colour,

@@ -1,4 +1,4 @@
-"""The target `experiments`: scores with intervals, paired differences, videos without features."""
+"""The report on a study's own experiments, which is the target `experiments`."""
 
 from itertools import combinations, product
 
@@ -14,50 +14,60 @@ from actionwords.figures.results import Results
 from actionwords.figures.text import as_csv, frame_table, markdown
 
 INTERVAL = ["ci_low", "ci_high"]
-MOST_COMPARED = 40  # experiments, for every pair to be listed
+#: Every pair of experiments is compared only if there are at most this many experiments.
+MOST_COMPARED = 40
 
 
 def experiments(results: Results) -> dict[str, str]:
-    """The files' contents, by ending."""
+    """Write the experiments' scores, paired differences, predictions and chosen settings.
+
+    The report also gives each class's score, and lists the videos that have no features.
+
+    Returns:
+        The content of each file, by the ending that the file adds to the target's name.
+    """
     scores, differences, empty, classes = [], [], [], []
     for data in results.data:
         intervals = Intervals(data, results.seed)
         for name, metric in product(data.cells, data.metrics):
             left_out = "|".join(data.left_out(name, metric))
             scores.append([data.title, name, metric, *intervals.score(name, metric), left_out])
-            if metric == "frame_accuracy":  # it is a mean over recordings, and not over classes
+            if metric == "frame_accuracy":  # a mean over recordings has no score for each class
                 continue
             rows = zip(data.manifest.classes, _by_class(intervals, name, metric), strict=True)
             classes += [[data.title, name, label, metric, *row] for label, row in rows]
-        for (a, b), metric in product(_pairs(list(data.cells)), data.metrics):
-            gain, draws = intervals.difference([b], [a], metric)
+        for (earlier, later), metric in product(_pairs(list(data.cells)), data.metrics):
+            gain, draws = intervals.difference([later], [earlier], metric)
             low, high = [np.nan] * 2 if intervals.obstacle else intervals.bootstrap.interval(draws)
-            better = b if low > 0 else a if high < 0 else "cannot tell"
-            differences.append([data.title, b, a, metric, gain, low, high, better])
+            better = later if low > 0 else earlier if high < 0 else "cannot tell"
+            differences.append([data.title, later, earlier, metric, gain, low, high, better])
         for name, cell in data.cells.items():
-            lacking = np.flatnonzero(cell.counts[:, 0] == 0)
-            empty += [[data.title, name, data.manifest.videos[i].id] for i in lacking]
+            featureless = np.flatnonzero(cell.counts[:, 0] == 0)
+            empty += [[data.title, name, data.manifest.videos[i].id] for i in featureless]
 
-    first = ["dataset", "experiment"]
+    key_columns = ["dataset", "experiment"]
     tables = {
-        ".csv": pd.DataFrame(scores, columns=[*first, "metric", "value", *INTERVAL, "left_out"]),
-        "_differences.csv": pd.DataFrame(
-            differences, columns=[*first, "against", "metric", "difference", *INTERVAL, "better"]
+        ".csv": pd.DataFrame(
+            scores, columns=[*key_columns, "metric", "value", *INTERVAL, "left_out"]
         ),
-        "_empty.csv": pd.DataFrame(empty, columns=[*first, "video"]),
+        "_differences.csv": pd.DataFrame(
+            differences,
+            columns=[*key_columns, "against", "metric", "difference", *INTERVAL, "better"],
+        ),
+        "_empty.csv": pd.DataFrame(empty, columns=[*key_columns, "video"]),
         "_classes.csv": pd.DataFrame(
-            classes, columns=[*first, "class", "metric", "value", *INTERVAL]
+            classes, columns=[*key_columns, "class", "metric", "value", *INTERVAL]
         ),
         "_choices.csv": choices(results),
     }
     page = [
         "# Experiments",
-        frame_table(tables[".csv"].drop(columns="left_out")),  # the next sentence names them
+        frame_table(tables[".csv"].drop(columns="left_out")),  # `about_data` names those classes
         markdown(about_data(results)),
         f"Scores are in percent. {INTERVALS}",
     ]
-    if len(timed := tables["_classes.csv"][tables["_classes.csv"].metric.isin(F1)]):
-        page += ["## Bouts by class", frame_table(timed)]
+    if len(f1_by_class := tables["_classes.csv"][tables["_classes.csv"].metric.isin(F1)]):
+        page += ["## Bouts by class", frame_table(f1_by_class)]
     if differences:
         page += ["## Paired differences", frame_table(tables["_differences.csv"])]
     if len(tables["_choices.csv"]):
@@ -76,14 +86,22 @@ def experiments(results: Results) -> dict[str, str]:
 
 
 def _pairs(names: list[str]) -> list[tuple[str, str]]:
-    """All of them; or in a large grid, each experiment with the first."""
+    """List the pairs of experiments to compare.
+
+    All pairs are listed, unless there are more than MOST_COMPARED experiments. In that case the
+    first experiment is paired with each of the others.
+    """
     return list(
         combinations(names, 2) if len(names) <= MOST_COMPARED else product(names[:1], names[1:])
     )
 
 
 def _by_class(intervals: Intervals, cell: str, metric: str) -> np.ndarray:
-    """(classes, 3): a score and its interval, which only recordings' classes get."""
+    """Compute an experiment's score for each class, with an interval if the metric is an F1 score.
+
+    Returns:
+        (classes, 3), the score and the interval's two ends. For clips the ends are NaN.
+    """
     if metric in F1:
         return intervals.f1_by_class(cell, metric)
     scores = Mistakes(intervals.data, cell).by_class()[

@@ -1,15 +1,23 @@
-"""Fonts for users' labels, which may be in any script."""
+"""The fonts that draw users' labels, which may be written in any script."""
 
 from matplotlib import font_manager
 
-_OTHERS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS")
-#: The first comes with Matplotlib, so figures look alike everywhere. Any of the others that is
-#: installed draws the scripts that it lacks.
-FAMILIES = ["DejaVu Sans", *(n for n in _OTHERS if n in font_manager.fontManager.get_font_names())]
+_FALLBACKS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS")
+#: DejaVu Sans comes with Matplotlib, so figures look the same on every machine. The other fonts, if
+#: they are installed, draw the scripts that DejaVu Sans lacks.
+FAMILIES = [
+    "DejaVu Sans",
+    *(name for name in _FALLBACKS if name in font_manager.fontManager.get_font_names()),
+]
 
 
 def font_for(text: str) -> str:
-    """The file of the font that has most of a text's characters, for what can use only one."""
-    wanted = set(map(ord, text))
+    """Find the file of the font that covers the most characters of a text.
+
+    This is for drawing libraries that take a single font and cannot fall back on another.
+    """
+    characters = set(map(ord, text))
     files = [font_manager.findfont(family) for family in FAMILIES]
-    return max(files, key=lambda file: len(wanted & set(font_manager.get_font(file).get_charmap())))
+    return max(
+        files, key=lambda file: len(characters & set(font_manager.get_font(file).get_charmap()))
+    )

@@ -1,4 +1,4 @@
-"""Frames of a study's videos."""
+"""Example frames from a study's videos, for figures and for the page."""
 
 import textwrap
 from collections.abc import Sequence
@@ -17,20 +17,24 @@ COLUMNS, MOST_CLASSES = 4, 12
 
 
 def some_frames(video: Video, count: int) -> list[np.ndarray]:
-    """(h, w, 3) RGB each, from the middle of so many equal parts of a video."""
+    """Divide a video into `count` equal parts, and decode the middle frame of each part.
+
+    Returns:
+        RGB frames, each (height, width, 3).
+    """
     clip = Clip(video.path, Preparation(**video.preparation), first=video.first, last=video.last)
     wanted = [int((i + 0.5) * video.frames / count) for i in range(count)]
-    return [f[..., ::-1] for t, f in enumerate(islice(clip, wanted[-1] + 1)) if t in wanted]
+    return [frame[..., ::-1] for t, frame in enumerate(islice(clip, wanted[-1] + 1)) if t in wanted]
 
 
 def left_out(datasets: Sequence[Data]) -> str:
-    """A sentence that names those whose frames are not shown; or nothing."""
+    """Name in a sentence the data sets whose frames may not be shown, or return "" if none."""
     names = " and ".join(data.name for data in datasets if not data.show_frames)
     return names and f"Frames of {names} are left out; `show_frames: true` shows them."
 
 
 def samples(results: Results) -> Files:
-    """Figure 4 of Peng et al. 2014."""
+    """Draw Peng et al.'s Figure 4, which shows an example frame for each of several classes."""
     rng = np.random.default_rng(results.seed)
     counts = [min(len(data.manifest.classes), MOST_CLASSES) for data in results.data]
     heights = [0.2 + 0.85 * -(-count // COLUMNS) for count in counts]

@@ -1,4 +1,4 @@
-"""An experiment's grid: a table with its settings as columns, and a plot with intervals."""
+"""The report on a grid of experiments: a plot with intervals, and a table of the settings."""
 
 from typing import Any
 
@@ -25,21 +25,25 @@ RESULT = ["metric", "value", "ci_low", "ci_high"]
 
 
 def grid(results: Results) -> Files:
-    """The first setting runs along the axis, and each combination of the others is a series."""
+    """Plot and tabulate the scores of a grid of experiments, with a panel for each data set.
+
+    The first setting of the grid runs along the horizontal axis. Each combination of the other
+    settings is one series of points.
+    """
     settings, rows = results.options["settings"], []
     shown = [data for data in results.data if data.cells]
     figure, axes = panels(len(shown), 1, 0.5 + 1.9 * len(shown))
     for data, panel in zip(shown, axes.flat, strict=True):
         intervals = Intervals(data, results.seed)
-        own = [
+        data_rows = [
             [data.title, cell, *values, metric, *intervals.score(cell, metric)]
             for metric in data.metrics
             for cell, *values in results.options["points"]
         ]
-        _draw(panel, settings, [row[2:] for row in own if row[-4] == data.metrics[0]])
+        _draw(panel, settings, [row[2:] for row in data_rows if row[-4] == data.metrics[0]])
         panel.set_title(data.heading)
         label_scores(panel, data)
-        rows += own
+        rows += data_rows
     if len(settings) > 1:
         legend_above(figure, 1 if len(settings) > 2 else 2)
     table = pd.DataFrame(rows, columns=["dataset", "experiment", *settings, *RESULT])
@@ -49,15 +53,23 @@ def grid(results: Results) -> Files:
 
 
 def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:
-    """Each row holds the settings' values, the metric, the score, and the ends of its interval."""
+    """Draw one data set's panel of a grid of experiments.
+
+    Args:
+        settings: the names of the settings that vary. The first is the horizontal axis.
+        rows: for each experiment, the values of those settings, followed by the metric, the score
+            and the lower and upper ends of its interval.
+    """
     ticks = list(dict.fromkeys(row[0] for row in rows))
     numbers = pd.to_numeric(pd.Series(ticks), errors="coerce")
-    if ordered := numbers.notna().all():  # only then may a line join them
+    if ordered := numbers.notna().all():  # a line may join only numeric values
         ticks = [ticks[i] for i in numbers.argsort()]
     series = list(dict.fromkeys(tuple(row[1:-4]) for row in rows))
     for i, others in enumerate(series):
-        own = sorted((ticks.index(row[0]), *row[-3:]) for row in rows if tuple(row[1:-4]) == others)
-        scores = pd.DataFrame(own, columns=["x", *RESULT[1:]])
+        points = sorted(
+            (ticks.index(row[0]), *row[-3:]) for row in rows if tuple(row[1:-4]) == others
+        )
+        scores = pd.DataFrame(points, columns=["x", *RESULT[1:]])
         colour, marker = STYLES[3 * i % len(STYLES)]
         draw_scores(
             axes,
@@ -67,7 +79,7 @@ def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:
             color=colour,
             marker=marker,
             label=", ".join(
-                f"{name} {each}" for name, each in zip(settings[1:], others, strict=True)
+                f"{name} {value}" for name, value in zip(settings[1:], others, strict=True)
             ),
         )
     slanted = {"rotation": 30, "ha": "right"} if sum(map(len, ticks)) > 45 else {}

@@ -1,4 +1,7 @@
-"""Cells' scores and their differences, with intervals for the luck of test set and seed."""
+"""Confidence intervals for scores and for the differences between scores.
+
+The intervals cover the chance variation that comes from the choice of test videos and of seeds.
+"""
 
 import json
 from collections.abc import Sequence
@@ -13,10 +16,12 @@ from actionwords.figures.results import Data, Results
 
 
 class Intervals:
-    """On one data set. All use the same resamples, so that differences are paired.
+    """The bootstrap confidence intervals of all the scores on one data set.
+
+    Every cell is scored on the same resamples, so differences between cells are paired.
 
     Attributes:
-        obstacle: why it can have no intervals; or empty.
+        obstacle: the reason why this data set cannot have intervals, or "" if it can.
     """
 
     def __init__(self, data: Data, seed: int) -> None:
@@ -28,29 +33,42 @@ class Intervals:
         self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, self._weights))
 
     def score(self, cell: str, metric: str) -> tuple[float, float, float]:
-        """A cell's score, and the ends of its interval.
+        """Compute a cell's score and the lower and upper ends of its interval, all in percent.
 
-        That is never narrower than if the videos were independent: resampling cannot show a
-        mistake that the test set happens to lack. If nothing varies, only the groups count.
+        The interval is never narrower than Wilson's interval for independent videos, because
+        resampling cannot show a mistake that the test set happens to lack. If the score is the same
+        in every resample, only the groups are counted as independent, and not their videos.
         """
-        return self._ends(self._scores(cell, metric))
+        return self._score_and_interval(self._scores(cell, metric))
 
     def f1_by_class(self, cell: str, metric: str) -> np.ndarray:
-        """(classes, 3): likewise each class's F1 on recordings, and the ends of its interval."""
+        """Compute each class's F1 score on recordings, with its confidence interval.
+
+        Returns:
+            (classes, 3), the score and the interval's lower and upper ends in percent. The row of a
+                class that has no F1 score in the test recordings is NaN.
+        """
         splits = self.data.splits(cell)
         scores = np.array(
-            [class_f1(each[:, :, F1[metric]], self._weights[:, test]) for each, test in splits]
+            [
+                class_f1(tallies[:, :, F1[metric]], self._weights[:, test])
+                for tallies, test in splits
+            ]
         )
         untested = np.isnan(scores[:, 0]).any(axis=0)
         return np.array(
             [
-                [np.nan] * 3 if untested[j] else self._ends(scores[..., j])
+                [np.nan] * 3 if untested[j] else self._score_and_interval(scores[..., j])
                 for j in range(len(untested))
             ]
         )
 
-    def _ends(self, scores: np.ndarray) -> tuple[float, float, float]:
-        """From (seeds, 1 + resamples), whose first column is of the test videos as they are."""
+    def _score_and_interval(self, scores: np.ndarray) -> tuple[float, float, float]:
+        """Reduce resampled scores to their mean and the lower and upper ends of its interval.
+
+        Args:
+            scores: (seeds, 1 + resamples). The first column is the score on the actual test videos.
+        """
         value, draws = scores[:, 0].mean(), self.bootstrap.draws(scores[:, 0], scores[:, 1:])
         if self.obstacle:
             return value, np.nan, np.nan
@@ -61,32 +79,45 @@ class Intervals:
     def difference(
         self, first: Sequence[str], second: Sequence[str], metric: str
     ) -> tuple[float, np.ndarray]:
-        """The mean score of some cells less that of others, and its draws, (resamples,)."""
-        a, b = (
-            np.mean([self._scores(c, metric) for c in side], axis=0) for side in (first, second)
+        """Subtract the mean score of the `second` cells from the mean score of the `first` cells.
+
+        Returns:
+            The difference in percentage points, and its bootstrap distribution, (resamples,).
+        """
+        first_scores, second_scores = (
+            np.mean([self._scores(cell, metric) for cell in side], axis=0)
+            for side in (first, second)
         )
-        draws = self.bootstrap.draws((a - b)[:, 0], (a - b)[:, 1:])
-        return (a - b)[:, 0].mean(), self.bootstrap.difference(draws, metric)
+        differences = first_scores - second_scores
+        draws = self.bootstrap.draws(differences[:, 0], differences[:, 1:])
+        return differences[:, 0].mean(), self.bootstrap.difference(draws, metric)
 
 
 def obstacle(data: Data) -> str:
-    """Why a data set can have no intervals; or empty."""
+    """Say that a data set has too few test groups for intervals, or return "" if it has enough."""
     units = len(set(data.manifest.units[np.concatenate(data.manifest.splits)]))
     return f"an interval needs {FEWEST_UNITS} test groups, not {units}" * (units < FEWEST_UNITS)
 
 
 def score_table(results: Results, metric: str | None = None) -> pd.DataFrame:
-    """A row for each cell of each data set: its score with an interval, its mAP and its recipe."""
+    """Tabulate each cell's score, interval, mAP and recipe, with a row per cell and data set.
+
+    Args:
+        metric: the metric of the score. By default it is each data set's main metric.
+    """
     rows = []
     for data in results.data:
-        intervals, main = Intervals(data, results.seed), metric or data.metrics[0]
+        intervals, shown_metric = Intervals(data, results.seed), metric or data.metrics[0]
         for name in data.cells:
-            scores = *intervals.score(name, main), data.value(name, "map")
-            rows.append([data.title, name, main, *scores, json.dumps(data.recipes[name])])
+            scores = *intervals.score(name, shown_metric), data.value(name, "map")
+            rows.append([data.title, name, shown_metric, *scores, json.dumps(data.recipes[name])])
     columns = ["dataset", "cell", "metric", "value", "ci_low", "ci_high", "map", "recipe"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def rows_under(table: pd.DataFrame, data: Data, first: str) -> pd.DataFrame:
-    """The rows of a data set's cells whose names begin with a part, such as `lop` of `lop/8x5`."""
-    return table[(table["dataset"] == data.title) & table["cell"].str.startswith(f"{first}/")]
+def rows_under(table: pd.DataFrame, data: Data, prefix: str) -> pd.DataFrame:
+    """Select the rows of a score table for one data set whose cell names begin with `prefix/`.
+
+    For example, the prefix `lop` selects the cells `lop/8x5` and `lop/16x5`.
+    """
+    return table[(table["dataset"] == data.title) & table["cell"].str.startswith(f"{prefix}/")]

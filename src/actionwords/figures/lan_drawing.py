@@ -1,4 +1,4 @@
-"""Figure 1 of Lan et al. 2015, drawn anew on one of the study's videos."""
+"""Our own drawing of Figure 1 of Lan et al. 2015, made from one of the study's videos."""
 
 from dataclasses import replace
 from itertools import islice
@@ -22,39 +22,48 @@ from actionwords.figures.style import BLUE, RED, WIDTH, YELLOW, Files, figure_fi
 from actionwords.video.clip import Clip
 from actionwords.video.preparation import Preparation
 
-TRIED = 8  # videos
-DRAWN = 150  # trajectories
+#: The example video is chosen from among this many random videos that have trajectories.
+TRIED = 8
+#: At most this many trajectories are drawn on the frame.
+DRAWN = 150
+#: The frames of a trajectory's volume that are shown.
 SLICES = [0, 3, 7, 10, 14]
 
 
 def overview(results: Results) -> Files:
-    """Trajectories on a frame, one trajectory's two volumes, and the two streams."""
-    data, idt = max(results.data, key=lambda each: each.show_frames), ImprovedTrajectories()
+    """Draw Lan et al.'s Figure 1, an overview of the two-stream ConvISA method.
+
+    The figure shows trajectories on a video frame, the grey and optical-flow volumes around one
+    trajectory, and the steps that turn each volume into a descriptor.
+    """
+    data, idt = max(results.data, key=lambda dataset: dataset.show_frames), ImprovedTrajectories()
     rng = np.random.default_rng(results.seed)
     video, clip, step = _example(data, idt, rng)
     paths = step.points * step.scale[:, None, None]
-    # Of the finest trajectories, one that travels far but is no outlier.
+    # Among the trajectories at the finest scale, choose one that travels far but is no outlier.
     finest = np.flatnonzero(step.level == step.level[0])
     travel = np.linalg.norm(paths[finest, -1] - paths[finest, 0], axis=1)
     chosen = finest[np.argsort(travel)[int(0.9 * len(finest))]]
-    rows = next(
+    volumes = next(
         with_volumes(
             idt,
             clip,
             ("grey", "flow"),
-            lambda s: (np.arange(len(s.level)) == chosen) & (s.frame == step.frame),
+            lambda other_step: (
+                (np.arange(len(other_step.level)) == chosen) & (other_step.frame == step.frame)
+            ),
         )
     )
 
     figure = Figure((WIDTH, 4.3))
     top = figure.add_axes((0, 0.535, 1, 0.42))
-    frame, grey = next(islice(clip, step.frame, None))[..., ::-1], rows["grey"][0, 0]
+    frame, grey = next(islice(clip, step.frame, None))[..., ::-1], volumes["grey"][0, 0]
     if not data.show_frames:
         frame, grey = np.full_like(frame, 90), np.full_like(grey, 90)
     top.imshow(frame)
-    some = paths[rng.permutation(len(paths))[:DRAWN]]
+    drawn_paths = paths[rng.permutation(len(paths))[:DRAWN]]
     top.add_collection(
-        LineCollection(some.tolist(), colors="#88CCEE", linewidths=0.5), autolim=False
+        LineCollection(drawn_paths.tolist(), colors="#88CCEE", linewidths=0.5), autolim=False
     )
     top.plot(*paths[chosen].T, color=YELLOW, lw=1.3, scalex=False, scaley=False)
     side = idt.patch * step.scale[chosen]
@@ -62,7 +71,7 @@ def overview(results: Results) -> Files:
     top.add_patch(Rectangle(corner, side, side, fill=False, edgecolor=YELLOW, lw=1))
     top.set_title("Trajectories that end on this frame, and one patch")
     top.set_axis_off()
-    _streams(figure.add_axes((0, 0, 1, 0.5)), grey, rows["flow"][0])
+    _streams(figure.add_axes((0, 0, 1, 0.5)), grey, volumes["flow"][0])
     text = (
         "Two-stream ConvISA. Along each trajectory, the grey values and the stabilised flow form "
         f"volumes of 32 x 32 x 15, of which five frames are shown. The video is {video.id}."
@@ -73,23 +82,39 @@ def overview(results: Results) -> Files:
 def _example(
     data: Data, idt: ImprovedTrajectories, rng: np.random.Generator
 ) -> tuple[Video, Clip, Step]:
-    """Of some random videos, the one with a middling number of first trajectories."""
-    found = []
+    """Choose a typical video to draw: of a few random ones, that with the median trajectory count.
+
+    Trajectories are counted on the first frame of the video on which any end.
+
+    Returns:
+        The video, its clip, and the tracker's step that holds those trajectories.
+    """
+    candidates = []
     for i in rng.permutation(len(data.manifest.videos)):
         video = data.manifest.videos[i]
         clip = Clip(
             video.path, Preparation(**video.preparation), video.boxes, video.first, video.last
         )
         if step := next((step for step in idt.steps(clip) if len(step.level)), None):
-            found.append((video, clip, step))
-        if len(found) == TRIED:
+            candidates.append((video, clip, step))
+        if len(candidates) == TRIED:
             break
-    if not found:
-        raise InputError(f"No video of {data.name} has a trajectory to draw.")
-    return sorted(found, key=lambda each: len(each[2].level))[len(found) // 2]
+    if not candidates:
+        raise InputError(
+            f"lan_fig1 cannot be drawn, because no video of {data.name} has a motion trajectory. "
+            "Use a data set whose videos show movement and are longer than 15 frames, or leave "
+            "this figure out."
+        )
+    return sorted(candidates, key=lambda candidate: len(candidate[2].level))[len(candidates) // 2]
 
 
 def _streams(axes: Axes, grey: np.ndarray, flow: np.ndarray) -> None:
+    """Draw the two streams as flow diagrams, each under a few frames of its input volume.
+
+    Args:
+        grey: (frames, height, width), the grey values around one trajectory.
+        flow: (2, frames, height, width), the optical flow around the same trajectory.
+    """
     axes.set(xlim=(0, 35), ylim=(21.5, 0), autoscale_on=False)
     axes.set_axis_off()
     for left, name, colour, descriptor in (

@@ -1,4 +1,4 @@
-"""Figures 2 to 5 of Lan et al. 2015."""
+"""The plots that reproduce Figures 2 to 5 of Lan et al. 2015."""
 
 import numpy as np
 
@@ -20,22 +20,24 @@ from actionwords.figures.style import (
     side_by_side,
 )
 
+#: The colour and the marker of each series in Figures 3 to 5.
 LINES = {"lop": (BLUE, "o"), "lof": (RED, "s"), "traj+learned": (INK, "^")}
-SHOWN = 10  # filters of each stream
+#: How many filters of each of the two networks Figure 2 shows.
+SHOWN = 10
 
 
 def filters(results: Results) -> Files:
-    """Figure 2."""
+    """Draw Lan et al.'s Figure 2, which shows filters that were learned on pixels and on flow."""
     rng = np.random.default_rng(results.seed)
     figure, axes = panels(len(results.data), 3, 2.55 * len(results.data))
     for data, row in zip(results.data, axes, strict=True):
         grey, flow = (
             np.moveaxis(data.exhibits[f"{name}/filters_"], -1, 0) for name in ("lop", "lof")
         )
-        grey, flow = (each[rng.permutation(len(each))[:SHOWN]] for each in (grey, flow))
+        grey, flow = (bank[rng.permutation(len(bank))[:SHOWN]] for bank in (grey, flow))
         grey, flow = (
-            each / abs(each).max(axis=(1, 2, 3, 4), keepdims=True).clip(1e-30)
-            for each in (grey, flow)
+            bank / abs(bank).max(axis=(1, 2, 3, 4), keepdims=True).clip(1e-30)
+            for bank in (grey, flow)
         )
         parts = {
             "LOP: grey": (grey[:, 0], "gray"),
@@ -43,10 +45,10 @@ def filters(results: Results) -> Files:
             "LOF: v": (flow[:, 1], "RdBu_r"),
         }
         for panel, (name, (weights, colours)) in zip(row, parts.items(), strict=True):
-            n, frames, side, _ = weights.shape
+            count, frames, side, _ = weights.shape
             framed = np.pad(weights, [(0, 0), (0, 0), (1, 1), (1, 1)], constant_values=np.nan)
-            sheet = framed.swapaxes(1, 2).reshape(n * (side + 2), -1)
-            extent = (0.5, frames + 0.5, n + 0.5, 0.5)
+            sheet = framed.swapaxes(1, 2).reshape(count * (side + 2), -1)
+            extent = (0.5, frames + 0.5, count + 0.5, 0.5)
             panel.imshow(sheet, colours, vmin=-1, vmax=1, extent=extent, interpolation="nearest")
             panel.set(
                 title=f"{data.heading}\n{name}",
@@ -65,36 +67,44 @@ def filters(results: Results) -> Files:
 
 
 def strides(results: Results) -> Files:
-    """Figure 3."""
+    """Plot Lan et al.'s Figure 3, which shows the score against the stride of the convolution."""
     return _sweep(
         results, "stride (pixels x frames)", "The effect of stride, for a field of 16 x 16 x 5."
     )
 
 
 def fields(results: Results) -> Files:
-    """Figure 4."""
+    """Plot Lan et al.'s Figure 4, which shows the score against the size of the receptive field."""
     text = "The effect of the receptive field, each at the largest stride that covers the volume."
     return _sweep(results, "receptive field (pixels x frames)", text)
 
 
 def sizes(results: Results) -> Files:
-    """Figure 5."""
+    """Plot Lan et al.'s Figure 5, which shows the score against the learned descriptor's size."""
     text = f"The effect of the descriptor's size, which PCA then halves. {APART}"
     return _sweep(results, "descriptor size", text)
 
 
 def _sweep(results: Results, axis: str, text: str) -> Files:
+    """Plot the scores of the learned descriptors against one setting of the ConvISA networks.
+
+    Each data set gets a panel, with series for LOP, for LOF, and for both with trajectory shape.
+
+    Args:
+        axis: the label of the horizontal axis, which names the setting.
+        text: the start of the caption.
+    """
     figure, axes = panels(len(results.data), 1, 0.3 + 1.7 * len(results.data))
     table = score_table(results)
     for data, panel in zip(results.data, axes.flat, strict=True):
         for i, (row, (colour, marker)) in enumerate(LINES.items()):
-            own = rows_under(table, data, row)
-            settings = [cell.split("/")[1] for cell in own["cell"]]
+            scores = rows_under(table, data, row)
+            settings = [cell.split("/")[1] for cell in scores["cell"]]
             x, ordered = (
-                np.arange(len(own)) + side_by_side(i, 3, 0.07 * len(own)),
+                np.arange(len(scores)) + side_by_side(i, 3, 0.07 * len(scores)),
                 "x" not in settings[0],
             )
-            draw_scores(panel, x, own, ordered, color=colour, marker=marker, label=ROWS[row])
+            draw_scores(panel, x, scores, ordered, color=colour, marker=marker, label=ROWS[row])
         panel.set_xticks(range(len(settings)), settings)
         panel.set(title=data.heading, xlabel=axis, xmargin=0.1, ymargin=0.12)
         label_scores(panel, data)

@@ -1,4 +1,4 @@
-"""The tables of Lan et al. 2015."""
+"""The tables that reproduce Tables 1 to 5 of Lan et al. 2015."""
 
 from actionwords.figures import tables
 from actionwords.figures.names import METRICS, title
@@ -6,6 +6,7 @@ from actionwords.figures.results import Data, Results
 from actionwords.figures.tables import Section, table_files, with_published
 from actionwords.figures.text import Number
 
+#: The printed title of each row of Table 1, by the cell's name.
 ROWS = {
     "traj": "Traj",
     "hog": "HOG",
@@ -17,6 +18,7 @@ ROWS = {
     "traj+learned": "Traj + Learned",
     "all-descriptors": "All descriptors",
 }
+#: The printed title of each row of Table 4, by the cell's name.
 RERANKED = {
     "combined": "Without re-ranking",
     "mir": "MIR",
@@ -27,7 +29,7 @@ EVERYTHING = "all descriptors with xyt and MIFS"
 
 
 def method(results: Results) -> str:
-    """Describe the method that every cell of Lan's tables and figures shares."""
+    """Write the caption's sentence on the encoding that all of Lan et al.'s experiments share."""
     return (
         f"Fisher vectors with {results.options['super_words']:,} Gaussians, power and L2, and "
         "representation fusion, on the same trajectories."
@@ -35,7 +37,7 @@ def method(results: Results) -> str:
 
 
 def descriptors(results: Results) -> dict[str, str]:
-    """Write Table 1, which compares hand-crafted and learned descriptors."""
+    """Write Lan et al.'s Table 1, which compares hand-crafted and learned descriptors."""
     text = (
         "Hand-crafted and learned descriptors. The paper calls the last row Hybrid. "
         f"{method(results)}"
@@ -45,7 +47,11 @@ def descriptors(results: Results) -> dict[str, str]:
 
 
 def enhancements(results: Results) -> dict[str, str]:
-    """Write Table 2, which shows the effects of xyt and MIFS."""
+    """Write Lan et al.'s Table 2, which shows the effects of two additions to the features.
+
+    The xyt extension appends each feature's position. Multi-skip feature stacking (MIFS) adds the
+    features of the video played at higher speeds.
+    """
     rows = {"neither": "Neither", "xyt": "xyt extension", "mifs": "MIFS", "combined": "Combined"}
     text = (
         "All descriptors, with each feature's place appended (xyt) and with frame steps 1 to 4 "
@@ -57,7 +63,7 @@ def enhancements(results: Results) -> dict[str, str]:
 
 
 def iterations(results: Results) -> dict[str, str]:
-    """Write Table 3, which follows mAP over the iterations of re-ranking."""
+    """Write Lan et al.'s Table 3, which follows mAP over the iterations of re-ranking."""
     rows = {cell: cell.removeprefix("iteration") for cell in results.data[0].cells}
     text = f"mAP over the iterations of multi-class iterative re-ranking (MIR), for {EVERYTHING}."
     text += " Iteration 0 is Table 2's last row. Our steps halve, so the scores must settle."
@@ -66,7 +72,7 @@ def iterations(results: Results) -> dict[str, str]:
 
 
 def best(results: Results) -> dict[str, str]:
-    """Write Table 4, which scores the full method with each kind of re-ranking."""
+    """Write Lan et al.'s Table 4, which scores the full method with each kind of re-ranking."""
     text = (
         f"The full method: {EVERYTHING}, then re-ranked. The paper reports accuracy after "
         "rank-score fusion, and for multi-label data mAP after MIR. MIR alone never changes "
@@ -81,14 +87,15 @@ def best(results: Results) -> dict[str, str]:
 
 
 def transfer(results: Results) -> dict[str, str]:
-    """Write Table 5, which applies networks that were learned on another data set."""
+    """Write Lan et al.'s Table 5, which applies networks that were learned on another data set."""
     corner = "Networks learned on"
 
     def column(data: Data) -> list[Number]:
-        theirs = [
+        """Format the scores on one data set, for the networks learned on each of the data sets."""
+        published = [
             results.published.get(data.format, {}).get(source.format) for source in results.data
         ]
-        return tables.marked([data.value(source.name) for source in results.data], theirs)
+        return tables.marked([data.value(source.name) for source in results.data], published)
 
     header = [corner, *(f"{data.heading}, {METRICS[data.metrics[0]]}" for data in results.data)]
     names = [source.title for source in results.data]
@@ -101,11 +108,14 @@ def transfer(results: Results) -> dict[str, str]:
         ]
     sections = [Section(tables.heading(results, results.data), header, rows)]
     if others := tables.elsewhere(results):
-        theirs = [
-            [title(a), *(Number(results.published[b][a]) for b in others)]
-            for a in results.published
+        published = [
+            [
+                title(learned_on),
+                *(Number(results.published[tested_on][learned_on]) for tested_on in others),
+            ]
+            for learned_on in results.published
         ]
-        sections.append(Section(tables.NOT_OURS, [corner, *map(title, others)], theirs))
+        sections.append(Section(tables.NOT_OURS, [corner, *map(title, others)], published))
     text = (
         "Traj + Learned, with the ConvISA networks learned on one data set and applied to another. "
         f"PCA and the mixtures are fitted on the set that is scored, so the diagonal is "

@@ -1,4 +1,4 @@
-"""Where an experiment goes wrong: by class, between classes, and its worst videos."""
+"""An experiment's mistakes: its scores by class, its confused classes and its worst videos."""
 
 from dataclasses import dataclass
 
@@ -9,18 +9,26 @@ from actionwords.evaluation.metrics import average_precisions, class_accuracies
 from actionwords.figures.results import Data
 from actionwords.support.spreadsheet import spreadsheet
 
+#: How many misclassified videos, and how many pairs of confused classes, are reported.
 WORST, PAIRS = 6, 5
 
 
 @dataclass(frozen=True)
 class Mistakes:
-    """One cell's, over all its seeds and splits."""
+    """The mistakes of one experiment on one data set of clips, over all its seeds and splits.
+
+    Attributes:
+        cell: the experiment's name.
+    """
 
     data: Data
     cell: str
 
     def by_class(self) -> pd.DataFrame:
-        """Each class's test videos and scores, as means over the splits that test it."""
+        """Tabulate each class's number of test videos, its accuracy and its average precision.
+
+        A class's scores are averaged over the seeds and over the splits that test the class.
+        """
         manifest = self.data.manifest
         tested = np.unique(np.concatenate([test for _, test in self.data.splits(self.cell)]))
         table = pd.DataFrame(
@@ -40,7 +48,11 @@ class Mistakes:
         return table
 
     def confusion(self) -> np.ndarray:
-        """(classes, classes): how often a video with the row's label is taken for the column's."""
+        """Count how often videos of each class are predicted to be of each class.
+
+        Returns:
+            (classes, classes), with a row for each true label and a column for each predicted one.
+        """
         truth = self.data.manifest.truth
         one_hot = np.eye(truth.shape[1], dtype=int)
         return np.sum(
@@ -52,7 +64,12 @@ class Mistakes:
         )
 
     def worst(self) -> pd.DataFrame:
-        """The videos, each with its `number`, in which a wrong class leads by most."""
+        """List the misclassified videos in which the wrong class's score leads by the most.
+
+        Returns:
+            A table with the true `label`, the class it was `taken_for`, the `video`, the wrong
+                class's `lead` over the best true class, and the video's `number` in the manifest.
+        """
         manifest, rows = self.data.manifest, []
         answered = self.data.splits(self.cell, self.data.metrics[0])
         for (scores, test), (answers, _) in zip(self.data.splits(self.cell), answered, strict=True):
@@ -65,13 +82,18 @@ class Mistakes:
         return table.sort_values("lead", ascending=False).drop_duplicates("video")[:WORST]
 
     def matrix(self) -> pd.DataFrame:
-        """The confusion matrix, with each row's label in a first column."""
+        """Tabulate the confusion matrix for download, with the true labels in a first column."""
         classes = self.data.manifest.classes
         rows = [[name, *row] for name, row in zip(classes, self.confusion().tolist(), strict=True)]
         return pd.DataFrame(rows, columns=["label", *map(spreadsheet, classes)])
 
     def confused(self) -> list[tuple[str, str, float]]:
-        """The labels most often taken for another: both, and the first's share in percent."""
+        """List the pairs of classes that are confused most often.
+
+        Returns:
+            For each pair, the true label, the wrongly predicted label, and the percentage of the
+                true label's tests in which that mistake was made.
+        """
         manifest, wrong = self.data.manifest, np.zeros((len(self.data.manifest.classes),) * 2)
         totals = np.zeros(len(wrong))
         for answers, test in self.data.splits(self.cell, self.data.metrics[0]):

@@ -1,4 +1,4 @@
-"""What things are called in print."""
+"""The printed names of metrics, papers, descriptors and benchmarks."""
 
 METRICS = {
     "accuracy": "mean class accuracy",
@@ -8,8 +8,9 @@ METRICS = {
     "frame_accuracy": "frame accuracy",
 }
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
+#: The headings under which the claims are grouped, by who makes the claim.
 CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}
-#: What the papers call things, where that is not our name in capitals.
+#: The papers' spellings of features and descriptors, where they are not our name in capitals.
 TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy"}
 BENCHMARKS = {
     "hmdb51": "HMDB51",
@@ -23,10 +24,10 @@ BENCHMARKS = {
 
 
 def title(name: str) -> str:
-    """A feature's, descriptor's or benchmark's name."""
+    """Return the printed name of a feature, descriptor or benchmark, such as "iDT" for `idt`."""
     return (TITLES | BENCHMARKS).get(name, name.upper())
 
 
 def exhibit(target: str) -> str:
-    """The table or figure that a paper's target follows."""
+    """Name the paper's table or figure that a target reproduces: "Figure 6" for `peng_fig6`."""
     return target.split("_")[1].replace("fig", "Figure ").replace("table", "Table ")

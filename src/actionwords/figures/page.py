@@ -1,4 +1,4 @@
-"""index.html: one static page, which loads nothing but the figures beside it."""
+"""The report's index.html, a static page that loads nothing except the figures beside it."""
 
 import base64
 import io
@@ -30,18 +30,27 @@ from actionwords.figures.scoreboard import HEADLINES, scoreboard
 from actionwords.figures.text import as_csv
 from actionwords.figures.timelines import comparison
 
-#: By name, the files that the targets wrote.
+#: The content of each file that the tables, figures and reports wrote, by the file's name.
 Contents = Mapping[str, bytes]
 Targets = Sequence[Mapping[str, Any]]
 
-FORMULA = re.compile(r"(?<!\\)\$(.+?)\$")  # a dollar sign in text has a backslash
+FORMULA = re.compile(r"(?<!\\)\$(.+?)\$")  # a literal dollar sign is escaped with a backslash
 SCROLLING = r'<div class="scroll" tabindex="0">\g<0></div>'
-FRAMES, STRIP = 3, (600, 200)  # of a video that was mistaken; their greatest size together
-SHARP = 200  # dots per inch, of pictures that the page shows at half that
+#: How many frames of a misclassified video are shown, and their strip's largest size in pixels.
+FRAMES, STRIP = 3, (600, 200)
+#: The dots per inch of embedded pictures. The page shows them at half size to keep them sharp.
+SHARP = 200
 
 
 def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) -> str:
-    """The HTML. `facts` go to the template as they are."""
+    """Render the HTML page that gathers a study's scores, claims, tables, figures and mistakes.
+
+    Args:
+        experiments: the results of the study's own experiments.
+        targets: the name, title, files and rebuild command of each table, figure and report.
+        files: the content of the files that those targets wrote, by file name.
+        facts: further variables, such as library versions, that go to the template unchanged.
+    """
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -58,7 +67,7 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
     scores = _read(files["experiments.csv"])
     boards = [scoreboard(data, scores, papers, tables) for data in experiments.data]
     return templates.get_template("page.html").render(
-        own={target["name"]: target for target in targets},
+        targets={target["name"]: target for target in targets},
         scaled=_scaled(papers),
         boards=[board for board in boards if board["rows"]],
         differences=_differences(_read(files["experiments_differences.csv"])),
@@ -67,7 +76,7 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
         about=about_data(experiments),
         claims=claims,
         compared={} if claims is None else _compared(_read(files["claims_scores.csv"])),
-        grids=[_grid(each, files) for each in targets if each["name"].startswith("grid_")],
+        grids=[_grid(target, files) for target in targets if target["name"].startswith("grid_")],
         seeds=experiments.seeds,
         exhibits=[_exhibit(target, files) for target in papers],
         mistakes=[Mistakes(data, cell) for data, cell in cells if not data.manifest.recordings],
@@ -97,26 +106,36 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
 
 
 def _read(content: bytes) -> pd.DataFrame:
-    """A CSV of ours. Names stay text, whatever they look like."""
+    """Parse a CSV file that one of our reports wrote.
+
+    Only the columns that are known to be numeric become floats, so a label such as "01" or "NA"
+    remains text.
+    """
     numbers = ["value", "difference", "effect", "ci_low", "ci_high", "detectable", "margin", "loss"]
     numbers += ["map", "map_effect", "map_ci_low", "map_ci_high"]
     table = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
-    known = table.columns.intersection(numbers)
-    return table.assign(**{name: table[name].replace("", "nan").map(float) for name in known})
+    numeric_columns = table.columns.intersection(numbers)
+    return table.assign(
+        **{name: table[name].replace("", "nan").map(float) for name in numeric_columns}
+    )
 
 
 def _scaled(targets: Targets) -> dict[str, list[str]]:
-    """The targets that each departure from the papers applies to."""
-    found = defaultdict(list)
+    """Map each departure from the papers' settings, in words, to the targets that it affects."""
+    targets_by_change = defaultdict(list)
     for target in targets:
         caps = [f"at most {cap:,} descriptors a video" for cap in target["caps"]]
         for change in (*caps, *changes(target["departures"])):
-            found[change].append(target["name"])
-    return found
+            targets_by_change[change].append(target["name"])
+    return targets_by_change
 
 
 def _differences(table: pd.DataFrame) -> pd.DataFrame:
-    """With one label for each row, and the interval's ends in words."""
+    """Prepare the table of paired differences for the page.
+
+    The data set and the two experiments are joined into one label for each row, and the metrics and
+    the ends of the interval get readable names.
+    """
     names = {"ci_low": "from", "ci_high": "to"}
     shown = table.iloc[:, 3:].rename(columns=names).replace({"metric": METRICS})
     shown.insert(0, "pair", table.dataset + ": " + table.experiment + " less " + table.against)
@@ -124,19 +143,26 @@ def _differences(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _compared(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each claim, a row for each cell, with each data set's scores side by side."""
+    """Build a table for each claim of the scores that it compares.
+
+    Each table has a row for each cell, and columns for each data set's accuracy and mAP.
+    """
     tables = {}
     for claim, rows in scores.groupby("claim", sort=False):
         columns = {}
-        for dataset, own in rows.set_index("cell").groupby("dataset", sort=False):
-            if own["metric"].iloc[0] == "accuracy":
-                columns[f"{dataset}, accuracy"] = own["value"]
-            columns[f"{dataset}, mAP"] = own["map"]
+        for dataset, data_rows in rows.set_index("cell").groupby("dataset", sort=False):
+            if data_rows["metric"].iloc[0] == "accuracy":
+                columns[f"{dataset}, accuracy"] = data_rows["value"]
+            columns[f"{dataset}, mAP"] = data_rows["map"]
         tables[claim] = pd.concat(columns, axis=1).reset_index()
     return tables
 
 
 def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
+    """Gather what the page needs to show one of the papers' tables or figures.
+
+    A table is converted from Markdown to HTML. A figure is described by its caption and size.
+    """
     name = target["name"]
     shown = {**target, "paper": name.split("_")[0], "number": exhibit(name)}
     if f"{name}.png" not in files:
@@ -147,39 +173,44 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
 
 
 def _grid(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
+    """Gather what the page needs to show a grid of experiments: its figure and its table."""
     table = _read(files[f"{target['name']}.csv"]).drop(columns="experiment")
     return {**target, **_figure(files[f"{target['name']}.png"]), "table": table}
 
 
 def _figure(png: bytes) -> dict[str, Any]:
+    """Read a figure's caption, and its size in pixels, from the content of its PNG file."""
     image = Image.open(io.BytesIO(png))
     return {"caption": image.info["Description"], "size": image.size}
 
 
 def _formula(match: re.Match[str]) -> str:
-    """As a picture, since a browser may have no font for mathematics."""
+    """Replace a LaTeX formula with a Markdown image of it, as a browser may lack a maths font."""
     with rc_context({"text.parse_math": True}):
         math_to_image(match[0], file := io.BytesIO(), dpi=1.5 * SHARP, format="png")
-    words = re.sub(r"([\\\[\]_*])", r"\\\1", match[1])
-    return f"![{words}]({_address(file)})"
+    alt_text = re.sub(r"([\\\[\]_*])", r"\\\1", match[1])
+    return f"![{alt_text}]({_data_url(file)})"
 
 
 def _picture(figure: Figure) -> str:
+    """Render a figure as a PNG image in a data URL, for embedding in the page."""
     figure.savefig(file := io.BytesIO(), dpi=SHARP, format="png")
-    return _address(file)
+    return _data_url(file)
 
 
 def _frames(video: Video) -> str:
-    """Some of its frames side by side."""
+    """Render a few frames of a video side by side, as a JPEG image in a data URL."""
     strip = Image.fromarray(np.hstack(some_frames(video, FRAMES)))
     strip.thumbnail(STRIP)
     strip.save(file := io.BytesIO(), "jpeg", quality=70)
-    return _address(file, "image/jpeg")
+    return _data_url(file, "image/jpeg")
 
 
 def _csv(table: pd.DataFrame) -> str:
-    return _address(io.BytesIO(as_csv(table).encode(errors="backslashreplace")), "text/csv")
+    """Encode a table as a CSV file in a data URL, which the page offers as a download."""
+    return _data_url(io.BytesIO(as_csv(table).encode(errors="backslashreplace")), "text/csv")
 
 
-def _address(content: io.BytesIO, kind: str = "image/png") -> str:
-    return f"data:{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
+def _data_url(content: io.BytesIO, media_type: str = "image/png") -> str:
+    """Encode a file's content as a base64 data URL, so that the page itself can hold the file."""
+    return f"data:{media_type};base64,{base64.b64encode(content.getvalue()).decode()}"

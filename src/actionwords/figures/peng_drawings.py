@@ -1,4 +1,4 @@
-"""Figures 1 to 3 of Peng et al. 2014, drawn anew. The examples run the real code."""
+"""Our own drawings of Figures 1 to 3 of Peng et al. 2014, whose examples run the real encoders."""
 
 from itertools import pairwise
 
@@ -31,15 +31,15 @@ from actionwords.figures.style import (
 
 
 def pipeline(results: Results) -> Files:
-    """Figure 1."""
+    """Draw Peng et al.'s Figure 1, which illustrates the five steps of a bag of visual words."""
     rng = np.random.default_rng(1)
     centres = rng.normal(size=(6, 2))
     raw = (
         (centres.repeat(50, axis=0) + 0.3 * rng.normal(size=(300, 2))) @ [[2, 1.3], [0.2, 0.7]]
     ).astype(np.float32)
-    x = Projection.fit(raw, 2)(raw)
-    codebook = fit_codebook("kmeans", x, 6, 0)
-    video = x[rng.choice(300, 24, replace=False, p=np.linspace(0, 2 / 300, 300))]
+    whitened = Projection.fit(raw, 2)(raw)
+    codebook = fit_codebook("kmeans", whitened, 6, 0)
+    video = whitened[rng.choice(300, 24, replace=False, p=np.linspace(0, 2 / 300, 300))]
     [pooled] = accumulate([VQ()], codebook, [video])
 
     figure, axes = panels(2, 3, 2.75)
@@ -57,7 +57,7 @@ def pipeline(results: Results) -> Files:
     _trajectories(features, rng)
     whiten.scatter(*(raw - raw.mean(axis=0)).T, 1, FAINT, linewidths=0)
     for panel in (whiten, learn):
-        panel.scatter(*x.T, 1, BLUE, linewidths=0)
+        panel.scatter(*whitened.T, 1, BLUE, linewidths=0)
     for point, word in zip(video, Block(video, codebook).nearest(1)[:, 0], strict=True):
         encode.plot(*np.c_[point, codebook.words[word]], color=BLUE, lw=0.5, marker="o", ms=1.2)
     for panel in (learn, encode):
@@ -81,6 +81,7 @@ def pipeline(results: Results) -> Files:
 
 
 def _trajectories(panel: Axes, rng: np.random.Generator) -> None:
+    """Sketch a stick figure with the trajectories of its joints, to illustrate local features."""
     poses = Performer(1, 1 / 30, 1, np.zeros((3, 3))).perform(["wave", "kick"], 12, rng)
     for limb in ([0, 1], [1, 3, 4], [1, 5, 6], [0, 7, 8], [0, 9, 10]):
         panel.plot(*poses[-1, limb].T, color=FAINT, lw=2.5, solid_capstyle="round")
@@ -91,7 +92,7 @@ def _trajectories(panel: Axes, rng: np.random.Generator) -> None:
 
 
 def votes(results: Results) -> Files:
-    """Figure 2."""
+    """Draw Peng et al.'s Figure 2, which shows the votes of five encoders for one descriptor."""
     words = np.array(
         [[0.35, 0.3], [-0.65, 0.35], [0.15, -0.85], [1.05, -0.35], [-0.95, -0.7], [-0.1, 1.25]],
         np.float32,
@@ -116,8 +117,8 @@ def votes(results: Results) -> Files:
                     va="center",
                     size=6,
                 )
-        stars = panel.scatter(*words.T, 12, FAINT, marker="D", zorder=3, linewidths=0)
-        [dot] = panel.plot(0, 0, "o", color=INK, mfc="white", ms=4, zorder=4)
+        word_markers = panel.scatter(*words.T, 12, FAINT, marker="D", zorder=3, linewidths=0)
+        [descriptor_marker] = panel.plot(0, 0, "o", color=INK, mfc="white", ms=4, zorder=4)
         panel.set(
             title=encoder.title,
             xlim=(-1.5, 1.6),
@@ -127,7 +128,7 @@ def votes(results: Results) -> Files:
             yticks=[-1, 0, 1],
         )
     axes[1, 2].set_axis_off()
-    axes[1, 2].legend([dot, stars], ["descriptor", "word"], loc="center")
+    axes[1, 2].legend([descriptor_marker, word_markers], ["descriptor", "word"], loc="center")
     figure.supxlabel("first value", size=7)
     figure.supylabel("second value", size=7)
     text = (
@@ -144,7 +145,7 @@ def votes(results: Results) -> Files:
 
 
 def levels_of_fusion(results: Results) -> Files:
-    """Figure 3."""
+    """Draw Peng et al.'s Figure 3, a diagram of the stages at which descriptors can be fused."""
     both = ["HOG", "HOF"]
     flows = {
         "Descriptor level": [both, ["join"], ["encode"], ["SVM"]],

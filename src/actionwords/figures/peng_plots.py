@@ -1,4 +1,4 @@
-"""Figures 5 to 9 of Peng et al. 2014."""
+"""The plots that reproduce Figures 5 to 9 of Peng et al. 2014."""
 
 import json
 from collections.abc import Callable
@@ -32,20 +32,25 @@ from actionwords.figures.style import (
     side_by_side,
 )
 
+#: The titles of the two groups of encoders, by whether the group's encoders are super vectors.
 FAMILIES = {True: "super vectors", False: "other encoders"}
+#: The legend's label, the colour and the marker of the two series in Figure 5.
 PREPROCESSING = {"raw": ("without", FAINT, "o"), "whitened": ("with PCA and whitening", BLUE, "s")}
 
 
 def preprocessing(results: Results) -> Files:
-    """Figure 5."""
+    """Plot Peng et al.'s Figure 5, which compares scores with and without PCA and whitening."""
     figure, axes = panels(len(results.data), 1, 0.3 + 1.5 * len(results.data))
     table = score_table(results)
     for data, panel in zip(results.data, axes.flat, strict=True):
         names = _parts(data, 1)
         for i, (kind, (label, colour, marker)) in enumerate(PREPROCESSING.items()):
-            own, x = rows_under(table, data, kind), np.arange(len(names)) + side_by_side(i, 2, 0.3)
-            draw_scores(panel, x, own, False, color=colour, marker=marker, label=label)
-            for point in zip(x, own["value"], strict=True):
+            scores, x = (
+                rows_under(table, data, kind),
+                np.arange(len(names)) + side_by_side(i, 2, 0.3),
+            )
+            draw_scores(panel, x, scores, False, color=colour, marker=marker, label=label)
+            for point in zip(x, scores["value"], strict=True):
                 beside: dict[str, Any] = {
                     "textcoords": "offset points",
                     "ha": ("right", "left")[i],
@@ -63,7 +68,7 @@ def preprocessing(results: Results) -> Files:
 
 
 def codebook_sizes(results: Results) -> Files:
-    """Figure 6."""
+    """Plot Peng et al.'s Figure 6, which shows each encoder's score against the codebook size."""
     table = score_table(results)
     figure = _by_size(results, table, label_scores, 0.07)
     text = (
@@ -74,9 +79,10 @@ def codebook_sizes(results: Results) -> Files:
 
 
 def times(results: Results) -> Files:
-    """Figure 7."""
+    """Plot Peng et al.'s Figure 7, which shows the encoding time against the codebook size."""
 
     def label_times(panel: Axes, _: Data) -> None:
+        """Make a panel's vertical axis a logarithmic axis of seconds."""
         panel.set(yscale="log", ylabel="encoding time (s)")
         panel.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
         panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
@@ -108,23 +114,26 @@ def times(results: Results) -> Files:
 
 
 def normalisations(results: Results) -> Files:
-    """Figures 8 and 9."""
+    """Plot Peng et al.'s Figure 8 or 9, which compare kinds of pooling and normalisation.
+
+    Figure 8 uses STIP features, and Figure 9 uses iDT features.
+    """
     table, height = score_table(results), 0.45 + 2 * len(results.data)
     figure, axes = panels(len(results.data), 2, height, WIDE, sharey="row", width_ratios=(8, 5))
     for data, row in zip(results.data, axes, strict=True):
         for panel, (is_super, family) in zip(row, FAMILIES.items(), strict=True):
             encoders = _of_family(_parts(data, 0), is_super)
             for i, encoder in enumerate(encoders):
-                own = rows_under(table, data, encoder)
-                x = np.arange(len(own)) + side_by_side(i, len(encoders), 0.78)
-                draw_scores(panel, x, own, False, **_style(encoder))
-            settings = (cell.split("/")[1].replace("-l", "-L") for cell in own["cell"])
+                scores = rows_under(table, data, encoder)
+                x = np.arange(len(scores)) + side_by_side(i, len(encoders), 0.78)
+                draw_scores(panel, x, scores, False, **_style(encoder))
+            settings = (cell.split("/")[1].replace("-l", "-L") for cell in scores["cell"])
             panel.set_xticks(
-                range(len(own)), [each.replace("-", "\n") for each in settings], size=5.5
+                range(len(scores)), [setting.replace("-", "\n") for setting in settings], size=5.5
             )
-            for j in range(1, len(own), 2):
+            for j in range(1, len(scores), 2):
                 panel.axvspan(j - 0.5, j + 0.5, color="#f5f5f5", lw=0, zorder=0)
-            panel.set(title=f"{data.heading}, {family}", xlim=(-0.5, len(own) - 0.5))
+            panel.set(title=f"{data.heading}, {family}", xlim=(-0.5, len(scores) - 0.5))
             label_scores(panel, data)
         row[1].set_ylabel("")
     figure.supxlabel("pooling and normalisation", size=7)
@@ -140,10 +149,16 @@ def normalisations(results: Results) -> Files:
 def _by_size(
     results: Results, table: pd.DataFrame, label: Callable[[Axes, Data], None], room: float
 ) -> Figure:
-    """A row for each data set, a panel for each kind of features and of encoders.
+    """Plot a value against the codebook size, with a line for each encoder.
+
+    Each data set gets a row of four panels: for each of the two kinds of features, one panel with
+    the super vectors and one with the other encoders.
 
     Args:
-        room: the share of the axis over which the encoders' points at one size are spread.
+        table: the `value` to plot for each data set and cell.
+        label: a function that labels a panel's vertical axis.
+        room: the share of the axis over which the encoders' points at one size are spread, so that
+            they do not hide each other.
     """
     figure, axes = panels(len(results.data), 4, 0.35 + 2 * len(results.data), WIDE, sharey="row")
     for data, row in zip(results.data, axes, strict=True):
@@ -152,13 +167,13 @@ def _by_size(
         ):
             encoders = _of_family(_parts(data, 1), is_super)
             for i, encoder in enumerate(encoders):
-                own = rows_under(table, data, f"{features}/{encoder}")
-                words = np.array([data.recipes[cell]["words"] for cell in own["cell"]])
+                series = rows_under(table, data, f"{features}/{encoder}")
+                words = np.array([data.recipes[cell]["words"] for cell in series["cell"]])
                 shift = (words.max() / words.min()) ** side_by_side(i, len(encoders), room)
-                draw_scores(panel, words * shift, own, True, **_style(encoder))
+                draw_scores(panel, words * shift, series, True, **_style(encoder))
             panel.set(xscale="log", xlabel="words")
             panel.set_title(f"{data.heading}, {title(features)}\n{FAMILIES[is_super]}")
-            panel.set_xticks(words, [f"{each:,}" for each in words], rotation=90 * (not is_super))
+            panel.set_xticks(words, [f"{size:,}" for size in words], rotation=90 * (not is_super))
             panel.xaxis.set_minor_locator(NullLocator())
             label(panel, data)
         for panel in row[1:]:
@@ -169,19 +184,25 @@ def _by_size(
 
 
 def _parts(data: Data, position: int) -> list[str]:
-    """What the cells' names have at one position, in order."""
+    """List the distinct parts that the cells' names have at one position, in order of appearance.
+
+    The parts are separated by slashes, so position 1 of the name `idt/fv/256` is `fv`.
+    """
     return list(dict.fromkeys(name.split("/")[position] for name in data.recipes))
 
 
 def _of_family(encoders: list[str], is_super: bool) -> list[str]:
+    """Select the encoders that are super vectors if `is_super` is true, and otherwise the rest."""
     return [name for name in encoders if (ENCODERS[name].family == SUPER_VECTOR) == is_super]
 
 
 def _style(encoder: str) -> dict[str, str]:
+    """Return an encoder's colour, marker and legend label, as keyword arguments for Matplotlib."""
     colour, marker = ENCODER_STYLES[encoder]
     return {"color": colour, "marker": marker, "label": ENCODERS[encoder].title}
 
 
 def _sizes(results: Results) -> str:
-    few, many = results.options["super_words"], results.options["words"]
-    return f"Super vectors have {few:,} words, the others {many:,}."
+    """Write the caption's sentence that gives the codebook sizes of the two groups of encoders."""
+    super_words, other_words = results.options["super_words"], results.options["words"]
+    return f"Super vectors have {super_words:,} words, the others {other_words:,}."

@@ -1,4 +1,4 @@
-"""The tables of Peng et al. 2014."""
+"""The tables that reproduce Tables 1 to 5 of Peng et al. 2014."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -12,6 +12,7 @@ from actionwords.figures.results import Results
 from actionwords.figures.tables import Section, table_files, with_published
 from actionwords.figures.text import Formula, Number
 
+#: The printed title of each row of Table 5, by the cell's name.
 HYBRID_ROWS = {
     "hybrid": "Hybrid representation",
     "fv": "Control: FV alone",
@@ -23,10 +24,14 @@ HYBRID_ROWS = {
 
 
 def encoders(results: Results) -> dict[str, str]:
-    """Table 1, as the encoders describe themselves."""
+    """Write Peng et al.'s Table 1, which lists each encoder's family, formula and dimension.
+
+    The entries are read from the encoder classes themselves.
+    """
     header = ["Encoder", "Family", "Formula", "Dimension"]
     rows = [
-        [e.title, e.family, Formula(e.formula), Formula(e.dimension)] for e in ENCODERS.values()
+        [encoder.title, encoder.family, Formula(encoder.formula), Formula(encoder.dimension)]
+        for encoder in ENCODERS.values()
     ]
     numbers = pd.DataFrame(rows, columns=[name.lower() for name in header])
     numbers.insert(0, "family", numbers.pop("family"))
@@ -42,20 +47,27 @@ def encoders(results: Results) -> dict[str, str]:
 
 
 def fusions(results: Results) -> dict[str, str]:
-    """Tables 2 to 4: each descriptor and each level of fusion, by encoder."""
+    """Write Peng et al.'s Table 2, 3 or 4, which compare descriptors and levels of fusion.
+
+    There is a row for each descriptor and each level of fusion, and a column for each encoder. The
+    three tables differ only in their data set.
+    """
     cells = [name.split("/") for name in results.data[0].cells]
     rows = dict.fromkeys((features, row) for features, row, _ in cells)
     columns = dict.fromkeys(encoder for _, _, encoder in cells)
 
     def grid(heading: str, entries: Mapping[str, Number]) -> Section:
+        """Arrange entries, which are given by cell name, in rows of descriptors by encoder."""
         body = [
             [
                 f"{title(features)} {row if 'fusion' in row else title(row)}",
-                *(entries[f"{features}/{row}/{e}"] for e in columns),
+                *(entries[f"{features}/{row}/{encoder}"] for encoder in columns),
             ]
             for features, row in rows
         ]
-        return Section(heading, ["Descriptors", *(ENCODERS[e].title for e in columns)], body)
+        return Section(
+            heading, ["Descriptors", *(ENCODERS[encoder].title for encoder in columns)], body
+        )
 
     sections = []
     for data in results.data:
@@ -66,8 +78,8 @@ def fusions(results: Results) -> dict[str, str]:
         metric = METRICS[data.metrics[0]]
         sections.append(grid(f"{data.heading}, {metric}. {tables.heading(results, [data])}", ours))
     for name in tables.elsewhere(results):
-        theirs = {cell: Number(value) for cell, value in results.published[name].items()}
-        sections.append(grid(f"{title(name)}. {tables.NOT_OURS}", theirs))
+        published = {cell: Number(value) for cell, value in results.published[name].items()}
+        sections.append(grid(f"{title(name)}. {tables.NOT_OURS}", published))
     text = (
         "Each descriptor alone, and their fusion as descriptors (d), representations (r) and "
         f"scores (s). Super vectors have {results.options['super_words']:,} words, the others "
@@ -79,7 +91,7 @@ def fusions(results: Results) -> dict[str, str]:
 
 
 def hybrid(results: Results) -> dict[str, str]:
-    """Table 5."""
+    """Write Peng et al.'s Table 5, which scores the hybrid representation, with our controls."""
     sections = tables.by_dataset(results, HYBRID_ROWS, "Method")
     text = (
         f"The hybrid representation: FV and SVC-k with {results.options['super_words']:,} words on "

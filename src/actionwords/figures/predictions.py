@@ -1,4 +1,4 @@
-"""What each experiment said of each test video, and what it chose for itself in each fold."""
+"""Tables of each experiment's predictions, and of the settings that it chose in each fold."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,15 +9,16 @@ import pandas as pd
 from actionwords.detection.bouts import matches
 from actionwords.figures.results import Cell, Data, Results
 
-FIRST = ["dataset", "experiment", "seed", "split"]
-COLUMNS = [*FIRST, "path", "truth", "label", "score", "probability", "start", "end"]
+KEY_COLUMNS = ["dataset", "experiment", "seed", "split"]
+COLUMNS = [*KEY_COLUMNS, "path", "truth", "label", "score", "probability", "start", "end"]
 
 
 def predictions(results: Results) -> pd.DataFrame:
-    """A row for each test video of each split or fold, and each seed. `|` joins several labels.
+    """Tabulate the predictions, with a row for each experiment, seed, split and test video.
 
-    The score and the probability are those of the likeliest class. A recording has a row for each
-    bout that was found, with its truth if it is right, and for each that was missed.
+    The score and the probability are those of the most likely class, and `|` separates several
+    labels. A recording instead has a row for each detected bout, whose `truth` is filled in if the
+    bout is correct, and a row for each annotated bout that was missed.
     """
     rows = [
         dict(zip(COLUMNS, [data.title, name, seed, *row], strict=False))
@@ -26,12 +27,12 @@ def predictions(results: Results) -> pd.DataFrame:
         for i, seed in enumerate(results.seeds)
         for row in (_bouts if data.manifest.recordings else _answers)(data, cell, i)
     ]
-    timed = any(data.manifest.recordings for data in results.data)
-    return pd.DataFrame(rows, columns=COLUMNS if timed else COLUMNS[:-2])
+    has_recordings = any(data.manifest.recordings for data in results.data)
+    return pd.DataFrame(rows, columns=COLUMNS if has_recordings else COLUMNS[:-2])
 
 
 def choices(results: Results) -> pd.DataFrame:
-    """A row for each setting that was chosen in each split or fold, and under each seed."""
+    """Tabulate the settings that training chose, with a row for each seed, fold and setting."""
     rows = [
         [data.title, name, seed, fold + 1, *setting]
         for data in results.data
@@ -40,22 +41,34 @@ def choices(results: Results) -> pd.DataFrame:
         for fold, chosen in enumerate(by_fold)
         for setting in chosen.items()
     ]
-    return pd.DataFrame(rows, columns=[*FIRST, "setting", "value"])
+    return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "setting", "value"])
 
 
 def choices_in_short(table: pd.DataFrame) -> pd.DataFrame:
-    """That table with a row for each setting, which counts its commonest values."""
+    """Summarise the table from `choices` in one row for each experiment and setting.
+
+    The row lists the three values that were chosen most often, and how often each was chosen.
+    """
 
     def counted(values: pd.Series) -> str:
+        """List the three commonest values with their counts, such as "100 (4x); 1 (1x)"."""
         counts = values.value_counts()
-        said = [f"{value} ({count}x)" for value, count in counts[:3].items()]
-        return "; ".join([*said, *["others"] * (len(counts) > 3)])
+        commonest = [f"{value} ({count}x)" for value, count in counts[:3].items()]
+        return "; ".join([*commonest, *["others"] * (len(counts) > 3)])
 
     by_setting = table.groupby(["dataset", "experiment", "setting"], sort=False)["value"]
     return by_setting.agg(counted).rename("values, and how often").reset_index()
 
 
 def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
+    """Yield a row of predictions.csv for each test clip of one experiment under one seed.
+
+    A row holds the number of the split or fold, the video, its true and predicted labels, and the
+    top class's score and probability.
+
+    Args:
+        seed: the position of the seed in the study's list of seeds.
+    """
     manifest = data.manifest
     fold_of = {i: number for number, fold in enumerate(manifest.folds) for i in fold.test}
     for split, (scores, test) in enumerate(zip(cell.scores[seed], manifest.splits, strict=False)):
@@ -70,14 +83,25 @@ def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
 
 
 def _bouts(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
+    """Yield a row of predictions.csv for each detected or missed bout of one experiment.
+
+    A row holds the fold's number, the recording, the true and the predicted label, an empty score,
+    the probability, and the start and end. Each recording's rows are in order of time.
+
+    Args:
+        seed: the position of the seed in the study's list of seeds.
+    """
     manifest = data.manifest
     for number, i in ((number, i) for number, fold in enumerate(manifest.folds) for i in fold.test):
         video, rows = manifest.videos[i], list[list[Any]]()
         for j, name in enumerate(manifest.classes):
-            true, found = cell.bouts(seed, i, j)
-            partner = matches(true, found[:, :2])
+            annotated, detected = cell.bouts(seed, i, j)
+            partner = matches(annotated, detected[:, :2])
             rows += [
-                [name * (n in partner), name, np.nan, p, a, b] for n, (a, b, p) in enumerate(found)
+                [name * (n in partner), name, np.nan, probability, start, end]
+                for n, (start, end, probability) in enumerate(detected)
             ]
-            rows += [[name, "", np.nan, np.nan, a, b] for a, b in true[partner < 0]]
+            rows += [
+                [name, "", np.nan, np.nan, start, end] for start, end in annotated[partner < 0]
+            ]
         yield from ([number + 1, video.id, *row] for row in sorted(rows, key=lambda row: row[4]))

@@ -1,4 +1,4 @@
-"""What a target's function is given."""
+"""The scores, data sets and settings from which a table or figure is drawn."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,16 +13,20 @@ from actionwords.figures.names import BENCHMARKS
 
 @dataclass(frozen=True)
 class Cell:
-    """One recipe's outcome on one data set.
+    """The outcome of one recipe on one data set, which is one cell of a table or figure.
 
     Attributes:
-        scores: for each seed, (videos, classes) for each split, or for the first alone.
-        counts: (videos, 2): features encoded, and features found.
-        labels, probabilities: like the scores: its answers, as bool, and any probabilities.
-        chosen: for each seed and fold, the settings that training found for itself.
-        truth: for recordings, the annotated bouts in observed time, for each split.
+        scores: the classifier's scores, as a list over seeds of lists over test splits of (videos,
+            classes) arrays. A recipe may have scored only the first split.
+        counts: (videos, 2), how many local features of each video were encoded, and how many were
+            extracted.
+        labels: the predicted labels as booleans, laid out like `scores`.
+        probabilities: the calibrated probabilities, laid out like `scores`, if there are any.
+        chosen: for each seed and fold, the settings that were chosen on the training videos.
+        truth: for recordings only, the annotated bouts in observed time, for each split.
 
-    For recordings the scores are tallies and the labels are bouts, as rule detect writes them.
+    For recordings, `scores` holds the counts of correct, annotated and detected frames and bouts,
+    and `labels` holds the detected bouts, both as the workflow's `detect` rule writes them.
     """
 
     scores: list[list[np.ndarray]]
@@ -37,23 +41,27 @@ class Cell:
 
         Each row has a start and an end. A detected bout also has its probability.
         """
-        true, found = (
+        annotated, detected = (
             np.concatenate(
                 [rows[(rows[:, :2] == (video, label)).all(axis=1), 2:] for rows in splits]
             )
             for splits in (self.truth, self.labels[seed])
         )
-        return true, found
+        return annotated, detected
 
 
 @dataclass(frozen=True)
 class Data:
-    """A data set, and what a target computed on it.
+    """One data set, together with everything that was computed on it for a table or figure.
 
     Attributes:
-        recipes, cells: the settings and the outcome of each cell, by name.
-        exhibits: other arrays that the target asked for.
-        show_frames: whether pictures of its videos may appear.
+        name: the data set's name in the study.
+        format: the layout that it was read from, such as "hmdb51" or "csv".
+        credit: the attribution that captions must give for the data.
+        recipes: the settings of each cell, by the cell's name.
+        cells: the scores and predictions of each cell, by the cell's name.
+        exhibits: arrays other than scores that a figure shows, such as timings or learned filters.
+        show_frames: whether frames of the data set's videos may appear in figures and on the page.
     """
 
     name: str
@@ -67,41 +75,62 @@ class Data:
 
     @property
     def title(self) -> str:
-        """Its name, with the first word of each caveat that the name does not already give."""
+        """The data set's name with its caveats in brief, such as "jhmdb (subset)".
+
+        The first word of each caveat is added, unless the name already contains that word.
+        """
         words = [caveat.split()[0] for caveat in self.manifest.caveats]
         missing = [word for word in words if word not in self.name]
         return f"{self.name} ({', '.join(missing)})" if missing else self.name
 
     @property
     def heading(self) -> str:
-        """Its title in print, where a benchmark that is named after its format is spelt out."""
+        """The data set's title as printed above a table or panel, such as "J-HMDB (subset)".
+
+        A benchmark gets its published spelling only if the study names it after its format.
+        """
         name = BENCHMARKS.get(self.name, self.name) if self.name == self.format else self.name
         return name + self.title.removeprefix(self.name)
 
     @property
     def metrics(self) -> list[str]:
-        """Those that it has, the main one first."""
+        """The names of the metrics that apply to this data set, with the main metric first."""
         if self.manifest.recordings:
             return ["bout_f1", "frame_f1", "frame_accuracy"]
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
 
     def splits(self, cell: str, metric: str = "map") -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each seed and split of a cell: what a metric reads, and the videos' indices.
+        """Pair a cell's predictions with the videos that they are for, in every seed and split.
 
-        That is (videos, classes): the scores or, for accuracy, the labels that were answered.
+        Returns:
+            A list of (predictions, indices of the test videos). The predictions, (videos, classes),
+                are what the metric reads: the predicted labels for accuracy, and otherwise the
+                scores.
         """
         outcome = self.cells[cell]
         by_seed = (metric == "accuracy" and outcome.labels) or outcome.scores
-        return [pair for each in by_seed for pair in zip(each, self.manifest.splits, strict=False)]
+        return [
+            pair
+            for by_split in by_seed
+            for pair in zip(by_split, self.manifest.splits, strict=False)
+        ]
 
     def by_seed(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
-        """(seeds, resamples): a metric's mean over splits, given (resamples, videos) weights."""
+        """Compute a cell's score for each seed and bootstrap resample, averaged over the splits.
+
+        Args:
+            weights: (resamples, videos), how often each video counts in each resample.
+
+        Returns:
+            (seeds, resamples), the scores in percent.
+        """
         truth, seeds = self.manifest.truth, len(self.cells[cell].scores)
         values = [
-            METRICS[metric](s, truth[test], weights[:, test])
-            for s, test in self.splits(cell, metric)
+            METRICS[metric](predictions, truth[test], weights[:, test])
+            for predictions, test in self.splits(cell, metric)
         ]
-        # Without the noise of floats, so that 81.25 is printed alike however it was summed.
+        # Rounding removes floating-point noise, so that a score such as 81.25 is printed the same
+        # way in whatever order it was summed.
         return np.reshape(values, (seeds, -1, len(weights))).mean(axis=1).round(9)
 
     def left_out(self, cell: str, metric: str) -> list[str]:
@@ -118,20 +147,26 @@ class Data:
         return [self.manifest.classes[j] for j in np.flatnonzero(unscored)]
 
     def value(self, cell: str, metric: str | None = None) -> float:
-        """A cell's mean score over the seeds in percent, by the main metric unless one is named."""
-        everyone = np.ones((1, len(self.manifest.videos)))
-        return float(self.by_seed(cell, metric or self.metrics[0], everyone).mean())
+        """Compute a cell's score in percent, averaged over the seeds and splits.
+
+        The data set's main metric is used unless another is named.
+        """
+        equal_weights = np.ones((1, len(self.manifest.videos)))
+        return float(self.by_seed(cell, metric or self.metrics[0], equal_weights).mean())
 
 
 @dataclass(frozen=True)
 class Results:
-    """Everything about one target.
+    """Everything that is needed to draw one target, which is a table, a figure or a report.
 
     Attributes:
-        seed, seeds: that of resampling; and those of which scores are means.
-        options: the target's own settings, as the study has them.
-        departures: settings that are not the paper's, with our value and the paper's.
-        published: the paper's numbers, by data set and cell.
+        target: the target's name, such as `peng_fig6`.
+        seed: the random seed for bootstrap resamples and for choosing examples to show.
+        options: the target's own settings, with the values that the study gives them.
+        departures: the settings that differ from the paper's, each as (our value, paper's value).
+        published: the scores that the paper printed, by data set and then by cell.
+        data: the data sets, each with its scores.
+        seeds: the training seeds over which the scores are averaged.
     """
 
     target: str

@@ -1,4 +1,4 @@
-"""The scores that the page leads with: for each data set, every method side by side."""
+"""The scoreboard at the top of the page, which compares all methods on each data set."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +11,8 @@ from actionwords.figures.peng_tables import HYBRID_ROWS
 from actionwords.figures.results import Data
 from actionwords.figures.tables import are_best
 
-#: By target: whose it is, the cells that the paper leads with, and what its rows are called.
+#: The tables that hold the papers' headline results. Each has its paper's first author, the titles
+#: of the cells that the paper leads with, and the titles of all its rows.
 HEADLINES = {
     "peng_table5": ("Peng", {"hybrid": "Hybrid"}, HYBRID_ROWS),
     "lan_table4": ("Lan", {"mir": "With MIR", "rank-fusion": "Full method"}, RERANKED),
@@ -24,16 +25,21 @@ def scoreboard(
     targets: Sequence[Mapping[str, Any]],
     tables: Mapping[str, pd.DataFrame],
 ) -> dict[str, Any]:
-    """Its experiments, each paper's method, and whatever beats that in its table.
+    """Collect the rows of one data set's scoreboard, and mark the highest score.
+
+    There is a row for each of the study's experiments, for each paper's headline method, and for
+    any row of the paper's table that beats the headline method.
 
     Args:
-        experiments, tables: the CSV of the experiments, and that of each of the HEADLINES.
+        experiments: the content of experiments.csv.
+        targets: the name, departures from the paper and descriptor caps of each table and figure.
+        tables: the content of the CSV file of each table in HEADLINES that the study built.
     """
-    own, rows = experiments[experiments["dataset"] == data.title], []
-    for name, scores in own.groupby("experiment", sort=False):
-        main, *other = (scores[scores["metric"] == each].iloc[0] for each in data.metrics)
+    experiment_scores, rows = experiments[experiments["dataset"] == data.title], []
+    for name, scores in experiment_scores.groupby("experiment", sort=False):
+        main, *other = (scores[scores["metric"] == metric].iloc[0] for metric in data.metrics)
         rows.append({**main, "name": name, "other": other[0]["value"] if other else None})
-    for target in (each for each in targets if each["name"] in HEADLINES):
+    for target in (target for target in targets if target["name"] in HEADLINES):
         paper, leading, titles = HEADLINES[target["name"]]
         table = tables[target["name"]]
         table = table[table["dataset"] == data.title].set_index("cell")
@@ -42,10 +48,15 @@ def scoreboard(
         cell = next(iter(leading)) if data.manifest.multi_label else list(leading)[-1]
         rivals = table.index[table["value"] > table["value"][cell]]
         shown = {cell: leading[cell]} | {rival: titles[rival] for rival in rivals}
-        about = {"target": target["name"], "scaled": bool(target["departures"] or target["caps"])}
+        link = {"target": target["name"], "scaled": bool(target["departures"] or target["caps"])}
         rows += [
-            {**table.loc[each], "name": f"{name} ({paper})", "other": table["map"][each], **about}
-            for each, name in shown.items()
+            {
+                **table.loc[shown_cell],
+                "name": f"{name} ({paper})",
+                "other": table["map"][shown_cell],
+                **link,
+            }
+            for shown_cell, name in shown.items()
         ]
     for row, best in zip(rows, are_best([row["value"] for row in rows]), strict=True):
         row["best"] = best

@@ -1,4 +1,7 @@
-"""The look of every figure: one or two columns wide, with its caption as text beside it."""
+"""The style that all figures share, and the helpers that draw and save them.
+
+A figure is one or two columns of a paper wide. Its caption is saved as text beside the image.
+"""
 
 import io
 from collections.abc import Sequence
@@ -17,14 +20,16 @@ from actionwords.figures.names import METRICS
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import as_csv, latex, markdown
 
-#: Contents, by the ending of their file's name.
+#: The content of each of a target's files, by the ending that the file adds to the target's name.
 Files = dict[str, str | bytes]
 
-WIDTH, WIDE, DPI = 3.5, 7.0, 300  # inches
+#: The widths of a one-column and of a two-column figure in inches, and the dots per inch.
+WIDTH, WIDE, DPI = 3.5, 7.0, 300
 BARS = "Bars are 95% intervals; differences between paired scores are better known than that."
 APART = "Series are set a little apart along the axis."
 INK, FAINT, PALE = "#222222", "#999999", "#eeeeee"
-#: Paul Tol's colour-blind-safe schemes, with a marker each so that grey print works too.
+#: Each encoder's colour and marker. The colours are from Paul Tol's colour-blind-safe schemes, and
+#: the markers tell the encoders apart in greyscale print.
 ENCODER_STYLES = {
     "fv": ("#000000", "o"),
     "svc": ("#332288", "s"),
@@ -40,7 +45,7 @@ ENCODER_STYLES = {
     "sc": ("#EE7733", "h"),
     "gsc": ("#CC3311", "d"),
 }
-#: For everything that is no encoder.
+#: The colours of everything other than encoders.
 BLUE, RED, YELLOW = "#4477AA", "#BB5566", "#DDAA33"
 
 SETTINGS = {
@@ -53,7 +58,7 @@ SETTINGS = {
         ["xtick.major.width", "ytick.major.width", "axes.linewidth", "grid.linewidth"], 0.5
     ),
     **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
-    "text.parse_math": False,  # a $ in a label is text
+    "text.parse_math": False,  # a $ in a user's label must not start a formula
     "axes.titlepad": 3,
     "grid.color": PALE,
     "lines.linewidth": 0.9,
@@ -68,13 +73,13 @@ sns.set_theme("paper", "ticks", rc={**SETTINGS, "font.family": FAMILIES})
 def panels(
     rows: int, columns: int, height: float, width: float = WIDTH, **options: Any
 ) -> tuple[Figure, np.ndarray]:
-    """A figure of that size in inches, and its (rows, columns) axes."""
+    """Create a figure of the given size in inches, and return it with its (rows, columns) axes."""
     figure = Figure((width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def label_scores(axes: Axes, data: Data) -> None:
-    """Make the vertical axis a data set's main metric."""
+    """Label a panel's vertical axis with the data set's main metric, and add ticks and a grid."""
     axes.set_ylabel(f"{METRICS[data.metrics[0]].replace('mean class ', '')} (%)")
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.grid(axis="y")
@@ -83,27 +88,32 @@ def label_scores(axes: Axes, data: Data) -> None:
 def draw_scores(
     axes: Axes, x: Sequence[float] | np.ndarray, scores: pd.DataFrame, joined: bool, **style: Any
 ) -> None:
-    """Points from the column `value`, with intervals if there are `ci_low` and `ci_high`.
+    """Plot a series of scores as points, with error bars if the scores have intervals.
 
     Args:
-        joined: by a line, which only an axis of numbers may have.
+        x: the horizontal position of each score.
+        scores: a table with the column `value`, and optionally `ci_low` and `ci_high`.
+        joined: whether a line joins the points. Use a line only where the axis is numeric.
     """
     style |= {"linestyle": "-" if joined else "", "markeredgewidth": 0.3}
     if "ci_low" not in scores:
         axes.plot(x, scores["value"], **style)
         return
-    reach = np.abs([scores["value"] - scores["ci_low"], scores["ci_high"] - scores["value"]])
-    _, _, [bars] = axes.errorbar(x, scores["value"], reach, elinewidth=0.5, **style)
+    bar_lengths = np.abs([scores["value"] - scores["ci_low"], scores["ci_high"] - scores["value"]])
+    _, _, [bars] = axes.errorbar(x, scores["value"], bar_lengths, elinewidth=0.5, **style)
     bars.set_alpha(0.55)
 
 
 def side_by_side(i: int, count: int, room: float) -> float:
-    """How far to move the i-th of so many series, so that together they take up some room."""
+    """Compute the horizontal offset of the i-th of `count` series, so that they do not overlap.
+
+    The offsets are centred on zero, and the series together take up the width `room`.
+    """
     return room * (i - (count - 1) / 2) / count
 
 
 def legend_above(figure: Figure, columns: int) -> None:
-    """One legend for all panels."""
+    """Add one legend above a figure, listing each label of all its panels once."""
     entries = {
         label: handle
         for axes in figure.axes
@@ -119,10 +129,16 @@ def figure_files(
     numbers: pd.DataFrame | None = None,
     synthetic: bool = False,
 ) -> Files:
-    """The figure alone, its caption in Markdown and in a LaTeX float, and any numbers as CSV.
+    """Save a figure as PDF and PNG, with its caption in Markdown and in a LaTeX float.
 
     Args:
-        synthetic: it shows made-up data of its own. That or the demo's is marked in the image.
+        text: the description of the figure. The caption adds the source, settings and data to it.
+        numbers: the plotted values, which are saved as CSV if they are given.
+        synthetic: whether the figure shows made-up data. Such a figure is marked "synthetic data"
+            within the image, and so is any figure of the demo's data set.
+
+    Returns:
+        The content of each file, by its ending.
     """
     text, name = caption(results, text), results.target
     if synthetic or any(data.format == "demo" for data in results.data):

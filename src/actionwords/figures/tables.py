@@ -1,4 +1,4 @@
-"""Tables of scores, with the papers' numbers beside ours or set apart."""
+"""Building blocks for tables of scores, which keep the papers' numbers distinct from ours."""
 
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
@@ -23,7 +23,7 @@ NOT_OURS = "Published by the paper's authors. Not our results, and not from this
 
 
 class Section(NamedTuple):
-    """One grid of text."""
+    """One part of a table, with its heading, its column names and its rows of entries."""
 
     heading: str
     header: Sequence[object]
@@ -37,20 +37,32 @@ def table_files(
     numbers: pd.DataFrame,
     among: str = "its column",
 ) -> dict[str, str]:
-    """CSV, Markdown, and a LaTeX float that needs the packages amsmath, adjustbox and booktabs."""
-    if any(isinstance(cell, Best) for each in sections for row in each.rows for cell in row):
+    """Write a table as CSV, as Markdown and as LaTeX floats.
+
+    The LaTeX needs the packages amsmath, adjustbox and booktabs.
+
+    Args:
+        text: the description of the table. The caption adds the source, settings and data to it.
+        sections: the parts of the table, as they are printed in Markdown and LaTeX.
+        numbers: the unrounded values, which go into the CSV file.
+        among: the words that complete the caption's sentence "Bold is the best of ...".
+
+    Returns:
+        The content of each file, by its ending.
+    """
+    if any(isinstance(cell, Best) for section in sections for row in section.rows for cell in row):
         text += f" Bold is the best of {among}. The CSV has intervals."
     text = caption(results, text)
     page, floats = [markdown(text)], []
     for i, (heading, header, rows) in enumerate(sections):
         page += [*[f"**{markdown(heading)}**"] * bool(heading), markdown_table(header, rows)]
-        # A float to a section, since several might not fit one page.
-        words = " ".join(
+        # Each section gets a float of its own, because several might not fit on one page.
+        float_caption = " ".join(
             filter(None, [heading and f"{heading}.", "As the table before." if i else text])
         )
         floats += [
             r"\begin{table}[htbp]\centering",
-            rf"\caption{{{latex(words)}}}" + rf"\label{{tab:{results.target}}}" * (i == 0),
+            rf"\caption{{{latex(float_caption)}}}" + rf"\label{{tab:{results.target}}}" * (i == 0),
             r"\begin{adjustbox}{max width=\linewidth}",
             latex_table(header, rows),
             r"\end{adjustbox}",
@@ -66,56 +78,73 @@ def table_files(
 def scores(
     results: Results, data: Data, cells: Sequence[str], metric: str | None = None
 ) -> list[Number]:
-    """Ours with the best marked and, on the paper's own data set, the published ones."""
-    theirs = results.published.get(data.format, {})
+    """Format our scores for some cells as table entries, with the highest marked as the best.
+
+    If the paper used the same data set, its published score follows ours in parentheses.
+    """
+    published = results.published.get(data.format, {})
     values = [data.value(cell, metric) for cell in cells]
-    return marked(values, [theirs.get(cell) for cell in cells])
+    return marked(values, [published.get(cell) for cell in cells])
 
 
 def marked(values: Sequence[float], published: Sequence[str | None]) -> list[Number]:
-    """Scores to one decimal, each with any published one. Of several, the best is marked."""
+    """Format scores to one decimal, each followed by its published score if it has one.
+
+    If there are several scores, the highest is returned as a `Best`, which is printed in bold.
+    """
     return [
-        (Best if best else Number)(f"{value:.1f}" + f" ({theirs})" * bool(theirs))
-        for value, best, theirs in zip(values, are_best(values), published, strict=True)
+        (Best if best else Number)(f"{value:.1f}" + f" ({published_score})" * bool(published_score))
+        for value, best, published_score in zip(values, are_best(values), published, strict=True)
     ]
 
 
 def are_best(values: Sequence[float]) -> list[bool]:
-    """Which of several scores are the highest, to the one decimal that is shown."""
+    """Tell for each score whether it is the highest, after rounding to the one decimal shown.
+
+    A single score is never called the best, because it is compared with nothing.
+    """
     return [len(values) > 1 and f"{value:.1f}" == f"{max(values):.1f}" for value in values]
 
 
 def with_published(
     results: Results, metric: str | None = None, renamed: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
-    """Our scores, and all that the paper printed. A row that is only the paper's has no `value`.
+    """Tabulate our scores together with every score that the paper printed.
+
+    A published score that we did not compute gets a row of its own, whose `value` is empty.
 
     Args:
-        renamed: what the published numbers call cells, where that differs.
+        renamed: maps our name of a cell to its name among the published scores, where they differ.
     """
-    ours, formats = score_table(results, metric), {d.title: d.format for d in results.data}
-    places = [
+    ours, formats = score_table(results, metric), {data.title: data.format for data in results.data}
+    published_keys = [
         (formats[dataset], (renamed or {}).get(cell, cell))
         for dataset, cell in zip(ours["dataset"], ours["cell"], strict=True)
     ]
-    theirs = {(d, c): n for d, cells in results.published.items() for c, n in cells.items()}
-    ours.insert(ours.columns.get_loc("value") + 1, "published", list(map(theirs.get, places)))
-    others = [
+    published = {
+        (dataset, cell): number
+        for dataset, cells in results.published.items()
+        for cell, number in cells.items()
+    }
+    ours.insert(
+        ours.columns.get_loc("value") + 1, "published", list(map(published.get, published_keys))
+    )
+    published_only = [
         {"dataset": f"{title(dataset)} (published)", "cell": cell, "published": number}
-        for (dataset, cell), number in theirs.items()
-        if (dataset, cell) not in places
+        for (dataset, cell), number in published.items()
+        if (dataset, cell) not in published_keys
     ]
-    return pd.DataFrame([*ours.to_dict("records"), *others], columns=ours.columns)
+    return pd.DataFrame([*ours.to_dict("records"), *published_only], columns=ours.columns)
 
 
 def heading(results: Results, datasets: Sequence[Data]) -> str:
-    """What the numbers under it are."""
-    beside = any(data.format in results.published for data in datasets)
-    return "Our results, in percent" + ", with the published ones in parentheses" * beside
+    """Write the heading of our scores, which says whether published ones stand in parentheses."""
+    has_published = any(data.format in results.published for data in datasets)
+    return "Our results, in percent" + ", with the published ones in parentheses" * has_published
 
 
 def elsewhere(results: Results) -> list[str]:
-    """The paper's data sets for this target that the study lacks."""
+    """List the data sets that the paper used for this table but the study does not include."""
     return [
         name for name in results.published if name not in [data.format for data in results.data]
     ]
@@ -124,31 +153,44 @@ def elsewhere(results: Results) -> list[str]:
 def by_dataset(
     results: Results, rows: Mapping[str, str], corner: str, metric: str | None = None
 ) -> list[Section]:
-    """A row for each cell, titled as given, and a column for each data set."""
+    """Lay out a table with a row for each cell and a column for each data set.
+
+    Args:
+        rows: the printed title of each row, by the cell's name.
+        corner: the heading of the first column, which holds those titles.
+
+    Returns:
+        A section with our scores. If the study lacks some of the paper's data sets, a second
+            section gives the published scores for those.
+    """
     columns = [f"{data.heading}, {METRICS[metric or data.metrics[0]]}" for data in results.data]
     by_column = [scores(results, data, list(rows), metric) for data in results.data]
     ours = list(zip(rows.values(), *by_column, strict=True))
     sections = [Section(heading(results, results.data), [corner, *columns], ours)]
     if others := elsewhere(results):
-        theirs = [
-            [name, *(Number(results.published[each].get(cell, "")) for each in others)]
+        published = [
+            [name, *(Number(results.published[dataset].get(cell, "")) for dataset in others)]
             for cell, name in rows.items()
         ]
         sections.append(
             Section(
-                NOT_OURS, [corner, *map(title, others)], [row for row in theirs if any(row[1:])]
+                NOT_OURS, [corner, *map(title, others)], [row for row in published if any(row[1:])]
             )
         )
     return sections
 
 
-def rivals(results: Results, own: Container[str]) -> Section:
-    """The other methods that the paper quotes beside its own cells."""
+def rivals(results: Results, own_cells: Container[str]) -> Section:
+    """List the scores of other authors' methods, which the paper quotes for comparison.
+
+    Args:
+        own_cells: the names under which the paper's own methods are published. They are left out.
+    """
     rows = [
         [method, title(dataset), Number(value)]
         for dataset, numbers in results.published.items()
         for method, value in numbers.items()
-        if method not in own
+        if method not in own_cells
     ]
     return Section(
         "Other methods, as the paper quotes them. We ran none of these",

@@ -1,1 +1,1 @@
-"""What the papers ran and claimed, as data."""
+"""The experiments that the two papers ran and the conclusions that they drew, written as data."""

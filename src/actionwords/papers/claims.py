@@ -1,6 +1,7 @@
-"""The papers' conclusions, as comparisons between cells. The sentences are ours.
+"""The papers' conclusions, stated in our own words as comparisons between scores.
 
-The comparisons and margins come from the papers' texts, and were written before their verdicts.
+The comparisons and their margins were taken from the papers' texts, and were written down before
+any verdict was known.
 """
 
 import re
@@ -13,18 +14,36 @@ from actionwords.papers.claim import Claim, Side
 
 
 def _over(template: str, *pairs: tuple[str, str], **but: Any) -> list[tuple[Side, Side]]:
-    """A contrast for each pair. Each word of a side is put into each word of the template."""
+    """Build a claim's contrasts by filling in a template for cell names, once for each pair.
+
+    For example, `_over("lan_table1/{}", ("lop", "hog"))` contrasts the cell `lan_table1/lop` with
+    `lan_table1/hog`.
+
+    Args:
+        template: one or more patterns with a `{}` in each, separated by spaces.
+        pairs: the side that should score higher, and the side that should score lower. A side may
+            have several words, and each word is filled into each pattern.
+        but: settings to override in the recipes of both sides.
+    """
 
     def side(words: str) -> Side:
+        """Fill each of the words into each pattern of the template."""
         return Side(
-            " ".join(t.format(word) for t in template.split() for word in words.split()), but
+            " ".join(
+                pattern.format(word) for pattern in template.split() for word in words.split()
+            ),
+            but,
         )
 
     return [(side(better), side(worse)) for better, worse in pairs]
 
 
 def _series(names: list[str]) -> list[dict[int, str]]:
-    """Cells such as `lop/8x5` and `lop/16x5`, which differ only in a size; by that, ascending."""
+    """Group cell names that differ only in a final size, such as `lop/8x5` and `lop/16x5`.
+
+    Returns:
+        For each group, its names by size in ascending order. The size of `8x5` is 8 times 5.
+    """
     series = defaultdict(list)
     for name in names:
         stem, size = name.rsplit("/", 1)
@@ -33,20 +52,37 @@ def _series(names: list[str]) -> list[dict[int, str]]:
 
 
 def _ends(patterns: str, least: int = 0) -> list[tuple[Side, Side]]:
-    """Each series' largest size against its smallest; or against `least`, if it has that."""
+    """Build the contrast between the largest and the smallest size of each series of cells.
+
+    A series is a group of cells whose names differ only in a size, such as the codebook size.
+
+    Args:
+        patterns: shell-style patterns that match the cells' names.
+        least: if it is given, the largest size is compared with this size instead of the smallest,
+            and a series that lacks this size is left out.
+    """
 
     def choose(end: int, names: list[str], dataset: str) -> list[str]:
-        usable = (each for each in _series(names) if not least or least in each)
-        kept = ([name for size, name in each.items() if size >= least] for each in usable)
-        return [each[end] for each in kept if len(each) > 1]
+        """Pick the smallest (`end` 0) or the largest (`end` -1) cell of each usable series."""
+        usable = (series for series in _series(names) if not least or least in series)
+        kept = ([name for size, name in series.items() if size >= least] for series in usable)
+        return [ascending[end] for ascending in kept if len(ascending) > 1]
 
     return [(Side(patterns, choose=partial(choose, -1)), Side(patterns, choose=partial(choose, 0)))]
 
 
 def _learned(here: bool) -> Side:
+    """Select the cells of Lan et al.'s Table 5 by the data set that their networks were learned on.
+
+    Args:
+        here: true selects the networks that were learned on the data set being scored, and false
+            selects those that were learned on any other.
+    """
     return Side(
         "lan_table5/*",
-        choose=lambda names, dataset: [n for n in names if n.endswith(f"/{dataset}") == here],
+        choose=lambda names, dataset: [
+            name for name in names if name.endswith(f"/{dataset}") == here
+        ],
     )
 
 
@@ -164,7 +200,7 @@ CLAIMS = [
         "Stacking features from several frame steps (MIFS) helps.",
         "section 6.4",
         _over("lan_table2/{}", ("mifs", "neither")),
-        frames=46,  # for a trajectory at two of the three extra steps
+        frames=46,  # the fewest that give a trajectory at two of the three extra frame steps
     ),
     Claim(
         "mir",

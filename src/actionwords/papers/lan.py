@@ -1,4 +1,4 @@
-"""What Lan et al. 2015 ran."""
+"""The recipes behind each table and figure of Lan et al. 2015."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -7,9 +7,11 @@ from typing import Any
 from actionwords.papers.target import DRAWING, PLOT, TABLE, Cells, Options, Target
 from actionwords.recipes.recipe import Recipe
 
+#: The paper's four data sets, and the two on which it studies the networks' settings.
 ALL, HARDEST = ("hmdb51", "hollywood2", "ucf101", "ucf50"), ("hmdb51", "hollywood2")
 HAND_CRAFTED = ("shape", "hog", "hof", "mbhx", "mbhy")
-#: Table 1's rows. The paper calls the last one Hybrid, which is Peng et al.'s name for another.
+#: The descriptors in each row of Table 1. The paper calls the last row Hybrid. We avoid that name,
+#: because Peng et al. use it for a different method.
 ROWS = {
     "traj": ("shape",),
     "hog": ("hog",),
@@ -23,13 +25,19 @@ ROWS = {
 }
 NETWORK = {"training_volumes": 200_000, "width": 300, "size": 200, "steps": 1000}
 SIZES = {"super_words": 256, **NETWORK}
+#: Strides and receptive fields are pairs of pixels and frames.
 STRIDES = [list(pair) for pair in product((4, 8, 16), (2, 5))]
 FIELDS = [list(pair) for pair in product((8, 16, 24), (5, 10))]
 DEFAULT_FIELD = [16, 5]
 
 
 def _row(row: str, options: Options, **network: Any) -> Recipe:
-    """Make the recipe of a row of Table 1. `network` overrides the options of LOP and LOF."""
+    """Build the recipe for one row of Lan et al.'s Table 1, which is one set of descriptors.
+
+    Args:
+        network: settings that override those of the ConvISA networks behind the learned descriptors
+            LOP and LOF.
+    """
     recipe = Recipe(descriptors=ROWS[row], words=options.get("super_words"))
     if {"lop", "lof"}.isdisjoint(recipe.descriptors):
         return recipe
@@ -40,11 +48,16 @@ def _row(row: str, options: Options, **network: Any) -> Recipe:
 
 
 def _descriptors(options: Options) -> Cells:
+    """List the recipes of Lan et al.'s Table 1, one for each set of descriptors."""
     return {row: _row(row, options) for row in ROWS}
 
 
 def _enhancements(options: Options) -> Cells:
-    """List Table 2's cells. Under a cap, all four encode equally many descriptors of a video."""
+    """List the recipes of Lan et al.'s Table 2: with and without the xyt extension and MIFS.
+
+    If the descriptors of a video are capped, all four recipes encode equally many of them, so that
+    multi-skip feature stacking (MIFS) does not gain merely by having more.
+    """
     plain = _row("all-descriptors", options)
     return {
         "neither": plain,
@@ -55,11 +68,13 @@ def _enhancements(options: Options) -> Cells:
 
 
 def _iterations(options: Options) -> Cells:
+    """List the recipes of Lan et al.'s Table 3: the full method, re-ranked 0 to 5 times."""
     combined = _enhancements(options)["combined"]
     return {f"iteration{t}": combined.but(rerank="mir", iterations=t) for t in range(6)}
 
 
 def _best(options: Options) -> Cells:
+    """List the recipes of Lan et al.'s Table 4: the full method with each kind of re-ranking."""
     combined = _enhancements(options)["combined"]
     return {
         "combined": combined,
@@ -68,17 +83,26 @@ def _best(options: Options) -> Cells:
 
 
 def _transfer(options: Options) -> Cells:
+    """List the recipes of Lan et al.'s Table 5, with networks learned on each data set in turn."""
     return {
         name: _row("traj+learned", options).but(learned_on=name) for name in options["datasets"]
     }
 
 
 def _streams(options: Options) -> Cells:
+    """List the recipes of the two networks, on pixels and on flow, whose filters Figure 2 shows."""
     return {row: _row(row, options) for row in ("lop", "lof")}
 
 
 def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
-    """List the cells of Figure 3, 4 or 5: three rows of Table 1 for each of the networks."""
+    """List the recipes of Lan et al.'s Figure 3, 4 or 5, which vary one setting of the networks.
+
+    Every variant is scored on the first split only, with LOP, with LOF, and with both of those
+    together with trajectory shape.
+
+    Args:
+        networks: the settings of each variant of the networks, by its name on the figure's axis.
+    """
     return {
         f"{row}/{name}": _row(row, options, **network).but(splits="first")
         for row in ("lop", "lof", "traj+learned")
@@ -87,18 +111,25 @@ def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
 
 
 def _strides(options: Options) -> Cells:
-    # Left unsaid, the default stride gives the network that the other targets have.
+    # The default stride is passed as None, so that its cells share the other targets' networks.
+    """List the recipes of Lan et al.'s Figure 3, which varies the stride of the convolution."""
     strides = {
-        f"{s}x{t}": None if [s, t] == DEFAULT_FIELD else [s, t] for s, t in options["strides"]
+        f"{pixels}x{frames}": None if [pixels, frames] == DEFAULT_FIELD else [pixels, frames]
+        for pixels, frames in options["strides"]
     }
     return _sweep(options, {name: {"stride": stride} for name, stride in strides.items()})
 
 
 def _fields(options: Options) -> Cells:
-    return _sweep(options, {f"{s}x{t}": {"field": [s, t]} for s, t in options["fields"]})
+    """List the recipes of Lan et al.'s Figure 4, which varies the size of the receptive field."""
+    return _sweep(
+        options,
+        {f"{pixels}x{frames}": {"field": [pixels, frames]} for pixels, frames in options["fields"]},
+    )
 
 
 def _sizes(options: Options) -> Cells:
+    """List the recipes of Lan et al.'s Figure 5, which varies the learned descriptor's size."""
     return _sweep(options, {str(size): {"size": size} for size in sorted(options["sizes"])})
 
 

@@ -1,4 +1,4 @@
-"""What Peng et al. 2014 ran."""
+"""The recipes behind each table and figure of Peng et al. 2014."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,8 +11,10 @@ from actionwords.recipes.recipe import Recipe
 
 ALL = ("hmdb51", "ucf50", "ucf101")
 DESCRIPTORS = {"stip": ("hog", "hof"), "idt": ("hog", "hof", "mbhx", "mbhy")}
+#: The ten encoders that Tables 2 to 4 and Figures 8 and 9 compare.
 TEN = ("fv", "svc", "svc-k", "svc-all", "vlad", "vlad-k", "vlad-all", "llc", "sa-k", "vq")
-#: Section 4.4's six encoders, each pooled and normalised as in the paper that it came from.
+#: The six encoders of section 4.4, each with the pooling and normalisation of the paper that
+#: introduced it.
 SIX: dict[str, Options] = {
     "fv": {},
     "svc": {},
@@ -22,6 +24,7 @@ SIX: dict[str, Options] = {
     "vq": {"power": False, "norm": "l1"},
 }
 SIZES = {"words": 8000, "super_words": 512}
+#: The codebook sizes of Figures 6 and 7: for super vectors, and for other encoders on each feature.
 GRIDS = {
     "super_grid": [16, 32, 64, 128, 256, 512],
     "stip_grid": [1000, 2000, 4000, 6000, 8000, 10_000],
@@ -30,11 +33,16 @@ GRIDS = {
 
 
 def _is_super(encoder: str) -> bool:
+    """Tell whether the named encoder is a super vector, such as the Fisher vector or VLAD."""
     return ENCODERS[encoder].family == SUPER_VECTOR
 
 
 def _joined(features: str, encoder: str, words: int) -> Recipe:
-    """Sum, power and L2 over the joined descriptors, which all the figures start from."""
+    """Build the recipe that all of Peng et al.'s figures start from.
+
+    It concatenates a feature's descriptors before encoding them, and uses sum pooling with power
+    and L2 normalisation.
+    """
     return Recipe(
         features,
         descriptors=DESCRIPTORS[features],
@@ -45,10 +53,12 @@ def _joined(features: str, encoder: str, words: int) -> Recipe:
 
 
 def _sized(features: str, encoder: str, options: Options) -> Recipe:
+    """Build Peng et al.'s basic recipe, with the codebook size that the encoder's family uses."""
     return _joined(features, encoder, options["super_words" if _is_super(encoder) else "words"])
 
 
 def _preprocessing(options: Options) -> Cells:
+    """List the recipes of Peng et al.'s Figure 5: three encoders with and without PCA whitening."""
     return {
         f"{name}/{encoder}": _sized("stip", encoder, options).but(pca=name == "whitened")
         for name, encoder in product(("raw", "whitened"), ("fv", "llc", "vq"))
@@ -56,6 +66,7 @@ def _preprocessing(options: Options) -> Cells:
 
 
 def _codebook_sizes(options: Options) -> Cells:
+    """List the recipes of Peng et al.'s Figures 6 and 7: six encoders at each codebook size."""
     return {
         f"{features}/{encoder}/{words}": _joined(features, encoder, words).but(**SIX[encoder])
         for features, encoder in product(DESCRIPTORS, SIX)
@@ -64,14 +75,19 @@ def _codebook_sizes(options: Options) -> Cells:
 
 
 def _normalisations(features: str, options: Options) -> Cells:
+    """List the recipes of Peng et al.'s Figure 8 or 9: each pooling and normalisation by encoder.
+
+    Sum pooling is compared with intra-normalisation for super vectors, and with max pooling for the
+    other encoders. Each is tried with and without power normalisation, and with L1 and L2.
+    """
     cells = {}
     for encoder in TEN:
-        firsts = ("sum", "intra" if _is_super(encoder) else "max")
-        for first, power, norm in product(firsts, (False, True), ("l1", "l2")):
-            name = "-".join([first, *["power"] * power, norm])
+        first_steps = ("sum", "intra" if _is_super(encoder) else "max")
+        for first_step, power, norm in product(first_steps, (False, True), ("l1", "l2")):
+            name = "-".join([first_step, *["power"] * power, norm])
             cells[f"{encoder}/{name}"] = _sized(features, encoder, options).but(
-                pooling="max" if first == "max" else "sum",
-                intra=first == "intra",
+                pooling="max" if first_step == "max" else "sum",
+                intra=first_step == "intra",
                 power=power,
                 norm=norm,
             )
@@ -79,6 +95,10 @@ def _normalisations(features: str, options: Options) -> Cells:
 
 
 def _fusion_rows(features: str) -> Iterator[tuple[str, Options]]:
+    """Yield the name and the settings of each row of Peng et al.'s Tables 2 to 4 for one feature.
+
+    The rows are each descriptor alone, followed by all descriptors fused at each of three levels.
+    """
     for descriptor in DESCRIPTORS[features]:
         yield descriptor, {"descriptors": descriptor, "fusion": "representation"}
     for level in ("descriptor", "representation", "score"):
@@ -86,6 +106,7 @@ def _fusion_rows(features: str) -> Iterator[tuple[str, Options]]:
 
 
 def _fusions(options: Options) -> Cells:
+    """List the recipes of Peng et al.'s Tables 2 to 4: each descriptor and fusion, by encoder."""
     return {
         f"{features}/{row}/{encoder}": _sized(features, encoder, options).but(
             intra=features == "idt" and _is_super(encoder), **settings
@@ -97,11 +118,22 @@ def _fusions(options: Options) -> Cells:
 
 
 def _hybrid(options: Options) -> Cells:
+    """List the recipes of Peng et al.'s Table 5: the hybrid representation, and our controls.
+
+    The controls are each of the hybrid's two encoders alone, and all three recipes without
+    intra-normalisation.
+    """
     hybrid = _sized("idt", "fv", options).but(
         encoder=["fv", "svc-k"], intra=True, fusion="representation"
     )
-    alike = {"hybrid": hybrid, "fv": hybrid.but(encoder="fv"), "svc-k": hybrid.but(encoder="svc-k")}
-    return alike | {f"{name}-without-intra": each.but(intra=False) for name, each in alike.items()}
+    with_intra = {
+        "hybrid": hybrid,
+        "fv": hybrid.but(encoder="fv"),
+        "svc-k": hybrid.but(encoder="svc-k"),
+    }
+    return with_intra | {
+        f"{name}-without-intra": recipe.but(intra=False) for name, recipe in with_intra.items()
+    }
 
 
 _TABLES, _PLOTS, _DRAWINGS = (

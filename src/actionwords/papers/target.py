@@ -1,4 +1,4 @@
-"""A target: some recipes, and the function that shows their scores."""
+"""The definition of a target: a table or figure, with its recipes and its drawing function."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,8 +7,10 @@ from typing import Any
 from actionwords.recipes.recipe import Recipe
 
 Options = Mapping[str, Any]
+#: The recipes that a target scores, by name. Each is one cell of a table or one point of a plot.
 Cells = dict[str, Recipe]
 
+#: The files that each kind of target writes, as endings to the target's name or as whole names.
 TABLE, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".md", ".tex")
 PLOT = (*DRAWING, ".csv")
 CLAIMS, PAGE = (".csv", ".md", "_details.csv", "_scores.csv"), (".html",)
@@ -22,21 +24,23 @@ EXPERIMENTS = (
     "predictions.csv",
 )
 
-#: Settings of a recipe that a study may give for all the cells of a target.
+#: The recipe settings that a study may override for all cells of a target, mostly to scale it down.
 SCALE = ("max_descriptors_per_video", "codebook_samples", "half_precision", "vocabulary", "C")
 
 
 @dataclass(frozen=True)
 class Target:
-    """A table or a figure.
+    """A table, figure or report that a user can ask for by name.
 
     Attributes:
-        files: the endings that its files add to its name, or whole names.
-        draw: a reference to its function, from Results to the contents of those files.
-        formats: the data sets that the paper used for it.
-        cells: its recipes by name, given the options.
-        options: its own settings, at the paper's values.
-        needs: "scores" of the cells, one of the EXHIBITS, or "nothing", not even a data set.
+        files: the files that it writes. An entry that begins with `.` or `_` is appended to the
+            target's name, and any other entry is a whole file name.
+        draw: the `module:function` that turns the target's Results into the content of its files.
+        formats: the data sets that the paper used for this table or figure.
+        cells: a function from the target's options to its recipes by name.
+        options: the target's own settings, with the paper's values.
+        needs: what must be computed before it is drawn: the cells' "scores", the encoders'
+            "timings", the learned "networks", or "nothing", in which case it needs no data set.
     """
 
     name: str
@@ -50,10 +54,10 @@ class Target:
 
     @property
     def file_names(self) -> list[str]:
-        """Those of its files."""
-        return [self.name * (each[0] in "._") + each for each in self.files]
+        """The full names of the files that this target writes."""
+        return [self.name * (ending[0] in "._") + ending for ending in self.files]
 
     @property
     def encodes(self) -> bool:
-        """Whether its cells reach a codebook, so that the settings in SCALE matter."""
+        """Whether the target's recipes encode features, so that the settings in SCALE affect it."""
         return self.needs in ("scores", "timings")

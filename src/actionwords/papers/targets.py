@@ -1,4 +1,4 @@
-"""The targets of the papers, and the numbers that the papers give for them."""
+"""The tables and figures of both papers, and the scores that the papers published for them."""
 
 import csv
 from functools import cache
@@ -12,7 +12,11 @@ TARGETS = {target.name: target for targets in PAPERS.values() for target in targ
 
 @cache
 def published(target: str) -> dict[str, dict[str, str]]:
-    """By data set and cell, with the digits that were printed."""
+    """Read the scores that a paper printed in one table, by data set and then by cell.
+
+    The scores remain strings, so that they keep exactly the digits that were printed. A target
+    without published scores gives an empty dictionary.
+    """
     numbers: dict[str, dict[str, str]] = {}
     if (file := HOME / f"config/published/{target}.csv").exists():
         for row in csv.DictReader(file.read_text().splitlines()):
