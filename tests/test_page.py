@@ -14,12 +14,16 @@ from PIL import Image
 from project import SMALL
 
 from actionwords.datasets.folds import given_splits
-from actionwords.datasets.manifest import Video
+from actionwords.datasets.manifest import Fold, Manifest, Video
+from actionwords.figures.experiments import experiments as experiments_report
+from actionwords.figures.grid import grid
 from actionwords.figures.lan_tables import RERANKED
 from actionwords.figures.mistakes import Mistakes
-from actionwords.figures.results import Cell, Data
+from actionwords.figures.page import page as render_page
+from actionwords.figures.results import Cell, Data, Results
 from actionwords.figures.scoreboard import scoreboard
 from actionwords.home import HOME
+from actionwords.recipes.recipe import Recipe
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
 
@@ -31,7 +35,7 @@ def test_mistakes_are_counted_and_ranked():
     mistakes = Mistakes(
         Data("d", "csv", given_splits(listed), cells={"e": Cell([[scores]], None)}), "e"
     )
-    assert mistakes.confusion().tolist() == [[1, 1, 0], [0, 1, 1], [0, 0, 0]]
+    assert mistakes.confusion.tolist() == [[1, 1, 0], [0, 1, 1], [0, 0, 0]]
     assert mistakes.worst().to_numpy().tolist() == [
         ["b", "c", "v3", 3, 3],
         ["a", "b", "v2", 0.5, 2],
@@ -40,6 +44,36 @@ def test_mistakes_are_counted_and_ranked():
     table = mistakes.by_class()
     assert table["videos"].tolist() == [2, 2, 0]
     assert table["accuracy (%)"].tolist() == pytest.approx([50, 50, np.nan], nan_ok=True)
+
+
+def test_another_of_a_videos_own_labels_is_not_a_confusion():
+    labels = [["a", "b", "c"], ["a", "b"], ["a"]]
+    videos = [Video(f"v{i}", "", names) for i, names in enumerate(labels)]
+    manifest = Manifest(videos, [Fold([0], [1, 2])], "one split", False, multi_label=True)
+    by_seed = [[np.eye(3)[[1, 2]]], [np.eye(3)[[1, 0]]]]
+    mistakes = Mistakes(Data("d", "csv", manifest, cells={"e": Cell(by_seed, None)}), "e")
+    assert mistakes.confusion.tolist() == [[1, 2, 1], [0, 2, 0], [0, 0, 0]]
+    assert mistakes.confused() == [("a", "c", 25)]
+
+
+def test_the_scoreboard_and_a_grid_show_all_three_metrics_of_recordings():
+    videos = [Video(name, name, ["rear"], name, seconds=20) for name in "ab"]
+    manifest = Manifest(videos, [Fold([0], [1])], "one split", False, recordings=True)
+    tallies = np.array([[[[30, 40, 60], [1, 2, 3]]]])  # correct, annotated and detected
+    cell = Cell([[tallies]], np.ones((2, 2)), [[np.empty((0, 5))]], truth=[np.empty((0, 4))])
+    data = Data("mice", "csv", manifest, recipes={"e": Recipe().settings}, cells={"e": cell})
+    results = Results("experiments", 0, {"settings": ["C"], "points": [["e", "1"]]}, {}, {}, [data])
+    files = {
+        f"experiments{end}": text.encode() for end, text in experiments_report(results).items()
+    }
+    facts = dict.fromkeys(["study", "caveats", "commit", "configuration"], "")
+    targets = [{"name": "experiments", "command": "", "files": []}]
+    page = render_page(results, targets, files, times=pd.DataFrame(), versions={}, **facts)
+    board = page[page.index('id="scores"') :].split("</table>")[0]
+    shown = re.findall(r'class="number">(.*?)<', board)
+    assert shown == ["F1 of bouts", "F1 of frames", "frame accuracy", "40.0", "60.0", "75.0"]
+    assert "<strong>Frame accuracy</strong>" in page
+    assert "mice,e,1,frame_accuracy,75.0" in grid(results)[".csv"]
 
 
 def test_the_page_of_own_videos_and_the_provenance_report(project):

@@ -11,6 +11,7 @@ from actionwords.evaluation.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.figures.intervals import obstacle
 from actionwords.figures.names import PAPERS, exhibit, title
 from actionwords.figures.results import Data, Results
+from actionwords.support.wording import counted
 
 INTERVALS = (
     f"Intervals are for {CONFIDENCE:.0%}, from {RESAMPLES:,} bootstrap resamples of the test "
@@ -31,6 +32,8 @@ SETTINGS = {
     "size": "descriptor size",
     "codebook_samples": "descriptors for each codebook",
 }
+#: What captions say of a setting that is simply switched on, and so has no value to quote.
+SWITCHES = {"half_precision": "statistics stored in 16 bits"}
 
 
 def caption(results: Results, text: str) -> str:
@@ -63,9 +66,8 @@ def _repeats(results: Results) -> list[str]:
 def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
     """Describe in words each setting that differs from the paper's."""
     return [
-        "statistics stored in 16 bits"
-        if name == "half_precision"
-        else f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
+        SWITCHES.get(name)
+        or f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
         f"({'our default' if name in UNPUBLISHED else 'paper'}: {_shown(theirs)})"
         for name, (ours, theirs) in departures.items()
     ]
@@ -89,8 +91,8 @@ def tested(data: Data) -> str:
 
 def _size(manifest: Manifest) -> str:
     """Describe a data set's size in words, such as "928 videos of 21 classes"."""
-    count, kind = len(manifest.classes), "recordings" if manifest.recordings else "videos"
-    return f"{len(manifest.videos):,} {kind} of {count} class{'es' * (count > 1)}"
+    videos = counted(len(manifest.videos), "recording" if manifest.recordings else "video")
+    return f"{videos} of {counted(len(manifest.classes), 'class', 'classes')}"
 
 
 def _about(data: Data) -> str:

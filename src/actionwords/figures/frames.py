@@ -14,6 +14,8 @@ from actionwords.video.clip import Clip
 from actionwords.video.preparation import Preparation
 
 COLUMNS, MOST_CLASSES = 4, 12
+#: The note, in Markdown, that stands in for hidden frames. The gap names the frames.
+FRAMES_LEFT_OUT = "{} are left out; `show_frames: true` shows them."
 
 
 def some_frames(video: Video, count: int) -> list[np.ndarray]:
@@ -30,7 +32,7 @@ def some_frames(video: Video, count: int) -> list[np.ndarray]:
 def left_out(datasets: Sequence[Data]) -> str:
     """Name in a sentence the data sets whose frames may not be shown, or return "" if none."""
     names = " and ".join(data.name for data in datasets if not data.show_frames)
-    return names and f"Frames of {names} are left out; `show_frames: true` shows them."
+    return names and FRAMES_LEFT_OUT.format(f"Frames of {names}")
 
 
 def samples(results: Results) -> Files:

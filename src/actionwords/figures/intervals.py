@@ -46,7 +46,7 @@ class Intervals:
 
         Returns:
             (classes, 3), the score and the interval's lower and upper ends in percent. The row of a
-                class that has no F1 score in the test recordings is NaN.
+            class that has no F1 score in the test recordings is NaN.
         """
         splits = self.data.splits(cell)
         scores = np.array(

@@ -1,6 +1,7 @@
 """An experiment's mistakes: its scores by class, its confused classes and its worst videos."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -47,28 +48,22 @@ class Mistakes:
             table[f"{name} (%)"] = pd.DataFrame(values).mean()
         return table
 
+    @cached_property
     def confusion(self) -> np.ndarray:
-        """Count how often videos of each class are predicted to be of each class.
+        """The confusion matrix, which counts how often each class is predicted to be each class.
 
-        Returns:
-            (classes, classes), with a row for each true label and a column for each predicted one.
+        Its shape is (classes, classes), with a row for each true label and a column for each
+        predicted label.
         """
-        truth = self.data.manifest.truth
-        one_hot = np.eye(truth.shape[1], dtype=int)
-        return np.sum(
-            [
-                truth[test].T @ one_hot[s.argmax(axis=1)]
-                for s, test in self.data.splits(self.cell, self.data.metrics[0])
-            ],
-            axis=0,
-        )
+        truth, predicted = self._tests()
+        return truth.T @ predicted
 
     def worst(self) -> pd.DataFrame:
         """List the misclassified videos in which the wrong class's score leads by the most.
 
         Returns:
             A table with the true `label`, the class it was `taken_for`, the `video`, the wrong
-                class's `lead` over the best true class, and the video's `number` in the manifest.
+            class's `lead` over the best true class, and the video's `number` in the manifest.
         """
         manifest, rows = self.data.manifest, []
         answered = self.data.splits(self.cell, self.data.metrics[0])
@@ -84,7 +79,7 @@ class Mistakes:
     def matrix(self) -> pd.DataFrame:
         """Tabulate the confusion matrix for download, with the true labels in a first column."""
         classes = self.data.manifest.classes
-        rows = [[name, *row] for name, row in zip(classes, self.confusion().tolist(), strict=True)]
+        rows = [[name, *row] for name, row in zip(classes, self.confusion.tolist(), strict=True)]
         return pd.DataFrame(rows, columns=["label", *map(spreadsheet, classes)])
 
     def confused(self) -> list[tuple[str, str, float]]:
@@ -92,14 +87,23 @@ class Mistakes:
 
         Returns:
             For each pair, the true label, the wrongly predicted label, and the percentage of the
-                true label's tests in which that mistake was made.
+            true label's tests in which that mistake was made.
         """
-        manifest, wrong = self.data.manifest, np.zeros((len(self.data.manifest.classes),) * 2)
-        totals = np.zeros(len(wrong))
-        for answers, test in self.data.splits(self.cell, self.data.metrics[0]):
-            truth, top = manifest.truth[test], np.eye(len(wrong))[answers.argmax(axis=1)]
-            wrong, totals = wrong + truth.T @ (top * ~truth), totals + truth.sum(axis=0)
-        shares = 100 * wrong / totals.clip(1)[:, None]
+        truth, predicted = self._tests()
+        wrong = truth.T @ (predicted * ~truth)  # another of a video's own labels is no mistake
+        shares = 100 * wrong / truth.sum(axis=0).clip(1)[:, None]
         pairs = np.unravel_index(np.argsort(-shares, None, "stable")[:PAIRS], shares.shape)
-        names = manifest.classes
+        names = self.data.manifest.classes
         return [(names[i], names[j], shares[i, j]) for i, j in np.transpose(pairs) if shares[i, j]]
+
+    def _tests(self) -> tuple[np.ndarray, np.ndarray]:
+        """Stack the true labels and the top predictions of the test videos of all seeds and splits.
+
+        Returns:
+            The true labels as booleans, and the predicted class as one-hot integers. Both have the
+            shape (tests, classes).
+        """
+        truth = self.data.manifest.truth
+        answers, videos = zip(*self.data.splits(self.cell, self.data.metrics[0]), strict=True)
+        top_classes = np.concatenate(answers).argmax(axis=1)
+        return truth[np.concatenate(videos)], np.eye(truth.shape[1], dtype=int)[top_classes]

@@ -7,6 +7,8 @@ METRICS = {
     "frame_f1": "F1 of frames",
     "frame_accuracy": "frame accuracy",
 }
+#: Shorter names of the metrics, for axis labels and narrow columns.
+SHORT_METRICS = {**METRICS, "accuracy": "accuracy"}
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
 #: The headings under which the claims are grouped, by who makes the claim.
 CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}

@@ -21,9 +21,9 @@ from PIL import Image
 from actionwords.datasets.manifest import Video
 from actionwords.figures.captions import INTERVALS, about_data, changes
 from actionwords.figures.claims import EVERY_SET, KEY, METHOD, notes
-from actionwords.figures.frames import some_frames
+from actionwords.figures.frames import FRAMES_LEFT_OUT, some_frames
 from actionwords.figures.mistakes import Mistakes
-from actionwords.figures.names import CLAIMANTS, METRICS, PAPERS, exhibit
+from actionwords.figures.names import CLAIMANTS, METRICS, PAPERS, SHORT_METRICS, exhibit
 from actionwords.figures.predictions import choices, choices_in_short
 from actionwords.figures.results import Results
 from actionwords.figures.scoreboard import HEADLINES, scoreboard
@@ -93,13 +93,16 @@ def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) 
             if data.manifest.recordings
         ],
         words={
-            "metrics": METRICS,
+            "metrics": SHORT_METRICS,
             "papers": PAPERS,
             "claimants": CLAIMANTS,
             "intervals": INTERVALS,
             "claims": METHOD,
             "key": KEY,
             "every_set": EVERY_SET,
+            "frames_left_out": Markup(
+                MarkdownIt().renderInline(FRAMES_LEFT_OUT.format("Their frames"))
+            ),
         },
         **facts,
     )

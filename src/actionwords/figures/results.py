@@ -104,8 +104,7 @@ class Data:
 
         Returns:
             A list of (predictions, indices of the test videos). The predictions, (videos, classes),
-                are what the metric reads: the predicted labels for accuracy, and otherwise the
-                scores.
+            are what the metric reads: the predicted labels for accuracy, and otherwise the scores.
         """
         outcome = self.cells[cell]
         by_seed = (metric == "accuracy" and outcome.labels) or outcome.scores

@@ -28,7 +28,8 @@ def scoreboard(
     """Collect the rows of one data set's scoreboard, and mark the highest score.
 
     There is a row for each of the study's experiments, for each paper's headline method, and for
-    any row of the paper's table that beats the headline method.
+    any row of the paper's table that beats the headline method. A row has the score and interval
+    of the data set's main metric, and the score of each other metric in `other_scores`.
 
     Args:
         experiments: the content of experiments.csv.
@@ -37,8 +38,9 @@ def scoreboard(
     """
     experiment_scores, rows = experiments[experiments["dataset"] == data.title], []
     for name, scores in experiment_scores.groupby("experiment", sort=False):
-        main, *other = (scores[scores["metric"] == metric].iloc[0] for metric in data.metrics)
-        rows.append({**main, "name": name, "other": other[0]["value"] if other else None})
+        main, *others = (scores[scores["metric"] == metric].iloc[0] for metric in data.metrics)
+        other_scores = {row["metric"]: row["value"] for row in others}
+        rows.append({**main, "name": name, "other_scores": other_scores})
     for target in (target for target in targets if target["name"] in HEADLINES):
         paper, leading, titles = HEADLINES[target["name"]]
         table = tables[target["name"]]
@@ -53,7 +55,7 @@ def scoreboard(
             {
                 **table.loc[shown_cell],
                 "name": f"{name} ({paper})",
-                "other": table["map"][shown_cell],
+                "other_scores": {"map": table["map"][shown_cell]},
                 **link,
             }
             for shown_cell, name in shown.items()

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 
 from actionwords.figures.captions import caption
 from actionwords.figures.fonts import FAMILIES
-from actionwords.figures.names import METRICS
+from actionwords.figures.names import SHORT_METRICS
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import as_csv, latex, markdown
 
@@ -80,7 +80,7 @@ def panels(
 
 def label_scores(axes: Axes, data: Data) -> None:
     """Label a panel's vertical axis with the data set's main metric, and add ticks and a grid."""
-    axes.set_ylabel(f"{METRICS[data.metrics[0]].replace('mean class ', '')} (%)")
+    axes.set_ylabel(f"{SHORT_METRICS[data.metrics[0]]} (%)")
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.grid(axis="y")
 

@@ -161,7 +161,7 @@ def by_dataset(
 
     Returns:
         A section with our scores. If the study lacks some of the paper's data sets, a second
-            section gives the published scores for those.
+        section gives the published scores for those.
     """
     columns = [f"{data.heading}, {METRICS[metric or data.metrics[0]]}" for data in results.data]
     by_column = [scores(results, data, list(rows), metric) for data in results.data]
