@@ -68,8 +68,8 @@ def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
     return [
         SWITCHES.get(name)
         or f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
-        f"({'our default' if name in UNPUBLISHED else 'paper'}: {_shown(theirs)})"
-        for name, (ours, theirs) in departures.items()
+        f"({'our default' if name in UNPUBLISHED else 'paper'}: {_shown(paper_value)})"
+        for name, (ours, paper_value) in departures.items()
     ]
 
 
