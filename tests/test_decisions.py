@@ -8,7 +8,7 @@ from actionwords.classify.calibration import balanced_weights
 from actionwords.classify.method import Candidate, Classification
 from actionwords.classify.ridge import Choice, Ridge
 from actionwords.classify.svm import fit_svms
-from actionwords.classify.training import fit
+from actionwords.classify.training import fit, in_words
 from actionwords.datasets.folds import own_protocol
 from actionwords.datasets.manifest import Video
 from actionwords.evaluation.inner_folds import inner_folds
@@ -139,7 +139,17 @@ def test_cross_validation_finds_the_source_that_tells(rng):
     chosen = answers(method, sources, truth, sources)[1].chosen
     assert float(chosen["weight of signal"]) >= 0.5
     few = answers(method, sources, truth, sources, np.arange(90) % 2)[1].chosen
-    assert (few["chosen by"], few["weight of signal"]) == ("default, for want of groups", "0.20")
+    assert few["weight of signal"] == "0.20"
+
+
+def test_default_settings_name_the_class_with_the_fewest_groups(rng):
+    truth = one_hot(30, 30, 30)
+    groups = np.arange(90) % np.repeat([2, 1, 5], 30)
+    method, sources = Classification(100, "", True, [Candidate("a", 1)]), [vectors(rng, truth, 4)]
+    chosen = answers(method, sources, truth, sources, groups)[1].chosen
+    reason = in_words(chosen, ["sit", "fall", "walk"])["chosen by"]
+    assert reason.startswith("Default settings were used: choosing them needs 3 groups")
+    assert reason.endswith("'fall' has 1 in training.")
 
 
 def test_mirroring_is_chosen_where_it_helps_but_spares_left_and_right(rng):

@@ -1,1 +1,1 @@
-"""From vectors to scores, and from scores to metrics."""
+"""Classifiers that turn the vectors of videos into scores, probabilities and labels."""

@@ -1,4 +1,4 @@
-"""Fitting a Calibration to the scores that training videos got while they were held out."""
+"""Fitting the calibration that turns scores into probabilities, from held-out training videos."""
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
@@ -6,14 +6,19 @@ from scipy.special import expit, log_softmax
 
 from actionwords.classify.decision import Calibration
 
-#: Of standardised scores. The least keeps their order, where they tell nothing.
+#: The smallest and the largest factor on standardised scores. The smallest is above zero, so that
+#: even uninformative scores keep their order.
 SLOPES = (1e-3, 20.0)
-#: The steepest where the held-out videos had their own group in training, or where there are none.
+#: The largest factor if held-out videos shared a group with training videos, or if none could be
+#: held out. It keeps the probabilities from being too confident.
 CAUTIOUS_SLOPE = 2.0
 
 
 def balanced_weights(truth: np.ndarray) -> np.ndarray:
-    """(n,), with a mean of 1, under which all classes of `truth`, (n, classes), weigh the same."""
+    """Compute a weight for each video, (n,), so that all classes have the same total weight.
+
+    `truth` is the label matrix, (n, classes) bool. The weights have a mean of 1.
+    """
     weights = truth @ (1 / truth.sum(axis=0).clip(1))
     return weights / weights.mean()
 
@@ -25,14 +30,20 @@ def calibrate(
     by_class: bool,
     steepest: float = SLOPES[1],
 ) -> tuple[Calibration, float]:
-    """The calibration with the least cross-entropy, and that cross-entropy.
+    """Fit the map from scores to probabilities that has the lowest cross-entropy.
 
-    With one label a video, all classes count the same, so a rare one is not passed over. Targets
-    fall short of 1 as in Platt 1999, so that a few videos cannot make it certain.
+    If each video has one label, all classes count the same, so that a rare class is not ignored.
+    The target probabilities are slightly below 1, as in Platt 1999, so that a few videos cannot
+    make the classifier certain.
 
     Args:
-        scores, truth: (n, classes), of held-out videos.
-        by_class: standardise each class's scores apart. Otherwise the top score stays on top.
+        scores, truth: (n, classes), the scores and the true labels of held-out videos.
+        by_class: whether each class's scores are standardised separately. If they are not, the
+            class with the top score also gets the top probability.
+        steepest: the largest factor by which standardised scores may be multiplied.
+
+    Returns:
+        The calibration, and its cross-entropy on the held-out videos.
     """
     classes = truth.shape[1]
     if not len(truth):
@@ -43,7 +54,7 @@ def calibrate(
     variance = np.average((scores - mean) ** 2, 0, weights)
     if not (by_class or multi_label):
         mean, variance = np.zeros(classes), np.full(classes, variance.mean())
-    # A class that was never judged has no high score to set its scale.
+    # A class without held-out videos has no high score that could set its scale.
     spread = np.sqrt(np.where(truth.any(axis=0), variance, variance.max())) + 1e-9
     z = (scores - mean) / spread
     if multi_label:
@@ -64,9 +75,13 @@ def calibrate(
 def _platt(
     z: np.ndarray, positive: np.ndarray, steepest: float
 ) -> tuple[float, float, float, float]:
-    """One class's slope, offset, cross-entropy and threshold.
+    """Fit a sigmoid to one class's standardised scores (Platt scaling), and choose a threshold.
 
-    With calibrated probabilities, F1 is greatest at a threshold of half that greatest F1.
+    The threshold is half the best F1 score that any threshold reaches, because that is where
+    calibrated probabilities maximise F1.
+
+    Returns:
+        The sigmoid's slope and offset, its cross-entropy, and the probability threshold.
     """
     count = positive.sum()
     targets = np.where(positive, (count + 1) / (count + 2), 1 / (len(z) - count + 2))

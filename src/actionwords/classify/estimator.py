@@ -12,10 +12,11 @@ from actionwords.classify.svm import fit_svms
 
 
 class OneVsRest(ClassifierMixin, BaseEstimator):
-    """A linear SVM for each class, all trained on one Gram matrix.
+    """A scikit-learn classifier with one linear SVM for each class, sharing one Gram matrix.
 
-    Each minimises |w|^2 / 2 + C sum max(0, 1 - y (w'x + b)). That is fast where vectors have far
-    more values than there are videos, as Fisher vectors do.
+    Each SVM minimises |w|^2 / 2 + C sum max(0, 1 - y (w'x + b)). The Gram matrix holds the dot
+    products of all pairs of videos. Training on it is fast where vectors have far more values than
+    there are videos, as Fisher vectors do.
 
     Args:
         C: the cost of a margin violation.

@@ -1,4 +1,7 @@
-"""Fusion of representations and of scores (Peng et al. 2014, section 3)."""
+"""Fusion of several descriptors' vectors or scores (Peng et al. 2014, section 3).
+
+A channel is one kind of descriptor with its own codebook, which gives one vector for each video.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,7 +9,12 @@ import numpy as np
 
 
 def fuse_vectors(channels: Sequence[np.ndarray], order: int) -> np.ndarray:
-    """Normalised channels, (n, values) each, side by side, with an L`order` norm of 1 again."""
+    """Concatenate the normalised vectors of several channels, and normalise the result again.
+
+    Args:
+        channels: the vectors of n videos, (n, values), for each kind of descriptor.
+        order: 1 for the L1 norm, or 2 for the L2 norm.
+    """
     filled = np.sum([channel.any(axis=1) for channel in channels], axis=0)
     vectors = np.hstack(channels)
     vectors /= np.maximum(filled, 1)[:, None] ** (1 / order)
@@ -14,10 +22,10 @@ def fuse_vectors(channels: Sequence[np.ndarray], order: int) -> np.ndarray:
 
 
 def fuse_grams(grams: Iterable[np.ndarray], order: int) -> np.ndarray:
-    """The Gram matrix of concatenated channels, normalised again, from each channel's (n, n).
+    """Compute the Gram matrix of concatenated, renormalised vectors from those of the parts.
 
-    Concatenating vectors adds their Gram matrices. Each channel has an L`order` norm of 1 or
-    0, so m channels that are not empty have a norm of m^(1 / order) together.
+    Concatenating vectors adds their Gram matrices, (n, n). Each part has an L1 or L2 norm (`order`)
+    of 1 or 0, so m parts that are not empty have a norm of m^(1 / order) together.
     """
     total = filled = np.zeros((), np.float32)
     for gram in grams:
@@ -27,9 +35,11 @@ def fuse_grams(grams: Iterable[np.ndarray], order: int) -> np.ndarray:
 
 
 def fuse_scores(scores: Sequence[np.ndarray], mean: str = "geometric") -> np.ndarray:
-    """The geometric or arithmetic mean of SVM scores, (n, classes) each, squashed to (0, 1).
+    """Combine the scores of several classifiers, each (n, classes), into one array.
 
-    One classifier's scores are left as they are, and the parts of one are just added: "sum".
+    With `mean` as "geometric" or "arithmetic", the scores pass through a sigmoid and are then
+    averaged. With "sum" they are simply added, which suits the parts of one classifier. The scores
+    of a single classifier are returned unchanged.
     """
     if len(scores) == 1:
         return scores[0]

@@ -25,10 +25,11 @@ class Linear:
 
 @dataclass(frozen=True)
 class RidgeSums:
-    """All that ridge regression needs to know about some examples, however many they are.
+    """The sums over training examples from which ridge regression can be fitted.
 
-    The sums of two sets of examples add up, so recordings are read one at a time. They also
-    subtract, so holding a fold out needs no second pass over the data.
+    Their size does not depend on the number of examples. The sums of two sets of examples add up,
+    so recordings can be read one at a time. They also subtract, so holding out a fold needs no
+    second pass over the data.
 
     Attributes:
         count: the total weight of the examples.
@@ -44,7 +45,7 @@ class RidgeSums:
 
     @classmethod
     def of(cls, vectors: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Self:
-        """Sum over vectors (n, values) with targets (n, classes) and weights (n,)."""
+        """Compute the sums of some vectors (n, values), targets (n, classes) and weights (n,)."""
         root = np.sqrt(weights, dtype=np.float32)
         x, y = vectors * root[:, None], targets * root[:, None]
         products = (np.asarray(part, float) for part in (root @ x, root @ y, x.T @ x, x.T @ y))
@@ -57,7 +58,9 @@ class RidgeSums:
         return type(self)(*(vars(self)[name] - part for name, part in vars(other).items()))
 
     def fit(self, penalties: np.ndarray) -> Linear:
-        """Minimise the mean of |y - W'x - b|^2 over the examples, plus sum_d penalty_d |W_d|^2.
+        """Fit a linear classifier to the summed examples by ridge regression.
+
+        It minimises the mean of |y - W'x - b|^2 over the examples, plus sum_d penalty_d |W_d|^2.
 
         Args:
             penalties: (values,). A value with an infinite penalty is left out of the regression.
@@ -80,8 +83,11 @@ class RidgeSums:
         the scores of all classes, and of classifiers fitted on different folds, are comparable.
         """
         totals = self.x @ classifier.weights
-        own = (self.xy * classifier.weights).sum(axis=0)
-        inside, outside = own / self.y.clip(1e-9), (totals - own) / (self.count - self.y).clip(1e-9)
+        class_totals = (self.xy * classifier.weights).sum(axis=0)
+        inside, outside = (
+            class_totals / self.y.clip(1e-9),
+            (totals - class_totals) / (self.count - self.y).clip(1e-9),
+        )
         # A class without examples, or with nothing else, keeps its constant score.
         varies = (self.y > 0.5) & (self.y < self.count - 0.5) & (inside - outside > 1e-6)
         gap = np.where(varies, inside - outside, 1)

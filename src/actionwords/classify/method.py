@@ -1,4 +1,4 @@
-"""How kernels become a classifier."""
+"""The settings that say which classifier is trained on the videos' kernels (Gram matrices)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Candidate:
-    """A kernel that ridge regression may weigh.
+    """One of the kernels (Gram matrices) that ridge regression combines in a weighted sum.
 
     Attributes:
-        source: the name of its features.
-        weight: the source's, unless cross-validation finds a better one.
-        mirrored: whether it adds the mirror image, if the source has a kernel for either case.
-        position: whether it knows where its features lie in the picture, if the source has a kernel
-            for either case.
+        source: the name of the features that the kernel was computed from.
+        weight: the weight of these features, unless cross-validation finds a better one.
+        mirrored: whether the kernel includes the videos' mirror images. It is None unless the
+            features have a kernel for both cases.
+        position: whether the kernel includes where in the picture the features lie. It is None
+            unless the features have a kernel for both cases.
     """
 
     source: str
@@ -24,12 +25,13 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Classification:
-    """An SVM for each kernel, or else one ridge regression on a weighted sum of them.
+    """The classifier's settings: an SVM for each kernel, or one ridge regression on them all.
 
     Attributes:
-        C, score_mean: the SVMs' cost, and how several SVMs' scores are fused.
-        calibrate: whether it gives probabilities, and decides by those.
-        candidates: for ridge regression, one for each kernel.
+        C: the SVMs' cost of a margin violation, or "cv" to choose it by cross-validation.
+        score_mean: how the scores of several SVMs are averaged, "geometric" or "arithmetic".
+        calibrate: whether scores are turned into probabilities, which then decide the labels.
+        candidates: a description of each kernel for ridge regression. If empty, SVMs are used.
     """
 
     C: float | str

@@ -14,8 +14,8 @@ from actionwords.classify.search import improve, source_weights
 from actionwords.evaluation.inner_folds import judged
 from actionwords.evaluation.metrics import average_precisions
 
-PENALTIES = (0.1, 0.01, 1.0)  # the first is the default
-#: A class keeps its left and right if mirroring costs it this much average precision, in points.
+PENALTIES = (0.1, 0.01, 1.0)  # These penalties are tried. The first is the default.
+#: A class is trained without mirror images if they cost it this many points of average precision.
 MIRROR_LOSS = 20
 #: A vector whose squared length is over this many times the median does not set a kernel's scale.
 OUTLYING = 6
@@ -23,7 +23,13 @@ OUTLYING = 6
 
 @dataclass(frozen=True)
 class Choice:
-    """A weight for each source, in order; whether mirror images are added; and the penalty."""
+    """The settings of kernel ridge regression that cross-validation chooses.
+
+    Attributes:
+        weights: the weight of each source of features, in order.
+        mirror: whether the videos' mirror images are included.
+        penalty: the strength of the regularisation.
+    """
 
     weights: tuple[float, ...]
     mirror: bool = False
@@ -31,7 +37,10 @@ class Choice:
 
 
 class Ridge:
-    """For each class, minimises sum_i c_i (y_i - w'x_i - b)^2 + penalty (|w|^2 + b^2); y = +-1.
+    """Kernel ridge regression on a weighted sum of Gram matrices, with one output for each class.
+
+    For each class it minimises sum_i c_i (y_i - w'x_i - b)^2 + penalty (|w|^2 + b^2), where y is +1
+    for the class's videos and -1 for the others.
 
     The weights c make all classes count the same, unless the data is multi-label. The solution is
     dual = A^-1 y, with A = K + 1 + penalty / c on the diagonal. Holding out the videos H changes
@@ -41,8 +50,8 @@ class Ridge:
     direction of its own instead, and a motionless class can be learned.
 
     Args:
-        grams: (n, n) for each candidate.
-        truth: (n, classes) bool.
+        grams: the Gram matrix of the n training videos, (n, n), for each candidate kernel.
+        truth: the training videos' labels, (n, classes) bool.
     """
 
     def __init__(
@@ -62,7 +71,7 @@ class Ridge:
         self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
 
     def mixture(self, choice: Choice) -> np.ndarray:
-        """Compute each Gram matrix's factor, (candidates,), so that their sum has unit scale."""
+        """Compute the factor of each Gram matrix, so that their weighted sum has unit scale."""
         weights = dict(
             zip(self.sources, np.divide(choice.weights, sum(choice.weights)), strict=True)
         )
@@ -116,18 +125,16 @@ class Ridge:
             mixture[:, unmirrored] = self.mixture(plain)[:, None]
         return dual, held_out, mixture
 
-    def in_words(self, choice: Choice, unmirrored: np.ndarray, compared: bool) -> dict[str, Any]:
-        """Describe a choice for the report. Classes are given as a list of their numbers."""
-        said: dict[str, Any] = {
-            "chosen by": "cross-validation" if compared else "default, for want of groups"
-        }
+    def in_words(self, choice: Choice, unmirrored: np.ndarray) -> dict[str, Any]:
+        """Describe the chosen settings for the report. Classes are listed by their numbers."""
+        settings: dict[str, Any] = {}
         for name, weight in zip(self.sources, choice.weights, strict=True):
-            said[f"weight of {name}"] = f"{weight / sum(choice.weights):.2f}"
+            settings[f"weight of {name}"] = f"{weight / sum(choice.weights):.2f}"
         if any(candidate.mirrored for candidate in self.candidates):
-            said["mirror"] = str(choice.mirror).lower()
+            settings["mirror"] = str(choice.mirror).lower()
         if unmirrored.any():
-            said["classes not mirrored"] = np.flatnonzero(unmirrored).tolist()
-        return said | {"penalty": f"{choice.penalty:g}"}
+            settings["classes not mirrored"] = np.flatnonzero(unmirrored).tolist()
+        return settings | {"penalty": f"{choice.penalty:g}"}
 
     def choose(self, folds: list[np.ndarray]) -> tuple[Choice, np.ndarray]:
         """Find the choice with the least held-out cross-entropy, varying one setting at a time.
@@ -157,10 +164,10 @@ class Ridge:
 
 
 def _squared_length(gram: np.ndarray) -> float:
-    """Measure the squared length of a kernel's vectors: the greatest, unless that is outlying.
+    """Measure the scale of a Gram matrix as its vectors' largest squared length, bar outliers.
 
-    L1 normalisation gives a video with few descriptors a far longer vector than the others. If it
-    set the scale, the penalty would drown all other videos.
+    L1 normalisation gives a video with few descriptors a far longer vector than the others. If that
+    vector set the scale, the penalty would be far too strong for all other videos.
     """
     lengths = gram.diagonal()[gram.diagonal() > 0]
     return min(lengths.max(), OUTLYING * np.median(lengths)) if lengths.size else 1

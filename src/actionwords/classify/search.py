@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 Settings = TypeVar("Settings")
-FACTORS = (0, 0.5, 1, 2, 4)  # of a source's default weight
+FACTORS = (0, 0.5, 1, 2, 4)  # These multiples of a source's default weight are tried.
 
 
 def improve(
@@ -13,7 +13,7 @@ def improve(
     loss: Callable[[Settings], float],
     margin: float = 0,
 ) -> Settings:
-    """Go through the alternatives in order, and adopt each that beats the best settings so far.
+    """Find the settings with the lowest loss, trying the alternatives in order after `current`.
 
     Args:
         margin: by how much the loss must fall. With the alternatives ordered from the simplest to
@@ -21,15 +21,18 @@ def improve(
     """
     least = loss(current)
     for alternative in alternatives:
-        if (found := loss(alternative)) < least - margin:
-            current, least = alternative, found
+        if (alternative_loss := loss(alternative)) < least - margin:
+            current, least = alternative, alternative_loss
     return current
 
 
 def source_weights(
     defaults: tuple[float, ...], loss: Callable[[tuple[float, ...]], float], margin: float = 0
 ) -> tuple[float, ...]:
-    """Choose a weight for each source of features, going from the last source to the first."""
+    """Choose a weight for each source of features, by trying multiples of its default weight.
+
+    The sources are tuned one at a time, from the last to the first, to lower the `loss`.
+    """
 
     def reweighted(weights: tuple[float, ...], source: int) -> Iterator[tuple[float, ...]]:
         for factor in FACTORS:

@@ -25,12 +25,12 @@ TOLERANCE = 1e-4
 
 @dataclass(frozen=True)
 class Classifier:
-    """A linear classifier for each class, in terms of the training videos' vectors X.
+    """A linear classifier for each class, in terms of the n training videos' vectors X.
 
     Attributes:
         dual: (training videos, classes), so that the weights are X' dual.
         intercept: (classes,).
-        C: the cost with which it was trained.
+        C: the cost of a margin violation with which the classifier was trained.
         empty: (classes,), added to the scores of a video without features.
     """
 
@@ -61,7 +61,9 @@ def spread(gram: np.ndarray) -> float:
 
 
 def fit_svms(gram: np.ndarray, truth: np.ndarray, C: float) -> Classifier:
-    """For each class, minimise |w|^2 / 2 + C sum max(0, 1 - y (w'x + b)).
+    """Train one linear SVM for each class, from the Gram matrix of the training videos.
+
+    Each SVM minimises |w|^2 / 2 + C sum max(0, 1 - y (w'x + b)).
 
     LIBSVM rounds the kernel to float32 and stops at an absolute tolerance. It is therefore given
     the equivalent problem on centred vectors of unit spread, and a tolerance that shrinks with the
@@ -79,7 +81,7 @@ def fit_svms(gram: np.ndarray, truth: np.ndarray, C: float) -> Classifier:
     cost = float(np.clip(C * scale, LEAST_COST, GREATEST_COST))
     svm = SVC(C=cost, kernel="precomputed", tol=TOLERANCE * min(cost, 1))
     dual = np.zeros(truth.shape)
-    intercept = np.where(truth[0], 1.0, -1.0)  # stays, for a class with only one side
+    intercept = np.where(truth[0], 1.0, -1.0)  # kept for a class with no positives or no negatives
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for j in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
             svm.fit(kernel, truth[:, j])
@@ -130,7 +132,10 @@ def train(gram: np.ndarray, truth: np.ndarray, units: np.ndarray, C: float | str
     if not isinstance(C, str):
         return fit_svms(gram, truth, C)
     if (groups := len(set(units))) < 2:
-        raise InputError("`C: cv` needs at least two groups among the training videos.")
+        raise InputError(
+            "`C: cv` needs at least two groups among the training videos, to hold one out. Add "
+            "videos of another group, or give `C` as a number."
+        )
     folds = list(GroupKFold(min(INNER_FOLDS, groups)).split(gram, groups=units))
 
     def quality(candidate: float) -> float:

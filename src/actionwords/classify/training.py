@@ -1,4 +1,4 @@
-"""Training a classifier on Gram matrices, with the settings and calibration that it chooses."""
+"""Training a classifier on Gram matrices, including its cross-validation and calibration."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,20 +12,29 @@ from actionwords.classify.fusion import fuse_scores
 from actionwords.classify.method import Classification
 from actionwords.classify.ridge import Ridge
 from actionwords.classify.svm import Classifier, fit_svms, spread, standardise, train
-from actionwords.evaluation.inner_folds import groups_per_class, inner_folds, judged
+from actionwords.evaluation.inner_folds import group_counts, groups_per_class, inner_folds, judged
 
 SVM_FOLDS, RIDGE_FOLDS = 5, 10
-ENOUGH_GROUPS = 3  # of a class, for cross-validation to choose anything
+#: Cross-validation chooses settings only if the median class has this many groups.
+ENOUGH_GROUPS = 3
 #: If no class has this many times another's training videos, an SVM's top score decides.
 IMBALANCE = 2
-MOST_COMPARED = 3000  # videos on which ridge regression makes its choices
+MOST_COMPARED = 3000  # Ridge regression chooses its settings on at most this many videos.
 #: Below this relative cost an SVM's scores fall short of the margin, and are standardised.
 SMALL_COST = 10
 
 
 @dataclass(frozen=True)
+class TooFewGroups:
+    """The reason why default settings were used: the class with the fewest groups, by number."""
+
+    class_number: int
+    groups: int
+
+
+@dataclass(frozen=True)
 class Trained:
-    """A classifier for each kernel, and how their scores become one answer.
+    """The result of training: a classifier for each kernel, and how their scores are combined.
 
     Attributes:
         chosen: the settings that training chose, as text for the report.
@@ -41,7 +50,7 @@ class Trained:
     standardised: Sequence[Classifier] = ()
 
     def scores(self, grams: Sequence[np.ndarray], pooled: bool = False) -> np.ndarray:
-        """Score m videos, (m, classes).
+        """Compute the fused scores of m videos for every class, as (m, classes).
 
         Args:
             grams: for each kernel, the videos' products with the training videos, (m, n).
@@ -51,9 +60,10 @@ class Trained:
         return fuse_scores([classifier.scores(gram) for classifier, gram in pairs], self.score_mean)
 
     def answers(self, grams: Sequence[np.ndarray], pooled: bool = False) -> dict[str, np.ndarray]:
-        """Give videos their `scores` and `labels`, and their `probabilities` if it is calibrated.
+        """Predict the `scores` and `labels` of videos, and `probabilities` if calibrated.
 
-        The arguments are those of `scores`. Labels do not depend on `pooled`.
+        `grams` holds the videos' products with the training videos, for each kernel. With `pooled`,
+        the scores are on a scale that all folds share. Labels do not depend on `pooled`.
         """
         scores = self.scores(grams)
         answers = {"scores": self.scores(grams, pooled)}
@@ -72,10 +82,12 @@ def fit(
     multi_label: bool,
     method: Classification,
 ) -> Trained:
-    """Train on Gram matrices, (n, n) each, and labels, (n, classes) bool.
+    """Train SVMs or ridge regression, as `method` says, on the Gram matrices of n videos.
 
     Args:
-        units: (n,), the groups that cross-validation keeps whole.
+        grams: a Gram matrix, (n, n), for each kernel.
+        truth: the videos' labels, (n, classes) bool.
+        units: (n,), each video's group. Cross-validation never splits a group.
     """
     return (_ridge if method.candidates else _svms)(grams, truth, units, multi_label, method)
 
@@ -121,9 +133,10 @@ def _svms(
 
 
 def _calibrating(truth: np.ndarray, units: np.ndarray, most: int) -> tuple[list[np.ndarray], float]:
-    """Choose the inner folds for calibration, and the steepest slope that they can justify.
+    """Choose the folds on which scores are calibrated, and the steepest slope allowed.
 
-    If the typical class has only one group, single videos are held out instead of groups.
+    If the median class has only one group, single videos are held out instead of groups. Their
+    scores are then too optimistic, so the slope from scores to probabilities is limited.
     """
     if groups_per_class(truth, units) > 1:
         return inner_folds(truth, units, most), SLOPES[1]
@@ -144,35 +157,45 @@ def _ridge(
     """
     ridge = Ridge(grams, method.candidates, truth, multi_label)
     choice, unmirrored = ridge.default, np.zeros(truth.shape[1], bool)
-    some = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_COMPARED])
-    compared = inner_folds(truth[some], units[some], RIDGE_FOLDS)
-    if (
-        enough := groups_per_class(truth, units) >= ENOUGH_GROUPS
-        and judged(truth[some], compared).any()
-    ):
-        smaller = [gram[np.ix_(some, some)] for gram in grams]
-        choice, unmirrored = Ridge(smaller, method.candidates, truth[some], multi_label).choose(
+    sampled = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_COMPARED])
+    compared = inner_folds(truth[sampled], units[sampled], RIDGE_FOLDS)
+    chosen_by: str | TooFewGroups = "cross-validation"
+    if groups_per_class(truth, units) < ENOUGH_GROUPS:
+        counts = group_counts(truth, units)
+        chosen_by = TooFewGroups(int(np.argmin(counts)), min(counts))
+    elif not judged(truth[sampled], compared).any():
+        chosen_by = "Default settings were used: too few videos could be held out to choose them."
+    else:
+        smaller = [gram[np.ix_(sampled, sampled)] for gram in grams]
+        choice, unmirrored = Ridge(smaller, method.candidates, truth[sampled], multi_label).choose(
             compared
         )
 
     folds, steepest = _calibrating(truth, units, RIDGE_FOLDS)
     dual, held_out, mixture = ridge.fit_classes(choice, unmirrored, folds)
     usable = judged(truth, folds)
-    found, _ = calibrate(held_out[usable], truth[usable], multi_label, True, steepest)
-    intercept = (found.scale * dual.sum(axis=0) + found.offset) / len(grams)
+    calibration, _ = calibrate(held_out[usable], truth[usable], multi_label, True, steepest)
+    intercept = (calibration.scale * dual.sum(axis=0) + calibration.offset) / len(grams)
     classifiers = []
     for weights, gram in zip(mixture, grams, strict=True):
-        own = dual * weights * found.scale
-        empty = own[gram.diagonal() == 0].sum(axis=0)
-        classifiers.append(Classifier(own, intercept, 1 / choice.penalty, empty))
-    said = ridge.in_words(choice, unmirrored, bool(enough))
-    logits = Calibration(np.ones(truth.shape[1]), np.zeros(truth.shape[1]), found.thresholds)
-    return Trained(classifiers, "sum", multi_label, logits, said)
+        kernel_dual = dual * weights * calibration.scale
+        empty = kernel_dual[gram.diagonal() == 0].sum(axis=0)
+        classifiers.append(Classifier(kernel_dual, intercept, 1 / choice.penalty, empty))
+    chosen = {"chosen by": chosen_by} | ridge.in_words(choice, unmirrored)
+    logits = Calibration(np.ones(truth.shape[1]), np.zeros(truth.shape[1]), calibration.thresholds)
+    return Trained(classifiers, "sum", multi_label, logits, chosen)
 
 
 def in_words(chosen: dict[str, Any], classes: Sequence[str]) -> dict[str, str]:
-    """Replace the class numbers in the chosen settings with the classes' names."""
-    return {
-        name: ", ".join(classes[j] for j in value) if isinstance(value, list) else value
-        for name, value in chosen.items()
-    }
+    """Write the settings that training chose as text, with class names in place of numbers."""
+
+    def describe(value: str | list[int] | TooFewGroups) -> str:
+        if isinstance(value, TooFewGroups):
+            return (
+                f"Default settings were used: choosing them needs {ENOUGH_GROUPS} groups (such as "
+                f"subjects) for most classes, and '{classes[value.class_number]}' has "
+                f"{value.groups} in training."
+            )
+        return ", ".join(classes[j] for j in value) if isinstance(value, list) else value
+
+    return {name: describe(value) for name, value in chosen.items()}

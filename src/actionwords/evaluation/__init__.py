@@ -1,1 +1,1 @@
-"""Metrics, inner folds, intervals and verdicts."""
+"""Evaluation: metrics, cross-validation within training data, intervals, and tests of claims."""

@@ -1,4 +1,4 @@
-"""Bootstrap intervals that resample groups, not the clips within them."""
+"""Bootstrap confidence intervals, which resample whole groups of videos and not single clips."""
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
@@ -6,19 +6,21 @@ from scipy.special import ndtr, ndtri, stdtrit
 RESAMPLES = 2000
 CONFIDENCE = 0.95
 UPPER = (1 + CONFIDENCE) / 2
-FEWEST_UNITS = 5  # with fewer, intervals cover far less often than they say
+FEWEST_UNITS = 5  # With fewer groups, intervals miss the true value far more often than stated.
 
 
 class Bootstrap:
-    """One set of resamples. Scoring two methods under its weights pairs them.
+    """A fixed set of bootstrap resamples of the test videos, expressed as weights.
+
+    Scoring two methods under the same weights gives a paired comparison.
 
     Args:
-        units: (videos,), what is drawn whole: a group, or else a video.
-        tested: indices of the videos that are ever scored.
+        units: (videos,), the unit that each video is drawn with: its group, or else itself.
+        tested: the indices of the videos that are tested in any fold.
 
     Attributes:
-        units: how many there are among those.
-        weights: (resamples, videos), how often each video is drawn.
+        units: the number of distinct units among the tested videos.
+        weights: (resamples, videos), how often each video is drawn in each resample.
     """
 
     def __init__(
@@ -32,14 +34,18 @@ class Bootstrap:
         self._normal = rng.standard_normal(resamples)
 
     def draws(self, values: np.ndarray, resampled: np.ndarray) -> np.ndarray:
-        """(resamples,): what a mean over seeds might be with other test videos and other seeds.
+        """Simulate how a score, averaged over seeds, would vary with other test videos and seeds.
 
-        The resamples are moved to centre on the measured mean, since one that lacks a class
-        flatters mAP. The seeds add normal noise, whose 95% range is Student's for their mean.
+        The resamples are shifted to centre on the measured mean, because a resample that lacks a
+        class makes mean average precision too optimistic. The variation between seeds is added as
+        normal noise, whose 95% range equals Student's t interval for the mean over seeds.
 
         Args:
-            values: (seeds,), the score or difference that each gave on the test videos.
-            resampled: (seeds, resamples), the same under the weights.
+            values: (seeds,), the score or difference that each seed gave on the test videos.
+            resampled: (seeds, resamples), the same quantity under each resample's weights.
+
+        Returns:
+            One simulated value for each resample.
         """
         mean, seeds = resampled.mean(axis=0), len(values)
         centred = mean - np.nanmean(mean) + values.mean()
@@ -49,19 +55,23 @@ class Bootstrap:
         return centred + self._normal * reach / ndtri(UPPER)
 
     def difference(self, draws: np.ndarray, metric: str) -> np.ndarray:
-        """The draws of a difference between two methods, (resamples,), with room for the unseen.
+        """Widen the bootstrap draws of a difference in accuracy, to allow for unseen disagreements.
 
-        No resample holds a video that only one method gets right unless the data do. So for
-        accuracy one of each kind is imagined, as in Bonett and Price 2012.
+        If two methods agree on every test video, all resamples show a difference of zero, although
+        other videos could show one. So for each method, one video that it alone gets right is
+        imagined, as in Bonett and Price 2012. Draws of other metrics are returned unchanged.
         """
         return draws + self._unseen * (metric == "accuracy")
 
     def interval(self, values: np.ndarray, among: int = 1) -> tuple[float, float]:
-        """The expanded percentile interval (Hesterberg 2015): Student's, where units are few.
+        """Compute a 95% confidence interval from bootstrap draws.
+
+        This is the expanded percentile interval (Hesterberg 2015), which widens like Student's t
+        interval when there are few groups.
 
         Args:
-            values: (resamples,).
-            among: how many intervals must hold together, by Bonferroni's rule.
+            values: (resamples,), the draws.
+            among: the number of intervals that must hold together, for Bonferroni's correction.
         """
         n = max(self.units, 2)
         tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, (1 - CONFIDENCE) / 2 / among))
@@ -70,9 +80,10 @@ class Bootstrap:
 
 
 def wilson(percent: float, trials: float) -> tuple[float, float]:
-    """Wilson's interval for a share of independent trials, in percent.
+    """Compute Wilson's 95% confidence interval for a success rate, in percent.
 
-    It is (p + k / 2 +- sqrt(k p (1 - p) + k^2 / 4)) / (1 + k), with k = z^2 / trials.
+    For a rate p in independent trials, it is (p + k / 2 +- sqrt(k p (1 - p) + k^2 / 4)) / (1 + k),
+    with k = z^2 / trials.
     """
     p, k = percent / 100, ndtri(UPPER) ** 2 / trials
     reach = np.sqrt(max(k * p * (1 - p), 0) + k**2 / 4)

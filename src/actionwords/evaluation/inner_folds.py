@@ -6,15 +6,31 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 
+def group_counts(truth: np.ndarray, units: np.ndarray) -> list[int]:
+    """Count for each class the groups in which it occurs.
+
+    Args:
+        truth: the videos' labels, (n, classes) bool.
+        units: (n,), each video's group.
+    """
+    return [len(set(units[column])) for column in truth.T]
+
+
 def groups_per_class(truth: np.ndarray, units: np.ndarray) -> int:
-    """How many of the `units`, (n,), have the median class of `truth`, (n, classes)."""
-    return int(np.median([len(set(units[column])) for column in truth.T]))
+    """Count the groups in which each class occurs, and return the median over the classes."""
+    return int(np.median(group_counts(truth, units)))
 
 
 def inner_folds(truth: np.ndarray, units: np.ndarray, most: int) -> list[np.ndarray]:
-    """The videos that each fold holds out: whole units, and all classes alike as far as can be.
+    """Split the training videos into at most `most` folds, for cross-validation.
 
-    There are no more folds than a class has units, or a held-out class would be rare in training.
+    Groups (`units`) stay whole, and each class is spread over the folds as evenly as possible.
+    There are no more folds than the median class has groups, since a held-out class would otherwise
+    be rare in training.
+
+    Returns:
+        The indices of the videos that each fold holds out. The list is empty if there are too few
+        videos or groups.
     """
     count = min(max(groups_per_class(truth, units), 2), most)
     rarest = np.where(truth, truth.sum(axis=0), len(truth) + 1).argmin(axis=1)
@@ -27,7 +43,10 @@ def inner_folds(truth: np.ndarray, units: np.ndarray, most: int) -> list[np.ndar
 
 
 def judged(truth: np.ndarray, folds: list[np.ndarray]) -> np.ndarray:
-    """(n,) bool: the videos that were held out while their classes still had training videos."""
+    """Mark the held-out videos whose scores are meaningful, as (n,) bool.
+
+    A video counts if some fold held it out while all of its classes still had training videos.
+    """
     usable = np.zeros(len(truth), bool)
     for held in folds:
         unseen = truth[held].sum(axis=0) == truth.sum(axis=0)

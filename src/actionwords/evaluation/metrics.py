@@ -1,8 +1,8 @@
-"""Mean class accuracy and mean average precision, in percent.
+"""Accuracy, mean average precision and detection metrics, in percent.
 
-All take scores and truth, (videos, classes), and optionally weights, (resamples, videos): how
-often each video counts. They return one value for each resample. A class with no video there
-is left out of the mean.
+The metrics of clips take `scores` and `truth`, both (videos, classes). The optional `weights`,
+(resamples, videos), say how often each video counts in each bootstrap resample, and there is one
+result for each resample. A class without videos in a resample is left out of the mean.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,10 @@ from scipy.special import digamma
 def class_accuracies(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """(resamples, classes): the share of a class's videos whose top score is that class."""
+    """Compute the percentage of each class's videos whose top score is for that class.
+
+    The result has the shape (resamples, classes).
+    """
     weights = np.ones((1, len(truth))) if weights is None else weights
     hits = truth & (scores.argmax(axis=1)[:, None] == np.arange(truth.shape[1]))
     return _percent(weights @ hits, weights @ truth)
@@ -23,10 +26,11 @@ def class_accuracies(
 def average_precisions(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """(resamples, classes): the mean precision at a class's videos, not interpolated.
+    """Compute each class's average precision, without interpolation, as (resamples, classes).
 
-    A video ranks behind all that tie with it, but its own copies follow one another: with n
-    videos before them, f of them wrong, w copies add up to w - f (1/(n+1) + ... + 1/(n+w)).
+    A video ranks behind all other videos with the same score. The w copies of a video in a resample
+    follow one another: with n videos before them, of which f are wrong, their precisions add up to
+    w - f (1/(n+1) + ... + 1/(n+w)).
     """
     weights = np.ones((1, len(truth))) if weights is None else weights
     totals = []
@@ -43,28 +47,40 @@ def average_precisions(
 def accuracy(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """(resamples,): the mean of the classes' accuracies."""
+    """Compute the mean of the per-class accuracies, in percent, for each resample."""
     return _mean(class_accuracies(scores, truth, weights))
 
 
 def mean_average_precision(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """(resamples,): the mean of the classes' average precisions."""
+    """Compute the mean of the per-class average precisions, in percent, for each resample."""
     return _mean(average_precisions(scores, truth, weights))
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
-    """The expected calibration error of (videos,) top probabilities, and whether each was right.
+    """Compute the expected calibration error, which is 0 if probabilities match accuracy.
 
-    It is the mean, over bins of equal width weighted by their videos, of |accuracy - confidence|.
+    The videos are sorted into bins of equal width by their confidence. The error is the mean of
+    |accuracy - confidence| over the bins, each weighted by its number of videos.
+
+    Args:
+        confidence: (videos,), the probability of each video's predicted class.
+        right: (videos,), whether each prediction was correct.
     """
     gaps = np.histogram(confidence, bins, (0, 1), weights=right - confidence)[0]
     return float(np.abs(gaps).sum() / len(right))
 
 
 def class_f1(tallies: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """(resamples, classes): 2 right / (true + found), from those three in (videos, classes, 3)."""
+    """Compute each class's F1 score, 2 correct / (annotated + detected), in percent.
+
+    Args:
+        tallies: (videos, classes, 3), the numbers of correct, annotated and detected items.
+
+    Returns:
+        An array (resamples, classes).
+    """
     totals = np.tensordot(np.ones((1, len(tallies))) if weights is None else weights, tallies, 1)
     return _percent(2 * totals[..., 0], totals[..., 1] + totals[..., 2])
 
@@ -88,13 +104,14 @@ def frame_accuracy(
     return _percent(weights @ (right / labelled.clip(1)), weights @ (labelled > 0))
 
 
-#: For recordings, tallies (videos, classes, 2, 3) of frames and of bouts stand in for scores.
+#: The metrics of recordings take counts, (videos, classes, 2, 3), in place of scores. This gives
+#: each F1 metric's index on the third axis: 0 counts frames, and 1 counts bouts.
 F1 = {"frame_f1": 0, "bout_f1": 1}
 METRICS = {
     "accuracy": accuracy,
     "map": mean_average_precision,
     "frame_accuracy": frame_accuracy,
-    **{n: _f1(i) for n, i in F1.items()},
+    **{name: _f1(index) for name, index in F1.items()},
 }
 
 

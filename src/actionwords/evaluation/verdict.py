@@ -1,4 +1,4 @@
-"""Whether measured effects bear a claim out."""
+"""Deciding whether measured differences support or contradict a paper's claim."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,12 +9,18 @@ from actionwords.evaluation.bootstrap import Bootstrap
 
 SUPPORTED, CONTRADICTED = "supported", "contradicted"
 INCONCLUSIVE, UNTESTABLE = "inconclusive", "untestable"
-#: Half-widths of an interval at which a true effect is found four times in five: 2.80 / 1.96.
+#: A true effect of this many half-widths of the interval is detected with 80% power: 2.80 / 1.96.
 POWER = 1.43
 
 
 class Verdict(NamedTuple):
-    """`detectable` is how large an effect the data could have shown."""
+    """The outcome of testing a claim against measured differences between methods.
+
+    Attributes:
+        effect, ci_low, ci_high: the measured difference and its confidence interval.
+        verdict: "supported", "contradicted", "inconclusive" or "untestable".
+        detectable: the smallest true effect that the data would show four times in five.
+    """
 
     effect: float = np.nan
     ci_low: float = np.nan
@@ -30,10 +36,14 @@ def judge(
     margin: float | None = None,
     loss: float = 0,
 ) -> Verdict:
-    """Test that all effects are above -loss or, given a margin, that one lies within it of zero.
+    """Decide whether measured effects (differences in score) support or contradict a claim.
 
-    Of several effects the least is reported. All must clear zero for support, which needs no
-    correction for their number. One suffices to contradict, which does.
+    Without a `margin`, the claim is that every effect is above -`loss`. With a `margin`, the claim
+    is that the effect lies within that distance of zero.
+
+    Of several effects, the smallest is reported. Support requires all of them to pass, so it needs
+    no correction for multiple comparisons. One effect is enough to contradict the claim, so that
+    test is corrected.
     """
     intervals = np.array([bootstrap.interval(values) for values in resampled])
     low = intervals[:, 0].min()
@@ -53,15 +63,15 @@ def judge_together(
     margin: float | None = None,
     loss: float = 0,
 ) -> Verdict:
-    """Likewise for the mean of each effect over several data sets, which count the same.
+    """Test a claim on the mean of each effect over several data sets, which count equally.
 
-    The sets' resamples are paired at random, as their test videos are independent. The interval is
-    widened as that of the set with fewest groups is.
+    The resamples of the data sets are paired at random, since their test videos are independent.
+    The interval is widened as much as that of the data set with the fewest groups.
 
     Args:
         effects, resampled: (sets, effects) and (sets, effects, resamples).
     """
     rng = np.random.default_rng(0)
-    shuffled = [rng.permutation(np.array(each), axis=1) for each in resampled]
-    fewest = min(bootstraps, key=lambda each: each.units)
+    shuffled = [rng.permutation(np.array(draws), axis=1) for draws in resampled]
+    fewest = min(bootstraps, key=lambda bootstrap: bootstrap.units)
     return judge(np.mean(effects, axis=0), np.mean(shuffled, axis=0), fewest, margin, loss)
