@@ -1,1 +1,1 @@
-"""Labelled videos: their formats, protocols and vocabulary pools."""
+"""Data sets of labelled videos: reading them, checking them, and splitting them into folds."""

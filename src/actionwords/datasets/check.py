@@ -1,4 +1,4 @@
-"""The one check before the long work: every file is hashed and decoded, and every fault told."""
+"""The check of a data set before any long work, which decodes every file and lists all faults."""
 
 import os
 import shutil
@@ -27,13 +27,15 @@ from actionwords.video.probe import Probe, probe
 
 @dataclass
 class Examination:
-    """What the check found.
+    """The result of checking a data set's video files.
 
     Attributes:
-        videos: with their digests and sizes. A faulty one stays, so that its label counts in
-            the checks of the protocol.
-        preparation, conditions: what makes the videos comparable, and what they then have.
-        notes: what the user should know of how they are read.
+        videos: the videos, now with their digests and sizes. A faulty video stays in the list, so
+            that its label still counts when the folds are checked.
+        faults: an error for each kind of problem that was found.
+        preparation: the resizing and change of frame rate that make the videos comparable.
+        conditions: the sizes and frame rates that the videos have after that preparation.
+        notes: what the user should know about how the videos are read.
     """
 
     videos: list[Video]
@@ -46,13 +48,13 @@ class Examination:
 def examine(
     listed: Iterable[Video], source: Source, cache: MutableMapping[str, Any]
 ) -> Examination:
-    """Decode the videos, and choose their preparation.
+    """Decode all videos to find faults, and choose a common size and frame rate if they differ.
 
     Args:
-        cache: what was learned about unchanged files before; gains the rest.
+        cache: the results for files that were checked before. New results are added to it.
     """
     videos, probes = [], {}
-    found: dict[str, list[str]] = defaultdict(list)
+    problems: dict[str, list[str]] = defaultdict(list)
     for video in listed:
         boxes = boxes_of(video, source)
         # An official video that was not found has only a name.
@@ -61,32 +63,40 @@ def examine(
         ]
         if absent and source.subset:
             continue
-        found["missing"] += absent
+        problems["missing"] += absent
         video = replace(video, boxes=boxes, files={video.path: video.path})
         try:
             if not absent:
                 video, probed = _examine(video, source, cache)
                 if probed:
                     probes[video.id] = probed
-                    found["lacking"] += _lacking(video, probed, source)
+                    problems["lacking"] += _lacking(video, probed, source)
         except (InputError, OSError) as error:
-            found["unusable"].append(str(error))
+            problems["unusable"].append(str(error))
         videos.append(video)
     for i, video in enumerate(videos if source.recordings else ()):
         if (probed := probes.get(video.id)) and probed.rate:
             videos[i], late = within_recording(
                 video, probed.seconds or probed.decoded / probed.rate, probed.rate
             )
-            found["late"] += late
+            problems["late"] += late
         elif probed:
-            found["unusable"].append(f"{video.path} states no frame rate. Give it as `fps`.")
-    lacking = list(dict.fromkeys(found["lacking"]))
+            problems["unusable"].append(f"{video.path} states no frame rate. Give it as `fps`.")
+    lacking = list(dict.fromkeys(problems["lacking"]))
     faults = [
         InputError.listing(what, list(dict.fromkeys(items)), advice)
         for what, items, advice in (
-            ("files are missing", found["missing"], "To go on without them, set `subset: true`."),
-            ("bouts lie past the end of their recordings", found["late"], "Correct their times."),
-            ("files cannot be used", found["unusable"], ""),
+            (
+                "files are missing",
+                problems["missing"],
+                "To go on without them, set `subset: true`.",
+            ),
+            (
+                "bouts lie past the end of their recordings",
+                problems["late"],
+                "Correct their times.",
+            ),
+            ("files cannot be used", problems["unusable"], ""),
             (
                 "videos are cut off or damaged",
                 [] if source.allow_cut_off else lacking,
@@ -108,7 +118,13 @@ def examine(
 def check_disk(
     videos: Iterable[Video], density: float, cap: int | None, stored: Path
 ) -> list[InputError]:
-    """Report if the disk cannot hold `density` features for each pixel, besides those `stored`."""
+    """Return an error if the disk has too little room for the videos' features, or else nothing.
+
+    Args:
+        density: the expected number of features for each pixel of each frame.
+        cap: the most features that are kept for one video, if there is a limit.
+        stored: the folder of features. Those that it already holds need no more room.
+    """
     counts = {video.key: video.frames * video.pixels * density for video in videos}
     needed = FEATURE_BYTES * sum(min(number, cap or number) for number in counts.values())
     needed -= sum(file.stat().st_size for file in stored.rglob("*.npz"))
@@ -129,6 +145,7 @@ def check_disk(
 def _examine(
     video: Video, source: Source, cache: MutableMapping[str, Any]
 ) -> tuple[Video, Probe | None]:
+    """Add the digests of its files to a video, and return what decoding the video showed."""
     version = digest(video.path, stamp(video.path), vars(source.preparation), source.precomputed)
     if version not in cache:
         cache[version] = _learn(video.path, source)
@@ -147,6 +164,7 @@ def _examine(
 
 
 def _learn(path: str, source: Source) -> dict[str, Any]:
+    """Read a video or a file of features in full, and return the facts that the check caches."""
     if source.precomputed:
         rows = sum(map(count, IMPORTERS[source.precomputed]().stream(Clip(path))))
         return {"digest": file_digest(path), "empty": not rows}
@@ -154,6 +172,7 @@ def _learn(path: str, source: Source) -> dict[str, Any]:
 
 
 def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:
+    """Describe each way in which a video is cut off or damaged."""
     if video.last is not None:  # one of KTH's official files ends within its last range
         ends = f"{video.path} ends at frame {probed.decoded}, before {video.id} begins"
         return [ends] * (video.first >= probed.decoded)
@@ -162,6 +181,14 @@ def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:
 
 
 def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool) -> None:
+    """Choose a common size and frame rate, and record in `result` what each video will become.
+
+    Videos that show the same frames as another video are also marked as its copies.
+
+    Args:
+        probes: what decoding showed about each video, by its id.
+        timed: whether the videos are recordings, whose bouts depend on the frame rate.
+    """
     given = result.preparation
     try:
         result.preparation = chosen = given if given.stored else comparable(given, probes)

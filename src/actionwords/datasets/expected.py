@@ -1,4 +1,4 @@
-"""What to expect before anything is extracted or downloaded."""
+"""The published sizes of the public data sets, for estimating costs before any download."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 from actionwords.datasets.manifest import Manifest, Video
 
 FRAME = 320 * 240  # pixels
-#: The features that a frame of that size gives, roughly.
+#: Roughly how many local features each extractor finds in a frame of that size.
 DENSITY = {"idt": 150, "dt": 200, "stip": 18}
-FEATURE_BYTES = 480  # of one stored trajectory
+FEATURE_BYTES = 480  # One stored trajectory takes this many bytes.
 
 
 @dataclass(frozen=True)
 class Size:
-    """What is published about a set. Frame sizes vary in HMDB51 and Hollywood2: these are typical.
+    """The published size of a public data set.
 
     Attributes:
-        download: bytes.
-        roles: of the i-th video of a class, in each split; none under cross-validation.
+        frames: the total number of frames.
+        size: the frames' width and height. For HMDB51 and Hollywood2, these are typical values.
+        download: the size of the download in bytes.
+        roles: a function that gives the role ("train", "test" or "") of a class's i-th video in
+            each split. It gives no roles if the data set is cross-validated.
     """
 
     videos: int
@@ -28,7 +31,7 @@ class Size:
     roles: Callable[[int], list[str]] = lambda _: []
 
     def manifest(self) -> Manifest:
-        """Videos of the mean length, in 25 groups."""
+        """Make a stand-in manifest for cost estimates: videos of the mean length, in 25 groups."""
         from actionwords.datasets.folds import given_splits, leave_one_group_out  # slow to import
 
         videos = []
@@ -47,13 +50,19 @@ class Size:
 
 
 def _hmdb51(place: int) -> list[str]:
-    """70 train and 30 test, and few train in all three splits."""
+    """Imitate HMDB51's three splits for a class's video at this position.
+
+    Each split trains on 70 videos of a class and tests on 30, and few videos train in all three.
+    """
     shifted = ((place + 44 * split) % 133 for split in range(3))
-    return ["train" if each < 70 else "test" if each < 100 else "" for each in shifted]
+    return ["train" if position < 70 else "test" if position < 100 else "" for position in shifted]
 
 
 def _jhmdb(place: int) -> list[str]:
-    """Two in five train in all three splits."""
+    """Imitate J-HMDB's three splits for a class's video at this position.
+
+    Each split tests on 6 videos in 20, and two videos in five train in all three splits.
+    """
     return ["test" if 0 <= place % 20 - 3 * split < 6 else "train" for split in range(3)]
 
 

@@ -1,4 +1,7 @@
-"""The protocols: given splits, leaving groups out, and 5-fold cross-validation."""
+"""Evaluation protocols, which divide videos into folds of training and test videos.
+
+A protocol uses given splits, leaves out one group at a time, or makes five folds.
+"""
 
 import shlex
 import warnings
@@ -21,7 +24,7 @@ ONE_SUBJECT = "which says nothing about other subjects"
 
 
 def given_splits(videos: list[Video]) -> Manifest:
-    """Make one fold for each split that the videos' roles describe."""
+    """Make one fold for each split that came with the data, from the videos' train/test roles."""
 
     def having(split: int, role: str) -> list[int]:
         return [i for i, video in enumerate(videos) if video.roles[split] == role]
@@ -32,13 +35,16 @@ def given_splits(videos: list[Video]) -> Manifest:
 
 
 def leave_one_group_out(videos: list[Video]) -> Manifest:
-    """Make one fold for each group, which tests that group."""
+    """Make one fold for each group, which tests on that group and trains on all the others."""
     names, groups = np.unique([str(video.group) for video in videos], return_inverse=True)
     return _cross_validation(videos, groups, f"leave one of {len(names)} groups out")
 
 
 def leave_one_sequence_out(videos: list[Video]) -> Manifest:
-    """Make UT-Interaction's folds: `set1/03` is tested after training on the rest of set 1."""
+    """Make the folds of UT-Interaction, which has two sets of ten sequences.
+
+    Each sequence, such as `set1/03`, is tested after training on the rest of its own set.
+    """
     sets = np.array([str(video.group).split("/")[0] for video in videos])
     whole = leave_one_group_out(videos).folds
     folds = [Fold([i for i in f.train if sets[i] == sets[f.test[0]]], f.test) for f in whole]
@@ -48,7 +54,13 @@ def leave_one_sequence_out(videos: list[Video]) -> Manifest:
 
 
 def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
-    """Choose the protocol for a user's clips. Identical files stay in one fold."""
+    """Divide a user's clips into folds, by their given split, by their groups or else by class.
+
+    Identical files always stay in the same fold.
+
+    Args:
+        independent: whether the user declared that no two clips share a subject or scene.
+    """
     if videos[0].roles:
         return given_splits(videos)
     if videos[0].group:
@@ -65,7 +77,10 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     sizes = Counter(label for video in videos for label in video.labels)
     strata = [min(video.labels, key=sizes.__getitem__, default="") for video in videos]
     if len(set(units)) < FOLDS or max(Counter(strata).values()) < FOLDS:
-        raise InputError(f"There are too few videos for {FOLDS}-fold cross-validation.")
+        raise InputError(
+            f"There are too few videos for {FOLDS}-fold cross-validation, which needs {FOLDS} "
+            "different videos of some class. Add videos, or give a `split` column."
+        )
     fold_of = np.zeros(len(videos), int)
     with warnings.catch_warnings(action="ignore"):  # small classes are reported by `problems`
         splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
@@ -76,10 +91,11 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
 
 
 def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Manifest:
-    """Use the given split of recordings, or else make up to `most` folds of whole groups.
+    """Divide recordings into folds: by their given split, or into up to `most` sets of groups.
 
-    A recording without a group is a group of its own. If there is only one group, its recordings are
-    held out instead; and if there is only one recording, stretches of it.
+    A recording without a group is a group of its own. If there is only one group, whole recordings
+    are held out instead. If there is only one recording, it is cut into stretches that are held out
+    in turn.
     """
     if videos[0].roles:
         return given_splits(videos)
@@ -101,7 +117,7 @@ def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Ma
     blind = dealt(groups)
     if all(blind.truth[fold.train].any(axis=0).all() for fold in blind.folds):
         return blind
-    # Dealt out in the order of their rarest class, so that each class spreads over the folds.
+    # Groups are dealt out in the order of their rarest class, to spread each class over the folds.
     sizes = Counter(label for video in videos for label in video.labels)
     rarest = {
         g: min(((sizes[n], n) for v in videos if v.group == g for n in v.labels), default=(0, ""))
@@ -111,7 +127,13 @@ def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Ma
 
 
 def leaks(videos: list[Video]) -> list[InputError]:
-    """Find groups and copies on both sides of a user's split, and copies whose labels differ."""
+    """Find groups or identical videos that lie in both the training and the test set.
+
+    Identical videos with different labels are reported too.
+
+    Returns:
+        An error for each kind of problem that was found.
+    """
     groups, files = defaultdict(list), defaultdict(list)
     for video in videos:
         groups[video.group].append(video)
@@ -124,7 +146,7 @@ def leaks(videos: list[Video]) -> list[InputError]:
         return " = ".join(f"{video.id} ({', '.join(video.labels)})" for video in copies)
 
     one_side = "in both train and test", "Keep each on one side."
-    found = {
+    offenders = {
         ("groups lie", *one_side): [name for name in groups if name and straddles(groups[name])],
         ("identical videos lie", *one_side): [
             " = ".join(video.id for video in same) for same in files.values() if straddles(same)
@@ -135,22 +157,28 @@ def leaks(videos: list[Video]) -> list[InputError]:
     }
     return [
         InputError.listing(f"{what} {how}", items, advice)
-        for (what, how, advice), items in found.items()
+        for (what, how, advice), items in offenders.items()
         if items
     ]
 
 
 def problems(manifest: Manifest) -> list[InputError]:
-    """Find the reasons why some fold could not be trained or scored."""
+    """Return an error if some fold could not be trained or scored, as with too small a class."""
     if not manifest.classes and manifest.recordings:
-        return [InputError("No bout has a label.")]
+        return [InputError("No bout has a label, so there is nothing to learn. Label some bouts.")]
     if len(manifest.classes) < 2 - manifest.recordings:
         return [
-            InputError(f"At least two classes are needed, but there is only {manifest.classes}.")
+            InputError(
+                f"At least two classes are needed, but there is only {manifest.classes}. Add clips "
+                "of another class, such as clips in which nothing happens."
+            )
         ]
     if not all(fold.train and fold.test for fold in manifest.folds):
         return [
-            InputError(f"The protocol ({manifest.protocol}) leaves no videos to train or to test.")
+            InputError(
+                f"The protocol ({manifest.protocol}) leaves no videos to train or to test. Put "
+                "videos on both sides of the split, or give at least two groups."
+            )
         ]
     shares = np.array([manifest.truth[fold.train].mean(axis=0) for fold in manifest.folds])
     classes = np.array(manifest.classes)
@@ -159,19 +187,22 @@ def problems(manifest: Manifest) -> list[InputError]:
         ignoring = " ".join(f"--ignore {shlex.quote(name)}" for name in absent[:3])
         advice = (
             "A class cannot be learned while all of its videos are held out. Label it in videos "
-            f"of another group (in a single recording, at a distant time), or leave it out with {ignoring} (the setting `ignore`)."
+            "of another group (in a single recording, at a distant time), or leave it out with "
+            f"{ignoring} (the setting `ignore`)."
         )
         return [InputError.listing(what, absent, advice)]
     if not manifest.recordings and (always := classes[(shares == 1).any(axis=0)].tolist()):
-        return [InputError.listing("classes are in every training video of some fold", always)]
+        what = "classes are in every training video of some fold"
+        advice = "A class is learned by contrast, so add videos that do not show it."
+        return [InputError.listing(what, always, advice)]
     return []
 
 
 def _one_group_of_each_class(videos: list[Video]) -> Manifest | None:
-    """If no group has two classes, make folds that hold out groups of all classes together.
+    """Make folds that hold out groups of every class together, if each group has only one class.
 
-    Leaving out one such group would make its class the rarest in training, and scores fall below
-    chance.
+    Leaving out one such group would make its class the rarest in training, and scores would fall
+    below chance. The result is None if a group has several classes, or a class only one group.
     """
     pairs = sorted({(tuple(video.labels), str(video.group)) for video in videos})
     count = min(Counter(labels for labels, _ in pairs).values())
@@ -189,6 +220,7 @@ def _cross_validation(videos: list[Video], fold_of: np.ndarray, protocol: str) -
 
 
 def _join_groups_that_share_files(videos: list[Video]) -> list[Video]:
+    """Merge groups that contain copies of the same video, so that no fold separates the copies."""
     names, group = np.unique([str(video.group) for video in videos], return_inverse=True)
     _, file = np.unique([video.content for video in videos], return_inverse=True)
     holds = coo_array((np.ones(len(videos)), (group, file)))

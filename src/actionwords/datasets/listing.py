@@ -1,4 +1,4 @@
-"""Whether a data set has changed since it was checked, told without reading its videos."""
+"""Detecting whether a data set has changed since it was checked, without decoding its videos."""
 
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,10 @@ from actionwords.support.digests import digest
 
 
 def listing(source: Source, videos: list[Video] | None = None) -> str:
-    """Digest of a data set's labels, groups and split, and of its files' names, sizes and times.
+    """Compute a hash of a data set's labels, groups, split, and file names, sizes and times.
 
     Args:
-        videos: a user's own, if they are listed already.
+        videos: the videos of a user's own data set, if they have been listed already.
     """
     files: list[Any] = []
     if source.format in OWN_FORMATS:

@@ -1,4 +1,4 @@
-"""The one form that every data set takes, whatever its format."""
+"""The manifest: the list of videos, labels and folds into which every data set is read."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,24 +14,27 @@ from actionwords.support.storage import read_json, write_json
 
 @dataclass(frozen=True)
 class Video:
-    """A labelled video.
+    """One clip or recording of a data set, with its labels and what the check found out about it.
 
     Attributes:
-        id: its name within the data set.
-        group: videos of one subject or scene, which never lie on both sides of a fold.
-        roles: "train", "test" or "" (unused) in each of the data set's given splits.
-        boxes: a file of boxes around people.
-        first, last: its frames within the file, counted from 0 and both included.
-        files: the digest of the video's file, and of its boxes.
-        frames, size: their number, and their width and height, as the extractor will see them.
-        preparation: the arguments of the Preparation that brings it to those.
-        plain: whether it is shown as it is stored, apart from that and a rotation.
-        same_as: the key of another file that shows the same frames, if that key is less.
-        salt: changes the key. It tells apart videos whose files are alike only in being empty, or
-            marks a video whose timestamps were mended.
-        bouts: a recording's, each a label and its start and end in seconds. No label: background.
-        seconds: its length.
-        span: its start and end in the file's seconds, if it is only a stretch of a recording.
+        id: the video's name within the data set.
+        group: the video's subject or scene. A group is never both trained and tested on in a fold.
+        roles: "train", "test" or "" (unused), for each of the data set's given splits.
+        boxes: the path of a file of bounding boxes around people.
+        first, last: the video's range of frames in its file, counted from 0 and both included.
+        files: the content hash of the video's file and of its file of boxes, by path.
+        frames, size: the number of frames, and their width and height, as the extractor sees them.
+        preparation: the arguments of the Preparation that gives the video that size and rate.
+        plain: whether the frames are displayed as they are stored, apart from the preparation and a
+            rotation.
+        same_as: the key of another video that shows the same frames, if that key sorts first.
+        salt: extra text that changes the key. It tells apart videos whose files are alike only in
+            being empty, or marks a video whose timestamps were repaired.
+        bouts: a recording's bouts, each a label with its start and end in seconds. A bout without a
+            label marks background.
+        seconds: the length of a recording.
+        span: the start and end within the file, in seconds, if the video is only a stretch of a
+            recording.
         partial: whether the time outside this recording's bouts is unknown, and not background.
             Time that was watched and showed no action is then a bout without a label.
     """
@@ -58,29 +61,29 @@ class Video:
 
     @cached_property
     def key(self) -> str:
-        """Digest of all that features depend on. Stages know a video by this alone."""
+        """A hash of the video's contents and range, by which the workflow's stages identify it."""
         files = sorted([*self.files.values(), *filter(None, [self.salt])])
         return digest(files, self.first, self.last, *self.span)
 
     @property
     def content(self) -> str:
-        """Equal for videos that show the same frames, whatever their containers."""
+        """An identifier shared by all videos that show the same frames, in any file format."""
         return self.same_as or self.key
 
     @property
     def pixels(self) -> int:
-        """Of a frame, as the extractor will see it."""
+        """The number of pixels in one frame, after any cropping and resizing."""
         return self.size[0] * self.size[1]
 
     @cached_property
     def number(self) -> int:
-        """A hash of its name, which decides its shard."""
+        """A hash of the video's name, which decides which shard (file of features) holds it."""
         return int(digest(self.id, *self.span), 16)
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Indices of training and test videos."""
+    """One division of a data set, as the indices of its training videos and its test videos."""
 
     train: list[int]
     test: list[int]
@@ -88,15 +91,17 @@ class Fold:
 
 @dataclass(frozen=True)
 class Manifest:
-    """Videos and their protocol.
+    """A data set's videos, together with the folds on which methods are trained and tested.
 
     Attributes:
-        protocol: its name, for captions.
-        cross_validated: whether the folds' scores are pooled, or are scored one by one.
-        caveats: what every output must say about this data, such as "synthetic".
-        notes: what captions say of how the videos were read.
+        protocol: a description of how the folds were made, for captions.
+        cross_validated: whether the predictions of all folds are scored together. Otherwise each
+            fold is scored separately.
+        caveats: what every output must say about this data, such as that it is synthetic.
+        notes: what captions say about how the videos were read.
         preparation, conditions: the arguments of the videos' Preparation and Conditions.
-        recordings: whether they have bouts. If `partial`, time outside those is not known.
+        recordings: whether the videos are long recordings with bouts, and not clips.
+        partial: whether the time outside the bouts is unknown, and not background.
     """
 
     videos: list[Video]
@@ -113,46 +118,55 @@ class Manifest:
 
     @cached_property
     def classes(self) -> list[str]:
-        """The labels, sorted."""
+        """The names of all classes that occur in the videos, sorted."""
         return sorted({label for video in self.videos for label in video.labels})
 
     @cached_property
     def distinct(self) -> dict[str, Video]:
-        """By key, in order. Of identical files, the one whose name comes first."""
+        """The videos by key, in sorted order, with identical files listed once.
+
+        Of several identical files, the one whose name sorts first is kept.
+        """
         named = sorted(self.videos, key=lambda video: video.id, reverse=True)
         return dict(sorted({video.key: video for video in named}.items()))
 
     @cached_property
     def listing(self) -> str:
-        """Digest of all that it says, but for where the files lie."""
+        """A hash of the videos' contents, names, labels, folds and notes, but not their paths."""
         videos = [(video.id, video.frames, video.preparation) for video in self.videos]
         return digest(self.key, videos, self.protocol, self.caveats, self.notes)
 
     @cached_property
     def truth(self) -> np.ndarray:
-        """(videos, classes) bool."""
+        """The label matrix, (videos, classes) bool, which says which classes each video shows."""
         return np.array([[name in video.labels for name in self.classes] for video in self.videos])
 
     @cached_property
     def units(self) -> np.ndarray:
-        """(videos,) int: what counts as independent, a group or else a distinct video."""
+        """The number of each video's independent unit, (videos,) int.
+
+        A unit is the video's group or, without groups, the video together with any copies of it.
+        """
         names = [video.group or video.content for video in self.videos]
         return np.unique(names, return_inverse=True)[1]
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """(videos,) int: each video's row in a Gram matrix, whose rows are the sorted keys."""
+        """Each video's row in a Gram matrix, (videos,) int. The rows follow the sorted keys."""
         return np.unique([video.key for video in self.videos], return_inverse=True)[1]
 
     @cached_property
     def splits(self) -> list[np.ndarray]:
-        """The videos of each test set that is scored by itself."""
+        """The indices of the videos in each separately scored test set.
+
+        Cross-validation has only one such set, which joins the test videos of all folds.
+        """
         tests = [np.array(fold.test) for fold in self.folds]
         return [np.concatenate(tests)] if self.cross_validated else tests
 
     @cached_property
     def key(self) -> str:
-        """Digest of all that scores depend on: contents, labels, groups and folds."""
+        """A hash of all that scores depend on: the videos' contents, labels, groups and folds."""
         videos = [(video.key, video.content, video.labels, video.group) for video in self.videos]
         bouts = [[video.bouts for video in self.videos], self.partial] * self.recordings
         if any(video.partial for video in self.videos):
@@ -161,9 +175,10 @@ class Manifest:
         return digest(videos, folds, self.cross_validated, self.multi_label, *bouts)
 
     def never_tested(self, folds: Sequence[int]) -> list[int]:
-        """The videos that may shape what serves some folds: those that train in all of them.
+        """List the videos on which a vocabulary for some folds may be fitted without a leak.
 
-        Under cross-validation, any that none of them tests.
+        With given splits, these are the videos that train in all of the folds. Under
+        cross-validation, they are the videos that none of the folds tests.
         """
         if self.cross_validated:
             return sorted(
@@ -172,12 +187,12 @@ class Manifest:
         return sorted(set.intersection(*(set(self.folds[i].train) for i in folds)))
 
     def save(self, path: Path | str) -> None:
-        """Write it as JSON."""
+        """Write the manifest to a JSON file."""
         write_json(path, asdict(self))
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        """Read what `save` wrote."""
+        """Read a manifest from a JSON file that `save` wrote."""
         fields = read_json(path)
         fields["videos"] = [Video(**video) for video in fields["videos"]]
         fields["folds"] = [Fold(**fold) for fold in fields["folds"]]

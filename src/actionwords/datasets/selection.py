@@ -1,4 +1,4 @@
-"""Parts of a data set that jobs work on."""
+"""Selecting the videos of a data set that one job works on."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -14,25 +14,27 @@ def select(
     folds: Sequence[int] = (),
     keys: Collection[str] = (),
 ) -> dict[int, list[Video]]:
-    """Distinct videos by shard, each shard's in the order of their keys.
+    """Select videos without duplicates, and group them by shard (a file of stored features).
 
-    A video's shard follows from its name alone, so that other videos never move it.
+    Within a shard, the videos are sorted by key. A video's shard follows from its name alone, so
+    adding other videos never moves it.
 
     Args:
-        part: [i, n]: only the shards that are i modulo n.
-        folds: only the videos that may shape what serves these folds.
-        keys: only these videos.
+        shards: the total number of shards.
+        part: a pair [i, n], to select only the shards whose number is i modulo n.
+        folds: to select only videos that are safe to fit a vocabulary on for these folds.
+        keys: to select only the videos with these keys.
     """
     wanted = set(keys or manifest.distinct)
     if folds:
         wanted &= {manifest.videos[i].key for i in manifest.never_tested(folds)}
-    found = defaultdict(list)
+    by_shard = defaultdict(list)
     for key, video in manifest.distinct.items():
         if key in wanted and (not part or video.number % shards % part[1] == part[0]):
-            found[video.number % shards].append(video)
-    return dict(sorted(found.items()))
+            by_shard[video.number % shards].append(video)
+    return dict(sorted(by_shard.items()))
 
 
 def contents(videos: Iterable[Video]) -> str:
-    """Digest of all in some videos that their features depend on."""
+    """Compute a hash of the videos' contents and preparation, which their features depend on."""
     return digest(sorted((video.key, video.preparation) for video in videos))

@@ -14,9 +14,10 @@ OWN_FORMATS = ("csv", "folders", *ANNOTATIONS, MIXED)
 
 @dataclass(frozen=True)
 class Source:
-    """The settings that decide a manifest. docs/configuration.md explains each setting.
+    """The settings that say where a data set is, and how its videos and labels are read.
 
-    If a study gives a list as its `path`, the first item is `path` and the rest are `more_paths`.
+    docs/configuration.md explains each setting. If a study gives a list as its `path`, the first
+    item is `path` and the rest are `more_paths`.
     """
 
     format: str
@@ -54,6 +55,9 @@ class Source:
 
     @property
     def preparation(self) -> Preparation:
-        """What the study asks to be done to its frames. A public set keeps its stored pixels."""
+        """The cropping, resizing and change of frame rate that the settings ask for.
+
+        The frames of a public data set are read as they are stored, whatever their metadata says.
+        """
         stored = self.format not in (*OWN_FORMATS, "demo")
         return Preparation(self.crop, self.short_side, self.max_fps, fps=self.fps, stored=stored)

@@ -1,4 +1,4 @@
-"""Which files a data set has, and whether they have changed, without reading them."""
+"""Listing a data set's files, and detecting changes to them without reading their contents."""
 
 import os
 from collections.abc import Iterator
@@ -18,10 +18,12 @@ LISTS = (
 
 
 def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Files at any depth, in order, passing over all that is hidden. Links are followed.
+    """List the files under a folder at any depth, in sorted order, skipping hidden ones.
+
+    Symbolic links are followed.
 
     Args:
-        above: the real paths of the folders that led here.
+        above: the real paths of the folders that led here, which reveal a loop of links.
     """
     if (real := folder.resolve()) in above:
         raise InputError(f"The link {folder} leads back to {real}, in a loop. Remove it.")
@@ -37,21 +39,29 @@ def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def files_of_copy(path: Path) -> list[Path]:
-    """Those of a user's copy of a public data set, which is a folder or one archive."""
+    """List the files of a user's copy of a public data set, which is a folder or one archive.
+
+    Official lists of splits that lie beside an archive are included.
+    """
     if path.is_dir():
         return list(visible_files(path))
     return [path, *(beside for name in LISTS if (beside := path.with_name(name)).exists())]
 
 
 def stamp(path: Path | str) -> list[int]:
-    """Changes whenever a file or a folder's files do, even if a modification time is set back."""
+    """List the sizes and timestamps of a file, or of a folder and its entries, to detect changes.
+
+    The result changes even if a file's modification time has been set back.
+    """
     if not os.path.exists(path):
         return []
     paths = [path, *sorted(Path(path).iterdir())] if os.path.isdir(path) else [path]
     statuses = map(os.stat, filter(os.path.exists, paths))
-    return [n for each in statuses for n in (each.st_size, each.st_mtime_ns, each.st_ctime_ns)]
+    return [
+        n for status in statuses for n in (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    ]
 
 
 def boxes_of(video: Video, source: Source) -> str | None:
-    """The file of boxes for a video, if the data set has any."""
+    """Give the path of a video's file of bounding boxes, or None if the data set has no boxes."""
     return source.boxes and str(Path(source.boxes, f"{Path(video.path).stem}.bb"))

@@ -10,18 +10,19 @@ from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
 from actionwords.video.frame_times import frame_edges
 
-FEWEST_FRAMES = 50  # of a stretch
+FEWEST_FRAMES = 50  # Each stretch needs at least this many frames.
 
 
 def stretches(video: Video, count: int) -> list[Video]:
-    """Cut a recording into so many recordings with equally many frames, each a group of its own.
+    """Cut a recording into `count` stretches with equally many frames, each a group of its own.
 
     Where the cuts lie does not depend on the labels, so new labels need no new features.
     """
     if video.frames < count * FEWEST_FRAMES:
         raise InputError(
             f"{video.id} is the only recording, and its {video.frames} frames are too few both to "
-            f"learn from and to test on. Give {count * FEWEST_FRAMES} or more, or a second recording."
+            f"learn from and to test on. Give a recording of at least {count * FEWEST_FRAMES} "
+            "frames, or a second recording."
         )
     edges = np.linspace(0, video.seconds, video.frames + 1)
     if not os.path.isdir(video.path):
@@ -33,9 +34,14 @@ def stretches(video: Video, count: int) -> list[Video]:
     parts = []
     for start, end in pairwise(cuts):
         bouts = [
-            [n, max(a, start), min(b, end)] for n, a, b in video.bouts if a < end and b > start
+            [label, max(onset, start), min(offset, end)]
+            for label, onset, offset in video.bouts
+            if onset < end and offset > start
         ]
-        labels, name = sorted({n for n, *_ in bouts if n}), f"{video.id}, from {start:.0f} s"
-        own = {"labels": labels, "bouts": bouts, "frames": video.frames // count, "same_as": ""}
-        parts.append(replace(video, group=name, span=[start, end], **own))  # type: ignore[arg-type]
+        labels, name = (
+            sorted({label for label, *_ in bouts if label}),
+            f"{video.id}, from {start:.0f} s",
+        )
+        changes = {"labels": labels, "bouts": bouts, "frames": video.frames // count, "same_as": ""}
+        parts.append(replace(video, group=name, span=[start, end], **changes))  # type: ignore[arg-type]
     return parts

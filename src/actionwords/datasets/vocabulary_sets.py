@@ -1,4 +1,4 @@
-"""Which videos may shape a PCA, a codebook or a network: those that train in every fold served."""
+"""Choosing the videos on which PCA, codebooks and networks are fitted, without any test video."""
 
 from dataclasses import dataclass
 
@@ -9,17 +9,21 @@ LEAST_SHARE = 0.15
 
 @dataclass(frozen=True)
 class VocabularySet:
-    """Indices of the videos that a vocabulary is fitted on, and of the folds that it serves."""
+    """The videos that one vocabulary (PCA and codebook) is fitted on, and the folds that use it.
+
+    Both are given as indices into the manifest.
+    """
 
     videos: list[int]
     folds: list[int]
 
 
 def vocabulary_sets(manifest: Manifest, per_fold: bool = False) -> list[VocabularySet]:
-    """As few sets as the protocol allows, since each costs an encoding of the whole set.
+    """Choose training videos for as few vocabularies as the folds allow without a leak.
 
-    One, if the videos that always train cover every class and 15% of the set. Otherwise one
-    for each given split, or for each half of a cross-validation's folds.
+    Each vocabulary costs one encoding of the whole data set. One is enough if the videos that are
+    never tested cover every class and 15% of the data set. Otherwise there is one for each given
+    split, or for each half of a cross-validation's folds. With `per_fold`, every fold has its own.
     """
 
     def serving(folds: list[int]) -> VocabularySet:

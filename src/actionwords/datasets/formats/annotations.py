@@ -35,7 +35,7 @@ UNSUPPORTED = {
     ".mat": "a MATLAB file",
     ".h5": "an HDF5 file",
 }
-#: The same, by how the file begins, whatever its name is.
+#: Unsupported kinds of file that are recognised by their first bytes, whatever their names are.
 UNSUPPORTED_BEGINNINGS = {
     rb"Bento annotation file": UNSUPPORTED[".annot"],
     rb'\{\s*["}]|\[\s*[\[\]{"]': UNSUPPORTED[".json"],
@@ -88,7 +88,7 @@ def read_annotations(given: Sequence[tuple[Path, str]], source: Source) -> Itera
     for file, finder in files["deepethogram"].items():
         yield from read_deepethogram(file, finder, source.fps)
     if files["elan"]:
-        # A file's path from there names its group, which no other file then has.
+        # Each file's group is its path from the common folder, so no two files share a group.
         above_all = os.path.commonpath([finder.folder for finder in files["elan"].values()])
         for file, finder in files["elan"].items():
             yield from read_elan(file, finder, source, os.path.relpath(file, above_all))
@@ -104,7 +104,7 @@ def _unsupported_kind(file: Path) -> str | None:
 
 
 def _candidates(folder: Path) -> Iterator[tuple[Path, str | None]]:
-    """Give each file that is named like an annotation, with its format if it is one."""
+    """Yield each file under a folder whose suffix suits an annotation, with its format or None."""
     for file in visible_files(folder):
         is_named_so = is_project(file) or file.suffix.lower() in (".eaf", *TABLE_SUFFIXES)
         is_excel_lock = file.name.startswith("~$")
@@ -116,12 +116,14 @@ def _candidates(folder: Path) -> Iterator[tuple[Path, str | None]]:
 
 
 def _files_of_format(folder: Path, format: str) -> list[Path]:
-    """List a folder's files of one format, and name the tables that might have been meant too."""
+    """List a folder's annotation files of one format, and warn of tables that are left out."""
     candidates = list(_candidates(folder))
-    others = [str(file.relative_to(folder)) for file, found in candidates if found is None]
+    others = [
+        str(file.relative_to(folder)) for file, file_format in candidates if file_format is None
+    ]
     if others and format != "elan":
         warn(
             f"These tables in {folder} are left out, since they cannot be read as an annotation "
             f"tool's: {some_names(others)}. Give one by itself to read it, or to see the cause."
         )
-    return [file for file, found in candidates if found == format]
+    return [file for file, file_format in candidates if file_format == format]

@@ -46,20 +46,22 @@ def is_frame_table(file: Path) -> bool:
 
 
 def is_prediction(file: Path) -> bool:
-    """Tell whether a table is named as the output of DeepEthogram's own model."""
+    """Tell whether a file's name marks it as DeepEthogram's predictions, not a person's labels."""
     return file.stem.lower().endswith("_predictions")
 
 
 def read_deepethogram(file: Path, finder: VideoFinder, fps: float | None) -> Iterator[Event]:
-    """Read each run of frames of a class as a bout. Unlabelled frames are unknown time.
+    """Read a table of DeepEthogram labels, turning each run of frames of a class into an event.
+
+    Frames that nobody has labelled count as unknown time, not as background.
 
     Args:
         fps: the frame rate to use if the video states none.
     """
     if not (table := _table(file)) or not table[1]:
         raise InputError(
-            f"{file} is no table of DeepEthogram. It should have a row for each frame, under a "
-            "header such as ',background,groom,rear'."
+            f"{file} is not a table of DeepEthogram labels. It should have a row for each frame, "
+            "under a header such as ',background,groom,rear'."
         )
     classes, labels = _labels(file, *table)
     # A frame counts only if it is labelled for every class, since its zeros mean absence.
@@ -117,7 +119,11 @@ def _value(cell: str) -> float | None:
 
 
 def _labels(file: Path, header: list[str], rows: list[Row]) -> tuple[list[str], np.ndarray]:
-    """Give the classes, and their (frames, classes) array of -1, 0 and 1."""
+    """Parse the rows of a DeepEthogram table into class names and a (frames, classes) array.
+
+    The array holds 1 where a frame shows the class, 0 where it does not, and -1 if it is
+    unlabelled.
+    """
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(f"{file}, line {line}: the row has more cells than the header.")
@@ -151,12 +157,15 @@ def _labels(file: Path, header: list[str], rows: list[Row]) -> tuple[list[str], 
             )
         labels[heading] = values
     if not labels:
-        raise InputError(f"{file} has no column for a class, apart from background.")
+        raise InputError(
+            f"{file} has no column for a class, apart from background. Add a column of 0 and 1 for "
+            "each behaviour."
+        )
     return list(labels), np.array(list(labels.values()), np.int8).T
 
 
 def _find_video(file: Path, finder: VideoFinder) -> Video:
-    """Find the video that the table is named after, or that shares its folder in a project."""
+    """Find the video that a DeepEthogram table labels, by its name or in the table's folder."""
     stem = re.sub(r"_(labels|predictions)$", "", file.stem, flags=re.IGNORECASE)
     beside = sorted(path for path in file.parent.iterdir() if VIDEO_SUFFIXES.fullmatch(path.suffix))
     names = [path.name for path in beside if path.stem == stem]

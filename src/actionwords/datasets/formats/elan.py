@@ -49,7 +49,10 @@ def read_elan(file: Path, finder: VideoFinder, source: Source, group: str) -> It
 
 
 def _linked_videos(root: Element) -> Iterator[tuple[list[str], float]]:
-    """Give each video's possible paths, and its time in seconds at which the annotation begins."""
+    """Yield the videos that an ELAN file links to, each as its possible paths and its origin.
+
+    The origin is the time in the video, in seconds, at which ELAN's timeline begins.
+    """
     for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         urls = filter(None, (link.get("RELATIVE_MEDIA_URL"), link.attrib["MEDIA_URL"]))
         paths = [url.removeprefix("file://") for url in urls]
@@ -63,7 +66,7 @@ def _linked_videos(root: Element) -> Iterator[tuple[list[str], float]]:
 def _annotations(
     root: Element, file: Path, chosen: Collection[str]
 ) -> Iterator[tuple[str, str, float, float]]:
-    """Give each annotation's place in the file, its label, and its start and end in seconds."""
+    """Yield each ELAN annotation's location in the file, label, and start and end in seconds."""
     tiers = {tier.attrib["TIER_ID"]: tier for tier in root.iterfind("TIER")}
     times = _AnnotationTimes(root)
     # Version 0.3.0 of `detect` repeated a tier's name in its values, which a moved bout keeps.
@@ -84,7 +87,7 @@ def _annotations(
 
 
 class _AnnotationTimes:
-    """Looks up an annotation's times, which a dependent annotation takes from its parent."""
+    """A lookup of ELAN annotations' times, including those inherited from a parent annotation."""
 
     def __init__(self, root: Element) -> None:
         self._slots = {
@@ -104,7 +107,7 @@ class _AnnotationTimes:
             }
 
     def span(self, annotation: Element, where: str) -> tuple[float, float]:
-        """Give the start and the end in seconds."""
+        """Look up the start and the end of an ELAN annotation, in seconds."""
         visited = set()
         while annotation.tag == "REF_ANNOTATION":
             if annotation in self._subdivisions:

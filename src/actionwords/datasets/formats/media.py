@@ -1,4 +1,4 @@
-"""Finds on this computer the videos that annotation files name by their paths on another."""
+"""Finds the videos that annotation files refer to, even if their paths are of another computer."""
 
 import os
 import unicodedata
@@ -14,7 +14,7 @@ from actionwords.errors import InputError
 
 
 class VideoFinder:
-    """Looks for videos, first at their stated paths and then by name under one folder.
+    """A search for annotated videos, first at their stated paths and then by name in one folder.
 
     Args:
         folder: the folder to search, at any depth.
@@ -24,7 +24,7 @@ class VideoFinder:
         self.folder = Path(os.path.abspath(folder))
 
     def find(self, names: Sequence[str], annotation: Path, where: str) -> Video:
-        """Find the one file that an annotation means.
+        """Find the video file that an annotation refers to.
 
         Args:
             names: the paths that the annotation gives for the video, the most trusted first.
@@ -48,20 +48,26 @@ class VideoFinder:
         return Video(name, str(path), [])
 
     def with_stem(self, stem: str) -> list[Path]:
-        """List the files under the folder that have a name, whatever their suffixes."""
+        """List the files under the folder whose name, without its suffix, is `stem`."""
         return self._by_stem.get(_comparable(stem), [])
 
     @cached_property
     def _by_stem(self) -> dict[str, list[Path]]:
         if not self.folder.is_dir():
-            raise InputError(f"{self.folder} should be the videos' folder, but it is no folder.")
+            raise InputError(
+                f"{self.folder} should be the videos' folder, but it is no folder. Correct "
+                "`videos` (--videos)."
+            )
         files = defaultdict(list)
         for file in visible_files(self.folder):
             files[_comparable(file.stem)].append(file)
         return files
 
     def _search(self, stated: Sequence[PureWindowsPath], beside: Path, where: str) -> Path:
-        """Choose the file whose path ends most like a stated one, or that is in `beside`."""
+        """Search the folder for the file whose path ends most like one of the stated paths.
+
+        A tie goes to the file in `beside`, which is the annotation's own folder.
+        """
         ranks: dict[Path, tuple[int, bool, bool]] = {}
         for path in stated:
             for file in self.with_stem(path.stem):
@@ -91,5 +97,5 @@ def _shared_ending(first: Sequence[str], second: Sequence[str]) -> int:
 
 
 def _comparable(name: str) -> str:
-    """Spell a name without the differences of case and accents that Windows and macOS ignore."""
+    """Normalise a file name's case and Unicode form, so that equivalent names compare equal."""
     return unicodedata.normalize("NFC", name).casefold()

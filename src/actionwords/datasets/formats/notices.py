@@ -1,4 +1,4 @@
-"""Tells the user what a reader assumed or left out."""
+"""Warnings that tell the user what was assumed or left out while annotations were read."""
 
 import warnings
 from collections.abc import Iterable
@@ -9,12 +9,12 @@ MOST_NAMES = 5  # in one message
 
 
 def warn(message: str) -> None:
-    """Give an AnnotationWarning."""
+    """Issue an AnnotationWarning, which tells the user how an annotation file was interpreted."""
     warnings.warn(message, AnnotationWarning, stacklevel=2)
 
 
 def some_names(names: Iterable[str]) -> str:
-    """Join the first few distinct names, and count the rest."""
+    """Join the first few distinct names for a message, and say how many more there are."""
     distinct = list(dict.fromkeys(names))
     rest = len(distinct) - MOST_NAMES
     return ", ".join(distinct[:MOST_NAMES]) + (f" and {rest} more" if rest > 0 else "")

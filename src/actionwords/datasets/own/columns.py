@@ -48,7 +48,7 @@ TIME_LIKE = re.compile(r"\d[\d:.,]*([eE][-+]?\d+)?|\.\d+", re.ASCII)
 
 @dataclass(eq=False)
 class Table:
-    """A user's list of clips or of events.
+    """A user's table of clips or events, with the role (path, label, ...) of each column.
 
     Attributes:
         rows: the rows below the header. Each row has as many cells as the header.
@@ -125,7 +125,11 @@ class Table:
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        """The decimal marks of the table's times. 2,5 has a comma, and 2,500 says nothing."""
+        """The decimal marks, "." or ",", that the table's times unambiguously use.
+
+        A time such as 2,5 shows a decimal comma. In 2,500 the comma may separate thousands, so that
+        time is not counted.
+        """
         columns = [self.columns[role] for role in TIME_ROLES if role in self.columns]
         cells = (cell for column in columns for cell in self.cells(column))
         certain = (cell for cell in cells if not AMBIGUOUS_COMMA.fullmatch(cell.replace(".", ",")))
@@ -153,7 +157,7 @@ def is_header(cells: list[str], chosen: Mapping[str, str]) -> bool:
 
 
 def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: bool) -> None:
-    """Fill in `table.columns`.
+    """Decide which column holds each role, such as the path, and store that in `table.columns`.
 
     Args:
         chosen: the heading that the user named for some roles. A table without that heading is
@@ -164,11 +168,11 @@ def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: b
         _assign(table, role, columns_called(table.header, name))
     for role in SYNONYMS:
         free = _free_headings(table, keep_empty=role in ("path", "label"))
-        found = _candidates(free, role)
-        if role == "group" and found and plain(free[found[0]]) != "group":
+        candidates = _candidates(free, role)
+        if role == "group" and candidates and plain(free[candidates[0]]) != "group":
             # Further subject columns are compared with the groups later.
-            found = [] if has_group_pattern else found[:1]
-        _assign(table, role, found)
+            candidates = [] if has_group_pattern else candidates[:1]
+        _assign(table, role, candidates)
     _assign_times(table)
     for role in ("path", "label"):
         if role not in table.columns:
@@ -179,7 +183,7 @@ def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: b
 
 
 def time_word(heading: str) -> str | None:
-    """Return the one word of a heading that is neither a unit nor a filler.
+    """Extract the word that says which time a column's heading means, without units or fillers.
 
     "Bout start (mm:ss)" gives "start", "time_s" gives "", and "start of day" gives None.
     """
@@ -191,28 +195,28 @@ def time_word(heading: str) -> str | None:
     return rest[0] if len(rest) == 1 else None
 
 
-def _assign(table: Table, role: str, found: list[int]) -> None:
+def _assign(table: Table, role: str, candidates: list[int]) -> None:
     """Give a role to the column that was found for it, unless the role has a column already."""
-    if role in table.columns or not found:
+    if role in table.columns or not candidates:
         return
-    if len(found) > 1:
-        first, second = map(table.heading, found[:2])
+    if len(candidates) > 1:
+        first, second = map(table.heading, candidates[:2])
         raise InputError(
             f"{table.file} has two columns for the {role}, '{first}' and '{second}'. Rename one, "
             f"or choose one with --column {role}=HEADING (the setting `columns`)."
         )
-    table.columns[role] = found[0]
+    table.columns[role] = candidates[0]
 
 
 def _assign_times(table: Table) -> None:
-    """Find the columns of the start, and of the end or else the duration."""
+    """Decide which columns of a table hold the start time, and the end time or the duration."""
     free = _free_headings(table, keep_empty=False)
 
     def find(words: Collection[str]) -> list[int]:
-        found = [i for i, heading in enumerate(free) if time_word(heading) in words]
+        matching = [i for i, heading in enumerate(free) if time_word(heading) in words]
         # `start` is preferred to `start_ms`, and `start_ms` to `start_frame`.
-        bare = [i for i in found if plain(free[i]) in TIME_WORDS]
-        return bare or [i for i in found if "frames" not in _units(free[i])] or found
+        bare = [i for i in matching if plain(free[i]) in TIME_WORDS]
+        return bare or [i for i in matching if "frames" not in _units(free[i])] or matching
 
     for role, words in TIME_WORDS.items():
         if role == "start" or "duration" not in table.columns:
@@ -239,9 +243,10 @@ def _free_headings(table: Table, keep_empty: bool) -> list[str]:
 
 
 def _candidates(header: list[str], role: str) -> list[int]:
+    """Find the columns whose heading is a role's name or, failing that, a synonym for it."""
     names = list(map(plain, header))
-    own = [i for i, name in enumerate(names) if name == role]
-    return own or [i for i, name in enumerate(names) if re.fullmatch(SYNONYMS[role], name)]
+    exact = [i for i, name in enumerate(names) if name == role]
+    return exact or [i for i, name in enumerate(names) if re.fullmatch(SYNONYMS[role], name)]
 
 
 def _time_words(heading: str) -> list[str]:

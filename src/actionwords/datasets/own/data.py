@@ -28,7 +28,9 @@ from actionwords.errors import AnnotationWarning, InputError, require
 
 
 class OwnData:
-    """The videos of a data set in one of OWN_FORMATS, and how they were read. None is decoded.
+    """A user's own data set, as read from tables, folders and annotation tools' files.
+
+    The videos are listed but not decoded.
 
     Attributes:
         videos: sorted by id.
@@ -58,21 +60,24 @@ class OwnData:
         _check_spelling("groups", (video.group for video in self.videos if video.group))
 
     def check_groups(self) -> list[str]:
-        """Refuse the data if a subject could be both trained and tested on, and return remarks."""
+        """Refuse the data if a subject could be both trained and tested on.
+
+        Returns:
+            Remarks for the user about unused columns that might name subjects.
+        """
         columns = [
             column
             for table in self.tables.values()
             for column in subject_columns(table, video_paths(table))
         ]
-        if (
-            len(self.videos) > 1
-        ):  # the scores of a single recording say that they are of one subject
+        # A single recording needs no group: its scores are labelled as those of one subject.
+        if len(self.videos) > 1:
             groups.require_groups(self.ungrouped, columns, self.source)
         groups.refuse_idle_pattern(self._from_pattern, self.source)
         return groups.check_subject_columns(self.videos, columns, has_groups=not self.ungrouped)
 
     def _check_named_columns(self) -> None:
-        """Refuse a heading in the settings that no table has."""
+        """Raise an InputError if the settings name a column that none of the tables has."""
         headers = [table.header for table in self.tables.values()]
         for name in (*self.source.columns.values(), *self.source.ignore_columns):
             if not any(columns_called(header, name) for header in headers):
@@ -94,7 +99,7 @@ class OwnData:
         return videos
 
     def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
-        """Yield the videos of each table or folder of clips, and those of all tools' files."""
+        """Yield each input's path and videos. All annotation tools' files count as one input."""
         source = self.source
         annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
         for given in self.inputs:
@@ -107,7 +112,10 @@ class OwnData:
             yield annotations[0].path, self._recordings(events)
 
     def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
-        """Yield the place and the clip of each row, except for clips of ignored classes."""
+        """Yield each clip of a table or folder with its location for error messages.
+
+        Clips of ignored classes are left out.
+        """
         source = self.source
         if given.format == "csv":
             rows = read_clips(self.tables[given.path], source.multi_label)
@@ -141,13 +149,17 @@ class OwnData:
         return recordings(kept, self.source)
 
     def _kept_label(self, label: str) -> str:
-        """Return a label as it looks on screen, or "" if its class is ignored."""
+        """Normalise a label's spaces and invisible characters, or give "" if it is ignored."""
         label = _as_seen(label)
         self._labels_seen.update([label] if label else [])
         return "" if label in map(_as_seen, self.source.ignore) else label
 
     def _without_observation(self, event: Event) -> Event:
-        """Set aside the group that a tool's reader gave, which is an observation and no subject."""
+        """Remove the group from an annotation tool's event, and remember it as an observation.
+
+        The readers use the observation (one coding session) as the group, but one subject may
+        appear in several observations.
+        """
         if name := event.video.group:
             where, before = self._observations.setdefault(event.video.path, (event.where, name))
             if before != name:
@@ -158,7 +170,7 @@ class OwnData:
         return event._replace(video=replace(event.video, group=None))
 
     def _with_groups(self, videos: list[Video]) -> list[Video]:
-        """Give each video the group of its column, or else of the pattern or its observation."""
+        """Give each video a group: from its table, from the pattern, or from its observation."""
         pattern = self.source.group_pattern
         if pattern and all(video.group for video in videos):
             raise InputError(
@@ -184,7 +196,7 @@ class OwnData:
 
 
 def list_own(source: Source) -> list[Video]:
-    """Return the videos of a data set in one of OWN_FORMATS, sorted by id, with any warnings."""
+    """List the videos of a user's own data set, sorted by id, and issue the readers' warnings."""
     data = OwnData(source)
     for notice in data.notices:
         warnings.warn(notice, AnnotationWarning, stacklevel=2)

@@ -1,4 +1,4 @@
-"""Recordings, and the bouts that someone marked in them."""
+"""Annotated events, their times, and how they become the bouts of recordings."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?P<separator>[,. '])\d{3}(?!(?P=se
 
 
 class Event(NamedTuple):
-    """A row of an annotation. An event without a label marks background.
+    """One annotated interval or moment in a recording. An event without a label is background.
 
     Attributes:
         where: the event's file and row, for error messages.
@@ -38,10 +38,10 @@ class Event(NamedTuple):
 
 
 def recordings(events: Iterable[Event], source: Source) -> list[Video]:
-    """Gather events into their recordings, each with its bouts."""
+    """Gather annotated events by video, and return each video with its events as bouts."""
     rows = ((event.where, _as_recording(event, source.point_events)) for event in events)
     if not (videos := merge_rows(rows, one_label=False)):
-        raise InputError(f"{source.path} holds no events.")
+        raise InputError(f"{source.path} holds no events. Annotate some actions in it first.")
     _refuse_absurd_bouts(videos)
     return videos
 
@@ -54,7 +54,10 @@ def _as_recording(event: Event, point_seconds: float | None) -> Video:
     """
     where, video, label, start, end = event
     if end < start:
-        raise InputError(f"{where}: the bout ends at {end:g} s, before it starts at {start:g} s.")
+        raise InputError(
+            f"{where}: the bout ends at {end:g} s, before it starts at {start:g} s. Correct its "
+            "times."
+        )
     bouts = [[label, start, end, where]] if end > start else []
     if end == start and label:
         if point_seconds is None:

@@ -1,4 +1,4 @@
-"""Videos in folders: one for each class, perhaps within or around one for each split."""
+"""Reads clips that are sorted into a folder for each class, and perhaps for each split."""
 
 import re
 from collections import defaultdict
@@ -21,7 +21,10 @@ FEWEST_PICTURES = 5  # in a folder that is taken for a video
 
 
 def videos_under(folder: Path, precomputed: bool = False) -> Iterator[Path]:
-    """Video files and folders of numbered pictures, at any depth; or files of features."""
+    """Find the videos under a folder at any depth, including folders of numbered pictures.
+
+    With `precomputed`, files of precomputed features are found instead.
+    """
     suffixes = FEATURE_SUFFIXES if precomputed else VIDEO_SUFFIXES
     files = list(visible_files(folder))
     videos = {path for path in files if suffixes.fullmatch(path.suffix)}
@@ -34,10 +37,15 @@ def videos_under(folder: Path, precomputed: bool = False) -> Iterator[Path]:
 
 
 def read_folders(root: Path, precomputed: bool) -> list[Video]:
-    """From `class/...`, `split/class/...` or `class/split/...`. A role is the split's name."""
+    """List the clips under a folder, each labelled with the name of its class's folder.
+
+    The layout is `class/...`, `split/class/...` or `class/split/...`. The name of a split's folder,
+    such as `train`, becomes the clip's role.
+    """
     if not root.is_dir():
         raise InputError(
-            f"{root} is not a folder. `format: folders` needs one for each class in it."
+            f"{root} is not a folder. `format: folders` needs a folder that holds one subfolder "
+            "for each class."
         )
     names = [path.relative_to(root) for path in videos_under(root, precomputed)]
     if not names:
@@ -45,7 +53,11 @@ def read_folders(root: Path, precomputed: bool) -> list[Video]:
     level = next((level for level in (0, 1) if _holds_splits(root, names, level)), None)
     depth = 2 if level is None else 3
     if loose := [str(name) for name in names if len(name.parts) < depth]:
-        raise InputError.listing(f"videos in {root} lie in no class's folder", loose)
+        raise InputError.listing(
+            f"videos in {root} lie in no class's folder",
+            loose,
+            "Move each into the folder of its class.",
+        )
     return [
         Video(
             name.as_posix(),
@@ -58,6 +70,7 @@ def read_folders(root: Path, precomputed: bool) -> list[Video]:
 
 
 def _holds_splits(root: Path, names: list[Path], level: int) -> bool:
+    """Tell whether the folders at one depth under the root name splits, such as train and test."""
     folders = {name.parts[level] for name in names if len(name.parts) > level + 1}
     splits = {folder for folder in folders if folder.lower() in SPLITS}
     if len(splits) > 1 and folders - splits:  # one alone may be a class, such as "train"
@@ -69,7 +82,10 @@ def _holds_splits(root: Path, names: list[Path], level: int) -> bool:
 
 
 def _in_pictures(files: list[Path], videos: set[Path]) -> set[Path]:
-    """Folders of frames, and TIFF stacks. Thumbnails and frames of listed videos are not."""
+    """Find the videos that are stored as pictures: folders of frames, and TIFF stacks.
+
+    Thumbnails and exported frames of the video files in `videos` do not count.
+    """
     stems, filmed = {video.stem for video in videos}, {video.parent for video in videos}
     pictures, stacks = defaultdict(list), set()
     for path in files:

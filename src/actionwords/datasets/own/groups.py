@@ -18,13 +18,20 @@ INDEPENDENT = "If no two videos share a subject or scene, give --independent (`i
 
 
 def group_by_pattern(pattern: str, video: Video, observation: str | None) -> str:
-    """Return what the pattern captures in a video's name, or else its path or its observation."""
+    """Find a video's group by matching the user's regular expression.
+
+    The pattern is tried on the file's name, then on the video's path, and then on the name of its
+    observation in the annotation tool.
+    """
     for text in filter(None, (Path(video.id).name, video.id, observation)):
         if match := re.search(pattern, text):
             if group := match.group(1 if match.re.groups else 0):
                 return group
             break
-    raise InputError(f"The pattern '{pattern}' (--groups) finds no group in {video.id}.")
+    raise InputError(
+        f"The pattern '{pattern}' (--groups) finds no group in {video.id}. Give a pattern that "
+        "matches the subject in every video's name."
+    )
 
 
 def require_groups(
@@ -57,7 +64,7 @@ def require_groups(
 
 
 def refuse_idle_pattern(videos: Sequence[Video], source: Source) -> None:
-    """Refuse a pattern that does not bring the videos of a subject together.
+    """Refuse a group pattern that separates single videos instead of identifying subjects.
 
     Args:
         videos: the videos whose group was found by the pattern.
@@ -91,11 +98,13 @@ def check_subject_columns(
     refused_from = Likelihood.LIKELY if has_groups else Likelihood.PLAUSIBLE
     for column in columns:
         for subject, paths in column.videos.items():
-            found = sorted({sides[path] for path in paths if path in sides})
-            if len(found) < 2:
+            subject_sides = sorted({sides[path] for path in paths if path in sides})
+            if len(subject_sides) < 2:
                 continue
-            shared = f"'{subject}' of the column '{column.heading}' is in both {found[0]} and "
-            shared += found[1]
+            shared = (
+                f"'{subject}' of the column '{column.heading}' is in both {subject_sides[0]} and "
+            )
+            shared += subject_sides[1]
             if column.likelihood < refused_from:
                 remarks.append(f"{shared}. If that column names subjects, {_cure(column, videos)}.")
                 break
@@ -108,6 +117,7 @@ def check_subject_columns(
 
 
 def _cure(column: SubjectColumn, videos: Sequence[Video]) -> str:
+    """Word the advice for a column whose subjects would be both trained and tested on."""
     if videos[0].roles:
         return "keep each subject on one side of the split"
     return f"give {_as_group(column)}"

@@ -14,6 +14,7 @@ from actionwords.datasets.own.folders import read_folders
 from actionwords.datasets.own.listed import open_list
 from actionwords.datasets.source import ANNOTATIONS, MIXED, Source
 from actionwords.errors import InputError
+from actionwords.support.wording import counted
 
 
 class Input(NamedTuple):
@@ -58,7 +59,11 @@ def _formats(path: Path, source: Source) -> list[str]:
 def _refuse_clips_beside_annotations(
     folder: Path, formats: list[str], file_count: int, source: Source
 ) -> None:
-    """Ask what is meant if a folder of classes has videos that its annotation files do not name."""
+    """Refuse a folder that could be read either as class folders or as annotated recordings.
+
+    That is the case if it has several subfolders, and videos that its annotation files do not name.
+    The error asks the user to choose a format.
+    """
     try:
         clips = read_folders(folder, precomputed=False)
     except InputError:
@@ -73,7 +78,7 @@ def _refuse_clips_beside_annotations(
         choice = f"give --format {formats[0]}" if len(formats) == 1 else "name those files"
         raise InputError(
             f"{folder} holds {len(clips)} videos in {len(classes)} folders, and also "
-            f"{file_count} annotation file{'s' * (file_count > 1)}, which leave "
+            f"{counted(file_count, 'annotation file')}, which leave "
             f"{len(unannotated)} of the videos without labels. If each folder is a class of clips, "
             f"give --format folders. To train on the annotated recordings alone, {choice}."
         )

@@ -25,11 +25,11 @@ FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b",
 
 
 def open_list(file: Path, source: Source) -> Table:
-    """Read a list's cells, and decide what each column means."""
-    found = read_table(file, lambda cells: is_header(cells, source.columns))
-    header, rows = found or (["path", "label"], _without_header(file))
+    """Read a user's table of clips or events, and decide what each of its columns means."""
+    with_header = read_table(file, lambda cells: is_header(cells, source.columns))
+    header, rows = with_header or (["path", "label"], _without_header(file))
     if not rows:
-        raise InputError(f"{file} lists no videos.")
+        raise InputError(f"{file} lists no videos. Add a row for each clip or bout.")
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(
@@ -56,7 +56,10 @@ def video_paths(table: Table) -> list[str]:
 
 
 def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
-    """Yield each row's place and its clip. The clip's role is the name of its split."""
+    """Yield each row of a table as a clip, with the row's file and line for error messages.
+
+    If the table has a split column, the clip's role is the name of its split.
+    """
     for where, row in _records(table):
         # Only a multi-label clip may show none of the classes.
         yield where, _video(table.file, where, row, needs_label=not multi_label)
@@ -82,7 +85,7 @@ def read_events(table: Table) -> Iterator[Event]:
 
 
 def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each row's place, and its cells by their role."""
+    """Yield each row's file and line, and its cells by their role, such as "path" or "label"."""
     for line, cells in table.rows:
         yield f"{table.file}, line {line}", {role: cells[i] for role, i in table.columns.items()}
 
@@ -101,7 +104,9 @@ def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Vi
 def _locate(file: Path, cell: str) -> tuple[str, str]:
     """Return the name and the absolute path of the video that a cell of the list names."""
     if "\0" in cell:
-        raise InputError(f"{file}: the path {cell!r:.80} holds a null character.")
+        raise InputError(
+            f"{file}: the path {cell!r:.80} holds a null character. Correct that cell."
+        )
     name = os.path.normpath(cell.replace("\\", "/"))
     return name, os.path.abspath(file.parent / os.path.expanduser(name))
 

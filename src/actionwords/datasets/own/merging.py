@@ -65,6 +65,6 @@ def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> No
 
 
 def named_from_common_folder(videos: list[Video]) -> list[Video]:
-    """Give each video its path from the deepest folder that holds all the videos as its id."""
+    """Set each video's id to its path, relative to the deepest folder that holds all videos."""
     root = os.path.commonpath([os.path.dirname(os.path.abspath(video.path)) for video in videos])
     return [replace(video, id=os.path.relpath(video.path, root)) for video in videos]

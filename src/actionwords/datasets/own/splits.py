@@ -1,4 +1,4 @@
-"""What people call the parts of a split, and what each means here."""
+"""The names that users give to the parts of a split, and whether each is trained or tested on."""
 
 from dataclasses import replace
 
@@ -13,10 +13,10 @@ SPLITS = {
 
 
 def with_roles(videos: list[Video]) -> list[Video]:
-    """Return the videos with "train" or "test" in place of the name of their split.
+    """Replace each video's split name, such as "validation", with "train" or "test".
 
-    Validation videos are tested if there are no test videos, and otherwise train, since
-    nothing is tuned on them. If all videos train, there is no split.
+    Validation videos are tested on if there are no test videos. Otherwise they are trained on,
+    since nothing is tuned on them. If all videos are for training, the split is dropped.
     """
     parts = {SPLITS[name.lower()] for video in videos for name in video.roles}
     if parts <= {"train"}:

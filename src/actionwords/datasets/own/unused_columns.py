@@ -178,6 +178,7 @@ def _fit_their_videos(spans: list[tuple[str, float, float]]) -> bool:
 
 
 def _varies_within_a_video(cells: Sequence[str], videos: Sequence[object]) -> bool:
+    """Tell whether a column has different values in two rows of the same video."""
     pairs = {(video, cell) for video, cell in zip(videos, cells, strict=True) if cell}
     return len(pairs) > len({video for video, _ in pairs})
 

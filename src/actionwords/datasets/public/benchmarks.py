@@ -1,6 +1,6 @@
-"""The public data sets: where they are, and what their lists and names say.
+"""The public data sets: their download addresses, and readers of their labels and splits.
 
-A reader is given every file by its name alone, so that any layout of folders will do.
+A reader looks files up by name alone, so the files may lie in any layout of folders.
 """
 
 import re
@@ -43,7 +43,12 @@ KTH_TESTED = (2, 3, 5, 6, 7, 8, 9, 10, 22)
 
 @dataclass(frozen=True)
 class Part:
-    """One download, and a pattern for the names of the files that show that it is there."""
+    """One download of a public data set, such as its videos or its lists of splits.
+
+    Attributes:
+        pattern: a regular expression for file names that show that this part is already present.
+        mirrors: the addresses from which the part can be downloaded.
+    """
 
     pattern: str
     mirrors: Sequence[Mirror]
@@ -51,11 +56,12 @@ class Part:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """A public data set.
+    """The description of a public data set: what to download, and how to read it.
 
     Attributes:
-        read: all the videos that it should have. Those not among the files have only a name.
-        least: how many there must be, so that incomplete lists cannot pass for the whole set.
+        read: a function that lists all videos that the data set should have. A video whose file is
+            missing gets its bare name as its path.
+        least: the number of videos there must be, so that incomplete lists are noticed.
     """
 
     parts: Mapping[str, Part]
@@ -72,12 +78,18 @@ def _video(
 
 def _lines(files: Files, name: str) -> Iterator[list[str]]:
     if name not in files:
-        raise InputError(f"The official list {name} is missing.")
+        raise InputError(
+            f"The official list {name} is missing. Put the data set's lists of splits in the "
+            "folder given as its `path`."
+        )
     return filter(None, map(str.split, files[name].read_text(errors="replace").splitlines()))
 
 
 def _hmdb(files: Files) -> Iterator[Video]:
-    """HMDB51 or J-HMDB. A clip's name begins with that of its source video, which is its group."""
+    """List the clips of HMDB51 or J-HMDB, with their labels and their roles in the three splits.
+
+    A clip's name begins with the name of the video that it was cut from, which is its group.
+    """
     for label in sorted(
         {m[1] for name in files if (m := re.fullmatch(r"(.+)_test_split\d\.txt", name))}
     ):
@@ -91,22 +103,30 @@ def _hmdb(files: Files) -> Iterator[Video]:
 
 
 def _ucf101(files: Files) -> Iterator[Video]:
-    """Labels and splits follow from the names. The lists only tell which names there are."""
+    """List the clips of UCF101, whose labels, groups and splits all follow from the file names.
+
+    The official lists are only used to tell which names there should be.
+    """
     names = [name for name in files if re.fullmatch(UCF_CLIP, name)]
     if len(names) != UCF101_CLIPS or "trainlist01.txt" in files:
         lines = [*_lines(files, "trainlist01.txt"), *_lines(files, "testlist01.txt")]
         names = [Path(line[0]).name for line in lines]
-    found = {
-        name.lower(): path for name, path in files.items()
-    }  # HandStand and Handstand both occur
+    # Case is ignored, because HandStand and Handstand both occur.
+    by_lower_name = {name.lower(): path for name, path in files.items()}
     for name in names:
         _, label, group, _ = name.replace("HandStand", "Handstand").split("_")
         roles = ["test" if (int(group[1:]) - 1) // 7 == split else "train" for split in range(3)]
-        yield Video(name, str(found.get(name.lower(), name)), [label], f"{label}/{group}", roles)
+        yield Video(
+            name, str(by_lower_name.get(name.lower(), name)), [label], f"{label}/{group}", roles
+        )
 
 
 def _ucf50(files: Files) -> Iterator[Video]:
-    """There are no lists, so only a group that a class lacks altogether can be named as missing."""
+    """List the clips of UCF50, with the labels and groups that their file names give.
+
+    UCF50 has no official lists, so a clip is reported as missing only if its class lacks a whole
+    group.
+    """
     seen = set()
     for name, path in files.items():
         if (match := re.fullmatch(UCF_CLIP, name)) and match[2] <= "g25":
@@ -121,6 +141,7 @@ def _ucf50(files: Files) -> Iterator[Video]:
 
 
 def _hollywood2(files: Files) -> Iterator[Video]:
+    """List the clips of Hollywood2, each with all the labels that the official lists give it."""
     for role in ("train", "test"):
         labels: dict[str, list[str]] = defaultdict(list)
         for label in HOLLYWOOD:
@@ -130,7 +151,10 @@ def _hollywood2(files: Files) -> Iterator[Video]:
 
 
 def _kth(files: Files) -> Iterator[Video]:
-    """Each range of frames is a video. The paper's validation people train too."""
+    """List the clips of KTH, each of which is a range of frames within a longer file.
+
+    The people whom KTH's paper sets aside for validation are used for training.
+    """
     for name, *words in _lines(files, "00sequences.txt"):
         if match := re.fullmatch(r"(person(\d\d))_(\w+)_d\d", name):
             role, file = "test" if int(match[2]) in KTH_TESTED else "train", f"{name}_uncomp.avi"
@@ -149,7 +173,10 @@ def _kth(files: Files) -> Iterator[Video]:
 
 
 def _ut_interaction(files: Files) -> Iterator[Video]:
-    """A name holds the clip's, sequence's and class's numbers. Sequences 1 to 10 are set 1."""
+    """List the clips of UT-Interaction, with the labels and groups that their file names give.
+
+    A name holds the numbers of the clip, the sequence and the class. Sequences 1 to 10 are set 1.
+    """
     for name in files:
         if match := re.fullmatch(UT_CLIP, name):
             group = f"set{1 + (int(match[1]) > 10)}/{int(match[1]):02}"

@@ -12,20 +12,23 @@ import pooch
 
 from actionwords.errors import InputError
 
-TIMEOUT = 60  # seconds of silence
+TIMEOUT = 60  # A download fails after this many seconds without data.
 
 
 class Mirror(TypedDict):
-    """An address, and the file's hash as `sha256:...` or `md5:...` if one is known."""
+    """A download address, with the file's hash as `sha256:...` or `md5:...` if one is known."""
 
     url: str
     hash: NotRequired[str]
 
 
 def fetch(mirrors: Sequence[Mirror], folder: Path) -> Path:
-    """The file, in the folder. One that is there already is checked and kept."""
+    """Download a file into a folder from the first mirror that works, and return its path.
+
+    A file that is already in the folder is checked against its hash, if one is known, and kept.
+    """
     failures = []
-    for mirror in sorted(mirrors, key=lambda each: not (folder / _name(each)).exists()):
+    for mirror in sorted(mirrors, key=lambda candidate: not (folder / _name(candidate)).exists()):
         try:
             return _fetch(mirror, folder)
         except Exception as error:  # HTTP, FTP and hashes each fail in their own way

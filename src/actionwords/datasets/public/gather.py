@@ -1,4 +1,4 @@
-"""Getting a public data set's files together, from a user's copy or by download."""
+"""Collecting the files of a public data set, from a user's copy or by download."""
 
 import re
 from collections.abc import Iterable
@@ -17,10 +17,11 @@ from actionwords.support.digests import digest
 
 
 def gather(source: Source, resources: Path) -> list[Video]:
-    """All the videos that the set should have, sorted by id. Only `resources` is written to.
+    """Find or download a public data set, and list all videos that it should have, sorted by id.
 
-    With a `path`, its archives are unpacked if its loose files do not suffice, and nothing
-    is downloaded but missing lists.
+    If the source has a `path`, the archives there are unpacked when the loose files are not enough,
+    and only missing lists of splits are downloaded. Nothing is written outside the folder
+    `resources`.
     """
     benchmark, files = BENCHMARKS[source.format], _Files(resources)
     if unknown := source.mirrors.keys() - benchmark.parts.keys():
@@ -41,7 +42,10 @@ def gather(source: Source, resources: Path) -> list[Video]:
     except InputError:
         raise
     except (ValueError, IndexError) as error:
-        raise InputError(f"An official list of {source.format} is damaged: {error}.") from None
+        raise InputError(
+            f"An official list of {source.format} is damaged: {error}. Replace it with a fresh "
+            "copy."
+        ) from None
     if len(videos) < benchmark.least and not source.subset:
         raise InputError(
             f"{source.format} has {benchmark.least:,} videos, but the names and lists here give "
@@ -51,6 +55,7 @@ def gather(source: Source, resources: Path) -> list[Video]:
 
 
 def _add_copy(path: Path, benchmark: Benchmark, files: "_Files") -> None:
+    """Add the files of a user's copy of a data set to `files`, unpacking archives where needed."""
     if not path.exists():
         raise InputError(f"The data set's path {path} does not exist.")
     copy = files_of_copy(path)
@@ -59,21 +64,24 @@ def _add_copy(path: Path, benchmark: Benchmark, files: "_Files") -> None:
         Path(mirror["url"]).name for part in benchmark.parts.values() for mirror in part.mirrors
     }
     for part in benchmark.parts.values():
-        own = {Path(mirror["url"]).name for mirror in part.mirrors}
+        official_names = {Path(mirror["url"]).name for mirror in part.mirrors}
         # First the archive that has the official name; then any that is no other part's.
-        archives = [each for each in copy if is_archive(each)]
+        archives = [file for file in copy if is_archive(file)]
         for chosen in (
-            [a for a in archives if a.name in own][:1],
+            [a for a in archives if a.name in official_names][:1],
             [a for a in archives if a.name not in names],
         ):
             if not files.have(part.pattern):
                 files.add(chosen, unpacking=True)
     if not files.have(r".+\.avi"):
-        raise InputError(f"{path} holds none of the data set's .avi files, loose or in an archive.")
+        raise InputError(
+            f"{path} holds none of the data set's .avi files, loose or in an archive. Correct the "
+            "data set's `path`, or remove that setting to download the files."
+        )
 
 
 class _Files(dict[str, Path]):
-    """Videos and lists by name."""
+    """The paths of a public data set's videos and lists of splits, by file name."""
 
     def __init__(self, resources: Path) -> None:
         super().__init__()

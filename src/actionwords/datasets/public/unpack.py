@@ -1,4 +1,4 @@
-"""Unpacking archives, safely and whole or not at all."""
+"""Unpacking archives safely, so that a failure leaves no half-unpacked folder."""
 
 import gzip
 import shutil
@@ -30,12 +30,15 @@ RAR_TOOLS = {
 
 
 def is_archive(path: Path) -> bool:
-    """By its name."""
+    """Tell whether a file's name ends like that of a ZIP, RAR or tar archive."""
     return path.name.lower().endswith(SUFFIXES)
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Unpack into a new folder, and then the archives within, which are removed."""
+    """Unpack an archive into a new folder, and replace any archives inside by their contents.
+
+    Nothing is done if the folder exists already.
+    """
     if folder.exists():
         return
     partial = folder.with_name(f".partial.{folder.name}")
@@ -80,13 +83,17 @@ def _unpack(archive: Path, folder: Path) -> None:
 
 
 def _check(archive: Path, names: Iterable[str]) -> None:
+    """Refuse an archive with a member whose path leads outside the target folder."""
     for name in names:
         if (path := PureWindowsPath(name)).anchor or ".." in path.parts:  # knows both separators
             raise InputError(f"{archive} is not safe to unpack: {name} points outside its folder.")
 
 
 def _unpack_tar(archive: Path, folder: Path) -> None:
-    """Member by member, since tarfile has its safe filters only from Python 3.11.4 on."""
+    """Unpack a tar archive one member at a time, refusing links and unsafe paths.
+
+    The tarfile module has its own safety filters only from Python 3.11.4 on.
+    """
     with tarfile.open(archive) as tar:
         for member in tar:
             _check(archive, [member.name])
@@ -115,7 +122,7 @@ def _unpack_rar(archive: Path, folder: Path) -> None:
         )
     # One call, since a solid archive would be decompressed anew for each member.
     arguments = [word.format(folder=folder, archive=archive.absolute()) for word in RAR_TOOLS[tool]]
-    said = subprocess.run(
+    process = subprocess.run(
         [tool, *arguments], capture_output=True, text=True, errors="replace", check=False
     )
     for member in (member for member in members if member.is_file()):
@@ -124,7 +131,7 @@ def _unpack_rar(archive: Path, folder: Path) -> None:
             raise InputError(
                 f"{tool} did not unpack {member.filename} from {archive} correctly. Either the "
                 "archive is damaged, the disk is full, or it needs unar. "
-                f"{(said.stderr or said.stdout)[-300:]}"
+                f"{(process.stderr or process.stdout)[-300:]}"
             )
 
 

@@ -13,17 +13,18 @@ from actionwords.support.storage import whole
 from actionwords.video.decoder import Decoder
 
 WIDTH, HEIGHT, FPS = 96, 72, 25
-MARGIN = 48  # of scenery around the first frame
+MARGIN = 48  # The scenery extends this many pixels beyond the first frame.
 TRAIN_SHARE = 0.6
 ACTIONS = [*ARMS, *LEGS]
 BOUTS = ["wave", "kick", "squat", "freeze"]
 
 
 def generate(folder: Path, performers: int, multi_label: bool) -> list[Video]:
-    """Film each performer, and split by performer. The same arguments give the same clips.
+    """Write the demo's synthetic clips to a folder, and split them by performer.
 
-    The single-label set has one clip of each action. The multi-label set has four clips,
-    most of which combine an action of the arms with one of the legs.
+    The same arguments give the same clips. In the single-label set, each performer has one clip of
+    each action. In the multi-label set each has four clips, most of which combine an action of the
+    arms with one of the legs.
     """
     videos = []
     for performer in range(performers):
@@ -47,9 +48,10 @@ def generate(folder: Path, performers: int, multi_label: bool) -> list[Video]:
 
 
 def record(folder: Path, performers: int) -> list[Video]:
-    """A long recording of each performer by a fixed camera, with bouts between pauses.
+    """Write a long synthetic recording of each performer, with bouts of actions between pauses.
 
-    In a pause the figure fidgets and drifts. In a bout of `freeze` nothing moves at all.
+    The camera is fixed. In a pause the figure fidgets and drifts. In a bout of `freeze` nothing
+    moves at all.
     """
     videos = []
     for performer in range(performers):
@@ -85,7 +87,7 @@ def _fixed_camera(
 
 
 def film(figure: Figure, actions: list[str], rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """BGR frames of a figure in front of clutter, through a camera that pans, zooms and shakes."""
+    """Render BGR frames of a figure acting before clutter, as the camera pans, zooms and shakes."""
     frames = int(rng.integers(26, 41))
     scenery = _scenery(rng)
     place = np.array([WIDTH, HEIGHT]) / 2 + MARGIN + rng.uniform(-1, 1, 2) * (16, 5)
@@ -117,7 +119,10 @@ def write_video(path: Path, frames: Iterator[np.ndarray], fps: float = FPS) -> N
 
 
 def _unsigned(avi: bytes) -> bytes:
-    """Without FFmpeg's version, which would change the clip's key and so every seeded sample."""
+    """Remove FFmpeg's version number from the bytes of an AVI file.
+
+    The version would change the clip's content hash, and with it every seeded sample.
+    """
     body = avi[8 : avi.index(b"INFOISFT") - 8] + avi[avi.index(b"movi") - 8 :]
     return b"RIFF" + len(body).to_bytes(4, "little") + body
 

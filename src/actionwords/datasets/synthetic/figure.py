@@ -25,7 +25,14 @@ HIP, NECK, HEAD = range(3)  # then the elbow and hand of each arm, the knee and 
 
 @dataclass(frozen=True)
 class Figure:
-    """A performer: height in pixels, cycles a frame, how wide they swing, and clothes."""
+    """A stick figure that performs the actions in the synthetic videos.
+
+    Attributes:
+        height: the figure's height in pixels.
+        tempo: the number of movement cycles in one frame.
+        vigour: a factor on how widely the limbs swing.
+        colours: (3, 3), the BGR colours of the skin, the shirt and the trousers.
+    """
 
     height: float
     tempo: float
@@ -34,12 +41,16 @@ class Figure:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
-        """Someone new."""
+        """Draw a figure with a random height, tempo, vigour and colours."""
         colours = rng.uniform(0, 70, (3, 3)) + rng.choice([0, 185], (3, 1))
         return cls(rng.uniform(42, 60), 1 / rng.uniform(16, 30), rng.uniform(0.7, 1.2), colours)
 
     def perform(self, actions: list[str], frames: int, rng: np.random.Generator) -> np.ndarray:
-        """(frames, 11, 2): joint positions around the standing hip. Unused limbs fidget."""
+        """Compute the positions of the figure's 11 joints while it acts, as (frames, 11, 2).
+
+        Positions are in pixels from the hip of the standing figure. Limbs that the actions do not
+        use fidget.
+        """
         cycles = rng.random() + self.tempo * rng.uniform(0.85, 1.15) * np.arange(frames)
         hip = np.zeros((frames, 2))
         neck = hip + _bone(180 + rng.normal(0, 6) + 3 * np.sin(2 * np.pi * cycles), 0.32)
@@ -56,7 +67,7 @@ class Figure:
         return pose * self.height * (rng.choice([-1, 1]), 1)
 
     def draw(self, image: np.ndarray, pose: np.ndarray) -> None:
-        """Paint one pose, (11, 2), on a BGR image."""
+        """Paint the figure on a BGR image, given the positions of its joints, (11, 2)."""
         points = np.rint(16 * pose).astype(np.int32)  # with four fractional bits
         skin, shirt, trousers = self.colours
         strokes = [

@@ -1,1 +1,1 @@
-"""BORIS: its projects and exports are read as observations, which are then placed in videos."""
+"""Reads the projects and exports of BORIS, a tool for coding behaviour in videos."""

@@ -57,13 +57,17 @@ def is_header(cells: list[str]) -> bool:
 
 
 def _as_boris_spells(header: list[str]) -> list[str]:
-    """Restore the case of BORIS's columns. A variable `subject` beside `Subject` keeps its name."""
+    """Restore BORIS's capitalisation to the column headings of an export.
+
+    A heading is left alone if BORIS's spelling is there too, as when a user's variable `subject`
+    stands beside `Subject`.
+    """
     spelled = (COLUMNS.get(cell.lower(), cell) for cell in header)
     return [cell if name in header else name for cell, name in zip(header, spelled, strict=True)]
 
 
 def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observation]:
-    """Read the observations whose names `is_chosen` accepts."""
+    """Read from a table that BORIS exported the observations whose names `is_chosen` accepts."""
     if not (table := read_table(file, is_header)):
         raise InputError(f"{file} is no export of BORIS. Choose Export events, aggregated events.")
     header, lines = _as_boris_spells(table[0]), table[1]
@@ -143,7 +147,7 @@ def _observation(
 
 
 def _without_video(row: Row) -> str:
-    """Say what an observation is if it has no video. Otherwise return an empty string."""
+    """Describe a BORIS observation that has no video, such as a live one, or else return ""."""
     kind = row["Observation type"]
     if kind.startswith("Live") or "LIVE" in (row["Media file"], row["Media file path"]):
         return "a live observation"
@@ -177,7 +181,11 @@ def _bouts(rows: list[Row]) -> list[Bout]:
 
 
 def _listed_videos(row: Row, preamble: dict[str, list[str]]) -> tuple[list[str], bool]:
-    """List player 1's files, if the export does; and tell whether other players have any."""
+    """List the videos that an export names for BORIS's first player.
+
+    Returns:
+        The videos' paths, which may be none, and whether other players (cameras) have videos too.
+    """
     if "Player #1" in preamble:
         return preamble["Player #1"], sum(name.startswith("Player") for name in preamble) > 1
     before, *players = re.split(r"\|?player #\d:", row["Source"])
@@ -187,7 +195,7 @@ def _listed_videos(row: Row, preamble: dict[str, list[str]]) -> tuple[list[str],
 
 
 def _videos_of_events(rows: list[Row], bouts: list[Bout]) -> list[str]:
-    """List the files in which events begin, in their order in time."""
+    """List the video files in which an export's events begin, ordered by time."""
     named = {
         row[WHERE]: next((row[column] for column in VIDEO_COLUMNS if row[column]), "")
         for row in rows
@@ -197,7 +205,7 @@ def _videos_of_events(rows: list[Row], bouts: list[Bout]) -> list[str]:
 
 
 def _composed(cell: str) -> str:
-    """Spell accented letters in one way, so that a stop finds its start."""
+    """Normalise a cell's Unicode form, so that a behaviour's start and stop have equal names."""
     return unicodedata.normalize("NFC", cell)
 
 
@@ -210,12 +218,15 @@ def _have_decimal_commas(times: Iterable[str]) -> bool:
 
 
 def _number(text: str, where: str) -> float:
-    """Read a length or an offset."""
+    """Parse a video's length or a time offset from a BORIS export, in seconds."""
     return _seconds(text.strip(), where, _have_decimal_commas([text]))
 
 
 def _seconds(text: str, where: str, decimal_comma: bool) -> float:
-    """Read a time. An offset can make it negative, or as large as a date."""
+    """Parse a time from a BORIS export, in seconds.
+
+    A time offset can make the time negative, or as large as a Unix timestamp.
+    """
     if re.fullmatch(r"-?\d{1,3}([\s.,]\d{3})+[.,]\d+", text):  # it has separators of thousands
         text = re.sub(r"[\s.]" if decimal_comma else r"[\s,]", "", text)
     if decimal_comma:

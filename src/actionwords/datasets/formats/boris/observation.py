@@ -19,7 +19,7 @@ class Bout(NamedTuple):
 
 @dataclass(frozen=True)
 class Observation:
-    """One person's coding of videos that are played one after the other.
+    """A BORIS observation: one person's coding of videos that play one after the other.
 
     Times are in seconds on the observation's clock. That clock reads `offset` when the first
     video begins, and runs on through the later videos.
@@ -53,7 +53,7 @@ class Observation:
 
 
 class Mark(NamedTuple):
-    """One press of a key while coding.
+    """One key press in BORIS, which marks a point event or the start or stop of a behaviour.
 
     Attributes:
         variant: the subject and the modifiers. Each variant of a behaviour runs by itself.
@@ -79,7 +79,9 @@ def pair_marks(marks: Iterable[Mark], advice: str) -> Iterator[Bout]:
             yield Bout(mark.where, mark.label, mark.time, mark.time)
         elif started := running.pop((mark.label, mark.variant), None):
             if mark.status == "START":
-                raise InputError(f"{mark.where}: '{mark.label}' starts again unstopped. {advice}")
+                raise InputError(
+                    f"{mark.where}: '{mark.label}' starts again before it has stopped. {advice}"
+                )
             yield Bout(started.where, mark.label, started.time, mark.time)
         elif mark.status == "STOP":
             raise InputError(f"{mark.where}: '{mark.label}' stops, but never started. {advice}")

@@ -34,7 +34,10 @@ class CodedVideo:
 
 
 def place(observation: Observation, finder: VideoFinder) -> list[CodedVideo]:
-    """Share an observation's bouts among its videos. Videos that nobody coded are left out."""
+    """Assign a BORIS observation's bouts to its videos, converting to each video's own time.
+
+    Videos that nobody coded are left out.
+    """
     videos = [
         finder.find([name], observation.file, observation.where) for name in observation.videos
     ]
@@ -61,7 +64,7 @@ def place(observation: Observation, finder: VideoFinder) -> list[CodedVideo]:
 
 
 def _check_clock(observation: Observation, video_start: float) -> None:
-    """Refuse times that cannot count from the start of the first video."""
+    """Refuse a bout that starts before the first video does, or whose time is a calendar date."""
     for bout in observation.bouts:
         if bout.start < video_start - ROUNDING:
             raise InputError(
@@ -78,7 +81,12 @@ def _check_clock(observation: Observation, video_start: float) -> None:
 def _events_in(
     video: Video, observation: Observation, starts: list[float], start: float, length: float
 ) -> Iterator[Event]:
-    """Give the parts of the bouts that lie in the video that begins at `start`, of all `starts`."""
+    """Yield the parts of an observation's bouts that lie in one video, in that video's own time.
+
+    Args:
+        starts: the time at which each of the observation's videos begins.
+        start, length: the time at which this video begins, and its length in seconds.
+    """
     # The last video takes all later bouts, so that the check of the data set names them.
     next_start = min((other for other in starts if other > start), default=math.inf)
     for bout in observation.bouts:
@@ -104,7 +112,10 @@ def _watched(observation: Observation, length: float) -> tuple[float, float]:
 
 
 def _checked_lengths(observation: Observation, videos: list[Video]) -> list[float]:
-    """Give the videos' lengths as BORIS saw them, unless the files here are other videos."""
+    """Return the lengths of an observation's videos, after checking them against the files.
+
+    A file whose length differs from the one that BORIS recorded is refused as the wrong video.
+    """
     where, measured = observation.where, [declared_seconds(video.path) for video in videos]
     for name, video, stated, actual in zip(
         observation.videos, videos, observation.lengths, measured, strict=False

@@ -22,7 +22,7 @@ def is_project(file: Path) -> bool:
 
 
 def read_project(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observation]:
-    """Read the observations whose names `is_chosen` accepts."""
+    """Read from a BORIS project file the observations whose names `is_chosen` accepts."""
     content = file.read_bytes()
     try:
         project = json.loads(gzip.decompress(content) if file.suffix.lower() == ".gz" else content)

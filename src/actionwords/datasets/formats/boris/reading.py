@@ -19,7 +19,7 @@ from actionwords.errors import InputError, require
 
 
 def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Iterator[Event]:
-    """Read the events of projects and exports. An observation's videos are one group.
+    """Read the events of BORIS projects and exports. The videos of an observation form a group.
 
     Args:
         files: each project or export, with the finder of its videos.
@@ -28,7 +28,7 @@ def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Ite
     observations = _with_offsets(_with_video(_chosen(list(finders), source.observations)), source)
     by_video: dict[str, list[CodedVideo]] = defaultdict(list)
     # Projects come first, since they state what their exports leave out.
-    for observation in sorted(observations, key=lambda found: not is_project(found.file)):
+    for observation in sorted(observations, key=lambda candidate: not is_project(candidate.file)):
         for coded in place(observation, finders[observation.file]):
             if not any(_repeats(coded, earlier) for earlier in by_video[coded.video.path]):
                 by_video[coded.video.path].append(coded)
@@ -47,7 +47,7 @@ def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Ite
 
 
 def _chosen(files: Sequence[Path], patterns: Sequence[str]) -> list[Observation]:
-    """Read the observations that match a name or a pattern; or all, if there is none."""
+    """Read the BORIS observations whose names match a pattern, or all if no pattern is given."""
     names: list[str] = []
 
     def matches(name: str, pattern: str) -> bool:
@@ -69,7 +69,7 @@ def _chosen(files: Sequence[Path], patterns: Sequence[str]) -> list[Observation]
 
 
 def _with_video(observations: list[Observation]) -> list[Observation]:
-    """Leave out live observations and the like, and say so."""
+    """Keep the BORIS observations that have a video, and warn about those that are left out."""
     usable = [observation for observation in observations if not observation.without_video]
     others = [observation for observation in observations if observation.without_video]
     if others and not usable:
@@ -94,7 +94,10 @@ def _with_offsets(observations: list[Observation], source: Source) -> list[Obser
 
 
 def _repeats(coded: CodedVideo, earlier: CodedVideo) -> bool:
-    """Tell whether a coding is an export of an earlier project's, or a copy of an earlier one."""
+    """Tell whether a video's coding duplicates one that was read before, and can be skipped.
+
+    That is the case for an export of a project's observation, and for an exact copy.
+    """
     if coded.observation.name != earlier.observation.name:
         return False
     if is_project(earlier.observation.file) and not is_project(coded.observation.file):
@@ -107,15 +110,17 @@ def _repeats(coded: CodedVideo, earlier: CodedVideo) -> bool:
 
 
 def _warn_of_assumptions(codings: list[CodedVideo]) -> None:
-    """Tell the user what was assumed where the files are silent."""
+    """Warn of what had to be assumed about BORIS observations, such as a missing time offset."""
     observations = [coded.observation for coded in codings]
-    if unsure := [found.file.name for found in observations if found.offset is None]:
+    if unsure := [
+        observation.file.name for observation in observations if observation.offset is None
+    ]:
         warn(
             f"The time offset is taken as 0 in {some_names(unsure)}, since that version of BORIS "
             "does not export it. Check the offset in BORIS and give it as `time_offset` "
             "(--time-offset), or give the project's .boris file instead."
         )
-    if empty := [found.name for found in observations if not found.bouts]:
+    if empty := [observation.name for observation in observations if not observation.bouts]:
         warn(
             f"BORIS observations without events are taken as background: {some_names(empty)}. If "
             "they are not coded yet, choose the others with `observations` (--observations)."
