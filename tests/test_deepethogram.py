@@ -7,6 +7,7 @@ from annotated import blank_video, bouts, read, spans
 from helpers import write_csv
 
 from actionwords.datasets.formats.annotations import annotation_files, annotation_format
+from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import AnnotationWarning, InputError
 from actionwords.video.clip import Clip
 
@@ -98,3 +99,21 @@ def test_a_table_that_a_spreadsheet_saved_again(tmp_path):
     )
     with pytest.warns(AnnotationWarning, match="'notes' .* is left out"):
         assert bouts(file) == {"a.mkv": [("", 0, 2), ("dig", 1, 2)]}
+
+
+def test_a_table_of_groups_leaves_unlabelled_frames_unknown(tmp_path):
+    for name in "ab":
+        blank_video(tmp_path / f"{name}.mkv", 6)
+    file = labels(tmp_path / "a_labels.csv", [0, 1, 0, -1, -1, -1])
+    rows = [["path", "label", "group"], ["a.mkv", "", "rat1"], ["b.mkv", "", "rat2"]]
+    annotated, only_listed = read(file, write_csv(tmp_path / "groups.csv", rows))
+    assert (annotated.group, annotated.partial) == ("rat1", True)
+    assert spans(annotated) == [("", 0, 3), ("dig", 1, 2)]
+    assert (only_listed.partial, spans(only_listed)) == (False, [("", 0, WHOLE)])
+
+
+def test_two_tables_for_one_video_are_refused(tmp_path):
+    blank_video(tmp_path / "a.mkv", 3)
+    files = labels(tmp_path / "a_labels.csv", [1, 0, 0]), labels(tmp_path / "a.csv", [1, 1, 0])
+    with pytest.raises(InputError, match=r"a\.mkv is labelled in both .*a_labels\.csv and "):
+        read(*files)

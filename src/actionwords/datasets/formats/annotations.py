@@ -85,8 +85,15 @@ def read_annotations(given: Sequence[tuple[Path, str]], source: Source) -> Itera
 
     if files["boris"]:
         yield from read_boris(list(files["boris"].items()), source)
+    table_of_video: dict[str, Path] = {}
     for file, finder in files["deepethogram"].items():
-        yield from read_deepethogram(file, finder, source.fps)
+        for event in read_deepethogram(file, finder, source.fps):
+            if (earlier := table_of_video.setdefault(event.video.path, file)) != file:
+                raise InputError(
+                    f"{event.video.id} is labelled in both {earlier} and {file}, whose bouts "
+                    "would add up. Give only one table for each recording."
+                )
+            yield event
     if files["elan"]:
         # Each file's group is its path from the common folder, so no two files share a group.
         above_all = os.path.commonpath([finder.folder for finder in files["elan"].values()])

@@ -91,12 +91,30 @@ class OwnData:
             rows += [(str(path), video) for video in videos]
         for name in source.ignore:
             require(_as_seen(name), sorted(self._labels_seen), "class that could be ignored")
+        if source.recordings:
+            rows = self._without_listed_background(rows)
         videos = merge_rows(rows, one_label=not (source.recordings or source.multi_label))
         if not videos:
             raise InputError(f"{source.path} lists no videos, apart from any that are ignored.")
         if len(source.paths) > 1 or len({video.id for video in videos}) < len(videos):
             return named_from_common_folder(videos)
         return videos
+
+    def _without_listed_background(self, rows: list[tuple[str, Video]]) -> list[tuple[str, Video]]:
+        """Keep a table without times from marking as background what another file annotates.
+
+        Such a table gives only the group and the split of an annotated recording. Otherwise it
+        would turn the time that nobody has watched into examples of background.
+        """
+        listings = {str(path) for path, table in self.tables.items() if not table.has_times}
+        annotated = {video.path for file, video in rows if file not in listings}
+        # When rows are merged, a recording stays partial only if all of its rows are partial.
+        return [
+            (file, replace(video, bouts=[], partial=True))
+            if file in listings and video.path in annotated
+            else (file, video)
+            for file, video in rows
+        ]
 
     def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
         """Yield each input's path and videos. All annotation tools' files count as one input."""
