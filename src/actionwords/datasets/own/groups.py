@@ -95,6 +95,10 @@ def check_subject_columns(
     """
     remarks = []
     sides = {v.path: v.roles[0] if v.roles else v.group or v.id for v in videos}
+    if len({video.group for video in videos}) == 1 and not videos[0].roles:
+        # A single group cannot be held out, so its videos are held out one by one.
+        sides = {video.path: video.id for video in videos}
+        columns = [column for column in columns if len(column.videos) > 1 or not has_groups]
     refused_from = Likelihood.LIKELY if has_groups else Likelihood.PLAUSIBLE
     for column in columns:
         for subject, paths in column.videos.items():
