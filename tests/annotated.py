@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from helpers import list_own
 
-from actionwords.datasets.own.data import list_own
 from actionwords.datasets.source import Source
 
 

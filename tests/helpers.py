@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import warnings
 from collections import Counter
 
 import cv2
@@ -14,8 +15,10 @@ import yaml
 
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
+from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.source import Source
 from actionwords.datasets.synthetic.demo import write_video
+from actionwords.errors import AnnotationWarning
 from actionwords.features.networks.weights import is_installed
 from actionwords.stages import download
 from actionwords.stages.settings import Download
@@ -150,3 +153,11 @@ def actionwords(*arguments, cwd=None, check=True, show_jobs=True, **options):
     if check:
         assert result.returncode == 0, result.text[-4000:]
     return result
+
+
+def list_own(source):
+    """List the videos of a user's own data set, and issue the readers' notices as warnings."""
+    data = OwnData(source)
+    for notice in data.notices:
+        warnings.warn(notice, AnnotationWarning, stacklevel=2)
+    return data.videos

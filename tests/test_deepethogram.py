@@ -7,6 +7,7 @@ from annotated import blank_video, bouts, read, spans
 from helpers import write_csv
 
 from actionwords.datasets.formats.annotations import annotation_files, annotation_format
+from actionwords.datasets.formats.elan import as_elan
 from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import AnnotationWarning, InputError
 from actionwords.video.clip import Clip
@@ -117,3 +118,10 @@ def test_two_tables_for_one_video_are_refused(tmp_path):
     files = labels(tmp_path / "a_labels.csv", [1, 0, 0]), labels(tmp_path / "a.csv", [1, 1, 0])
     with pytest.raises(InputError, match=r"a\.mkv is labelled in both .*a_labels\.csv and "):
         read(*files)
+
+
+def test_the_same_bout_in_two_tools_is_refused(tmp_path):
+    video = blank_video(tmp_path / "a.mkv", 3)
+    (elan := tmp_path / "a.eaf").write_bytes(as_elan(video, tmp_path, ["dig"], [("dig", 0.5, 2)]))
+    with pytest.raises(InputError, match=r"'dig' in a\.mkv is also marked in"):
+        read(labels(tmp_path / "a_labels.csv", [1, 0, 0]), elan)

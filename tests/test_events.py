@@ -4,11 +4,10 @@ import re
 from dataclasses import replace
 
 import pytest
-from helpers import film, write_csv
+from helpers import film, list_own, write_csv
 
 from actionwords.datasets.check import examine
 from actionwords.datasets.folds import recordings_protocol
-from actionwords.datasets.own.data import list_own
 from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import InputError
 from actionwords.study.dataset import read_dataset

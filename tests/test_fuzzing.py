@@ -79,7 +79,8 @@ def mutated_values(value, rng):
 
 
 def manifest(folder, rng):
-    from actionwords.datasets.own.data import list_own
+    from helpers import list_own
+
     from actionwords.datasets.source import Source
 
     (folder / "v.csv").write_bytes(mutated_bytes(LIST, rng))
@@ -88,9 +89,9 @@ def manifest(folder, rng):
 
 def events(folder, rng):
     from annotated import blank_video
+    from helpers import list_own
 
     from actionwords.datasets.formats.elan import as_elan
-    from actionwords.datasets.own.data import list_own
     from actionwords.datasets.source import Source
 
     video = blank_video(folder / "a.mkv", 3)

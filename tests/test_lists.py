@@ -4,9 +4,9 @@ import os
 
 import openpyxl
 import pytest
+from helpers import list_own
 from PIL import Image
 
-from actionwords.datasets.own.data import list_own
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 from annotated import blank_video
-from helpers import film, tiny_network, write_csv
+from helpers import film, list_own, tiny_network, write_csv
 
 from actionwords.cli import main
 from actionwords.commands import train as command
 from actionwords.commands.training.study_file import exclusive
 from actionwords.datasets.formats.elan import as_elan
-from actionwords.datasets.own.data import list_own
 from actionwords.features.networks.weights import is_installed
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file

@@ -18,6 +18,8 @@ def stretches(video: Video, count: int) -> list[Video]:
 
     Where the cuts lie does not depend on the labels, so new labels need no new features.
     """
+    if not video.frames:
+        raise InputError(f"Without {video.id}, no recording is left to learn from.")
     if video.frames < count * FEWEST_FRAMES:
         raise InputError(
             f"{video.id} is the only recording, and its {video.frames} frames are too few both to "

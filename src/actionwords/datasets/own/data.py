@@ -117,7 +117,7 @@ class OwnData:
         ]
 
     def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
-        """Yield each input's path and videos. All annotation tools' files count as one input."""
+        """Yield each input's path and videos. One annotation tool's files count as one input."""
         source = self.source
         annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
         for given in self.inputs:
@@ -125,9 +125,10 @@ class OwnData:
                 yield given.path, merge_rows(self._clips(given), one_label=not source.multi_label)
             elif given not in annotations:
                 yield given.path, self._recordings(self._table_events(given))
-        if annotations:
-            events = map(self._without_observation, read_annotations(annotations, source))
-            yield annotations[0].path, self._recordings(events)
+        for format in dict.fromkeys(given.format for given in annotations):
+            inputs = [given for given in annotations if given.format == format]
+            events = map(self._without_observation, read_annotations(inputs, source))
+            yield inputs[0].path, self._recordings(events)
 
     def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
         """Yield each clip of a table or folder with its location for error messages.
@@ -211,14 +212,6 @@ class OwnData:
                 grouped.append(replace(video, group=group if needs_group else None))
                 self.ungrouped.append(grouped[-1])
         return grouped
-
-
-def list_own(source: Source) -> list[Video]:
-    """List the videos of a user's own data set, sorted by id, and issue the readers' warnings."""
-    data = OwnData(source)
-    for notice in data.notices:
-        warnings.warn(notice, AnnotationWarning, stacklevel=2)
-    return data.videos
 
 
 def _as_seen(name: str) -> str:
