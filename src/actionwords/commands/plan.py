@@ -34,7 +34,12 @@ from actionwords.support.storage import temporary_folder
 
 
 def plan(arguments: Sequence[str]) -> None:
-    """Of Snakemake's arguments, the targets, configuration, --directory and --forceall count."""
+    """Print the jobs, time and disk that `actionwords run` would need with the same arguments.
+
+    Args:
+        arguments: Snakemake's arguments. Only the targets, the configuration, --directory and
+            --forceall have an effect.
+    """
     options = get_argument_parser().parse_args(checked([a for a in arguments if a != SHOW_JOBS]))
     files, config = [Path(file).absolute() for file in options.configfile or ()], dict[str, Any]()
     for layer in (*map(read_file, files), parse_config(options.config)):
@@ -47,19 +52,20 @@ def plan(arguments: Sequence[str]) -> None:
 
 
 def _print(plan: Plan, goals: list[str], everything: bool) -> None:
-    manifests = {name: each for goal in goals for name, each in plan.downloads(goal).items()}
+    """Print the table of the jobs that some goals need. `everything` includes finished jobs."""
+    manifests = {name: result for goal in goals for name, result in plan.downloads(goal).items()}
     unknown = {
-        name: each for name, each in manifests.items() if not os.path.exists(output_of(each))
+        name: result for name, result in manifests.items() if not os.path.exists(output_of(result))
     }
     plan.assumed |= {
-        name: _expected(cast(Download, each.settings)) for name, each in unknown.items()
+        name: _expected(cast(Download, result.settings)) for name, result in unknown.items()
     }
     schedule = Schedule((lambda *_: True) if everything else None)
     sharing = [name for goal in goals for name in plan.study.sharing(goal)]
     schedule.add(map(plan.final, goals), plan.possible(sharing).values())
     checks = (manifests if everything else unknown).items()
     jobs = [
-        *(_check(each, plan.checked(name).manifest) for name, each in checks),
+        *(_check_job(result, plan.checked(name).manifest) for name, result in checks),
         *schedule.jobs.values(),
     ]
     if not jobs:
@@ -78,6 +84,7 @@ def _print(plan: Plan, goals: list[str], everything: bool) -> None:
 
 
 def _goals(study: Study, targets: Iterable[str]) -> list[str]:
+    """Translate targets, which are names or report files, into the goals of a study."""
     known = {file: [goal] for goal in study.goals for file in study.files(goal)}
     known = {"all": study.groups["index"], **study.groups, **known}
     for name in (targets := list(map(os.path.normpath, targets))):
@@ -86,20 +93,27 @@ def _goals(study: Study, targets: Iterable[str]) -> list[str]:
 
 
 def _expected(settings: Download) -> Manifest:
-    """A public set at its published size. Other videos are checked as in a run, but elsewhere."""
+    """Make a manifest for a data set that no run has checked yet.
+
+    A public data set is assumed to have its published size. The user's own videos are checked as in
+    a run, but in a temporary folder, so that `plan` changes nothing.
+    """
     if settings.source.format in SIZES:
         return SIZES[settings.source.format].manifest()
     with temporary_folder() as folder, redirect_stdout(sys.stderr):
         probes, output = str(folder / "probes.json"), folder / "download/manifest.json"
         if os.path.exists(settings.probes):
             shutil.copy(settings.probes, probes)
-        # The check for room must not stop the command that says how much is needed.
+        # A density of 0 skips the check for free disk, since this command says how much is needed.
         download.run(output, replace(settings, resources=str(folder), probes=probes, density=0))
         return Manifest.load(output)
 
 
-def _check(result: Result, manifest: Manifest) -> Job:
-    """A download keeps its archive beside the unpacked copy."""
+def _check_job(result: Result, manifest: Manifest) -> Job:
+    """Make the job that downloads and checks a data set, with its estimated time and disk.
+
+    A download needs twice its size, because the archive is kept beside the unpacked copy.
+    """
     source, frames = cast(Download, result.settings).source, manifest.distinct.values()
     size = SIZES[source.format].download if source.format in SIZES and not source.path else 0
     seconds = costs.DECODING * sum(video.frames * video.pixels for video in frames) / FRAME
@@ -108,6 +122,7 @@ def _check(result: Result, manifest: Manifest) -> Job:
 
 
 def _table(jobs: Collection[Job], why: dict[str, str]) -> str:
+    """Tabulate each stage's jobs, core-hours and peak disk. `why` gives its reason for running."""
     totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
     for job in jobs:
         totals[job.stage] += (
@@ -115,9 +130,10 @@ def _table(jobs: Collection[Job], why: dict[str, str]) -> str:
             job.cost.seconds / 3600,
             job.cost.disk / 1e9 * (job.stage not in TEMPORARY),
         )
-    for job in (job for job in jobs if job.stage == "classify"):  # Gram matrices last until then
+    # Temporary results, such as Gram matrices, take disk only until their classifier has run.
+    for job in (job for job in jobs if job.stage == "classify"):
         for alive in (job.temporary, [pool for fuse in job.temporary for pool in fuse.temporary]):
-            size = sum(each.cost.disk for each in alive) / 1e9
+            size = sum(temporary.cost.disk for temporary in alive) / 1e9
             totals[alive[0].stage][2] = max(totals[alive[0].stage][2], size)
     rows = [[stage, *totals[stage], why.get(stage, "")] for stage in STAGES if stage in totals]
     rows.append(["total", *sum(totals.values(), np.zeros(3)), ""])

@@ -1,4 +1,4 @@
-"""Rule prune: delete some results if the user agrees."""
+"""The workflow's target `prune`, which deletes unused results if the user agrees."""
 
 import shutil
 import sys
@@ -6,20 +6,27 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from actionwords.support.wording import counted
+
+#: The endings of the files that record a job, by their folder under results/.
 RECORDS = {"logs": (".log", ".lock"), "benchmarks": (".tsv",), "jobs": (".json", ".json.lock")}
 
 
 def prune(paths: Sequence[Path]) -> None:
-    """Each is a file or a folder under results/. Its log and its time go with it."""
+    """List some results, ask the user, and delete them together with their logs and timings.
+
+    Args:
+        paths: files or folders under results/.
+    """
     if not paths:
         print("There is nothing to delete.")
         return
     sizes = defaultdict(list)
     for path in paths:
-        sizes[path.parent].append(sum(each.stat().st_size for each in (path, *path.glob("*"))))
+        sizes[path.parent].append(sum(file.stat().st_size for file in (path, *path.glob("*"))))
     print("No study that was built here uses these results. Another seed or setting might.\n")
-    for folder, each in sizes.items():
-        print(f"{len(each):8,} file{'s' if each[1:] else ' '} {sum(each) / 1e9:9.2f} GB  {folder}")
+    for folder, file_sizes in sizes.items():
+        print(f"{counted(len(file_sizes), 'file'):>14} {sum(file_sizes) / 1e9:9.2f} GB  {folder}")
     print("\nDelete them? [y/N] ", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         print("Nothing was deleted.")
@@ -30,7 +37,7 @@ def prune(paths: Sequence[Path]) -> None:
         for kind, endings in RECORDS.items():
             for ending in endings:
                 Path("results", kind, stem + ending).unlink(missing_ok=True)
-    print(f"Deleted {len(paths):,} file{'s' * (len(paths) > 1)}.")
+    print(f"Deleted {counted(len(paths), 'file')}.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The command `actionwords run`: Snakemake, on our workflow."""
+"""The command `actionwords run`, which runs Snakemake on our workflow."""
 
 import json
 import os
@@ -20,7 +20,8 @@ CONFIGFILE = ("--configfile", "--configfiles")
 ASSIGNMENTS = ("--config", "-C", "--resources", "--res", "--set-resources", "--set-threads")
 
 
-#: Snakemake's options that only shape a run on this machine. With any other, it speaks for itself.
+#: Snakemake's options that only shape a run on this machine. With any other option, the user sees
+#: Snakemake's own output in place of our display of progress.
 PLAIN = {
     *CONFIGFILE,
     *ASSIGNMENTS,
@@ -32,27 +33,27 @@ SNAKEMAKE = (sys.executable, "-m", "snakemake", f"--snakefile={HOME / 'Snakefile
 
 
 def run(arguments: Sequence[str]) -> None:
-    """Run Snakemake. Our default profile asks for all cores."""
+    """Run the workflow with Snakemake's arguments. By default, all cores are used."""
     command = list(SNAKEMAKE)
     options = {
-        re.sub(r"=.*|(?<=^-\w)(\d+|all)$", "", each) for each in arguments if each[:1] == "-"
+        re.sub(r"=.*|(?<=^-\w)(\d+|all)$", "", word) for word in arguments if word[:1] == "-"
     }
     # Alone, --report would pack whatever lies under reports/, even if the study has changed since.
     command += ["--report-after-run"] * ("--report" in options)
-    command += checked([each for each in arguments if each != SHOW_JOBS])
+    command += checked([word for word in arguments if word != SHOW_JOBS])
     if options - PLAIN:
         os.execv(sys.executable, command)
     if "prune" not in arguments:
         follow(command)
         return
-    # It asks a question, and so keeps the terminal.
+    # `prune` asks a question, so it needs the terminal's input and output.
     pruned = subprocess.run(command, stderr=PIPE, text=True, errors="backslashreplace")
     if pruned.returncode:
         sys.exit(_cause(pruned.stderr) or pruned.returncode)
 
 
 def follow(command: Sequence[str]) -> None:
-    """Run Snakemake behind our own display, and exit as it does if it fails."""
+    """Run Snakemake and show its progress. If it fails, exit with the cause or with its status."""
     terminal, explained = Terminal(), False
     text = {"text": True, "errors": "backslashreplace"}
     with TemporaryFile("w+", errors="backslashreplace") as log:
@@ -80,7 +81,11 @@ def follow(command: Sequence[str]) -> None:
 
 
 def _cause(log: str) -> str:
-    """Our own error, or else the end of what Snakemake said, without the commands of jobs."""
+    """Find the cause of a failed run in Snakemake's output.
+
+    The cause is an error message of ours if there is one. Otherwise it is the end of the output,
+    without the long lines that hold the commands of jobs. It is empty if the user stopped the run.
+    """
     if ours := re.search(
         r"^Error: (?!Directory cannot be locked).*", log, re.MULTILINE | re.DOTALL
     ):
@@ -93,9 +98,9 @@ def _cause(log: str) -> str:
 
 
 def checked(arguments: Sequence[str]) -> list[str]:
-    """Snakemake's arguments, once the study's files are known to be readable.
+    """Check that the configuration files can be read, and reorder Snakemake's arguments.
 
-    Targets come first, since an option that takes several values would swallow them.
+    Targets are moved to the front, since an option that takes several values would swallow them.
     """
     targets: list[str] = []
     others: list[str] = []
@@ -117,5 +122,5 @@ def checked(arguments: Sequence[str]) -> list[str]:
         values += bool(value)
         (targets if target else others).append(argument)
     # Snakemake wants its targets side by side.
-    leading = next((i for i, each in enumerate(others) if each.startswith("-")), len(others))
+    leading = next((i for i, word in enumerate(others) if word.startswith("-")), len(others))
     return [*others[:leading], *targets, *others[leading:]]

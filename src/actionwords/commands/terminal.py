@@ -1,4 +1,4 @@
-"""A run as people see it: a line for each stage, the time left, and at the end the answer."""
+"""The display of a run: a line for each finished stage, the time left, and at last the scores."""
 
 import csv
 import os
@@ -9,7 +9,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-#: What each stage does.
+from actionwords.support.wording import counted
+
+#: What each stage does, in the words that the user sees.
 DOING = {
     "download": "checking the videos",
     "extract": "finding features",
@@ -35,21 +37,24 @@ DOING = {
     "page": "writing the page",
 }
 UP_TO_DATE = "Nothing to be done: all results are up to date."
-QUIET = 60  # seconds between lines of progress in a file or a pipe, at least
-MOST_ROWS = 20
+QUIET = 60  # the fewest seconds between two lines of progress in a file or a pipe
+MOST_ROWS = 20  # of the table of scores
 
 
 class Terminal:
-    """Follows a run's events. Jobs are known by their outputs, `results/<stage>/...`.
+    """Shows the progress of a run, from the events that the workflow and its jobs send.
+
+    A job is identified by the path of its output, `results/<stage>/...`.
 
     Attributes:
-        files: those that the run was asked for.
+        files: the files that the run was asked to build.
+        finished: the number of finished jobs of each stage.
     """
 
     def __init__(self) -> None:
         self.files: list[str] = []
         self.finished: Counter[str] = Counter()
-        self._seconds: dict[str, float] = {}  # estimates
+        self._seconds: dict[str, float] = {}  # each job's estimated time
         self._shares: dict[str, float] = {}
         self._began: dict[str, float] = {}
         self._spent: Counter[str] = Counter()
@@ -58,7 +63,7 @@ class Terminal:
         self._tenths = 0
 
     def hear(self, event: str, job: str = "", **facts: Any) -> None:
-        """Take in one event."""
+        """Update the display with an event: the run was planned, or a job progressed or ended."""
         now = time.monotonic()
         if event == "planned":
             self._start = self._start if self._seconds else now
@@ -72,20 +77,22 @@ class Terminal:
             self._spent[stage] += now - self._began.pop(job)  # type: ignore[assignment]
             waiting = [*self._began, *(j for j in self._seconds if self._shares.get(j) != 1)]
             if stage not in map(_stage, waiting):
-                jobs = f"{self.finished[stage]:5,} job{'s' if self.finished[stage] > 1 else ' '}"
+                number, noun = counted(self.finished[stage], "job").split()
+                jobs = f"{number:>5} {noun:4}"
                 self.say(f"  {stage:9} {DOING[stage]:21}{jobs} {duration(self._spent[stage]):>8}")
         self._show(now)
 
     def say(self, line: str) -> None:
-        """Print a line that stays."""
+        """Print a line that stays on the screen, in place of any line of progress."""
         print("\r\033[K" * self._live + line, flush=True)
 
     def status(self, line: str) -> None:
-        """Show a line until the next, on a terminal alone."""
+        """Show a line of progress that the next line replaces. A file or a pipe gets nothing."""
         if self._live:
             print(f"\r\033[K{line[: shutil.get_terminal_size().columns - 1]}", end="", flush=True)
 
     def _show(self, now: float) -> None:
+        """Show the progress bar with the time left. A file or a pipe gets a line now and then."""
         total = sum(self._seconds.values())
         done = sum(seconds * self._shares.get(job, 0) for job, seconds in self._seconds.items())
         doing = ", ".join(dict.fromkeys(DOING[_stage(job)] for job in self._began))
@@ -101,17 +108,17 @@ class Terminal:
             self.say(line)
 
     def conclude(self) -> None:
-        """Print the scores, and where the files are."""
+        """Print the scores of a finished run, and where its reports and models are."""
         self.status("")
         if not self.finished.keys() - {"download"}:
             print(UP_TO_DATE)
         files = {Path(os.path.relpath(file)) for file in self.files}
-        for file in (each for each in files if each.name == "experiments.csv"):
+        for file in (path for path in files if path.name == "experiments.csv"):
             print("", *_scores(file), sep="\n")
-        models = sorted(each for each in files if each.parent.name == "models")
-        vectors = sorted(each for each in files if each.parent.name == "vectors")
-        pages = [each for each in files if each.name == "index.html"]
-        folders = sorted({f"{each.parent}/" for each in files - {*models, *vectors}})
+        models = sorted(path for path in files if path.parent.name == "models")
+        vectors = sorted(path for path in files if path.parent.name == "vectors")
+        pages = [path for path in files if path.name == "index.html"]
+        folders = sorted({f"{path.parent}/" for path in files - {*models, *vectors}})
         print()
         kinds = {"Report:": pages or folders, "Model:": models, "Vectors:": vectors}
         for label, places in kinds.items():
@@ -120,17 +127,19 @@ class Terminal:
 
 
 def duration(seconds: float) -> str:
-    """Roughly."""
+    """Write a duration in round seconds, minutes or hours, such as "40 s" or "2.5 h"."""
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def _stage(job: str) -> str:
+    """Read a job's stage from the path of its output, `results/<stage>/...`."""
     return job.split("/")[1]
 
 
 def _scores(file: Path) -> list[str]:
+    """Lay out the scores in an experiments.csv as the lines of a table, with notes below it."""
     from tabulate import tabulate
 
     table: dict[tuple[str, ...], dict[str, str]] = {}

@@ -75,7 +75,7 @@ def _dataset(data: Sequence[Path], options: dict[str, Any]) -> dict[str, Any]:
     """Turn the command's arguments into the settings of a data set."""
     given = {key: value for key, value in options.items() if value is not None}
     if "group_pattern" in given and "independent" in given:
-        raise InputError("Give either --groups or --independent.")
+        raise InputError("Give either --groups or --independent, and not both.")
     try:
         re.compile(given.get("group_pattern", ""))
     except re.error as error:
@@ -118,6 +118,7 @@ def _check(file: Path, settings: dict[str, Any]) -> None:
 
 
 def _run(file: Path, cores: int | None, show_jobs: bool) -> None:
+    """Build a study's report and models with Snakemake, and exit if that fails."""
     command = [*SNAKEMAKE, "all", "models", "--configfile", str(file)]
     command += ["--cores", str(cores)] if cores else []
     if not show_jobs:

@@ -11,6 +11,7 @@ from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.folders import videos_under
 from actionwords.datasets.source import ANNOTATIONS
 from actionwords.errors import InputError
+from actionwords.support.wording import counted
 from actionwords.video.decoder import declared_seconds
 
 MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
@@ -23,17 +24,17 @@ def summarise(data: OwnData) -> list[str]:
     unknown = {video.path for video in data.ungrouped}
     groups = Counter(str(video.group) for video in videos if video.path not in unknown)
     group_count = len({v.group or v.id for v in videos}) if source.independent else len(groups)
-    grouping = _count(group_count, "group") if group_count else "no groups"
-    totals = [_count(len(videos), kind), grouping, _minutes(videos)]
+    grouping = counted(group_count, "group") if group_count else "no groups"
+    totals = [counted(len(videos), kind), grouping, _minutes(videos)]
     lines = [_classes(videos, source.recordings)]
     if source.ignore:
         effect = "its time counts as background" if source.recordings else "left out"
         lines.append(f"Ignored class ({effect}): {_some(source.ignore)}")
     if groups:
-        named = [f"{name} ({_count(size, kind)})" for name, size in sorted(groups.items())]
+        named = [f"{name} ({counted(size, kind)})" for name, size in sorted(groups.items())]
         lines.append(f"Groups: {_some(named, MOST_GROUPS_NAMED)}")
     if unknown and source.independent:
-        lines.append(f"Declared independent: {_count(len(unknown), kind)}")
+        lines.append(f"Declared independent: {counted(len(unknown), kind)}")
     if splits := Counter(role for video in videos for role in video.roles):
         lines.append(f"Split: {splits['train']:,} to train on, {splits['test']:,} to test on")
     if source.recordings:
@@ -47,18 +48,19 @@ def summarise(data: OwnData) -> list[str]:
 
 
 def _classes(videos: Sequence[Video], recordings: bool) -> str:
+    """Name the classes, each with its number of clips, or with its bouts and their seconds."""
     video_counts = Counter(label for video in videos for label in video.labels)
     bout_counts, seconds = Counter[str](), dict.fromkeys(video_counts, 0.0)
     for label, start, end, *_ in (bout for video in videos for bout in video.bouts if bout[0]):
         bout_counts[label] += 1
         seconds[label] += end - start
     described = [
-        f"{name} ({_count(bout_counts[name], 'bout')}, {seconds[name]:,.0f} s)"
+        f"{name} ({counted(bout_counts[name], 'bout')}, {seconds[name]:,.0f} s)"
         if recordings
-        else f"{name} ({_count(count, 'clip')})"
+        else f"{name} ({counted(count, 'clip')})"
         for name, count in sorted(video_counts.items())
     ]
-    return f"{len(described)} class{'es' * (len(described) != 1)}: {_some(described)}"
+    return f"{counted(len(described), 'class', 'classes')}: {_some(described)}"
 
 
 def _minutes(videos: Sequence[Video]) -> str:
@@ -75,15 +77,16 @@ def _minutes(videos: Sequence[Video]) -> str:
 
 
 def _unmarked_time(videos: Sequence[Video], partial: bool) -> str:
+    """Say whether the time without a label counts as background or as unknown."""
     partial_count = sum(partial or video.partial for video in videos)
     if not partial_count:
         return "Time without a label counts as background. If you marked only some, give --partial."
-    return (
-        f"Time that was not marked is unknown, and unused, in {_count(partial_count, 'recording')}."
-    )
+    recordings = counted(partial_count, "recording")
+    return f"Time that was not marked is unknown, and unused, in {recordings}."
 
 
 def _columns(table: Table, place: str) -> Iterator[str]:
+    """Say which columns of a table were used, in which roles, and which were ignored."""
     used = [
         role if table.heading(column) == role else f"{table.heading(column)} (as {role})"
         for role, column in sorted(table.columns.items(), key=lambda item: item[1])
@@ -103,12 +106,10 @@ def _unannotated(data: OwnData) -> Iterator[str]:
 
 
 def _shown(path: Path) -> str:
+    """Shorten a path that lies within the working directory."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _some(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    """List at most `most` names, and say how many more there are."""
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
