@@ -271,7 +271,7 @@ def test_detect_writes_bouts_budget_and_timeline_in_the_files_own_times(trained,
     ]
     main(arguments)
     bouts = read_csv(out / "bouts.csv")
-    assert list(bouts[0]) == ["path", "label", "start", "end", "probability"]
+    assert list(bouts[0]) == ["path", "label", "start", "end", "probability", "note"]
     assert [row["label"] for row in bouts] == [row[1] for row in trained.new]
     expected = [[time(start), time(end)] for _, _, start, end in trained.new]
     np.testing.assert_allclose(
@@ -296,8 +296,6 @@ def test_detect_writes_bouts_budget_and_timeline_in_the_files_own_times(trained,
         "right",
     ]
     assert {"varying.png", "varying.eaf"} < {path.name for path in out.iterdir()}
-    with pytest.raises(SystemExit, match="is no empty folder"):
-        main(arguments)
     with pytest.raises(SystemExit, match="Use `actionwords detect`"):
         main(["predict", str(trained.model), str(varying)])
 
@@ -309,7 +307,9 @@ def test_a_model_of_clips_detects_too_and_says_what_it_cannot(trained, squares, 
     )
     main(["detect", model, video, "-o", str(tmp_path / "out")])
     assert "knows no background" in capsys.readouterr().err
-    bouts = read_csv(tmp_path / "out/bouts.csv")
+    bouts, budget = (read_csv(tmp_path / f"out/{name}.csv") for name in ("bouts", "budget"))
+    assert all("knows no background" in row["note"] for row in bouts + budget)
+    assert {row["unfamiliar"] for row in budget} == {""}  # such a model cannot tell
     for _, label, start, end in (row for row in trained.new if row[1] != "freeze"):
         assert [
             row["label"]
@@ -317,7 +317,8 @@ def test_a_model_of_clips_detects_too_and_says_what_it_cannot(trained, squares, 
             if float(row["start"]) < (start + end) / 2 < float(row["end"])
         ] == [label]
     main(["predict", model, video])
-    assert "`actionwords detect` says what happens when" in capsys.readouterr().err
+    printed = capsys.readouterr()
+    assert all("`actionwords detect` says what happens when" in text for text in printed)
 
 
 def test_evidence_is_what_a_score_loses_without_a_squares_trajectories(trained):

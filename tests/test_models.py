@@ -107,12 +107,15 @@ def test_predict_needs_only_the_models_file(project, tmp_path):
     names = [*(f"new, {label}.avi" for label in MOTIONS), "broken.avi", "still.avi"]
     result = actionwords("predict", "m.npz", *names, cwd=tmp_path, check=False)
     header, *rows = csv.reader(io.StringIO(result.stdout))
-    assert header == ["path", "label", "score", "probability"]
+    assert header == ["path", "label", "score", "probability", "note"]
     assert [row[:2] for row in rows[:3]] == [
         [f"new, {label}.avi", f"'={label}"] for label in MOTIONS
     ]
     assert all(float(row[2]) > 0 for row in rows[:3])
-    assert rows[3] == ["broken.avi", "", "", ""]
+    assert [row[4] for row in rows[:3]] == [""] * 3
+    assert rows[3][:4] == ["broken.avi", "", "", ""]
+    assert "cannot be decoded" in rows[3][4]
+    assert "static or too short" in rows[4][4]
     assert float(rows[4][3]) < min(float(row[3]) for row in rows[:3])
     assert result.returncode == 1
     assert "broken.avi cannot be decoded" in result.stderr

@@ -1,4 +1,4 @@
-"""The command `actionwords`."""
+"""The command line of `actionwords`: its subcommands and their options."""
 
 import argparse
 import os
@@ -17,7 +17,7 @@ from actionwords.support.interrupt import stop_quietly_on_interrupt
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a subcommand. Only that one is imported, so that help appears at once."""
+    """Run a subcommand. Only its own module is imported, so that the command starts quickly."""
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     helping = {"-h", "--help"} & set(arguments)
     if arguments[:1] == ["run"] or (arguments[:1] == ["plan"] and not helping):
@@ -48,6 +48,18 @@ def _share(text: str) -> float:
     return value
 
 
+def _time(text: str) -> float:
+    """Read a time that is given as seconds or as h:mm:ss."""
+    from actionwords.datasets.own.events import seconds  # slow to import
+
+    try:
+        return seconds(text, "")
+    except InputError:
+        raise argparse.ArgumentTypeError(
+            f"{text} is not a time such as 83.5 or 0:01:23.5"
+        ) from None
+
+
 def _cores(text: str) -> int:
     if not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"{text} is not a positive whole number")
@@ -72,47 +84,44 @@ def _parser() -> argparse.ArgumentParser:
     add = commands.add_parser("predict", help="label clips: CSV on standard output").add_argument
     add("model", type=Path, help="a file that `train` or the target `models` wrote")
     add("videos", nargs="+", metavar="video", help="a video, or a folder of them")
-    add("--all", dest="every_class", action="store_true", help="a row for each class")
+    add("--all", dest="every_class", action="store_true", help="print a row for every class")
     add(
         "--min-probability",
         type=_share,
         default=0,
         metavar="P",
-        help="give no label that is less likely",
+        help="leave the label empty if its probability is below P",
     )
-    add("--boxes", type=Path, metavar="FOLDER", help="if the model was trained with boxes")
-    add("--vectors", type=Path, metavar="TABLE", help="if the model was trained with `vectors`")
+    add("--boxes", type=Path, metavar="FOLDER", help="boxes around people, if training used them")
+    add("--vectors", type=Path, metavar="TABLE", help="the videos' vectors, if training used any")
     _model_options(add)
 
-    add = commands.add_parser(
-        "detect", help="say when each action happens in long recordings"
-    ).add_argument
+    about = "say when each action happens in long recordings"
+    add = commands.add_parser("detect", help=about).add_argument
     add("model", type=Path, help="a file that `train` or the target `models` wrote")
     add("videos", nargs="+", metavar="video", help="a recording, or a folder of them")
-    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new one")
-    add("--elan", action="store_true", help="also write an .eaf file for each, to correct in ELAN")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FOLDER",
+        help="a new folder, or an earlier output of the same model to resume or add to",
+    )
+    add("--elan", action="store_true", help="also write .eaf files, to correct the bouts in ELAN")
     _model_options(add)
 
-    add = commands.add_parser(
-        "show", help="draw a video's trajectories, and a model's labels"
-    ).add_argument
-    add("video", type=Path)
-    add("-o", "--output", type=Path, required=True, metavar="OUT.mp4")
-    add("--model", type=Path, help="show its labels, and colour the trajectories by their evidence")
-    add("--features", choices=["idt", "dt"], help="without a model: idt by default")
-    add(
-        "--crop",
-        type=int,
-        nargs=4,
-        metavar=("LEFT", "TOP", "WIDTH", "HEIGHT"),
-        help="without a model",
-    )
-    add("--short-side", type=int, metavar="PIXELS", help="without a model: 240 by default")
-    _model_options(add)
+    about = "draw a video's trajectories, a model's labels and your own labels"
+    _show_options(commands.add_parser("show", help=about))
+
+    about = "describe or empty the cache of features that `detect` and `show` keep"
+    add = commands.add_parser("cache", help=about).add_argument
+    add("--clear", action="store_true", help="delete everything that is cached")
 
     commands.add_parser("run", help="run a study here, with Snakemake's arguments and --show-jobs")
     about = "the jobs, core-hours and disk that `run` still needs, and why"
-    commands.add_parser("plan", help=about, description=f"Print {about}; with -F, from nothing.")
+    description = f"Print {about}. With -F, finished work is counted too."
+    commands.add_parser("plan", help=about, description=description)
 
     add = commands.add_parser("extract", help="write one video's local features").add_argument
     add("video", type=Path)
@@ -122,8 +131,25 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _show_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of `show`."""
+    add = parser.add_argument
+    add("video", type=Path)
+    add("-o", "--output", type=Path, required=True, metavar="OUT.mp4")
+    add("--model", type=Path, help="show its labels, and colour the trajectories by their evidence")
+    add("--labels", type=Path, metavar="FILE", help="show your own labels, as `train` reads them")
+    add("--start", type=_time, default=0, metavar="TIME", help="begin here: seconds or h:mm:ss")
+    add("--end", type=_time, metavar="TIME", help="stop here: seconds or h:mm:ss")
+    add = parser.add_argument_group("without a model").add_argument
+    add("--features", choices=["idt", "dt"], help="the kind of trajectories; idt by default")
+    _crop_option(add)
+    add("--short-side", type=int, metavar="PIXELS", help="the size to track at; 240 by default")
+    _model_options(parser.add_argument_group("with a model").add_argument)
+    _reading_options(parser.add_argument_group("how --labels is read").add_argument)
+
+
 def _train_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options of `train`. An option of the data is stored under its name in a study."""
+    """Add the options of `train`. Those that describe the data have their names in a study."""
     add = parser.add_argument
     add(
         "data",
@@ -138,9 +164,9 @@ def _train_options(parser: argparse.ArgumentParser) -> None:
         help="by default best, or motion without the extra `network`",
     )
     add("--network", metavar="NAME", help="a pretrained network: its name on the hub, or a folder")
-    add("-o", "--output", type=Path, metavar="MODEL.npz", help="a copy of the model")
+    add("-o", "--output", type=Path, metavar="MODEL.npz", help="also copy the model to this file")
     add("-c", "--cores", type=_cores, help="how many cores to use; all by default")
-    add("-n", "--dry-run", action="store_true", help="only say what was read")
+    add("-n", "--dry-run", action="store_true", help="only say what was read, and do not train")
     add("--show-jobs", action="store_true", help="print Snakemake's own output")
 
     flag: dict[str, Any] = {"action": "store_true", "default": None}
@@ -157,7 +183,11 @@ def _train_options(parser: argparse.ArgumentParser) -> None:
     add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
     add("--multi-label", **flag, help="a clip may show several classes")
     add("--partial", **flag, help="time that is not marked is unknown, and not background")
-    add("--point-events", type=float, metavar="SECONDS", help="how long each lasts; 0 skips them")
+    _crop_option(add)
+    _reading_options(parser.add_argument_group("how the files are read").add_argument)
+
+
+def _crop_option(add: Callable[..., object]) -> None:
     add(
         "--crop",
         type=int,
@@ -166,7 +196,15 @@ def _train_options(parser: argparse.ArgumentParser) -> None:
         help="use only this part of each frame, in pixels",
     )
 
-    add = parser.add_argument_group("how the files are read").add_argument
+
+def _reading_options(add: Callable[..., object]) -> None:
+    """Add the options that say how a table or an annotation tool's file is read."""
+    add(
+        "--point-events",
+        type=float,
+        metavar="SECONDS",
+        help="how long each event without a length lasts; 0 skips such events",
+    )
     add(
         "--format",
         choices=["folders", "csv", "boris", "elan", "deepethogram"],
@@ -204,10 +242,11 @@ def _train_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _model_options(add: Callable[..., object]) -> None:
+    """Add the options of every command that applies a trained model."""
     add("--fps", type=_positive, help="the frame rate of videos that state none")
     add("--any-rate", action="store_true", help="also take videos that are too slow for the model")
     add("--network", type=Path, metavar="FOLDER", help="a copy of the model's network")
-    about = "each plugin that it was trained with"
+    about = "a plugin that the model was trained with; may be repeated"
     add(
         "--plugin",
         dest="plugins",

@@ -1,10 +1,11 @@
-"""What the commands that apply a model have in common."""
+"""What the commands that apply a model have in common: opening it, and telling the user."""
 
 import os
 import sys
 import time
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,48 +16,81 @@ from actionwords.model.model import Model
 
 
 def open_model(path: Path, **options: Any) -> Model:
-    """With its caveats told, and with warnings about videos in plain words from now on."""
+    """Open a model, and tell the user of any caveats about the data that it was trained on."""
     model = Model(path, **options)
     for caveat in model.header.caveats:
         note(f"This model was trained on {caveat}.")
     if not (model.conditions or model.header.precomputed):
         note(
             "This model does not record the size and frame rate of its training videos, so new "
-            "ones cannot be brought to them. Build `models` again for one that does."
+            "videos cannot be adjusted to match. Train it again for a model that does."
         )
-    warnings.simplefilter("always", VideoWarning)
-    warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
     return model
 
 
+@contextmanager
+def video_warnings() -> Iterator[list[str]]:
+    """Print the warnings of a block as plain lines, and collect those about videos in a list."""
+    messages: list[str] = []
+
+    def show(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
+        if str(message) not in messages:
+            note(f"Warning: {message}")
+            messages.extend([str(message)] if issubclass(category, VideoWarning) else [])
+
+    with warnings.catch_warnings(action="always", category=VideoWarning):
+        warnings.showwarning = show
+        yield messages
+
+
+def one_line(sentences: Sequence[str]) -> str:
+    """Join sentences into a single line, for the column `note` of a table."""
+    return " ".join(" ".join(sentences).split())
+
+
 def within_folders(names: Sequence[str], precomputed: bool) -> Iterator[str]:
-    """The videos that are named, or that lie in the folders that are."""
+    """Yield each named file, and the videos inside each named folder.
+
+    Args:
+        precomputed: look for files of features in place of videos.
+    """
     for name in names:
         if not os.path.isdir(name):
             yield name
-        elif found := list(videos_under(Path(name), precomputed)):
-            yield from map(str, found)
+        elif videos := list(videos_under(Path(name), precomputed)):
+            yield from map(str, videos)
         else:
             raise InputError(f"The folder {name} holds no videos.")
 
 
 def note(text: str) -> None:
-    """Tell the user, apart from the output."""
+    """Print a message on standard error, in place of any line of progress."""
     print("\r\033[K" * sys.stderr.isatty() + text, file=sys.stderr)
 
 
 class Meter:
-    """Shows how far each part of the work on a recording is. Zero frames say that one begins."""
+    """Shows the progress of the work on one recording, and estimates the time that is left.
+
+    Args:
+        name: the recording's name, with which each line of progress begins.
+    """
 
     def __init__(self, name: str) -> None:
-        self.name, self._doing, self._done = name, "", 0
+        self.name, self._doing, self._done = name, "", 0.0
         self._start = self._last = self._shown = time.monotonic()
 
-    def __call__(self, doing: str, frames: int, total: int) -> None:
+    def __call__(self, doing: str, amount: float, total: float) -> None:
+        """Record that some more of a task is done, and show the task's progress.
+
+        Args:
+            doing: the name of the task, such as "indexing".
+            amount: the work that was finished since the last call. Zero means that the task begins.
+            total: all work of the task, in the same unit, such as frames.
+        """
         if doing != self._doing:
             self._doing, self._done = doing, 0
-            self._start = self._last if frames else time.monotonic()
-        self._done, self._last = self._done + frames, time.monotonic()
+            self._start = self._last if amount else time.monotonic()
+        self._done, self._last = self._done + amount, time.monotonic()
         share = min(self._done / total, 1)
         line = f"{self.name}: {doing}"
         if share:

@@ -1,98 +1,137 @@
-"""The command `actionwords detect`."""
+"""The command `actionwords detect`, which finds the bouts of each class in long recordings."""
 
 import io
-import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from actionwords.commands.common import Meter, note, open_model, within_folders
+from actionwords.commands.common import Meter, note, open_model, video_warnings, within_folders
+from actionwords.commands.detecting import tables
+from actionwords.commands.detecting.folder import (
+    ELAN,
+    INCOMPLETE,
+    PICTURE,
+    PROBABILITIES,
+    OutputFolder,
+    Record,
+    open_folder,
+)
+from actionwords.commands.detecting.names import location, output_names, path_from
 from actionwords.commands.terminal import duration
 from actionwords.datasets.formats.elan import as_elan
+from actionwords.datasets.stamps import stamp
 from actionwords.errors import InputError
 from actionwords.figures.style import DPI
-from actionwords.figures.text import as_csv
-from actionwords.figures.timelines import timeline as draw
-from actionwords.model.timeline import Timeline, open_timeline
-from actionwords.support.spreadsheet import spreadsheet
-from actionwords.support.storage import whole, write_text
-
-BOUTS = ["path", "label", "start", "end", "probability"]
-BUDGET = ["path", "label", "count", "total", "share", "mean", "latency"]
+from actionwords.figures.timelines import timeline as draw_timeline
+from actionwords.model.model import Model
+from actionwords.model.timeline import Timeline, check_for_recordings, open_timeline
+from actionwords.support.wording import counted
 
 
 def detect(model: Path, videos: Sequence[str], output: Path, elan: bool, **options: Any) -> None:
-    """Write the files that docs/recordings.md lists. A file that cannot be used is passed over."""
+    """Find the bouts in recordings, and write the files that docs/recordings.md lists.
+
+    Recordings that are already finished in the output folder are skipped. A file that cannot be
+    used does not stop the others, but the command then ends with an error.
+    """
     detector = open_model(model, **options)
-    videos = list(dict.fromkeys(within_folders(videos, False)))
-    # People correct what is written there, so nothing in it is ever replaced.
-    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
-        raise InputError(f"{output} exists, and is no empty folder. Name a new one.")
-    if not detector.header.for_recordings:
-        note(
-            "This model learned from trimmed clips, so it knows no background: every moment gets "
-            "one of its classes. Train on start and end times for one that does."
-        )
-    bouts, budget, failed = [], [], 0
-    for video, name in zip(videos, _names(videos), strict=True):
-        try:
-            with open_timeline(detector, video, Meter(video)) as found:
-                edges, classes = found.index.edges, detector.classes
-        except (InputError, OSError) as error:
-            note(f"Error: {error}")
-            failed += 1
-            continue
-        own = [(classes[int(j)], a, b, p) for j, a, b, p in found.bouts.tolist()]
-        bouts += [[video, *bout] for bout in own]
-        budget += [[video, label, *_budget(own, label, edges[-1])] for label in classes]
-        _write_own(output, name, video, classes, found)
-        if elan:
-            _write(
-                output / f"{name}.eaf", as_elan(Path(video), output, classes, [b[:3] for b in own])
-            )
-        for file, rows, columns in (("bouts", bouts, BOUTS), ("budget", budget, BUDGET)):
-            write_text(output / f"{file}.csv", as_csv(pd.DataFrame(rows, columns=columns), 3))
-        note(f"{video}: {len(own):,} bout{'s' * (len(own) != 1)} in {duration(edges[-1])}")
-    if failed < len(videos):
-        print(f"Bouts: {output / 'bouts.csv'}, with the time budget and timelines beside it.")
+    check_for_recordings(detector)
+    # The timeline pictures in the output folder could pass for the numbered frames of a video.
+    recordings = {
+        location(video): video
+        for video in within_folders(videos, False)
+        if Path(video).resolve() != output.resolve()
+    }
+    with open_folder(output, model) as folder:
+        _print_caveats(detector)
+        folder.begin(recordings.values())
+        names = {place: record.name for place, record in folder.records.items()}
+        names = output_names(recordings, taken=names.values()) | names
+        failed = 0
+        for place, video in recordings.items():
+            try:
+                record = folder.finished(video, options["fps"])
+                was_finished = bool(record)
+                record = record or _process(detector, video, names[place], folder, options["fps"])
+                if elan:
+                    _write_elan(detector, video, record, folder)
+            except (InputError, OSError) as error:
+                note(f"Error: {error}")
+                folder.unfinished[path_from(output, video)] = str(error)
+                failed += 1
+            else:
+                note(f"{video}: {_summary(record)}{' (finished earlier)' * was_finished}")
+        _print_files(folder, folder.end(detector.classes))
+    listing = f"{output / INCOMPLETE} lists what is missing."
     if failed:
-        raise InputError(f"{failed} of {len(videos)} files could not be used.")
+        raise InputError(
+            f"{failed} of {counted(len(recordings), 'file')} could not be used. {listing}"
+        )
+    if folder.unfinished:
+        note(f"The folder still lacks {counted(len(folder.unfinished), 'recording')}. {listing}")
 
 
-def _names(videos: Sequence[str]) -> list[str]:
-    """Short names for their files, no two alike."""
-    stems = [Path(os.path.abspath(video)).stem[:150] for video in videos]
-    folded = [stem.casefold() for stem in stems]
-    return [f"{i + 1}-" * (len(set(folded)) < len(stems)) + stem for i, stem in enumerate(stems)]
+def _process(
+    model: Model, video: str, name: str, folder: OutputFolder, fps: float | None
+) -> Record:
+    """Detect the bouts of one recording, write its own files, and record it as finished."""
+    stamp_before = stamp(video)
+    with video_warnings() as warnings, open_timeline(model, video, Meter(video)) as timeline:
+        rows = tables.recording_rows(model, timeline, warnings)
+    earlier = folder.records.get(location(video))
+    if not earlier:
+        name = folder.forget_moved(timeline.digest) or name
+    probabilities = tables.probabilities_text(timeline, model.classes)
+    folder.files.write(name + PROBABILITIES, probabilities.encode())
+    folder.files.write(name + PICTURE, _picture(video, model.classes, timeline))
+    path = earlier.path if earlier else path_from(folder.path, video)
+    folder.add(record := Record(path, name, stamp_before, timeline.digest, fps, rows))
+    return record
 
 
-def _budget(bouts: Sequence[Any], label: str, seconds: float) -> list[float | None]:
-    own = [(start, end - start) for name, start, end, _ in bouts if name == label]
-    total = float(sum(length for _, length in own))
-    return [
-        len(own),
-        total,
-        total / seconds,
-        *((total / len(own), own[0][0]) if own else (None, None)),
-    ]
-
-
-def _write_own(
-    folder: Path, name: str, video: str, classes: Sequence[str], found: Timeline
-) -> None:
-    edges = found.index.edges
-    table = pd.DataFrame(np.column_stack([edges[:-1], edges[1:], found.probabilities]))
-    table.columns = ["start", "end", *map(spreadsheet, classes)]
-    write_text(folder / f"{name}.probabilities.csv", as_csv(table, 3))
-    draw(video, classes, edges, found.probabilities, found.bouts).savefig(
-        png := io.BytesIO(), dpi=DPI
+def _picture(title: str, classes: Sequence[str], timeline: Timeline) -> bytes:
+    """Draw a recording's timeline as a PNG image."""
+    edges, probabilities = timeline.index.edges, timeline.probabilities
+    figure = draw_timeline(
+        title, classes, edges, probabilities, timeline.bouts, timeline.unfamiliar
     )
-    _write(folder / f"{name}.png", png.getvalue())
+    figure.savefig(image := io.BytesIO(), dpi=DPI)
+    return image.getvalue()
 
 
-def _write(path: Path, content: bytes) -> None:
-    with whole(path) as partial:
-        partial.write_bytes(content)
+def _write_elan(model: Model, video: str, record: Record, folder: OutputFolder) -> None:
+    """Write a recording's bouts as a file in which ELAN can correct them."""
+    bouts = [(row["label"], row["start"], row["end"]) for row in record.rows[tables.BOUTS]]
+    document = as_elan(location(video), folder.path.resolve(), model.classes, bouts)
+    folder.files.write(record.name + ELAN, document)
+
+
+def _print_caveats(model: Model) -> None:
+    """Say what the model cannot do, before any long work begins."""
+    if not model.header.for_recordings:
+        note(f"{tables.NO_BACKGROUND} Train on start and end times for a model that knows it.")
+    for caveat in tables.unreliable_classes(model).values():
+        note(caveat)
+
+
+def _summary(record: Record) -> str:
+    """Describe a recording's bouts, and its unobserved and unfamiliar time, in one line."""
+    observed = record.rows[tables.BUDGET][0]["observed"]
+    parts = [f"{counted(len(record.rows[tables.BOUTS]), 'bout')} in {duration(observed)} observed"]
+    seconds: dict[str, float] = defaultdict(float)
+    for stretch in record.rows[tables.STRETCHES]:
+        seconds[f"{stretch['status']} ({stretch['reason']})"] += stretch["end"] - stretch["start"]
+    parts += [f"{duration(max(length, 1))} {kind}" for kind, length in seconds.items()]
+    return "; ".join(parts)
+
+
+def _print_files(folder: OutputFolder, written: dict[str, Path]) -> None:
+    """Say where the results are, and point to the stretches that should be checked."""
+    if folder.records:
+        print(f"Bouts: {written[tables.BOUTS]}, with the time budget and timelines beside it.")
+    if any(record.rows[tables.STRETCHES] for record in folder.records.values()):
+        print(
+            f"Some time is unobserved or unfamiliar. {written[tables.STRETCHES]} lists it, and the "
+            "timelines shade it."
+        )

@@ -1,4 +1,4 @@
-"""The command `actionwords predict`."""
+"""The command `actionwords predict`, which labels clips with a trained model."""
 
 import csv
 import sys
@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from actionwords.commands.common import note, open_model, within_folders
+from actionwords.commands.common import note, one_line, open_model, video_warnings, within_folders
 from actionwords.errors import InputError
 from actionwords.model.model import Model
 from actionwords.support.spreadsheet import spreadsheet
+from actionwords.support.wording import counted
 
 
 def predict(
@@ -22,43 +23,58 @@ def predict(
     min_probability: float,
     **options: Any,
 ) -> None:
-    """Print path,label,score,probability. A file that cannot be used gets no label."""
+    """Print each clip's label as CSV, with the columns path,label,score,probability,note.
+
+    A file that cannot be used gets a row without a label, whose note gives the cause.
+    """
     classifier, failed = open_model(model, **options), 0
     if classifier.header.for_recordings:
         raise InputError(f"{model} finds bouts in long recordings. Use `actionwords detect`.")
     if min_probability and not classifier.calibration:
-        raise InputError(f"{model} gives no probabilities. Build `models` again for one that does.")
+        raise InputError(
+            f"{model} gives no probabilities, which --min-probability needs. Train it again for a "
+            "model that does."
+        )
     videos = list(within_folders(videos, classifier.header.precomputed))
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
-    out = csv.writer(sys.stdout, lineterminator="\n")
-    out.writerow(["path", "label", "score", "probability"])
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["path", "label", "score", "probability", "note"])
     for video in videos:
         rows = []
-        try:
-            scores = classifier.scores(video, boxes and boxes / f"{Path(video).stem}.bb")
-            if scores is None:
-                note(f"{video} has no features, so it gets no label: it is static or too short.")
+        with video_warnings() as notes:
+            try:
+                scores = classifier.scores(video, boxes and boxes / f"{Path(video).stem}.bb")
+            except (InputError, OSError) as error:
+                notes.append(f"Error: {error}")
+                note(notes[-1])
+                failed += 1
             else:
-                rows = _rows(classifier, scores, every_class, min_probability)
-        except (InputError, OSError) as error:
-            note(f"Error: {error}")
-            failed += 1
-        out.writerows([spreadsheet(video), *row] for row in rows or [[""] * 3])
+                if scores is None:
+                    notes.append(
+                        f"{video} has no features, so it gets no label: it is static or too short."
+                    )
+                    note(notes[-1])
+                else:
+                    rows = _rows(classifier, scores, every_class, min_probability)
+        for row in rows or [["", "", ""]]:
+            table.writerow([spreadsheet(video), *row, spreadsheet(one_line(notes))])
         sys.stdout.flush()
     if failed:
-        raise InputError(f"{failed} of {len(videos)} files could not be used.")
+        raise InputError(f"{failed} of {counted(len(videos), 'file')} could not be used.")
 
 
-def _rows(model: Model, scores: np.ndarray, every_class: bool, least: float) -> list[list[object]]:
-    """Label, score and probability of the answered classes, or of all; the likeliest first."""
-    known = model.probabilities(scores)
-    answered = dict(model.labels(scores))
+def _rows(
+    model: Model, scores: np.ndarray, every_class: bool, min_probability: float
+) -> list[list[object]]:
+    """List the label, score and probability of a clip's predicted classes, the likeliest first."""
+    probabilities, predicted = model.probabilities(scores), dict(model.labels(scores))
     return [
         [
             spreadsheet(model.classes[j]),
             f"{scores[j]:.4f}",
-            "" if known is None else f"{known[j]:.4f}",
+            "" if probabilities is None else f"{probabilities[j]:.4f}",
         ]
-        for j in np.argsort(-(scores if known is None else known), kind="stable")
-        if (every_class or model.classes[j] in answered) and (known is None or known[j] >= least)
+        for j in np.argsort(-(scores if probabilities is None else probabilities), kind="stable")
+        if (every_class or model.classes[j] in predicted)
+        and (probabilities is None or probabilities[j] >= min_probability)
     ]

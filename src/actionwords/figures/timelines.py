@@ -1,7 +1,8 @@
-"""Bouts over time."""
+"""Timeline figures, which draw the bouts of each class as bars over time."""
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,14 +11,22 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from actionwords.figures.results import Data
-from actionwords.figures.style import BLUE, FAINT, INK, PALE
+from actionwords.figures.style import BLUE, FAINT, INK, PALE, YELLOW
+from actionwords.index.steps import runs
 
 MOST_SHOWN = 8  # recordings
 WIDTH, ROW = 7, 0.22  # inches
+#: How stretches of time are shaded. The outline keeps a brief stretch visible in a long recording.
+UNOBSERVED: dict[str, Any] = {"facecolor": PALE, "edgecolor": FAINT, "hatch": "////", "lw": 0.3}
+UNFAMILIAR: dict[str, Any] = {"color": YELLOW, "alpha": 0.3, "lw": 0.3}
 
 
 def comparison(data: Data, cell: str) -> Figure:
-    """True and found bouts of the test recordings with most mistakes, under the first seed."""
+    """Draw the annotated and the detected bouts of the test recordings with the most mistakes.
+
+    Args:
+        cell: the name of the experiment. Its first seed is shown.
+    """
     manifest, outcome = data.manifest, data.cells[cell]
     tested, tallies = np.concatenate(manifest.splits), np.concatenate(outcome.scores[0]).sum(axis=1)
     wrong = tallies[..., 1] + tallies[..., 2] - 2 * tallies[..., 0]  # frames, and bouts
@@ -28,9 +37,9 @@ def comparison(data: Data, cell: str) -> Figure:
     for i, axes in zip(shown, figure.subplots(len(shown), squeeze=False).flat, strict=True):
         video = manifest.videos[i]
         for j in range(len(manifest.classes)):
-            true, found = outcome.bouts(0, i, j)
-            _bars(axes, true, j - 0.4, 0.38, INK)
-            _bars(axes, found[:, :2], j + 0.02, 0.38, BLUE)
+            annotated, detected = outcome.bouts(0, i, j)
+            _bars(axes, annotated, j - 0.4, 0.38, INK)
+            _bars(axes, detected[:, :2], j + 0.02, 0.38, BLUE)
         _frame(axes, manifest.classes, video.seconds, video.id)
         axes.set_xlim(video.span or None)
     keys = [Patch(color=INK, label="annotated"), Patch(color=BLUE, label="detected")]
@@ -44,29 +53,48 @@ def timeline(
     edges: np.ndarray,
     probabilities: np.ndarray,
     bouts: np.ndarray,
+    unfamiliar: np.ndarray | None = None,
 ) -> Figure:
-    """One recording's bouts, (n, 4), over each class's probability, (steps, classes)."""
+    """Draw one recording's detected bouts above each class's probability.
+
+    Args:
+        name: the title.
+        edges: (steps + 1,), the times of the steps in seconds.
+        probabilities: (steps, classes). Unobserved steps are NaN, and are hatched.
+        bouts: (n, 4), each bout's class, start, end and probability.
+        unfamiliar: (steps,) bool, the steps to shade as unlike the training videos.
+    """
     figure = Figure((WIDTH, 0.85 + 0.4 * len(classes)), layout="constrained")
     axes = figure.subplots()
-    for j, probability in enumerate(probabilities.T):
+    for j, probability in enumerate(np.nan_to_num(probabilities).T):
         axes.stairs(
             j + 0.4 - 0.6 * probability, edges, baseline=j + 0.4, fill=True, color=FAINT, lw=0
         )
         _bars(axes, bouts[bouts[:, 0] == j, 1:3], j - 0.42, 0.18, BLUE)
     _frame(axes, classes, edges[-1], name)
     keys = [Patch(color=BLUE, label="bout"), Patch(color=FAINT, label="probability, from 0 to 1")]
-    figure.legend(handles=keys, loc="outside lower right", ncols=2)
+    for label, steps, style in (
+        ("not observed", np.isnan(probabilities[:, 0]), UNOBSERVED),
+        ("unlike the training videos", unfamiliar, UNFAMILIAR),
+    ):
+        if steps is not None and steps.any():
+            stretches = [(start, end - start) for start, end in edges[runs(steps)]]
+            axes.broken_barh(stretches, (-0.5, len(classes)), zorder=0, **style)
+            keys.append(Patch(label=label, **style))
+    figure.legend(handles=keys, loc="outside lower right", ncols=len(keys))
     return figure
 
 
 def _bars(axes: Axes, bouts: np.ndarray, top: float, height: float, colour: str) -> None:
+    """Draw a horizontal bar from the start to the end of each bout, (n, 2)."""
     axes.broken_barh([(a, b - a) for a, b in bouts], (top, height), color=colour, lw=0.3)
 
 
 def _frame(axes: Axes, classes: Sequence[str], seconds: float, name: str) -> None:
+    """Give a timeline its title, a labelled row for each class, and a time axis."""
     axes.set_yticks(
         range(len(classes)),
-        [textwrap.fill(each, 32, max_lines=2, placeholder="…") for each in classes],
+        [textwrap.fill(label, 32, max_lines=2, placeholder="…") for label in classes],
     )
     axes.hlines(np.arange(1, len(classes)) - 0.5, 0, seconds, PALE, lw=0.6)
     axes.set(xlim=(0, seconds), ylim=(len(classes) - 0.5, -0.5))

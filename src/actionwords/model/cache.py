@@ -1,7 +1,8 @@
-"""The cache of what has been extracted from recordings, so that none is tracked twice."""
+"""The cache of what has been extracted from recordings, so that no recording is tracked twice."""
 
 import os
 import time
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,23 +14,26 @@ from actionwords.errors import InputError
 from actionwords.support.digests import digest
 
 FOLDER_VARIABLE, LIMIT_VARIABLE = "ACTIONWORDS_CACHE", "ACTIONWORDS_CACHE_GB"
-USUAL_LIMIT = 20  # GB
+DEFAULT_LIMIT = 20  # GB
 #: Only files with such names are counted or deleted, whatever else the folder holds.
 NAME = f"actionwords-*-{'[0-9a-f]' * 16}"
 
 
 class Cache:
-    """Files that are named by a digest of all that decides their contents.
+    """A folder of files, each named by a digest of everything that decides its contents.
+
+    Environment variables set the folder and the size limit.
 
     Attributes:
         folder: where the files lie.
-        limit: in bytes. Above it, the files that were used longest ago are deleted.
+        limit: the size in bytes above which the least recently used files are deleted.
     """
 
     def __init__(self) -> None:
-        usual = Path(platformdirs.user_cache_dir(), "actionwords", "recordings")
-        self.folder = Path(os.environ.get(FOLDER_VARIABLE) or usual).expanduser()
-        given = os.environ.get(LIMIT_VARIABLE) or USUAL_LIMIT
+        default = Path(platformdirs.user_cache_dir(), "actionwords", "recordings")
+        self.folder = Path(os.environ.get(FOLDER_VARIABLE) or default).expanduser()
+        self._used: set[Path] = set()
+        given = os.environ.get(LIMIT_VARIABLE) or DEFAULT_LIMIT
         try:
             self.limit = max(int(float(given) * 1e9), 0)
         except (ValueError, OverflowError):
@@ -38,17 +42,23 @@ class Cache:
             ) from None
 
     def file(self, kind: str, *decided_by: object) -> Path:
-        """Name the file for some contents, which may not exist yet, and mark it as used now."""
+        """Return the path of a cache file, which may not exist yet, and mark it as just used.
+
+        Args:
+            kind: a word for what the file holds, such as "features".
+            decided_by: all values that the file's contents depend on.
+        """
         path = self.folder / f"actionwords-{kind}-{digest(*decided_by)}"
+        self._used.add(path)
         with suppress(FileNotFoundError):
             os.utime(path)
         return path
 
     @contextmanager
     def working_on(self, video: Path | str) -> Iterator[None]:
-        """Let one process at a time work on a video, and keep to the limit afterwards.
+        """Lock a video against other processes, and shrink the cache to its limit afterwards.
 
-        A file that is open stays readable even if it is deleted.
+        Shrinking cannot harm a running command, since an open file stays readable when deleted.
         """
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -66,27 +76,48 @@ class Cache:
             lock.release()
             self.shrink(self.limit)
 
+    def delete_damaged(self) -> bool:
+        """Delete the damaged archives among the files that were used, and tell if there were any.
+
+        This reads those files whole, so it is meant for use after an error.
+        """
+        damaged = list(filter(_is_damaged_archive, self._used))
+        for path in damaged:
+            path.unlink(missing_ok=True)
+        return bool(damaged)
+
     def sizes(self) -> dict[Path, int]:
-        """Measure each file in bytes, beginning with the one that was used longest ago."""
-        found = []
+        """Measure each cache file in bytes, beginning with the least recently used file."""
+        files = []
         # A process that is killed leaves a partial file behind.
         for path in (*self.folder.glob(NAME), *self.folder.glob(f".partial.{NAME}")):
             with suppress(FileNotFoundError):
-                found.append((path.stat().st_mtime_ns, path, path.stat().st_size))
-        return {path: size for _, path, size in sorted(found)}
+                files.append((path.stat().st_mtime_ns, path, path.stat().st_size))
+        return {path: size for _, path, size in sorted(files)}
 
     def shrink(self, limit: int) -> None:
-        """Delete the files that were used longest ago, until the rest take at most `limit` bytes."""
+        """Delete the least recently used files until the cache takes at most `limit` bytes."""
         sizes = self.sizes()
         total = sum(sizes.values())
         for path, size in sizes.items():
-            if total > limit and not (path.name.startswith(".") and _is_recent(path)):
+            if total > limit and not _may_be_in_progress(path):
                 path.unlink(missing_ok=True)
                 total -= size
 
 
-def _is_recent(path: Path) -> bool:
-    """Tell whether another process may still be writing a file."""
+def _is_damaged_archive(path: Path) -> bool:
+    """Tell whether a file is a zip archive whose contents do not match their checksums."""
+    if not zipfile.is_zipfile(path):
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is not None
+    except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError, ValueError):
+        return True
+
+
+def _may_be_in_progress(path: Path) -> bool:
+    """Tell whether a file is a partial one that another process may still be writing."""
     with suppress(FileNotFoundError):
-        return time.time() - path.stat().st_mtime < 3600
+        return path.name.startswith(".") and time.time() - path.stat().st_mtime < 3600
     return False

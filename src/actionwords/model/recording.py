@@ -1,4 +1,4 @@
-"""A new recording's features and index under a model, taken from the cache where they are there."""
+"""The features and the index that a model needs of a new recording, kept in the cache."""
 
 import hashlib
 from collections.abc import Callable, Collection
@@ -38,23 +38,28 @@ from actionwords.video.pictures import video_digest
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, probe
 
-#: Is told what is being done, how many more frames of that are done, and about how many there are.
+#: A progress callback. It receives the name of the task, the number of frames that were finished
+#: since the last call, and the approximate number of frames in all.
 Advance = Callable[[str, int, int], object]
 Opened = TypeVar("Opened", bound=Archive)
-PER_SECOND = 1500  # the most features for each second, under a model of clips
+PER_SECOND = 1500  # the most features that a model of clips keeps for each second
 SCENE = -1  # stands for the `Scene` features among the numbers of a model's sources
 
 
 class Recording:
-    """Checks a recording, and extracts the features that some of a model's kernels need.
+    """A new recording, with the features that some of a model's kernels need.
+
+    Creating it checks the video, and extracts the features that are not in the cache yet.
 
     Args:
-        stack: closes the files that it opens.
+        kernels: the numbers of those kernels.
+        stack: closes the cache files that are opened.
 
     Attributes:
         clip: the recording as the extractors see it.
-        frames: about how many frames that has.
-        views: the kernels, by their numbers, as views of the recording.
+        digest: a digest of the contents of the recording's file.
+        frames: the approximate number of frames of `clip`.
+        views: the recording's features as each kernel sees them, by the kernel's number.
         bare_index: the recording's index without any vectors.
     """
 
@@ -69,7 +74,7 @@ class Recording:
     ) -> None:
         self._model, self._cache, self._stack, self._advance = model, cache, stack, advance
         advance("checking the video", 0, 1)
-        self._stamp, self._contents = stamp(video), ""
+        self._stamp, self.digest = stamp(video), ""
         preparation, self.frames = model.prepare(video, self._probe)
         self.clip, header = Clip(video, preparation), model.header
         self._per_second = header.per_second if header.for_recordings else PER_SECOND
@@ -84,7 +89,7 @@ class Recording:
         self.bare_index = index_of_scenes(features[SCENE].times, shards[SCENE], "")
 
     def index(self) -> Index:
-        """Read the recording's index under the views of a detector, computing what is missing."""
+        """Return the index that a detector reads, and compute the vectors that are not cached."""
         files = {k: self._index_file(k) for k in self.views}
         stored = {k: self._open(IndexFile, file) for k, file in files.items()}
         vectors = {k: file.read("", [0]).vectors[0] for k, file in stored.items() if file}
@@ -111,25 +116,27 @@ class Recording:
             known = {"probe": asdict(probe(video, preparation)), "digest": video_digest(video)}
             self._check_unchanged(video)
             write_json(file, known)
-        self._contents = known["digest"]
+        self.digest = known["digest"]
         return Probe(**known["probe"])
 
     def _features(self) -> dict[int, Shard]:
-        """Open each source's features, after one pass over the video for all that are missing."""
+        """Open each source's features. All that are not cached are extracted in a single pass."""
         files = {i: self._features_file(i) for i in self._extractors}
         shards = {i: shard for i, file in files.items() if (shard := self._open(Shard, file))}
         if not (missing := {i: e for i, e in self._extractors.items() if i not in shards}):
             return shards
 
         def describe(piece: Piece) -> list[tuple[Rows, int]]:
-            found: dict[int, tuple[Rows, int]] = {}
+            described: dict[int, tuple[Rows, int]] = {}
             for i, extractor in missing.items():
                 trajectories, lag = None, 0.0
                 if (guide := self._guide(i)) is not None:
                     lag, chunk = self._extractors[guide].lag, f"/{piece.number}/"
-                    trajectories = found[guide][0] if guide in found else shards[guide].group(chunk)
-                found[i] = describe_piece(piece, extractor, self._per_second, trajectories, lag)
-            return list(found.values())
+                    trajectories = (
+                        described[guide][0] if guide in described else shards[guide].group(chunk)
+                    )
+                described[i] = describe_piece(piece, extractor, self._per_second, trajectories, lag)
+            return list(described.values())
 
         def advance(frames: int) -> None:
             self._advance("finding features", frames, self.frames)
@@ -150,12 +157,14 @@ class Recording:
 
     def _view(self, kernel: int, features: dict[int, StoredFeatures]) -> View:
         model, numbers = self._model, self._model.header.kernels[kernel].channels
-        own = features[model.header.channels[numbers[0]].source]
+        first_source = features[model.header.channels[numbers[0]].source]
         channels = [
             WindowChannel(features[model.header.channels[i].source], *model.channel(i))
             for i in numbers
         ]
-        return View(channels, model.header.for_recordings and not own.embeds, model.header.detector)
+        return View(
+            channels, model.header.for_recordings and not first_source.embeds, model.header.detector
+        )
 
     def _guide(self, source: int) -> int | None:
         return None if source == SCENE else self._model.header.sources[source].guide
@@ -164,7 +173,7 @@ class Recording:
         extractor, guide = self._extractors[source], self._guide(source)
         return self._cache.file(
             "features",
-            self._contents,
+            self.digest,
             asdict(self.clip.preparation),
             [dump(code, keyed=True) for code in (component(extractor), stage_code("extract"))],
             extractor.fingerprint([]),
@@ -173,7 +182,11 @@ class Recording:
         )
 
     def _index_file(self, kernel: int) -> Path:
-        """Name a view's index by all that was learned for it, which no label has shaped."""
+        """Return the cache file of a view's index vectors.
+
+        Its name depends on the vocabularies and the principal axes. No label shapes those, so a
+        model that is retrained on other labels of the same recordings uses the same file.
+        """
         model, learned, channels = self._model, hashlib.sha256(), []
         prefixes = [f"index/{kernel}/"]
         for i in model.header.kernels[kernel].channels:
@@ -189,7 +202,7 @@ class Recording:
         )
 
     def _open(self, kind: Callable[[Path], Opened], file: Path) -> Opened | None:
-        """Open a cached file. One that is missing or damaged gives None, and is made again."""
+        """Open a cache file, or return None if the file is missing or damaged."""
         with suppress(InputError, FileNotFoundError):
             self._stack.push(opened := kind(file))
             return opened
@@ -198,6 +211,6 @@ class Recording:
     def _check_unchanged(self, video: File) -> None:
         if stamp(video) != self._stamp:
             raise InputError(
-                f"{video} changed while it was read. Wait until it is recorded or copied, and run "
-                "the same command again."
+                f"{video} changed while it was read. Wait until it is fully recorded or copied, "
+                "and run the same command again."
             )

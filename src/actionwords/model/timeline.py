@@ -18,8 +18,12 @@ from actionwords.model.file import File, ModelFile
 from actionwords.model.recording import Advance, Recording
 from actionwords.video.clip import Clip
 
-#: With a model of clips: the longest window, and the window if the clips' length is unknown.
-LONGEST, USUAL = 61, 9  # steps
+#: A model of clips scores windows as long as its training clips. These are the longest such window,
+#: and the window that is used if the model does not record the length of its clips.
+LONGEST_WINDOW, DEFAULT_WINDOW = 61, 9  # steps
+#: Damage in the middle of a cache file shows only when that part is read. One attempt may find
+#: damaged features, and the next one a damaged index.
+ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,20 @@ class Timeline:
 
     Attributes:
         clip: the recording as the extractors saw it.
-        index: the times of its steps, and which of them were observed.
+        digest: a digest of the contents of the recording's file.
+        index: the times of the recording's steps, and which steps were observed.
         probabilities: (steps, classes), NaN in unobserved time.
         bouts: (n, 4): the class, the start and the end in seconds, and the mean probability.
-        unfamiliar: (steps,) bool, where the picture is unlike any in training; None if the model
-            keeps no examples of those.
-        views, weights, lengths: what `evidence` needs: the views and their weights, (values,
-            classes), by their numbers; and the length of each class's window in steps.
+        unfamiliar: (steps,) bool, the steps whose picture is unlike any in training. It is None if
+            the model keeps no examples of its training pictures.
+        views: the recording's features as each kernel sees them, by the kernel's number.
+        weights: each view's classifier weights, (values, classes), from which `show` works out
+            which trajectories speak for a class.
+        lengths: the length in steps of the window that those weights score, for each class.
     """
 
     clip: Clip
+    digest: str
     index: Index
     probabilities: np.ndarray
     bouts: np.ndarray
@@ -52,30 +60,51 @@ def open_timeline(
     model: ModelFile, video: File, advance: Advance = lambda *_: None
 ) -> Iterator[Timeline]:
     """Apply a model to a recording. The timeline's `views` can be read until the block ends."""
-    model.check_edits("recordings")
-    detector, cache = model.detector, Cache()
-    kernels = detector.views if detector else list(model.classifiers.weights)
-    _check_suited(model, kernels)
+    check_for_recordings(model)
+    cache = Cache()
     with ExitStack() as stack:
         with cache.working_on(video):
-            recording = Recording(model, video, kernels, cache, stack, advance)
-            index = recording.index() if detector else recording.bare_index
-        if detector:
-            found, unfamiliar = detector.detect(index), detector.familiarity.unfamiliar(index)
-            weights = {
-                k: np.float32(model.axes[k].matrix)[:, : len(own)] @ own  # type: ignore[index]
-                for k, own in detector.own_weights().items()
-            }
-            lengths: Sequence[int] = [WINDOW] * len(model.classes)
-        else:
-            segmentation, calibration = _thresholds(model)
-            weights, lengths, unfamiliar = model.classifiers.weights, segmentation.lengths, None
-            scores = _window_scores(model, recording, lengths, advance)
-            found = segmentation.detect(scores, calibration, index)
-        yield Timeline(recording.clip, index, *found, unfamiliar, recording.views, weights, lengths)
+            for attempt in range(1, ATTEMPTS + 1):
+                try:
+                    timeline = _timeline(model, video, cache, stack, advance)
+                    break
+                except InputError:
+                    if attempt == ATTEMPTS or not cache.delete_damaged():
+                        raise
+        yield timeline
 
 
-def _check_suited(model: ModelFile, kernels: Sequence[int]) -> None:
+def _timeline(
+    model: ModelFile, video: File, cache: Cache, stack: ExitStack, advance: Advance
+) -> Timeline:
+    """Find a recording's features and score them. `stack` closes the files that are opened."""
+    recording = Recording(model, video, _used_kernels(model), cache, stack, advance)
+    if detector := model.detector:
+        index = recording.index()
+        detections, unfamiliar = detector.detect(index), detector.familiarity.unfamiliar(index)
+        weights = {
+            k: np.float32(model.axes[k].matrix)[:, : len(of_step)] @ of_step  # type: ignore[index]
+            for k, of_step in detector.own_weights().items()
+        }
+        lengths: Sequence[int] = [WINDOW] * len(model.classes)
+    else:
+        index, (segmentation, calibration) = recording.bare_index, _thresholds(model)
+        weights, lengths, unfamiliar = model.classifiers.weights, segmentation.lengths, None
+        scores = _window_scores(model, recording, lengths, advance)
+        detections = segmentation.detect(scores, calibration, index)
+    clip, views = recording.clip, recording.views
+    return Timeline(clip, recording.digest, index, *detections, unfamiliar, views, weights, lengths)
+
+
+def _used_kernels(model: ModelFile) -> list[int]:
+    """List the numbers of the kernels that a model's scores depend on."""
+    return model.detector.views if model.detector else list(model.classifiers.weights)
+
+
+def check_for_recordings(model: ModelFile) -> None:
+    """Refuse a model that cannot be applied to long recordings, or whose code has been edited."""
+    model.check_edits("recordings")
+    kernels = _used_kernels(model)
     header = model.header
     for channel in (header.channels[i] for k in kernels for i in header.kernels[k].channels):
         source = header.sources[channel.source]
@@ -89,8 +118,8 @@ def _check_suited(model: ModelFile, kernels: Sequence[int]) -> None:
         unsuited += ["boxes"] * header.boxes + ["precomputed"] * header.precomputed
         if unsuited:
             raise InputError(
-                f"{model.path} was trained with `{unsuited[0]}`, which cannot follow a long "
-                "recording. Train a model without that setting."
+                f"{model.path} was trained with `{unsuited[0]}`, which cannot be used on long "
+                "recordings. Train a model without that setting."
             )
 
 
@@ -102,9 +131,9 @@ def _thresholds(model: ModelFile) -> tuple[Segmentation, Calibration]:
     squashing = Calibration(np.full(classes, 4.0), np.full(classes, -4 * boundary), sides)
     # Each window is scored as a clip of the usual length.
     length = (
-        min(conditions.frames[0] // STEP | 1, LONGEST)
+        min(conditions.frames[0] // STEP | 1, LONGEST_WINDOW)
         if conditions and conditions.frames
-        else USUAL
+        else DEFAULT_WINDOW
     )
     steps = [length] * classes, [length // 2 | 1] * classes, [2] * classes
     segmentation = header.segmentation or Segmentation(*steps, not header.multi_label)
@@ -114,7 +143,7 @@ def _thresholds(model: ModelFile) -> tuple[Segmentation, Calibration]:
 def _window_scores(
     model: ModelFile, recording: Recording, lengths: Sequence[int], advance: Advance
 ) -> np.ndarray:
-    """Score each class on windows of its own length around every step, giving (steps, classes)."""
+    """Score a window around every step, giving (steps, classes). Each class has its own length."""
     scores, views = np.zeros((len(recording.bare_index.status), len(lengths))), recording.views
     for length in sorted(set(lengths)):
         batches = []

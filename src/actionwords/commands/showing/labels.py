@@ -1,0 +1,55 @@
+"""Reading the user's own labels of a video, for `show --labels`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from actionwords.commands.common import note
+from actionwords.commands.showing.captions import Track, labels_at
+from actionwords.datasets.own.data import OwnData
+from actionwords.datasets.own.inputs import has_bouts
+from actionwords.datasets.source import MIXED, Source
+from actionwords.detection.bouts import covers, merged
+from actionwords.errors import InputError
+
+#: The options of `train` and `show` that say how an annotation is read, as fields of `Source`.
+READING_OPTIONS = (
+    *("format", "columns", "ignore_columns", "videos"),
+    *("tiers", "observations", "time_offset", "point_events"),
+)
+
+
+def user_track(annotation: Path, video: Path, reading: Mapping[str, Any]) -> Track:
+    """Read a video's bouts from any annotation that `train` reads.
+
+    Args:
+        reading: the settings of `Source` that the user gave.
+    """
+    if not annotation.exists():
+        raise InputError(f"{annotation} does not exist.")
+    settings = {"format": MIXED, **reading, "columns": dict(reading.get("columns", ()))}
+    source = Source(path=str(annotation), recordings=True, **settings)
+    if not has_bouts(source):
+        raise InputError(f"{annotation} has no start and end times, so it has no bouts to draw.")
+    data = OwnData(source)
+    for notice in data.notices:
+        note(f"Note: {notice}")
+    matching = [listed for listed in data.videos if Path(listed.path).resolve() == video.resolve()]
+    if not matching:
+        raise InputError.listing(
+            f"recordings are annotated in {annotation}, but {video} is not among them",
+            [listed.path for listed in data.videos],
+            "Show one of them, or give the annotation of this video.",
+        )
+    rows = [bout for listed in matching for bout in listed.bouts]
+    labels = sorted({label for label, *_ in rows if label})
+    bouts = {label: merged([row[1:3] for row in rows if row[0] == label]) for label in labels}
+    marked, is_partial = merged([row[1:3] for row in rows]), matching[0].partial
+
+    def caption(time: float) -> str:
+        is_unknown = is_partial and not covers(marked, np.array(time))
+        return ", ".join(labels_at(bouts, time)) or ("not annotated" if is_unknown else "no label")
+
+    return Track("Yours", bouts, caption)
