@@ -1,12 +1,13 @@
-"""The workflow's target `prune`, which deletes unused results if the user agrees."""
+"""The workflow's target `prune`, which deletes unused results if the user agrees.
+
+The workflow runs this file as a script, in an environment where it cannot import actionwords.
+"""
 
 import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-
-from actionwords.support.wording import counted
 
 #: The endings of the files that record a job, by their folder under results/.
 RECORDS = {"logs": (".log", ".lock"), "benchmarks": (".tsv",), "jobs": (".json", ".json.lock")}
@@ -25,8 +26,9 @@ def prune(paths: Sequence[Path]) -> None:
     for path in paths:
         sizes[path.parent].append(sum(file.stat().st_size for file in (path, *path.glob("*"))))
     print("No study that was built here uses these results. Another seed or setting might.\n")
+    print(f"{'files':>8} {'GB':>9}  folder")
     for folder, file_sizes in sizes.items():
-        print(f"{counted(len(file_sizes), 'file'):>14} {sum(file_sizes) / 1e9:9.2f} GB  {folder}")
+        print(f"{len(file_sizes):8,} {sum(file_sizes) / 1e9:9.2f}  {folder}")
     print("\nDelete them? [y/N] ", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         print("Nothing was deleted.")
@@ -37,7 +39,7 @@ def prune(paths: Sequence[Path]) -> None:
         for kind, endings in RECORDS.items():
             for ending in endings:
                 Path("results", kind, stem + ending).unlink(missing_ok=True)
-    print(f"Deleted {counted(len(paths), 'file')}.")
+    print(f"Files deleted: {len(paths):,}.")
 
 
 if __name__ == "__main__":
