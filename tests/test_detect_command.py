@@ -361,6 +361,12 @@ def test_train_reads_the_output_and_videos_of_one_name_keep_their_folders(model,
         assert "2 recordings, 2 groups, 0.1 minutes" in capsys.readouterr().out
 
 
+def test_train_says_how_the_bouts_of_a_single_recording_would_be_tested(model, capsys):
+    detect(model, brief("a.mkv"))
+    run("train", "found/bouts.csv", "-n")
+    assert "the one recording is cut into 5 stretches" in capsys.readouterr().out
+
+
 def test_paths_resolve_from_an_output_folder_behind_a_link(model):
     Path("disk/results").mkdir(parents=True)
     Path("link").symlink_to("disk/results")

@@ -112,7 +112,7 @@ def _bouts(
 ) -> list[dict[str, Any]]:
     """Make a row for each bout. `notes` holds what has to be said of every bout of a class."""
     edges, spans = timeline.index.edges, timeline.bouts[:, 1:3]
-    is_cut = np.isin(spans, edges[runs(~timeline.index.observed)]).any(axis=1)
+    is_at_border = np.isin(spans, edges[runs(~timeline.index.observed)])
     is_unfamiliar = time_within(_unfamiliar_spans(timeline), spans) > 0
     rows = []
     for i, (number, start, end, probability) in enumerate(timeline.bouts.tolist()):
@@ -120,7 +120,7 @@ def _bouts(
         sentences = list(notes[label])
         if is_unfamiliar[i]:
             sentences.append(f"The scene is {UNFAMILIAR}, so this bout may be wrong.")
-        if is_cut[i]:
+        if is_at_border[i].any():
             sentences.append("The bout borders on unobserved time, so it may have lasted longer.")
         row = {"label": label, "start": start, "end": end, "probability": probability}
         rows.append(row | {"note": one_line(sentences)})

@@ -37,7 +37,7 @@ def evidence_colours(timeline: Timeline, lag: float, start: float) -> Colours:
         return evidence(timeline.views, weights, step, timeline.lengths[label])
 
     def colours(ended: Step) -> np.ndarray:
-        step = min(int(max(first_frame + ended.frame - int(lag), 0)) // STEP, last_step)
+        step = min(max(int(first_frame) + ended.frame - int(lag), 0) // STEP, last_step)
         by_cell: dict[int, float] = {}
         if timeline.index.observed[step] and len(ended.level):
             measured_step = min(step - step % SHARED_STEPS + SHARED_STEPS // 2, last_step)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from actionwords.datasets.folds import FOLDS
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.columns import Table
 from actionwords.datasets.own.data import OwnData
@@ -37,6 +38,11 @@ def summarise(data: OwnData) -> list[str]:
         lines.append(f"Declared independent: {counted(len(unknown), kind)}")
     if splits := Counter(role for video in videos for role in video.roles):
         lines.append(f"Split: {splits['train']:,} to train on, {splits['test']:,} to test on")
+    elif source.recordings and 1 in (len(videos), group_count):
+        held_out = "whole recordings of the one group are held out"
+        if len(videos) == 1:
+            held_out = f"the one recording is cut into {source.folds or FOLDS} stretches, held out"
+        lines.append(f"Testing: {held_out} in turn. The scores say nothing about other subjects.")
     if source.recordings:
         lines.append(_unmarked_time(videos, source.partial))
     for table in data.tables.values():
