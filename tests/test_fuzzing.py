@@ -12,6 +12,7 @@ import sys
 import warnings
 import zipfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -148,11 +149,22 @@ def study(folder, rng):
     read_study(read_file(file), [file])
 
 
+@cache
+def stored_models():
+    """Read models of formats 1 and 2, and a small detector of format 3."""
+    tests = Path(__file__).parent
+    first, second = (zipfile.ZipFile(tests / f"release-{n}.zip") for n in ("0.2.1", "0.3.0"))
+    return [
+        *(first.read(f"reports/s/models/d-{name}.npz") for name in ("plain", "points", "learned")),
+        *(second.read(f"models/{name}.npz") for name in ("clips-svm", "long-plain")),
+        (tests / "detector-format-3.npz").read_bytes(),
+    ]
+
+
 def model(folder, rng):
     from actionwords.model.model import Model
 
-    release = zipfile.ZipFile(Path(__file__).with_name("release-0.2.1.zip"))
-    content = release.read(f"reports/s/models/d-{rng.choice(['plain', 'points', 'learned'])}.npz")
+    content = stored_models()[rng.integers(len(stored_models()))]
     if rng.random() < 0.2:
         (folder / "m.npz").write_bytes(mutated_bytes(content, rng))
     else:  # with its checksums right, as a hostile file would have them
@@ -191,6 +203,16 @@ def test_a_mutated_file_gives_a_result_or_our_own_error(reader):
     )
     assert result.returncode == 0, result.stderr[-3000:]
     assert 0 < int(result.stdout) < 150  # some were read, and some refused
+
+
+def test_the_models_open_before_they_are_mutated(tmp_path):
+    from actionwords.model.model import Model
+
+    versions = set()
+    for content in stored_models():
+        (tmp_path / "m.npz").write_bytes(content)
+        versions.add(Model(tmp_path / "m.npz").about["version"])
+    assert versions == {1, 2, 3}
 
 
 def main(reader, rounds, first=0):
