@@ -203,7 +203,7 @@ def learning(folder):
     recipe["descriptor_options"] = {"width": 2, "size": 2, "steps": 1}
     recipe["network"] = tiny_network(folder)
     built = Build(folder, datasets=_filmed(folder), experiments={"e": recipe})
-    yield from _stages(built, "extract network sample learn describe", TRACKED)
+    yield from _stages(built, "extract network sample learn describe centre average", TRACKED)
 
 
 def detecting(folder):

@@ -60,7 +60,11 @@ def test_the_schema_names_every_setting_of_a_recipe():
         "from",
         "datasets",
         "grid",
-        *(f.name for f in fields(Recipe) if f.name not in ("guide", "optional", "half_precision")),
+        *(
+            f.name
+            for f in fields(Recipe)
+            if f.name not in ("guide", "optional", "as_local", "half_precision")
+        ),
     }
 
 

@@ -61,9 +61,14 @@ def test_only_the_video_that_was_misread_is_extracted_again(folder, monkeypatch)
         extract, "open_clip", lambda v, step: opened.append(v.id) or open_clip(v, step)
     )
     experiments = {name: STUDY["experiments"][name] for name in ("plain", "points")}
+    old_shards = {path: path.read_bytes() for path in folder.glob("results/extract/d/*.npz")}
     upgraded = Build(folder, **{**STUDY, "experiments": experiments})
     assert opened == ["wide.y4m"] * 2  # for iDT and for STIP
-    assert upgraded.jobs["extract"] == 2  # the other shards are read where they lie
+    converted = list(folder.glob("results/extract/*.npz"))
+    assert sorted(path.stat().st_nlink for path in converted) == [1, 1, 2, 2]  # two take no room
+    assert {path: path.read_bytes() for path in old_shards} == old_shards
+    (folder / "results/jobs").rename(folder / "descriptions")  # they are not needed any more
+    assert not Build(folder, **{**STUDY, "experiments": experiments}).jobs
 
     def features(paths):
         return {
@@ -72,7 +77,7 @@ def test_only_the_video_that_was_misread_is_extracted_again(folder, monkeypatch)
             for key in each.videos
         }
 
-    kept = features([*folder.glob("results/extract/d/idt*"), *folder.glob("results/extract/idt*")])
+    kept = features(folder.glob("results/extract/idt*"))
     (folder / "results").rename(folder / "earlier")
     fresh = Build(folder, **{**STUDY, "experiments": experiments})
     assert fresh.jobs["extract"] == 4

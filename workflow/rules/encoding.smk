@@ -74,6 +74,56 @@ rule encode:
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
+rule centre:
+    """Compute the mean embedding of the training videos, for a network or a table of vectors."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+    output:
+        "results/centre/{name}-{key}.npz",
+    log:
+        "results/logs/centre/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/centre/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=60),
+    params:
+        stage=STAGE,
+        settings=settings,
+    shell:
+        "{params.stage} centre --manifests {input.manifests:q} --features {input.features:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
+rule average:
+    """Average each video's embeddings, and subtract the training videos' mean from them."""
+    input:
+        manifests=needs("manifests"),
+        features=needs("features"),
+        centres=needs("centres"),
+    output:
+        "results/average/{name}-{key}.npz",
+    log:
+        "results/logs/average/{name}-{key}.log",
+    benchmark:
+        "results/benchmarks/average/{name}-{key}.tsv"
+    conda:
+        "../../envs/learn.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=runtime(least=60),
+    params:
+        stage=STAGE,
+        settings=settings,
+    shell:
+        "{params.stage} average --manifests {input.manifests:q} --features {input.features:q}"
+        " --centres {input.centres:q}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+
+
 rule timing:
     """How long encoders take. On one machine it claims every core, so that no job disturbs it."""
     input:

@@ -19,10 +19,9 @@ checkpoint download:
 
 
 rule extract:
-    """Local features of a shard of videos. Its only input features are those of 0.2.1, to copy."""
+    """Extract one source's features from a shard of videos."""
     input:
         manifests=needs("manifests"),
-        features=needs("features"),
     output:
         "results/extract/{name}-{key}.npz",
     log:
@@ -39,7 +38,7 @@ rule extract:
         stage=STAGE,
         settings=settings,
     shell:
-        "{params.stage} extract --manifests {input.manifests:q} --features {input.features:q}"
+        "{params.stage} extract --manifests {input.manifests:q}"
         " --threads {threads} -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 

@@ -4,6 +4,7 @@ rule axes:
         manifests=needs("manifests"),
         features=needs("features"),
         codebooks=needs("codebooks"),
+        centres=needs("centres"),
     output:
         "results/axes/{name}-{key}.npz",
     log:
@@ -20,7 +21,7 @@ rule axes:
         settings=settings,
     shell:
         "{params.stage} axes --manifests {input.manifests:q} --features {input.features:q}"
-        " --codebooks {input.codebooks:q}"
+        " --codebooks {input.codebooks:q} --centres {input.centres:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -30,6 +31,7 @@ rule indexing:
         manifests=needs("manifests"),
         features=needs("features"),
         codebooks=needs("codebooks"),
+        centres=needs("centres"),
         axes=needs("axes"),
     output:
         "results/indexing/{name}-{key}.npz",
@@ -47,7 +49,7 @@ rule indexing:
         settings=settings,
     shell:
         "{params.stage} indexing --manifests {input.manifests:q} --features {input.features:q}"
-        " --codebooks {input.codebooks:q} --axes {input.axes:q}"
+        " --codebooks {input.codebooks:q} --centres {input.centres:q} --axes {input.axes:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
@@ -81,6 +83,7 @@ rule detector:
         manifests=needs("manifests"),
         indexes=needs("indexes"),
         codebooks=needs("codebooks"),
+        centres=needs("centres"),
         axes=needs("axes"),
     output:
         "results/detector/{name}-{key}.npz",
@@ -98,5 +101,5 @@ rule detector:
         settings=settings,
     shell:
         "{params.stage} detector --manifests {input.manifests:q} --indexes {input.indexes:q}"
-        " --codebooks {input.codebooks:q} --axes {input.axes:q}"
+        " --codebooks {input.codebooks:q} --centres {input.centres:q} --axes {input.axes:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"

@@ -99,6 +99,7 @@ rule model:
         manifests=needs("manifests"),
         networks=needs("networks"),
         codebooks=needs("codebooks"),
+        centres=needs("centres"),
         statistics=needs("statistics"),
     output:
         "results/model/{name}-{key}.npz",
@@ -116,7 +117,8 @@ rule model:
         settings=settings,
     shell:
         "{params.stage} model --manifests {input.manifests:q} --networks {input.networks:q}"
-        " --codebooks {input.codebooks:q} --statistics {input.statistics:q}"
+        " --codebooks {input.codebooks:q} --centres {input.centres:q}"
+        " --statistics {input.statistics:q}"
         " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 

@@ -137,9 +137,22 @@ $defs:
           properties: {features: {type: string}}
           propertyNames:
             description: given for the whole experiment, not for one channel
-            not: {enum: [from, datasets, grid, channels, vocabulary, norm, fusion, score_mean, classifier, calibrate, C, rerank, iterations, splits, network]}
+            not: {enum: [from, datasets, grid, channels, vocabulary, norm, fusion, score_mean, classifier, calibrate, C, rerank, iterations, splits]}
+          if: {required: [network]}
+          then:
+            properties:
+              network: {type: [string, array]}
+              features: {description: "network, or be left out beside `network`", const: network}
+            propertyNames:
+              description: "left out: a network takes only feature_options and descriptors"
+              enum: [network, features, feature_options, descriptors]
       vectors: {type: [string, "null"]}
-      network: {type: [string, "null"]}
+      network:
+        description: a network's name or folder, or a list of different ones
+        type: [string, array, "null"]
+        items: {type: string, minLength: 1}
+        uniqueItems: true
+        minItems: 1
       mirror: {enum: [true, false, auto]}
       position: {enum: [false, auto]}
       classifier: {enum: [svm, ridge]}

@@ -26,6 +26,8 @@ DOING = {
     "fuse": "fusing",
     "classify": "testing classifiers",
     "rerank": "re-ranking",
+    "centre": "centring embeddings",
+    "average": "averaging embeddings",
     "axes": "fitting the index",
     "indexing": "indexing",
     "detect": "testing detectors",

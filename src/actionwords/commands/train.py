@@ -109,7 +109,7 @@ def _check(file: Path, settings: dict[str, Any]) -> None:
     study.origin = study.origin._replace(owner=file.absolute())
     plan = Plan(study)
     Record(plan)  # refuses a name whose reports belong to another study
-    for network in {recipe.network for _, recipe in study.models.values() if recipe.network}:
+    for network in {name for _, recipe in study.models.values() for name in recipe.networks}:
         require_extra()
         locate(network)
     download = plan.download(file.stem).settings

@@ -25,7 +25,9 @@ class Extractor(ABC):
         histograms: the descriptors whose values lie in [0, 1], which are stored in a byte each.
         dtype: the type in which the others are stored.
         embeds: whether it describes whole frames or videos by embeddings, and finds no local
-            features. In a long recording such a source needs a method `describe`.
+            features. Embeddings are centred and averaged, without PCA or a codebook. In a long
+            recording such a source needs a method `describe`.
+        reads_frames: whether it looks at a video's frames. A table of vectors does not.
 
     Example:
         >>> from dataclasses import dataclass
@@ -44,6 +46,7 @@ class Extractor(ABC):
     histograms: ClassVar[tuple[str, ...]] = ()
     dtype: ClassVar[type] = np.float16
     embeds: ClassVar[bool] = False
+    reads_frames: ClassVar[bool] = True
 
     @property
     @abstractmethod
@@ -54,6 +57,16 @@ class Extractor(ABC):
     def lag(self) -> float:
         """How many frames a feature's centre lies before its `frame`."""
         return 0
+
+    @property
+    def pretrained_network(self) -> str:
+        """The name or folder of the pretrained weights that the source needs; empty for none."""
+        return ""
+
+    @property
+    def table_columns(self) -> Sequence[str]:
+        """The columns that the source reads from a user's table; empty if it reads no table."""
+        return ()
 
     @abstractmethod
     def stream(self, clip: Clip) -> Iterator[Rows]:

@@ -31,15 +31,15 @@ class VectorTable(Extractor):
 
     file: str = field(default="", metadata=UNKEYED)
 
-    name, embeds = "vectors", True
+    name, embeds, reads_frames = "vectors", True, False
     place, histograms, dtype = (), (), np.float32
 
     @property
     def descriptors(self) -> dict[str, int]:
-        return {"vector": len(self.columns)}
+        return {"vector": len(self.table_columns)}
 
     @property
-    def columns(self) -> list[str]:
+    def table_columns(self) -> list[str]:
         """The features' names."""
         return _read(self.file, os.stat(self.file).st_ctime_ns)[0]
 

@@ -12,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from actionwords.classify.fusion import fuse_vectors
+from actionwords.encoding.embeddings import CentredAverage
 from actionwords.encoding.representation import Representation
 from actionwords.features.channel import Channel
-from actionwords.features.extractor import Rows, concatenate, select
+from actionwords.features.extraction import follows_recordings
+from actionwords.features.extractor import Extractor, Rows, concatenate, select
 from actionwords.features.pieces import PIECE, STEP
 from actionwords.features.shard import Shard
 from actionwords.index.steps import step_edges
@@ -74,7 +76,7 @@ class WindowChannel(NamedTuple):
 
     features: StoredFeatures
     reader: Channel
-    representation: Representation
+    representation: Representation | CentredAverage
 
 
 class View(NamedTuple):
@@ -142,11 +144,11 @@ class Encoding:
 
 
 def unsuited_to_windows(
-    features: str, *, learned: bool, mifs: bool, xyt: bool, pooling: str
+    extractor: Extractor, *, learned: bool, mifs: bool, xyt: bool, pooling: str
 ) -> list[str]:
     """List those of a channel's settings that the windows of a long recording cannot have."""
     settings = {
-        f"features: {features}": features not in ("idt", "dt", "network"),
+        f"features: {extractor.name}": not follows_recordings(extractor),
         "learned descriptors": learned,
         "mifs": mifs,
         "xyt": xyt,

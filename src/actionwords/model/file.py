@@ -1,13 +1,14 @@
 """Opening a model's file: its methods made again, and checked to fit together."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from actionwords.classify.decision import Calibration
 from actionwords.detection.detector import Detector
+from actionwords.encoding.embeddings import CentredAverage
 from actionwords.encoding.pca import Projection
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
@@ -20,7 +21,8 @@ from actionwords.model.edits import edits_for
 from actionwords.model.format import KIND, VERSION, Header, Method, Source
 from actionwords.model.migrations import migrate
 from actionwords.model.scoring import KernelClassifiers
-from actionwords.recipes.methods import Methods, edits_of
+from actionwords.recipes.methods import Methods, component, edits_of
+from actionwords.revisions.components import Component
 from actionwords.support.plain_data import load
 from actionwords.support.storage import Archive, damaged, under
 from actionwords.video.clip import ASSUMED_RATE
@@ -47,7 +49,7 @@ class ModelFile:
         plugins: Iterable[File] = (),
         *,
         vectors: File | None = None,
-        network: File | None = None,
+        network: File | Sequence[File] | None = None,
         fps: float | None = None,
         any_rate: bool = False,
         accept_edits: bool = False,
@@ -61,7 +63,8 @@ class ModelFile:
             self.header: Header = load(Header, fields)
             header, arrays = self.header, self.arrays
             self.check_edits("clips")
-            self.sources = [self._source(source, vectors, network) for source in header.sources]
+            networks = [network] if isinstance(network, Path | str) else network or []
+            self.sources = [self._source(source, vectors, networks) for source in header.sources]
             calibration = under("calibration/", arrays)
             self.calibration = Calibration(**calibration) if calibration else None
             self.representations = self._representations()
@@ -95,7 +98,7 @@ class ModelFile:
         guides = {guide for i in sources if (guide := self.header.sources[i].guide) is not None}
         return sorted(sources | guides)
 
-    def channel(self, number: int) -> tuple[Channel, Representation]:
+    def channel(self, number: int) -> tuple[Channel, Representation | CentredAverage]:
         """Give what reads a channel's stored descriptors, and what turns them into a vector."""
         stored = self.header.channels[number]
         source = self.header.sources[stored.source]
@@ -103,6 +106,11 @@ class ModelFile:
             stored.columns, stored.xyt, source.cap, stored.mirror, source.cap_first_level
         )
         return reader, self.representations[number]
+
+    def encoder_code(self, number: int) -> Component | None:
+        """Identify the code and the options of a channel's encoder. An average has no encoder."""
+        encoder = getattr(self.representations[number], "encoder", None)
+        return encoder and component(encoder)
 
     def prepare(
         self,
@@ -147,39 +155,63 @@ class ModelFile:
         return conditions.adapt(preparation, video, probed), probed.frames
 
     def _source(
-        self, source: Source, vectors: File | None, network: File | None
+        self, source: Source, vectors: File | None, networks: Sequence[File]
     ) -> tuple[Any, dict[str, Any]]:
-        """Its extractor, and its descriptors of volumes by column."""
-        features = source.features
+        """Make a source's extractor, and its learned descriptors by the names of their columns."""
         if source.columns:
-            if not vectors:
-                raise InputError(f"{self.path} needs the videos' vectors too: give --vectors.")
-            extractor = self._make("features", replace(features, options={"file": str(vectors)}))
-            if extractor.columns != source.columns:
-                names = ", ".join(source.columns)
-                raise InputError(f"{vectors} must have the columns of training: {names:.200}.")
+            extractor = self._table(source, vectors)
         elif source.fingerprint:
-            require_extra()
-            if not (name := str(network or source.network)):
-                raise InputError(f"{self.path} needs the folder of its network: give --network.")
-            options = {**features.options, "network": name}
-            revision = source.revision if name == source.network else ""
-            extractor = self._make("features", replace(features, options=options))
-            if not (extractor := extractor.as_recorded(revision, source.fingerprint)):
-                raise InputError(
-                    f"The weights of {name} are not those that {self.path} was trained with. Give "
-                    "a folder with those as --network, or train it again."
-                )
+            extractor = self._network(source, networks)
         elif self.header.precomputed:
-            extractor = IMPORTERS[features.name]()
+            extractor = IMPORTERS[source.features.name]()
         else:
-            extractor = self._make("features", features)
+            extractor = self._make("features", source.features)
         return extractor, {
-            column: self._make("descriptor", each).restore(
+            column: self._make("descriptor", method).restore(
                 under(f"descriptors/{column}/", self.arrays)
             )
-            for column, each in source.descriptors.items()
+            for column, method in source.descriptors.items()
         }
+
+    def _table(self, source: Source, vectors: File | None) -> Any:
+        """Open the user's table of vectors for a source that was trained on such a table."""
+        if not vectors:
+            raise InputError(
+                f"{self.path} was trained with a table of vectors, and needs such a table for the "
+                "new videos too: give --vectors."
+            )
+        table = self._make("features", replace(source.features, options={"file": str(vectors)}))
+        if table.table_columns != source.columns:
+            names = ", ".join(source.columns)
+            raise InputError(f"{vectors} must have the columns of training: {names:.200}.")
+        return table
+
+    def _network(self, source: Source, networks: Sequence[File]) -> Any:
+        """Find the pretrained network whose weights a source was trained with.
+
+        Args:
+            networks: the folders or names that the user gave. The name that the model records is
+                tried too, unless the user gave as many networks as the model has.
+        """
+        require_extra()
+        names = list(map(str, networks))
+        needed = {other.fingerprint for other in self.header.sources if other.fingerprint}
+        if len(names) < len(needed) and source.network:
+            names.append(source.network)
+        for name in names:
+            method = replace(source.features, options={**source.features.options, "network": name})
+            revision = source.revision if name == source.network else ""
+            if network := self._make("features", method).as_recorded(revision, source.fingerprint):
+                return network
+        if len(names) < len(needed) and not source.network:
+            raise InputError(
+                f"{self.path} needs the folder of each network that it was trained with, and it has "
+                f"{len(needed)}: give --network for each."
+            )
+        raise InputError(
+            f"The weights of {' and '.join(names)} are not those that {self.path} was trained "
+            "with. Give a folder with those weights as --network, or train the model again."
+        )
 
     def _make(self, what: str, method: Method) -> Any:
         try:
@@ -197,12 +229,17 @@ class ModelFile:
             "does not alter results, add --accept-edits."
         )
 
-    def _representations(self) -> list[Representation]:
+    def _representations(self) -> list[Representation | CentredAverage]:
+        """Restore what turns each channel's descriptors or embeddings into a vector."""
         shared: dict[tuple[str, bytes], Representation] = {}
-        found = []
+        representations: list[Representation | CentredAverage] = []
         for number, channel in enumerate(self.header.channels):
-            vocabulary = Vocabulary.restore(under(f"channels/{number}/", self.arrays))
+            arrays = under(f"channels/{number}/", self.arrays)
+            if not channel.encoder:
+                representations.append(CentredAverage(arrays["centre"], channel.normalisation))
+                continue
+            vocabulary = Vocabulary.restore(arrays)
             how = self._make("encoder", channel.encoder), channel.pooling, channel.normalisation
             name = repr(replace(channel, mirror=0)), vocabulary.codebook.words.tobytes()
-            found.append(shared.setdefault(name, Representation(vocabulary, *how)))
-        return found
+            representations.append(shared.setdefault(name, Representation(vocabulary, *how)))
+        return representations

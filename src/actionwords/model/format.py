@@ -58,7 +58,7 @@ class Channel:
     source: int
     columns: Sequence[str]
     xyt: bool
-    encoder: Method
+    encoder: Method | None
     pooling: Literal["sum", "max"]
     normalisation: Normalisation
     mirror: int = 0

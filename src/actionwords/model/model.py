@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from actionwords.classify.decision import plain_labels
 from actionwords.classify.fusion import fuse_vectors
 from actionwords.errors import InputError, VideoWarning
-from actionwords.features.shard import Shard, add_video, temporary_shards
+from actionwords.features.extraction import add_clip
+from actionwords.features.shard import Shard, temporary_shards
 from actionwords.model.file import File, ModelFile
 from actionwords.model.timeline import open_timeline
 from actionwords.support.machine import video_threads
@@ -28,7 +29,8 @@ class Model(ModelFile):
         path: its file.
         plugins: those that it was trained with, since the file holds no code.
         vectors: a table with a row for each new video, if it was trained with one.
-        network: the folder of its pretrained network, if that is not to come from the hub.
+        network: the folder of its pretrained network, if that is not to come from the hub; or a
+            list of folders, in any order, if it has several networks.
         fps: the frame rate of videos that state none.
         any_rate: also score videos that are much slower than the training videos.
         accept_edits: use plugins whose code has changed since training.
@@ -143,9 +145,6 @@ class Model(ModelFile):
             from actionwords.learning.described import add_described  # slow to import
 
             add_described(shard, "", clip, extractor, list(extractor.descriptors), descriptors, cap)
-        elif (guide := self.header.sources[index].guide) is not None:
-            add_video(
-                shard, "", clip, extractor, extractor.guided(clip, earlier[guide][0], "", cap), None
-            )
         else:
-            add_video(shard, "", clip, extractor, extractor.stream(clip), cap)
+            guide = self.header.sources[index].guide
+            add_clip(shard, "", clip, extractor, cap, None if guide is None else earlier[guide][0])

@@ -191,7 +191,7 @@ class Recording:
         prefixes = [f"index/{kernel}/"]
         for i in model.header.kernels[kernel].channels:
             channel, prefixes = model.header.channels[i], [*prefixes, f"channels/{i}/"]
-            encoder = dump(component(model.representations[i].encoder), keyed=True)
+            encoder = dump(model.encoder_code(i), keyed=True)
             features = self._features_file(channel.source).name
             channels.append([asdict(replace(channel, source=0)), encoder, features])
         for prefix in prefixes:

@@ -109,7 +109,7 @@ def check_for_recordings(model: ModelFile) -> None:
     for channel in (header.channels[i] for k in kernels for i in header.kernels[k].channels):
         source = header.sources[channel.source]
         unsuited = unsuited_to_windows(
-            source.features.name,
+            model.sources[channel.source][0],
             learned=bool(source.descriptors),
             mifs=len(source.steps) > 1,
             xyt=channel.xyt and not model.detector,

@@ -1,8 +1,9 @@
-"""From a data set's videos to a channel's descriptors: extract, sample, learn and describe."""
+"""Planning the stages that give descriptors: extract, network, sample, learn and describe."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -15,29 +16,21 @@ from actionwords.features.pieces import PIECE, STEP
 from actionwords.features.scene import Scene
 from actionwords.plan import costs
 from actionwords.plan.result import Cost, Result, together
-from actionwords.plan.upgrade import earlier_jobs, reusable
 from actionwords.plan.videos import Checked, Selection
 from actionwords.recipes.methods import Methods, component
 from actionwords.recipes.recipe import Recipe
 from actionwords.revisions.components import Component
-from actionwords.stages.settings import (
-    Column,
-    Describe,
-    Extract,
-    Features,
-    Learn,
-    Network,
-    Sample,
-    Tracking,
-)
+from actionwords.stages import settings as stage
+from actionwords.stages.settings import Column, Features, Tracking
 from actionwords.support.digests import digest
 from actionwords.support.machine import MOST_THREADS
 from actionwords.support.plain_data import dump
 
+#: The settings of a recipe that decide its extractor, its learned descriptors, its pretrained
+#: network's embeddings, and the descriptors of one of its channels.
 EXTRACTOR = ("features", "feature_options")
 LEARNING = (*EXTRACTOR, "descriptor_options", "training_volumes", "learned_on")
 NETWORK = (*EXTRACTOR, "guide", "max_descriptors_per_video")
-#: The settings that decide a channel's descriptors.
 DESCRIPTORS = (*LEARNING, "descriptors", "xyt", "mifs", "max_descriptors_per_video", "guide")
 
 
@@ -55,23 +48,15 @@ class FeaturePlanner:
     Every recipe given to it must have a single channel, like those in `Recipe.each_channel`.
 
     Args:
-        others: gives the planner of another data set, by its name.
+        others: gives the planner of another data set, by that data set's name.
     """
 
     def __init__(
         self, data: Checked, seed: int, methods: Methods, others: Callable[[str], "FeaturePlanner"]
     ) -> None:
         self.data, self.dataset, self.seed, self.methods = data, data.dataset, seed, methods
-        self._others, self._earlier = others, earlier_jobs()
-        for name in (
-            "_extractor",
-            "_extract",
-            "_network",
-            "_describe",
-            "_column",
-            "_read",
-            "_sample",
-        ):
+        self._others = others
+        for name in ("_source", "_extract", "_network", "_describe", "_column", "_read", "_sample"):
             setattr(self, name, cache(getattr(self, name)))
 
     def read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
@@ -83,7 +68,7 @@ class FeaturePlanner:
         code, shards = component(Scene()), []
         for number in videos.by_shard:
             shard = self.data.shards[number]
-            settings = Extract(shard.settings, code, STEP, None)
+            settings = stage.Extract(shard.settings, code, STEP, None)
             shards.append([Result(settings, f"scene-{number:02}", costs.scenes(shard))])
         return Features(videos.settings, ["layout"], shards=shards)
 
@@ -92,7 +77,7 @@ class FeaturePlanner:
         store, capped = self.dataset.store, self.dataset.cap_of(recipe) is not None
         if store != "never" and (store or capped):
             return False
-        tracks = isinstance(self._extractor(recipe.only(*EXTRACTOR))[0], DenseTrajectories)
+        tracks = isinstance(self._extractor(recipe)[0], DenseTrajectories)
         return tracks and bool(recipe.mifs or self.methods.learned(recipe))
 
     def columns(self, recipe: Recipe, training: Selection) -> list[Column]:
@@ -101,15 +86,12 @@ class FeaturePlanner:
         return [self._column(learning.but(descriptors=n), training) for n in recipe.descriptors]
 
     def _read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
-        (extractor, code), cap = (
-            self._extractor(recipe.only(*EXTRACTOR)),
-            self.dataset.cap_of(recipe),
-        )
+        (extractor, code), cap = self._extractor(recipe), self.dataset.cap_of(recipe)
         columns = self.columns(recipe, training)
         learned = [column for column in columns if column.descriptor]
-        features = Features(videos.settings, [column.name for column in columns], recipe.xyt, cap)
         matched = bool(cap) and recipe.mifs == "matched"
-        features = replace(features, match_first_level=matched)
+        names = [column.name for column in columns]
+        features = Features(videos.settings, names, recipe.xyt, cap, match_first_level=matched)
         if self.tracks_again(recipe):
             track = Component.at("stage describe", "actionwords.stages.describe:track")
             passes = [costs.tracking(extractor, videos, n, cap, learned) for n in recipe.steps]
@@ -119,92 +101,69 @@ class FeaturePlanner:
                 _under_cap([counts for _, counts in passes], cap, matched),
                 cost._replace(disk=0, memory=max(cost.memory, 2e9), held=passes[0][0].held),
             )
-        if recipe.features == "network":
+        if extractor.pretrained_network:
             shards = [[self._network(recipe.only(*NETWORK), shard)] for shard in videos.by_shard]
             counts = costs.network(extractor, videos)[1]
             return Reading(replace(features, shards=shards), counts, Cost())
         shards, levels = [[] for _ in videos.by_shard], []
+        source, described = recipe.only(*EXTRACTOR), recipe.but(xyt=False, mifs=False)
         for step in recipe.steps:
-            stored = cap if learned else self._stored(cap, step)
+            stored_cap = cap if learned else self._stored_cap(cap, step)
             for files, shard in zip(shards, videos.by_shard, strict=True):
                 if learned:
-                    files.append(
-                        self._describe(recipe.but(xyt=False, mifs=False), training, shard, step)
-                    )
+                    files.append(self._describe(described, training, shard, step))
                 else:
-                    files.append(self._extract(recipe.only(*EXTRACTOR), shard, step, stored))
-            levels.append(costs.tracking(extractor, videos, step, stored)[1])
-        seconds = costs.reading(np.sum(levels, axis=0), self.methods.size(recipe))
-        counts = _under_cap(levels, cap, matched)
-        return Reading(replace(features, shards=shards), counts, Cost(seconds))
+                    files.append(self._extract(source, shard, step, stored_cap))
+            levels.append(costs.tracking(extractor, videos, step, stored_cap)[1])
+        cost = Cost(costs.reading(np.sum(levels, axis=0), self.methods.size(recipe)))
+        return Reading(replace(features, shards=shards), _under_cap(levels, cap, matched), cost)
 
-    def _stored(self, cap: int | None, step: int) -> int | None:
+    def _stored_cap(self, cap: int | None, step: int) -> int | None:
         """Choose the cap for storing features. A smaller cap is applied on reading them."""
         if cap and self.dataset.cap:
             return max(cap, self.dataset.cap)
         return None if step == 1 else cap
 
+    def _extractor(self, recipe: Recipe) -> tuple[Extractor, Component]:
+        return self._source(recipe.only(*EXTRACTOR))
+
+    def _source(self, recipe: Recipe) -> tuple[Extractor, Component]:
+        extractor = self.methods.extractor(recipe)
+        if self.dataset.source.precomputed and extractor.reads_frames:
+            extractor = IMPORTERS[self.dataset.source.precomputed]()
+        return extractor, component(extractor)
+
     def _network(self, recipe: Recipe, shard: int) -> Result:
-        (extractor, code), videos = (
-            self._extractor(recipe.only(*EXTRACTOR)),
-            self.data.shards[shard],
-        )
-        settings = Network(
-            videos.settings,
-            code,
-            extractor.fingerprint([]),
-            recordings=self.data.manifest.recordings,
-        )
+        (network, code), videos = self._extractor(recipe), self.data.shards[shard]
+        guide, cap, recordings = None, None, self.data.manifest.recordings
         if recipe.guide:
             cap = self.dataset.cap_of(recipe)
-            guide = self._extract(Recipe(**recipe.guide), shard, 1, self._stored(cap, 1))
-            settings = replace(settings, guide=guide, cap=cap)
-        batch = self.data.download.key, repr(code), repr(recipe.guide), settings.cap
-        return Result(settings, f"network-{shard:02}", costs.network(extractor, videos)[0], batch)
-
-    def _extractor(self, recipe: Recipe) -> tuple[Extractor, Component]:
-        imported = recipe.features != "vectors" and self.dataset.source.precomputed
-        extractor = IMPORTERS[imported]() if imported else self.methods.extractor(recipe)
-        return extractor, component(extractor)
+            guide = self._extract(Recipe(**recipe.guide), shard, 1, self._stored_cap(cap, 1))
+        fingerprint = network.fingerprint([])
+        settings = stage.Network(videos.settings, code, fingerprint, guide, cap, recordings)
+        batch = self.data.download.key, repr(code), repr(recipe.guide), cap
+        return Result(settings, f"network-{shard:02}", costs.network(network, videos)[0], batch)
 
     def _extract(self, recipe: Recipe, shard: int, step: int, cap: int | None) -> Result:
         (extractor, code), videos = self._extractor(recipe), self.data.shards[shard]
         fingerprint = extractor.fingerprint([video.path for video in videos.videos])
-        settings = Extract(videos.settings, code, step, cap, fingerprint)
-        name, cost = (
-            f"{recipe.features}-step{step}-{shard:02}",
-            costs.tracking(extractor, videos, step, cap)[0],
-        )
-        if self.data.manifest.recordings:
-            # With few shards, each gets several cores.
-            threads = int(
-                min(-(-MOST_THREADS // len(self.data.shards)), videos.frames.max() // PIECE + 1)
-            )
-            settings = replace(
-                settings, recordings=True, per_second=self.dataset.per_second, threads=threads
-            )
-            return Result(
-                settings, name, costs.in_pieces(cost, videos, self.dataset.per_second, threads)
-            )
-        earlier, reused = reusable(settings, videos.videos, self._earlier)
-        result = Result(replace(settings, earlier=earlier, reused=reused), name, cost)
-        if earlier and len(reused) == len(videos.videos):
-            result.path = earlier.path
-        return result
+        settings = stage.Extract(videos.settings, code, step, cap, fingerprint)
+        cost, _ = costs.tracking(extractor, videos, step, cap)
+        if self.data.manifest.recordings:  # with few shards, each shard gets several cores
+            pieces, per_second = int(videos.frames.max()) // PIECE + 1, self.dataset.per_second
+            threads = min(ceil(MOST_THREADS / len(self.data.shards)), pieces)
+            settings = replace(settings, recordings=True, per_second=per_second, threads=threads)
+            cost = costs.in_pieces(cost, videos, per_second, threads)
+        return Result(settings, f"{recipe.features}-step{step}-{shard:02}", cost)
 
     def _describe(self, recipe: Recipe, training: Selection, shard: int, step: int) -> Result:
-        (extractor, code), cap = (
-            self._extractor(recipe.only(*EXTRACTOR)),
-            self.dataset.cap_of(recipe),
-        )
+        (extractor, code), cap = self._extractor(recipe), self.dataset.cap_of(recipe)
         videos, columns = self.data.shards[shard], self.columns(recipe, training)
         learned = [column for column in columns if column.descriptor]
-        return Result(
-            Describe(videos.settings, code, step, cap, columns),
-            f"{recipe.features}-step{step}-{shard:02}",
-            costs.tracking(extractor, videos, step, cap, learned)[0],
-            (videos.settings.contents, repr(code), step, cap),
-        )
+        cost, _ = costs.tracking(extractor, videos, step, cap, learned)
+        settings = stage.Describe(videos.settings, code, step, cap, columns)
+        batch = videos.settings.contents, repr(code), step, cap
+        return Result(settings, f"{recipe.features}-step{step}-{shard:02}", cost, batch)
 
     def _column(self, recipe: Recipe, training: Selection) -> Column:
         [name], network = recipe.descriptors, None
@@ -216,26 +175,27 @@ class FeaturePlanner:
             if recipe.learned_on not in (None, self.dataset.name):
                 owner = self._others(str(recipe.learned_on))
                 # Data sets may overlap, as UCF50 and UCF101 do.
-                untouchable = self.data.manifest.distinct.keys() - keys
-                keys = set(owner.data.vocabulary_sets(Recipe())[0].training.keys) - untouchable
+                test_keys = self.data.manifest.distinct.keys() - keys
+                keys = set(owner.data.vocabulary_sets(Recipe())[0].training.keys) - test_keys
             if not keys:
                 raise InputError(
-                    f"{recipe.learned_on} has only test videos of {self.dataset.name}."
+                    f"All training videos of {recipe.learned_on} are test videos of "
+                    f"{self.dataset.name}. Name another data set under `learned_on`."
                 )
             sample = owner._sample(recipe.only(*EXTRACTOR, "training_volumes"), frozenset(keys))
             cost = costs.learning(learner, recipe.training_volumes)
-            network = Result(Learn(sample, code, self.seed), name, cost)
+            network = Result(stage.Learn(sample, code, self.seed), name, cost)
         identity = digest(dump(code, keyed=True), network and network.key)
         return Column(f"{name}-{identity[:8]}", code, network)
 
     def _sample(self, recipe: Recipe, keys: frozenset[str]) -> Result:
-        (extractor, code), volumes = (
-            self._extractor(recipe.only(*EXTRACTOR)),
-            recipe.training_volumes,
-        )
+        (extractor, code), volumes = self._extractor(recipe), recipe.training_volumes
         videos = self.data.some(keys, self.seed)
-        settings = Sample(self.read(recipe, videos, videos).features, code, volumes, self.seed)
-        cost = costs.sampling(extractor, videos, volumes)
+        features, cost = (
+            self.read(recipe, videos, videos)[0],
+            costs.sampling(extractor, videos, volumes),
+        )
+        settings = stage.Sample(features, code, volumes, self.seed)
         return Result(settings, f"{recipe.features}-{volumes}", cost)
 
 

@@ -1,4 +1,4 @@
-"""What is fitted on all of a data set's videos: an experiment's model, and its vectors."""
+"""Planning what is fitted on all of a data set's videos: an experiment's model, and its vectors."""
 
 import os
 from dataclasses import asdict
@@ -10,7 +10,7 @@ from actionwords.model import format as model_format
 from actionwords.model.edits import APPLYING, edits_for
 from actionwords.plan import costs
 from actionwords.plan.recordings import plan_axes, plan_detection
-from actionwords.plan.result import Cost, Result
+from actionwords.plan.result import Cost, Result, together
 from actionwords.plan.scores import ScorePlanner
 from actionwords.recipes.methods import edits_of, options_of
 from actionwords.recipes.recipe import Recipe
@@ -18,51 +18,48 @@ from actionwords.stages.settings import Detect, Detector, Export, Input, Model, 
 
 
 def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
-    """The file that `predict` takes."""
+    """Plan the file of a recipe's model, which `predict` and `detect` apply."""
     data, methods, manifest = planner.data, planner.methods, planner.manifest
     sources: list[dict[str, Any]] = []
     learned: list[dict[str, Any]] = []
     channels, fitted = [], dict[str, Input]()
 
-    def source_of(each: Recipe) -> int:
-        extractor, cap = methods.extractor(each), data.dataset.cap_of(each)
-        source = {"features": _method(extractor), "steps": each.steps, "cap": cap}
-        source["columns"] = getattr(extractor, "columns", ())
-        if name := getattr(extractor, "network", ""):  # a folder's path is not passed on
-            source |= {
-                "network": name * (not os.path.isabs(name)),
-                "fingerprint": extractor.fingerprint([]),
-            }
-            if revision := hub_revision(name):
-                source["revision"] = revision
-            source["guide"] = each.guide and source_of(
-                Recipe(**each.guide, max_descriptors_per_video=cap)
+    def number_of_source(channel: Recipe) -> int:
+        extractor, cap = methods.extractor(channel), data.dataset.cap_of(channel)
+        source = {"features": _method(extractor), "steps": channel.steps, "cap": cap}
+        source["columns"] = extractor.table_columns
+        if network := extractor.pretrained_network:
+            source["network"] = "" if os.path.isabs(network) else network  # models name no folder
+            source |= {"fingerprint": extractor.fingerprint([]), "revision": hub_revision(network)}
+        if channel.guide:
+            source["guide"] = number_of_source(
+                Recipe(**channel.guide, max_descriptors_per_video=cap)
             )
         if source not in sources:
             sources.append(source)
             learned.append({})
         return sources.index(source)
 
-    for i, each in enumerate(planner.channels(recipe)):
-        index, columns = source_of(each), planner.features.columns(each, data.select())
-        names, encoder = [column.name for column in columns], _method(*methods.encoders(each))
-        how = each.xyt, encoder, each.pooling, each.normalisation, planner.mirror(each)
-        channels.append(asdict(model_format.Channel(index, names, *how)))
-        fitted[f"channels/{i}/"] = planner.codebook(each, data.select())
+    for i, channel in enumerate(planner.channels(recipe)):
+        source = number_of_source(channel)
+        columns = planner.features.columns(channel, data.select())
+        encoder = next(map(_method, methods.encoders(channel)), None)
+        how = channel.xyt, encoder, channel.pooling, channel.normalisation, planner.mirror(channel)
+        channels.append(asdict(model_format.Channel(source, [c.name for c in columns], *how)))
+        fitted[f"channels/{i}/"] = planner.vocabulary(channel, data.select())
         for column in columns:
             if column.descriptor:
-                learned[index][column.name] = _method(column.descriptor.build())
+                learned[source][column.name] = _method(column.descriptor.build())
             if column.network:
                 fitted[f"descriptors/{column.name}/"] = column.network
     order, given = recipe.normalisation.order, data.dataset.source
     kernels, numbers, method = planner.kernels(recipe), count(), planner.method(recipe)
+    copied = ("classes", "multi_label", "caveats", "preparation", "conditions")
     header = {
-        **{name: getattr(manifest, name) for name in ("classes", "multi_label", "caveats")},
-        "preparation": manifest.preparation,
+        **{name: getattr(manifest, name) for name in copied},
         "edits": {kind: edits_for(kind) for kind in APPLYING},
-        "conditions": manifest.conditions,
         "precomputed": bool(given.precomputed),
-        "boxes": bool(given.boxes) and any(each["features"]["name"] == "idt" for each in sources),
+        "boxes": bool(given.boxes) and any(s["features"]["name"] == "idt" for s in sources),
         "sources": [{**a, "descriptors": b} for a, b in zip(sources, learned, strict=True)],
         "channels": channels,
         "kernels": [
@@ -81,7 +78,7 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
 
 
 def plan_vectors(planner: ScorePlanner, recipe: Recipe) -> Result:
-    """Every video's vector, under the model's vocabulary."""
+    """Plan the file with every video's vector, under the vocabulary of the recipe's model."""
     pools, cost = _pools(planner, recipe)
     size = cost.memory * len(pools)
     settings = Export(planner.data.download, planner.manifest.listing, pools)
@@ -89,11 +86,8 @@ def plan_vectors(planner: ScorePlanner, recipe: Recipe) -> Result:
 
 
 def _pools(planner: ScorePlanner, recipe: Recipe) -> tuple[list[Pool], Cost]:
-    pools = [planner.pool(each, planner.data.select()) for each in planner.channels(recipe)]
-    cost = Cost(
-        sum(each.cost.seconds for each in pools), 0, max(each.cost.memory for each in pools)
-    )
-    return [cast(Pool, each.settings) for each in pools], cost
+    pools = [planner.pool(channel, planner.data.select()) for channel in planner.channels(recipe)]
+    return [cast(Pool, pool.settings) for pool in pools], together([pool.cost for pool in pools])
 
 
 def _method(method: Any) -> Any:

@@ -45,8 +45,8 @@ def _views(
         [
             ViewChannel(
                 planner.features.read(channel, training, videos).features,
-                planner.codebook(channel, training),
-                component(*planner.methods.encoders(channel)),
+                planner.vocabulary(channel, training),
+                next(map(component, planner.methods.encoders(channel)), None),
                 channel.normalisation,
                 planner.mirror(channel),
                 planner.methods.extractor(channel).embeds,

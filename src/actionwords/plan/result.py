@@ -47,7 +47,6 @@ class Result(Input):
         name: for people. Only the key tells results apart.
         batch: results with the same one may be computed by one job.
         keyed: all that decides it, as plain values.
-        path: its file, if that lies where its key would not find it.
     """
 
     def __init__(self, settings: Settings, name: str, cost: Cost, batch: Hashable = None) -> None:

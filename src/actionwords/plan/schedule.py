@@ -13,7 +13,7 @@ from typing import Any, cast
 from actionwords.plan.costs import BASE_MEMORY, START
 from actionwords.plan.result import Cost, Result, together, upstream
 from actionwords.revisions.components import stage_code
-from actionwords.stages.settings import STAGES, Classify, Input, Page
+from actionwords.stages.settings import STAGES, Classify, Page
 from actionwords.support.digests import digest
 from actionwords.support.plain_data import dump
 from actionwords.support.storage import keys_in
@@ -21,6 +21,7 @@ from actionwords.support.storage import keys_in
 #: Stages whose results are large, and are deleted once their one reader has run.
 TEMPORARY = ("fuse", "pool")
 ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are folders
+RESULT_NAME = f"[!.]*-{'[0-9a-f]' * 16}"  # a glob pattern, without the file's ending
 MOST_RESULTS = 1000  # of one job
 #: Seconds, for a job whose results share nothing but its start.
 LONG_ENOUGH = {"encode": 30, "network": 60}
@@ -81,7 +82,7 @@ class Schedule:
         """The file that already holds a result."""
         if result.stage == "download":  # a checkpoint, which has run before all else is planned
             return output_of(result)
-        file = self._on_disk(result.stage).get(result.key) or result.path or None
+        file = self._on_disk(result.stage).get(result.key)
         return None if file and self._forced and self._runs_again(result) else file
 
     def file(self, result: Result) -> str | None:
@@ -112,11 +113,9 @@ class Schedule:
         own = {result.key: each.output for each in job.temporary for result in each.results}
 
         def refer(value: object) -> str | None:
-            if not isinstance(value, Input):
+            if not isinstance(value, Result):
                 return None
-            name, file = "features", value.path  # a shard of an earlier release
-            if isinstance(value, Result):
-                name, file = value.settings.gives, own.get(value.key) or str(self.file(value))
+            name, file = value.settings.gives, own.get(value.key) or str(self.file(value))
             return f"{name}/{inputs[name].setdefault(file, len(inputs[name]))}/{value.key}"
 
         results = {}
@@ -152,7 +151,7 @@ class Schedule:
 
 def _on_disk(stage: str) -> dict[str, str]:
     """A stage's files by the keys of their results. Of two that hold one, the newer counts."""
-    files = Path("results", stage).glob(f"[!.]*-{'[0-9a-f]' * 16}{ENDINGS.get(stage, '.npz')}")
+    files = Path("results", stage).glob(RESULT_NAME + ENDINGS.get(stage, ".npz"))
     found: dict[str, str] = {}
     for file in sorted(files, key=os.path.getmtime):
         own = file.name.rpartition("-")[2][:16]

@@ -1,4 +1,4 @@
-"""From a channel's descriptors to a cell's scores: the stages from pca to rerank."""
+"""Planning the stages that lead from a channel's descriptors to a cell's scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,49 +17,40 @@ from actionwords.plan.videos import Selection
 from actionwords.recipes.methods import component
 from actionwords.recipes.recipe import Recipe
 from actionwords.revisions.components import Component
-from actionwords.stages.settings import (
-    Classify,
-    Codebook,
-    Encode,
-    Folds,
-    Fuse,
-    Pca,
-    Pool,
-    Rerank,
-)
+from actionwords.stages import settings as stage
 
 PCA_SAMPLES = 256_000
-VIDEOS_IN_ONE_JOB = 256  # the most that are encoded without being parted
-WINDOW_WORDS, WINDOW_DIMENSIONS = 64, 24  # since a window has few descriptors
+VIDEOS_IN_ONE_JOB = 256  # more videos than these are encoded by several jobs
+WINDOW_WORDS, WINDOW_DIMENSIONS = 64, 24  # small defaults, since a window has few descriptors
+#: The settings of a recipe that decide a channel's PCA, its encoding, and its final vector.
 PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
-ENCODING = (*PCA, "encoder", "encoder_options", "words", "half_precision")
+ENCODING = (*PCA, "encoder", "encoder_options", "words", "half_precision", "as_local")
 POOLING = (*ENCODING, "pooling", "power", "intra", "norm", "mirror")
-VECTOR_WEIGHT = 0.25  # of a source with a vector for the whole frame, against all local features
+EMBEDDING_WEIGHT = 0.25  # the default weight of a source of embeddings; local features share 1
 
 
 class ScorePlanner:
-    """For one data set and seed. A `channel` is one of `channels(recipe)`."""
+    """Plans scores for one data set and one seed. A `channel` is a recipe that `channels` gave."""
 
     def __init__(self, features: FeaturePlanner) -> None:
         self.features, self.data, self.methods = features, features.data, features.methods
         self.manifest, self.seed = features.data.manifest, features.seed
-        for name in ("kernels", "scores", "pool", "codebook", "_statistics", "_pca"):
+        for name in ("kernels", "scores", "pool", "vocabulary", "_statistics", "_pca"):
             setattr(self, name, cache(getattr(self, name)))
 
     def kernels(self, recipe: Recipe) -> list[tuple[list[Recipe], Candidate | None]]:
-        """The channels of each kernel that a classifier sees; for ridge regression, what it is."""
+        """List each kernel's channels, with the candidate that it is for ridge regression."""
         if self.manifest.recordings:
             recipe = recipe.but(classifier="ridge", words=recipe.words or WINDOW_WORDS)
         if recipe.classifier == "svm":
             channels = self._channels(recipe)
-            return [
-                (each, None)
-                for each in ([[c] for c in channels] if recipe.fusion == "score" else [channels])
-            ]
-        names, found = [source.features for source in recipe.sources], []
+            groups = [[channel] for channel in channels] if recipe.fusion == "score" else [channels]
+            return [(group, None) for group in groups]
+        names = [source.features for source in recipe.sources]
         embeds = [self.methods.extractor(source).embeds for source in recipe.sources]
+        kernels: list[tuple[list[Recipe], Candidate | None]] = []
         for i, (name, source) in enumerate(zip(names, recipe.sources, strict=True)):
-            weight = VECTOR_WEIGHT if embeds[i] else 1 / embeds.count(False)
+            weight = EMBEDDING_WEIGHT if embeds[i] else 1 / embeds.count(False)
             source = source.but(optional=name == "idt" and "dt" in names)
             name += f" {i + 1}" * (names.count(name) > 1)
             placed = self.manifest.recordings and source.position and not embeds[i]
@@ -71,78 +62,77 @@ class ScorePlanner:
                 channels = self._channels(variant.but(xyt=source.xyt or bool(position)))
                 if self.manifest.recordings:
                     channels = list(map(self._for_windows, channels))
-                found.append((channels, Candidate(name, weight, mirrored, position)))
-        return list(found)
+                kernels.append((channels, Candidate(name, weight, mirrored, position)))
+        return kernels
 
     def channels(self, recipe: Recipe) -> list[Recipe]:
-        """A recipe for each vector that it fuses, with one encoder and only that one's options."""
+        """Give a recipe for each vector that a recipe fuses. Each has at most one encoder."""
         return [channel for channels, _ in self.kernels(recipe) for channel in channels]
 
     def method(self, recipe: Recipe) -> Classification:
-        """How its kernels become a classifier."""
-        candidates = [each for _, each in self.kernels(recipe) if each]
-        return Classification(
-            recipe.C, recipe.score_mean or "geometric", recipe.calibrate, candidates
-        )
+        """Describe how a recipe's kernels become a classifier."""
+        candidates = [candidate for _, candidate in self.kernels(recipe) if candidate]
+        score_mean = recipe.score_mean or "geometric"
+        return Classification(recipe.C, score_mean, recipe.calibrate, candidates)
 
     def scores(self, recipe: Recipe) -> Result:
-        """Those of a cell's test videos."""
+        """Plan the scores that a recipe gives to the test videos."""
         if self.manifest.recordings:
             return plan_detection(self, recipe)
-        manifest, channels, served = self.manifest, self.channels(recipe), []
-        families = (_family(self.methods.encoders(each)[0])[0] for each in channels)
-        name = "-".join(dict.fromkeys([*(each.features for each in channels), *families]))
+        manifest, channels, sets = self.manifest, self.channels(recipe), []
+        families = [_family(e)[0] for channel in channels for e in self.methods.encoders(channel)]
+        name = "-".join(dict.fromkeys([channel.features for channel in channels] + families))
         for training, folds in self.data.vocabulary_sets(recipe):
             kernels = []
             for fused, _ in self.kernels(recipe):
-                fuse = Fuse(
-                    [self.pool(each, training) for each in fused], recipe.normalisation.order
-                )
-                kernels.append(Result(fuse, name, costs.fusion(len(manifest.videos), len(fused))))
-            served.append(Folds(folds, kernels))
+                grams = [self.pool(channel, training) for channel in fused]
+                cost = costs.fusion(len(manifest.videos), len(fused))
+                kernels.append(Result(stage.Fuse(grams, recipe.normalisation.order), name, cost))
+            sets.append(stage.Folds(folds, kernels))
         method, download = self.method(recipe), self.data.download
-        sizes = [len(manifest.folds[i].train) for each in served for i in each.folds]
-        cost = costs.training(manifest, sizes, len(served[0].kernels), method)
-        batch = download.key, self.seed, name, repr([each.folds for each in served])
-        result = Result(Classify(download, manifest.key, served, method), name, cost, batch)
+        sizes = [len(manifest.folds[i].train) for served in sets for i in served.folds]
+        cost = costs.training(manifest, sizes, len(sets[0].kernels), method)
+        batch = download.key, self.seed, name, repr([served.folds for served in sets])
+        result = Result(stage.Classify(download, manifest.key, sets, method), name, cost, batch)
         if recipe.rerank == "none":
             return result
-        settings = Rerank(result, recipe.rerank, recipe.iterations, manifest.multi_label)
+        settings = stage.Rerank(result, recipe.rerank, recipe.iterations, manifest.multi_label)
         return Result(settings, name, Cost(0, cost.disk), batch)
 
     def pool(self, channel: Recipe, training: Selection) -> Result:
-        """The Gram matrix of a channel's vectors."""
+        """Plan the Gram matrix of a channel's normalised vectors."""
+        videos, normalisation = self.data.select(), channel.normalisation
+        if self.methods.averages(channel):
+            features, _, cost = self.features.read(channel, training, videos)
+            average = stage.Average(features, self.vocabulary(channel, training))
+            averages = [Result(average, channel.features, cost, shared_pass(features))]
+            cost = costs.pooling(len(self.manifest.videos), self.methods.size(channel))
+            return Result(stage.Pool(averages, 0, None, "sum", normalisation), "average", cost)
         [encoder], encoding = self.methods.encoders(channel), channel.only(*ENCODING)
-        settings = Pool(
-            self._statistics(encoding, training, 0),
-            _family(encoder)[1].index(encoder.accumulator),
-            component(encoder),
-            channel.pooling,
-            channel.normalisation,
-            self._statistics(encoding, training, self.mirror(channel)) if channel.mirror else (),
-        )
-        values = _words(channel, encoder) * costs.per_word(
-            encoder, self.methods.size(channel, True)
-        )
-        return Result(settings, encoder.name, costs.pooling(len(self.manifest.videos), values))
+        plain = self._statistics(encoding, training, 0)
+        mirrored = self._statistics(encoding, training, self.mirror(channel)) * bool(channel.mirror)
+        member, code = _family(encoder)[1].index(encoder.accumulator), component(encoder)
+        settings = stage.Pool(plain, member, code, channel.pooling, normalisation, mirrored)
+        per_word = costs.per_word(encoder, self.methods.size(channel, projected=True))
+        cost = costs.pooling(len(self.manifest.videos), _words(channel, encoder) * per_word)
+        return Result(settings, encoder.name, cost)
 
     def mirror(self, channel: Recipe) -> int:
-        """What a Channel needs to read the mirror image; or 0."""
+        """Give the value of `Channel.mirror` that reads the mirror image, or 0 if none is used."""
         return getattr(self.methods.extractor(channel), "cells", 0) if channel.mirror else 0
 
-    def codebook(self, channel: Recipe, training: Selection) -> Result:
-        """Plan a codebook of the kind that the channel's encoder needs."""
+    def vocabulary(self, channel: Recipe, training: Selection) -> Result:
+        """Plan what a channel learns without labels: a codebook, or the centre of embeddings."""
+        if self.methods.averages(channel):
+            features, _, cost = self.features.read(channel, training, training)
+            return Result(stage.Centre(replace(features, cap=None)), channel.features, cost)
         [encoder], pca = self.methods.encoders(channel), self._pca(channel.only(*PCA), training)
-        kind, words, size = (
-            encoder.codebook,
-            _words(channel, encoder),
-            self.methods.size(channel, True),
-        )
-        samples = channel.codebook_samples or KINDS[kind][1]
+        kind, words = encoder.codebook, _words(channel, encoder)
+        samples, size = channel.codebook_samples or KINDS[kind][1], self.methods.size(channel, True)
         code = Component.at(f"codebook {kind}", KINDS[kind][0])
         cost = costs.codebook(kind, words, min(samples, pca.cost.disk / 4 / size), size)
         scale_places = channel.xyt and kind != "gmm"
-        settings = Codebook(pca, code, words, samples, self.seed, scale_places)
+        settings = stage.Codebook(pca, code, words, samples, self.seed, scale_places)
         return Result(settings, f"{pca.name}-{kind}{words}", cost)
 
     def encode(
@@ -153,26 +143,24 @@ class ScorePlanner:
         encoders: Sequence[Encoder],
         mirror: int = 0,
     ) -> Result:
-        """The statistics of some videos."""
+        """Plan the pooled codes of some videos, for encoders that share a search of the codebook."""
         features, counts, read = self.features.read(channel, training, videos)
-        codebook = self.codebook(channel, training)
-        sizes = self.methods.size(channel), self.methods.size(channel, True)
-        words = cast(Codebook, codebook.settings).words
-        cost = costs.encoding(read, counts, encoders, words, *sizes, channel.half_precision)
-        codes = list(map(component, encoders))
-        return Result(
-            Encode(replace(features, mirror=mirror), codebook, codes, channel.half_precision),
-            f"{codebook.name}-{_family(encoders[0])[0]}",
-            cost,
-            shared_pass(features),
-        )
+        codebook, half = self.vocabulary(channel, training), channel.half_precision
+        sizes = self.methods.size(channel), self.methods.size(channel, projected=True)
+        words = cast(stage.Codebook, codebook.settings).words
+        cost = costs.encoding(read, counts, encoders, words, *sizes, half)
+        codes, name = list(map(component, encoders)), f"{codebook.name}-{_family(encoders[0])[0]}"
+        settings = stage.Encode(replace(features, mirror=mirror), codebook, codes, half)
+        return Result(settings, name, cost, shared_pass(features))
 
     def _channels(self, recipe: Recipe) -> list[Recipe]:
-        return [
-            each.only(*POOLING).but(encoder=one.name, encoder_options=component(one).options)
-            for each in recipe.each_channel
-            for one in self.methods.encoders(each)
-        ]
+        channels = []
+        for channel in (channel.only(*POOLING) for channel in recipe.each_channel):
+            channels += [
+                channel.but(encoder=encoder.name, encoder_options=component(encoder).options)
+                for encoder in self.methods.encoders(channel)
+            ] or [channel]
+        return channels
 
     def _for_windows(self, channel: Recipe) -> Recipe:
         """Let PCA keep fewer dimensions by default, since a window has few descriptors."""
@@ -181,15 +169,12 @@ class ScorePlanner:
         return channel.but(pca=most) if too_many else channel
 
     def _statistics(self, channel: Recipe, training: Selection, mirror: int) -> list[Result]:
-        """Four times the videos get twice the parts, since each job also costs Snakemake time."""
-        count = self.data.dataset.shards if self.features.tracks_again(channel) else 1
-        while count**2 * VIDEOS_IN_ONE_JOB < len(self.manifest.videos):
-            count *= 2
-        encoders = _family(self.methods.encoders(channel)[0])[1]
-        return [
-            self.encode(channel, training, each, encoders, mirror)
-            for each in self.data.parts(count).values()
-        ]
+        """Plan the encoding of all videos, with twice the jobs for four times the videos."""
+        jobs = self.data.dataset.shards if self.features.tracks_again(channel) else 1
+        while jobs**2 * VIDEOS_IN_ONE_JOB < len(self.manifest.videos):
+            jobs *= 2
+        encoders, parts = _family(*self.methods.encoders(channel))[1], self.data.parts(jobs)
+        return [self.encode(channel, training, part, encoders, mirror) for part in parts.values()]
 
     def _pca(self, channel: Recipe, training: Selection) -> Result:
         videos, samples = training, channel.codebook_samples or PCA_SAMPLES
@@ -199,28 +184,20 @@ class ScorePlanner:
         if not channel.mifs:  # so that experiments with several caps share one vocabulary
             features = replace(features, cap=None)
         whiten = channel.pca is not False and channel.whiten is not False
-        sizes = self.methods.size(channel), self.methods.size(channel, True)
-        return Result(
-            Pca(
-                features,
-                channel.pca,
-                whiten,
-                samples,
-                self.seed,
-                (sizes[0] + 3 * channel.xyt) * channel.optional,
-                balance=len(channel.descriptors) > 1 and bool(self.methods.learned(channel)),
-            ),
-            f"{channel.features}-{'+'.join(channel.descriptors)}",
-            costs.projection(read, counts, samples, *sizes),
-            features.tracking and shared_pass(features),
-        )
+        sizes = self.methods.size(channel), self.methods.size(channel, projected=True)
+        stand_in = (sizes[0] + 3 * channel.xyt) * channel.optional
+        balance = len(channel.descriptors) > 1 and bool(self.methods.learned(channel))
+        settings = stage.Pca(features, channel.pca, whiten, samples, self.seed, stand_in, balance)
+        name = f"{channel.features}-{'+'.join(channel.descriptors)}"
+        cost = costs.projection(read, counts, samples, *sizes)
+        return Result(settings, name, cost, features.tracking and shared_pass(features))
 
 
 def _family(encoder: Encoder) -> tuple[str, Sequence[Encoder]]:
-    """The name and members of the encoders whose statistics are computed with this one's."""
-    own = encoder.accumulator
-    shared = ((name, members) for name, members in SHARED_SEARCHES.items() if own in members)
-    return next(shared, (own.name, [own]))
+    """Give the name and the members of the group of encoders that is computed with an encoder."""
+    accumulator = encoder.accumulator
+    groups = (group for group in SHARED_SEARCHES.items() if accumulator in group[1])
+    return next(groups, (accumulator.name, [accumulator]))
 
 
 def _words(channel: Recipe, encoder: Encoder) -> int:

@@ -49,8 +49,14 @@ class Methods:
         extractor: Extractor = self.make("features", recipe.features, recipe.feature_options)
         return extractor
 
+    def averages(self, recipe: Recipe) -> bool:
+        """Tell whether a source gives embeddings that are centred and averaged, and not encoded."""
+        return self.extractor(recipe).embeds and not recipe.as_local
+
     def encoders(self, recipe: Recipe) -> list[Encoder]:
-        """What encodes each of its channels; several make a hybrid."""
+        """Make a source's encoders. Several make a hybrid, and averaged embeddings have none."""
+        if self.averages(recipe):
+            return []
         return self._make("encoder", recipe.encoder, recipe.encoder_options)
 
     def learned(self, recipe: Recipe) -> dict[str, "Descriptor"]:

@@ -9,13 +9,13 @@ from typing import Any, Literal, Self
 from actionwords.encoding.normalise import Normalisation
 
 MIFS_STEPS = (1, 2, 3, 4)
-#: A table's vector, less the training videos' mean, at unit length: VLAD with one word.
-PLAIN_VECTORS: dict[str, Any] = {
-    **{"features": "vectors", "descriptors": ("vector",), "xyt": False, "mifs": False},
-    **{"pca": False, "whiten": None, "encoder": "vlad", "encoder_options": {}, "words": 1},
-    **{"pooling": "sum", "power": False, "intra": False, "mirror": False},
-    "codebook_samples": None,
+#: The settings of a table or a network. Their embeddings are only brought to unit length.
+EMBEDDING_SETTINGS: dict[str, Any] = {
+    **{"xyt": False, "mifs": False, "mirror": False, "pca": False, "whiten": None},
+    **{"pooling": "sum", "power": False, "intra": False, "words": 1, "codebook_samples": None},
 }
+#: A table whose entry under `channels` has one of these settings is encoded like local descriptors.
+VOCABULARY_SETTINGS = {"pca", "whiten", "encoder", "encoder_options", "words", "codebook_samples"}
 
 
 @dataclass(frozen=True)
@@ -55,15 +55,17 @@ class Recipe:
     splits: Literal["all", "first", "none"] = "all"  # a model has none
     channels: tuple[Mapping[str, Any], ...] = ()
     vectors: str | None = None
-    network: str | None = None
+    network: str | tuple[str, ...] | None = None
     mirror: bool | Literal["auto"] = False
     position: Literal[False, "auto"] = "auto"
     classifier: Literal["svm", "ridge"] = "svm"
     calibrate: bool = True
-    # A study cannot set the next two. `guide` names the trajectories at which a network's
-    # features are pooled, and `optional` says that a source may find no features.
+    # A study cannot set the next three. `guide` names the trajectories at which a network's
+    # features are pooled, `optional` says that a source may find no features, and `as_local` that
+    # embeddings pass through PCA and a codebook as local descriptors do.
     guide: Mapping[str, Any] | None = None
     optional: bool = False
+    as_local: bool = False
 
     def __hash__(self) -> int:
         return self._hash
@@ -80,7 +82,9 @@ class Recipe:
             settings.setdefault("channels", ())
         for name, value in settings.items():
             if name in ("descriptors", "encoder", "channels"):
-                settings[name] = (value,) if isinstance(value, str) else tuple(value)
+                settings[name] = _as_tuple(value)
+            elif name == "network" and isinstance(value, list):
+                settings[name] = tuple(value)
             elif name == "power" and isinstance(value, bool):
                 settings[name] = 0.5 if value else 1.0
             elif name in ("power", "C") and value != "cv":
@@ -109,35 +113,60 @@ class Recipe:
 
     @cached_property
     def sources(self) -> list["Recipe"]:
-        """One recipe for each kind of features that this recipe fuses."""
-        base, found = replace(self, channels=(), vectors=None, network=None), []
-        tables = [{"vectors": self.vectors}] * bool(self.vectors)
-        for given in (*(self.channels or [{}]), *tables):
-            settings = dict(given)
-            if file := settings.pop("vectors", None):
-                settings = {**PLAIN_VECTORS, "feature_options": {"file": file}, **settings}
-            found.append(base.but(**settings))
-        if not self.network:
-            return found
-        # The network is pooled where the first trajectories are; if it stands alone, iDT's.
-        own = next((source for source in found if source.features == "network"), None)
-        found = [source for source in found if source is not own]
-        guides = [
-            source
-            for source in found or [base.but(features="idt", feature_options={})]
-            if source.features in ("idt", "dt")
+        """One recipe for each source that this recipe fuses. Pretrained networks come last."""
+        base = replace(self, channels=(), vectors=None, network=None)
+        entries = [*(self.channels or [{}]), *[{"vectors": self.vectors}] * bool(self.vectors)]
+        if not (self.network or any(entry.get("network") for entry in entries)):
+            return list(map(base._source, entries))
+        others = [base._source(entry) for entry in entries if not self.is_network(entry)]
+        # A network is pooled where the first trajectories are. If it stands alone, those are iDT's.
+        candidates = others or [base.but(features="idt", feature_options={})]
+        guide = next((source for source in candidates if source.features in ("idt", "dt")), None)
+        # An entry `features: network` holds the options for the networks that the recipe names.
+        unnamed = [base.but(**e) for e in entries if self.is_network(e) and not e.get("network")]
+        options = [
+            {"feature_options": r.feature_options, "descriptors": r.descriptors} for r in unnamed
         ]
-        network = {
-            **PLAIN_VECTORS,
-            "features": "network",
-            "descriptors": (own and own.descriptors) or ("moving",),
-            "feature_options": {**(own.feature_options if own else {}), "network": self.network},
-            "guide": next(
-                ({"features": g.features, "feature_options": g.feature_options} for g in guides),
-                None,
-            ),
-        }
-        return [*found, (guides[0] if guides else base).but(**network)]
+        networks = [entry for entry in entries if entry.get("network")]
+        if self.network or unnamed:  # without a name, the extractor explains what is missing
+            networks += [{**entry, "network": self.network} for entry in options or [{}]]
+        return others + [
+            (guide or base)._network(name, entry, guided=bool(guide))
+            for entry in networks
+            for name in _as_tuple(entry["network"] or "")
+        ]
+
+    @property
+    def networks(self) -> list[str]:
+        """The names or folders of the pretrained networks that this recipe uses."""
+        sources = (source for source in self.sources if source.is_network({}))
+        return list(dict.fromkeys(source.feature_options["network"] for source in sources))
+
+    def is_network(self, entry: Mapping[str, Any]) -> bool:
+        """Tell whether an entry under `channels` asks for a pretrained network."""
+        features = None if entry.get("vectors") else entry.get("features", self.features)
+        return bool(entry.get("network")) or features == "network"
+
+    def _source(self, entry: Mapping[str, Any]) -> "Recipe":
+        """Make the recipe of an entry under `channels` that is not a pretrained network."""
+        settings = dict(entry)
+        if not (file := settings.pop("vectors", None)):
+            return self.but(**settings)
+        table = {"features": "vectors", "feature_options": {"file": file}, "descriptors": "vector"}
+        if VOCABULARY_SETTINGS & settings.keys():
+            table |= {"as_local": True, "encoder": "vlad", "encoder_options": {}}
+        return self.but(**{**EMBEDDING_SETTINGS, **table, **settings})
+
+    def _network(self, name: str, entry: Mapping[str, Any], guided: bool) -> "Recipe":
+        """Make the recipe of a network. If it is `guided`, it pools at this recipe's trajectories."""
+        guide = {"features": self.features, "feature_options": self.feature_options}
+        return self.but(
+            **EMBEDDING_SETTINGS,
+            features="network",
+            feature_options={**entry.get("feature_options", {}), "network": name},
+            descriptors=entry.get("descriptors") or "moving",
+            guide=guide if guided else None,
+        )
 
     @cached_property
     def each_channel(self) -> list["Recipe"]:
@@ -154,6 +183,11 @@ class Recipe:
     def normalisation(self) -> Normalisation:
         """The settings of the pool stage."""
         return Normalisation(self.power, self.intra, self.norm)
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    """Give a setting that may be one name or a list as a tuple."""
+    return (value,) if isinstance(value, str) else tuple(value)
 
 
 _MOTION = Recipe(mirror="auto", classifier="ridge", codebook_samples=64_000).but(

@@ -54,7 +54,7 @@ class Adapter:
             overrides = workflow.config_settings.config_args or ()
             self.study = read_study(config, workflow.configfiles, overrides)
             self.plan = Plan(self.study)
-            if not conda and any(recipe.network for _, recipe in self.study.models.values()):
+            if not conda and any(recipe.networks for _, recipe in self.study.models.values()):
                 require_extra()
             if not self._on_node:
                 self._record = Record(self.plan)

@@ -9,18 +9,18 @@ import io
 import os
 import time
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from actionwords.errors import InputError
-from actionwords.model.format import KIND, VERSION
 from actionwords.plan.plan import Plan
 from actionwords.plan.result import Result, upstream
 from actionwords.plan.schedule import Schedule
 from actionwords.stages.settings import Report
+from actionwords.stages.upgrade import is_old_model
 from actionwords.study.study import Study
-from actionwords.support.storage import Archive, read_json, write_json, write_text
+from actionwords.support.storage import read_json, write_json, write_text
+from actionwords.support.wording import counted
 
 FOLDER = Path("results/index")
 COLUMNS = ("target", "dataset", "experiment", "seed", "stage", "file")
@@ -80,7 +80,7 @@ class Record:
             away = Path("results/outdated", study.name, time.strftime("%Y%m%d-%H%M%S"))
             for file in outdated:
                 os.renames(file, away / file.relative_to(self._reports))
-            files = f"{len(outdated)} outdated file{'s' * (len(outdated) > 1)}"
+            files = counted(len(outdated), "outdated file")
             print(f"Moved {files} from {self._reports}/ to {away}/.")
         for goal in goals.keys() - set(study.goals):
             del goals[goal]
@@ -115,12 +115,11 @@ class Record:
         for goal in present:
             built = goal in finals and schedule.finished(finals[goal])
             if not (built and is_published(study, goal, built)):
-                # A model of 0.2.1 has no result behind it. It stays until its key changes.
+                # A model that has no result behind it stays until its key changes.
                 key = goal in finals and finals[goal].key
                 same = goals.get(goal, {"key": key})["key"] == key
-                files += (
-                    [] if same and _is_first_format(study.files(goal)[0]) else study.files(goal)
-                )
+                if not (same and is_old_model(study.files(goal)[0])):
+                    files += study.files(goal)
         return [Path(file) for file in files if os.path.exists(file)]
 
 
@@ -128,12 +127,6 @@ def videos_of(plan: Plan, dataset: str) -> dict[str, list[Any]]:
     """Each video's key, and its labels, group and roles; by its name."""
     videos = plan.checked(dataset).manifest.videos
     return {each.id: [each.key, each.labels, each.group, each.roles] for each in videos}
-
-
-def _is_first_format(file: str) -> bool:
-    with suppress(InputError, OSError), Archive(file, KIND, VERSION) as archive:
-        return bool(archive.header["version"] == 1)
-    return False
 
 
 def _index(goal: str, final: Result, schedule: Schedule) -> Iterator[tuple[str, ...]]:

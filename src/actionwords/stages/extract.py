@@ -1,15 +1,20 @@
-"""Rule extract: local features of a shard of videos."""
+"""Rule extract: a source's features of one shard of videos."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
-from actionwords.features.extractor import Rows
+from actionwords.features.extraction import add_clip
+from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.pieces import Piece, add_recording, describe_piece
-from actionwords.features.shard import Shard, add_video, write_shard
+from actionwords.features.shard import Shard, write_shard
 from actionwords.stages.clips import open_clip
 from actionwords.stages.progress import Progress
-from actionwords.stages.settings import Extract
+from actionwords.stages.settings import Extract, Network
+from actionwords.stages.upgrade import OldFeatures
 from actionwords.stages.videos import chosen, flat
+from actionwords.support.storage import Writer
 
 
 def run(output: Path, settings: Extract) -> None:
@@ -17,24 +22,42 @@ def run(output: Path, settings: Extract) -> None:
     extractor, videos = settings.extractor.build(), flat(chosen(settings.videos))
     if extractor.fingerprint([video.path for video in videos]) != settings.fingerprint:
         raise InputError("A source's file changed during the run. Run the same command again.")
-    waiting = [video for video in videos if video.key not in settings.reused]
-    advance = Progress(sum(video.frames for video in waiting), "frames").advance
+    old_features = OldFeatures.find(settings, videos)
+    if old_features.link_whole_shard(output):
+        return
+    with write_shard(output) as shard:
+        remaining = old_features.copy_into(shard)
+        advance = Progress(sum(video.frames for video in remaining), "frames").advance
+        for video in remaining:
+            store_features(shard, video, extractor, settings, advance)
+
+
+def store_features(
+    shard: Writer,
+    video: Video,
+    extractor: Extractor,
+    settings: Extract | Network,
+    advance: Callable[[int], object],
+    guide: Shard | None = None,
+) -> None:
+    """Compute a source's features of one clip or recording, and add them to a shard.
+
+    Args:
+        advance: is told the number of frames whenever some are finished.
+        guide: the shard with the trajectories at which a network's features are pooled.
+    """
+    step, per_second, threads = 1, None, 1
+    if isinstance(settings, Extract):
+        step, per_second, threads = settings.step, settings.per_second, settings.threads or 1
+    clip = open_clip(video, step)
 
     def describe(piece: Piece) -> list[tuple[Rows, int]]:
-        return [describe_piece(piece, extractor, settings.per_second)]
+        trajectories = guide.group(f"{video.key}/{piece.number}/") if guide else None
+        lag = guide.videos[video.key]["lag"] if guide else 0
+        return [describe_piece(piece, extractor, per_second, trajectories, lag)]
 
-    with write_shard(output) as shard:
-        if settings.earlier:
-            with Shard(settings.earlier.path) as earlier:
-                for key in settings.reused:
-                    shard.add(earlier.group(f"{key}/"), f"{key}/")
-                    shard.header.setdefault("videos", {})[key] = earlier.videos[key]
-        for video in waiting:
-            clip = open_clip(video, settings.step)
-            if settings.recordings:
-                add_recording(
-                    [shard], video.key, clip, [extractor], describe, settings.threads or 1, advance
-                )
-            else:
-                add_video(shard, video.key, clip, extractor, extractor.stream(clip), settings.cap)
-                advance(video.frames)
+    if settings.recordings:
+        add_recording([shard], video.key, clip, [extractor], describe, threads, advance)
+    else:
+        add_clip(shard, video.key, clip, extractor, settings.cap, guide)
+        advance(video.frames)

@@ -24,3 +24,9 @@ def read_header(result: Input, kind: str) -> dict[str, Any]:
 def read_arrays(result: Input, kind: str, prefix: str = "") -> dict[str, np.ndarray]:
     """All its arrays under a prefix, by the rest of their names."""
     return _open(result.path, kind).group(f"{result.key}/{prefix}")
+
+
+def read_centre(result: Input) -> np.ndarray:
+    """Read the mean embedding, (D,), that the rule centre wrote."""
+    with Archive(result.path, "centre") as archive:
+        return archive["centre"]

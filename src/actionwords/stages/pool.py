@@ -20,7 +20,9 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
             counts |= archive.header["counts"][part.key]
     row = {video: i for i, video in enumerate(sorted(counts))}
     normalisation: Normalisation = settings.normalisation
-    finish, vectors = settings.encoder.build().finish, np.empty(0)
+    # Averaged embeddings have no encoder, and so nothing to finish.
+    finish = settings.encoder.build().finish if settings.encoder else np.asarray
+    vectors = np.empty(0)
 
     def each_vector(parts: Sequence[Input]) -> Iterator[tuple[int, np.ndarray]]:
         for part in parts:

@@ -121,7 +121,6 @@ class Extract(Settings):
 
     Attributes:
         fingerprint: the extractor's digest of what else it reads for these videos.
-        earlier, reused: a shard of release 0.2.1, and the keys of the videos to copy from it.
         recordings: whether they are long, and so are tracked in pieces, on so many `threads`,
             and capped at so many features `per_second`.
     """
@@ -132,8 +131,6 @@ class Extract(Settings):
     step: int
     cap: int | None
     fingerprint: str = ""
-    earlier: Input | None = field(default=None, metadata=UNKEYED)
-    reused: Sequence[str] = field(default=(), metadata=UNKEYED)
     recordings: bool = False
     per_second: int | None = None
     threads: int = field(default=0, metadata=UNKEYED)
@@ -243,6 +240,23 @@ class Encode(Settings):
 
 
 @dataclass(frozen=True)
+class Centre(Settings):
+    """The settings of the stage that computes the mean embedding of some training videos."""
+
+    stage, gives = "centre", "centres"
+    features: Features
+
+
+@dataclass(frozen=True)
+class Average(Settings):
+    """The settings of the stage that averages each video's embeddings, less their `centre`."""
+
+    stage, gives, batched = "average", "statistics", True
+    features: Features
+    centre: Input
+
+
+@dataclass(frozen=True)
 class Pool(Settings):
     """One channel's vectors, from the statistics of the `member`-th of their encoders.
 
@@ -252,7 +266,7 @@ class Pool(Settings):
     stage, gives, batched = "pool", "grams", True
     statistics: Sequence[Input]
     member: int
-    encoder: Component
+    encoder: Component | None
     pooling: str
     normalisation: Normalisation
     mirrored: Sequence[Input] = ()
@@ -302,13 +316,14 @@ class ViewChannel:
     """A channel of recordings, which is encoded window by window.
 
     Attributes:
+        codebook, encoder: embeddings that are averaged have their centre here, and no encoder.
         mirror: the value of `Channel.mirror` for the mirror images that are added; 0 adds none.
         embeds: whether the channel's source describes whole frames.
     """
 
     features: Features
     codebook: Input
-    encoder: Component
+    encoder: Component | None
     normalisation: Normalisation
     mirror: int = 0
     embeds: bool = False

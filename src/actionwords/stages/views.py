@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import cache
 
 from actionwords.datasets.manifest import Video
+from actionwords.encoding.embeddings import CentredAverage
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.features.shard import Shard
 from actionwords.index.windows import StoredFeatures, View, WindowChannel
 from actionwords.stages.features import channel_of
+from actionwords.stages.inputs import read_centre
 from actionwords.stages.settings import ViewChannel
 from actionwords.stages.videos import chosen
 
@@ -24,13 +26,19 @@ def open_views(
         settings: the channels of each view. All are of the same recordings.
     """
     vocabulary = cache(Vocabulary.read)
-    representations: dict[str, Representation] = {}  # views that share one encode it only once
+    # Views that share a representation encode each window only once.
+    representations: dict[str, Representation | CentredAverage] = {}
+
+    def representation_of(channel: ViewChannel) -> Representation | CentredAverage:
+        if not channel.encoder:
+            return CentredAverage(read_centre(channel.codebook), channel.normalisation)
+        how = channel.encoder.build(), "sum", channel.normalisation
+        return Representation(vocabulary(channel.codebook.path), *how)
 
     def window_channel(channel: ViewChannel, features: StoredFeatures) -> WindowChannel:
         name = repr((channel.codebook.key, channel.encoder, channel.normalisation))
         if name not in representations:
-            how = channel.encoder.build(), "sum", channel.normalisation
-            representations[name] = Representation(vocabulary(channel.codebook.path), *how)
+            representations[name] = representation_of(channel)
         reader = replace(channel_of(channel.features), mirror=channel.mirror)
         return WindowChannel(features, reader, representations[name])
 

@@ -43,7 +43,10 @@ def write_model(
     with write_archive(output, KIND, VERSION) as model:
         model.header |= header
         for prefix, result in fitted.items():
-            kind = "codebook" if prefix.startswith("channels/") else "learn"
+            group, name, _ = prefix.split("/")
+            kind = "learn"
+            if group == "channels":
+                kind = "codebook" if header["channels"][int(name)]["encoder"] else "centre"
             with Archive(result.path, kind) as archive:
                 model.add(archive.group(), prefix)
         yield model

@@ -20,16 +20,17 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
             "takes no `C`, no `fusion: score` and no `calibrate: false`."
         )
     sources = [_complete_source(source, methods) for source in recipe.sources]
-    if recipe.features == "network":
+    networks = [source for source in sources if methods.extractor(source).pretrained_network]
+    if len(set(networks)) < len(networks):
+        raise InputError("The same network is given twice with the same settings. Remove one.")
+    if not recipe.channels and recipe.is_network({}):
         return recipe
     if not recipe.channels:
         return sources[0].but(vectors=recipe.vectors, network=recipe.network)
     named = iter(sources)
     return recipe.but(
         channels=[
-            given
-            if given.get("features") == "network"
-            else {**given, "descriptors": next(named).descriptors}
+            given if recipe.is_network(given) else {**given, "descriptors": next(named).descriptors}
             for given in recipe.channels
         ]
     )
@@ -39,7 +40,7 @@ def check_for_recordings(recipe: Recipe, methods: Methods) -> None:
     """Refuse what windows of a long recording cannot have, as they come from running sums."""
     for source in recipe.sources:
         unsuited = unsuited_to_windows(
-            source.features,
+            methods.extractor(source),
             learned=bool(methods.learned(source)),
             mifs=bool(source.mifs),
             xyt=source.xyt,

@@ -80,21 +80,20 @@ def read_study(
     return Study(config, origin)
 
 
-def _resolve_paths(settings: Any, absolute: Callable[[str], str]) -> None:
-    """Give each table of vectors and each network's folder, at any depth, its whole path."""
+def _resolve_paths(settings: Any, absolute: Callable[[str], str], setting: str = "") -> None:
+    """Make the path of every table of vectors and of every network's folder absolute, in place.
+
+    Args:
+        settings: a mapping or a list of the configuration, which is searched to any depth.
+        setting: for a list, the name of the setting whose value the list is.
+    """
     for key, value in settings.items() if isinstance(settings, dict) else enumerate(settings):
-        if key == "vectors" and isinstance(value, str):
-            settings[key] = absolute(value)
-        elif key == "vectors" and isinstance(value, list):  # in a grid
-            settings[key] = [each and absolute(each) for each in value]
-        elif key == "network" and isinstance(value, str | list):  # a folder, or else a name
-            found = [
-                each and (absolute(each) if os.path.isdir(absolute(each)) else each)
-                for each in (value if isinstance(value, list) else [value])
-            ]
-            settings[key] = found if isinstance(value, list) else found[0]
-        elif isinstance(value, dict | list) and not str(key).endswith("_options"):
-            _resolve_paths(value, absolute)
+        name = str(key) if isinstance(settings, dict) else setting
+        if isinstance(value, dict | list) and not name.endswith("_options"):
+            _resolve_paths(value, absolute, name)
+        elif name in ("vectors", "network") and isinstance(value, str) and value:
+            is_path = name == "vectors" or os.path.isdir(absolute(value))  # else a name on the hub
+            settings[key] = absolute(value) if is_path else value
 
 
 def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:

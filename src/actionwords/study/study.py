@@ -228,7 +228,7 @@ class Study:
             each.features == dataset.source.precomputed
             and not (each.mifs or each.feature_options or self.methods.learned(each))
             for each in recipe.sources
-            if each.features != "vectors"
+            if self.methods.extractor(each).reads_frames
         )
 
     def check_precomputed(self, target: Target) -> None:

@@ -72,6 +72,11 @@ class ImageNetwork(Extractor):
             ) from None
         return {"moving": size, "whole": size}
 
+    @property
+    def pretrained_network(self) -> str:
+        """The network's folder, or its name on the hub."""
+        return self.network
+
     def fingerprint(self, paths: Sequence[str]) -> str:
         """Digest the network's files and the way in which they are read."""
         files_digest = weights_digest(self.network)
