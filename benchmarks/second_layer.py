@@ -17,16 +17,16 @@ import pandas as pd
 from training_volumes import clips_with_volumes, read_volumes
 
 from actionwords import LOF, LOP, BagOfWords
-from actionwords.classify.bootstrap import Bootstrap
-from actionwords.classify.inner_folds import inner_folds
-from actionwords.classify.metrics import accuracy, mean_average_precision
 from actionwords.classify.svm import fit_svms
 from actionwords.encoding.pca import Projection
+from actionwords.evaluation.bootstrap import Bootstrap
+from actionwords.evaluation.inner_folds import inner_folds
+from actionwords.evaluation.metrics import accuracy, mean_average_precision
 from actionwords.features.shard import Shard
 from actionwords.learning.convisa import GROUP
 from actionwords.learning.isa import ISA, activate
 from actionwords.stages.learn import StoredVolumes
-from actionwords.storage import Archive
+from actionwords.support.storage import Archive
 
 SEEDS = (0, 1, 2)  # of the vocabularies and the random layer
 WORDS, FOLDS = 64, 5
