@@ -21,6 +21,7 @@ def run(arguments, cores):
             [sys.executable, "-m", "actionwords", *arguments],
             cwd=name,
             stdout=printed,
+            env={**os.environ, "ACTIONWORDS_CACHE": f"{name}/cache"},
             preexec_fn=lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores]),
         )
         seconds = time.perf_counter() - start

@@ -1,8 +1,10 @@
-"""`detect` on 6 and on 60 minutes: python benchmarks/long_recording.py MODEL FOLDER_OF_VIDEOS.
+"""Time `detect` on 6 and 60 minutes: python benchmarks/long_recording.py MODEL RETRAINED FOLDER.
 
-The recordings repeat the first two minutes of those videos, at 320x240 and 30 frames/s.
+The recordings repeat the first two minutes of the folder's videos, at 320x240 and 30 frames/s. Each
+is scored with an empty cache by MODEL, and then by RETRAINED, which has learned other labels.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -16,9 +18,10 @@ from joined import RATE, write
 from actionwords import Clip
 
 
-def main(model, videos, *minutes):
+def main(model, retrained, videos, *minutes):
     with TemporaryDirectory() as work:
-        frames = (frame for path in sorted(Path(videos).glob("*.mp4")) for frame in Clip(path))
+        os.environ["ACTIONWORDS_CACHE"] = f"{work}/cache"
+        frames = (frame for path in sorted(Path(videos).iterdir()) for frame in Clip(path))
         write(part := Path(work, "part.mp4"), islice(frames, 120 * RATE))
         for length in map(int, minutes or (6, 60)):
             video, repeats = Path(work, f"{length}.mp4"), str(length // 2 - 1)
@@ -26,25 +29,14 @@ def main(model, videos, *minutes):
                 ["ffmpeg", "-v", "error", "-stream_loop", repeats, "-i", part, "-c", "copy", video],
                 check=True,
             )
-            start = time.perf_counter()
-            cpu, memory = measure(
-                [
-                    sys.executable,
-                    "-m",
-                    "actionwords",
-                    "detect",
-                    model,
-                    video,
-                    "-o",
-                    video.with_suffix(""),
-                ]
-            )
-            elapsed = time.perf_counter() - start
-            print(
-                f"{length} min: {elapsed / 60 / length:.2f} of its own length ({elapsed:.0f} s, "
-                f"{cpu:.0f} s of CPU), {memory:,.0f} MB",
-                flush=True,
-            )
+            for name, file in (("first", model), ("retrained", retrained)):
+                arguments = ["detect", file, video, "-o", Path(work, f"{name}-{length}")]
+                start = time.perf_counter()
+                cpu, memory = measure([sys.executable, "-m", "actionwords", *arguments])
+                elapsed = time.perf_counter() - start
+                print(
+                    f"{length} min, {name}: {elapsed:.1f} s, {cpu:.1f} s of CPU, {memory:,.0f} MB"
+                )
 
 
 if __name__ == "__main__":

@@ -168,10 +168,11 @@ def test_a_pause_inside_a_bout_is_unobserved_time(model, capsys):
     assert "10 min unobserved (gap in the recording)" in capsys.readouterr().err
 
 
-def test_a_stretch_at_a_low_frame_rate_is_unobserved_time(model):
-    times = np.r_[np.arange(12 * RATE) / RATE, 12 + np.arange(15) / 5]
+@pytest.mark.parametrize("slow", [3, 20])
+def test_a_stretch_at_a_low_frame_rate_is_unobserved_time(model, slow):
+    times = np.r_[np.arange(12 * RATE) / RATE, 12 + np.arange(5 * slow) / 5]
     assert_bouts(detect(model, video("dim.mkv", times, [SHAKE, ("nod", 12.4, 14.4)])), SHAKE)
-    assert stretches() == [("unobserved", "low frame rate", 12, 15)]
+    assert stretches() == [("unobserved", "low frame rate", 12, 12 + slow)]
     assert budget()["nod"]["observed"] == "12.000"
     assert "not observed" in budget()["nod"]["note"]
 

@@ -61,7 +61,7 @@ def seen(rng, truth, noise, signs=SIGNS):
 
 
 def train_and_test(made, candidates=ONE_VIEW):
-    """Train on all recordings but the last; give the F1s of bouts and frames, and what was found."""
+    """Train on all but the last recording. Give the F1s on that one, the choices and the bouts."""
     detector, chosen = train_detector(made[:-1], candidates, CLASSES)
     _, bouts = Detector.restore(detector.arrays).detect(made[-1].read_index(()))
     tallies = made[-1].annotation.tallies(bouts)[None]

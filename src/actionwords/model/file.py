@@ -151,7 +151,9 @@ class ModelFile:
         if not conditions:
             return preparation, probed.frames
         if not self._any_rate:
-            conditions.check_rate(video, probed)
+            # The slow stretches of a long recording are marked as unobserved, and need no refusal.
+            rate = probed.rate if whole else probed.usual_rate or probed.rate
+            conditions.check_rate(video, replace(probed, rate=rate))
         return conditions.adapt(preparation, video, probed), probed.frames
 
     def _source(

@@ -36,6 +36,7 @@ class Timing:
         seconds: how long the file really lasts.
         promised: how long the file's header says that it lasts, in seconds.
         mended: whether the timestamps jumped and were repaired, as in two joined MPEG-TS files.
+        usual_rate: the frame rate around the median frame, which a slow stretch does not lower.
     """
 
     stream: int = 0
@@ -44,6 +45,7 @@ class Timing:
     seconds: float = 0
     promised: float = 0
     mended: bool = False
+    usual_rate: float = 0
 
 
 class Decoder:
@@ -233,9 +235,11 @@ def _timing(container: InputContainer) -> Timing:
         return Timing(index, packets, float(stated) if stated else None)
     intervals = np.diff(stamps)
     intervals = intervals[intervals > 0]
-    rate = None
+    rate, usual_rate = None, 0.0
     if len(intervals):
         rate = float(1 / intervals[intervals < PAUSE * np.median(intervals)].mean())
+        # Means over five frames, since single intervals may alternate between short and long.
+        usual_rate = float(1 / np.median(np.convolve(intervals, np.full(5, 0.2), "valid")))
 
     start = (container.start_time or 0) / av.time_base
     promised, end = (container.duration or 0) / av.time_base, max(ends.values(), default=0)
@@ -247,7 +251,7 @@ def _timing(container: InputContainer) -> Timing:
         promised, end = float(stream.frames / stream.average_rate), ends.get(index, 0)
     elif promised > start and "mp4" not in format.name:  # some count from zero
         promised -= start
-    return Timing(index, packets, rate, end - start, promised, clocks[index].jumped)
+    return Timing(index, packets, rate, end - start, promised, clocks[index].jumped, usual_rate)
 
 
 def _refuse_stack(path: Path | str) -> None:

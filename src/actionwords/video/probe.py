@@ -41,6 +41,7 @@ class Probe:
         damaged: a message if some frames cannot be read, and otherwise "".
         seconds: the length of the video by its timestamps, or 0 if it has none.
         mended: whether those timestamps jumped and were repaired.
+        usual_rate: the frame rate that most of its frames have, or 0 if it has no timestamps.
     """
 
     size: Sequence[int]
@@ -54,6 +55,7 @@ class Probe:
     damaged: str = ""
     seconds: float = 0
     mended: bool = False
+    usual_rate: float = 0
 
     @property
     def faults(self) -> list[str]:
@@ -106,6 +108,7 @@ def _probe(path: Path | str, preparation: Preparation) -> Probe:
         f"{path} is damaged: at least {lost}" if decoder.errors else "",
         timing.seconds,
         timing.mended,
+        round(timing.usual_rate * (rate or 0) / (timing.rate or 1), 2),
     )
 
 
