@@ -14,7 +14,11 @@ from actionwords.detection.context import REACHES, Span, spans_of
 from actionwords.detection.examples import Examples
 from actionwords.features.pieces import STEP
 
-PENALTIES = (1e-3, 3e-3, 1e-2, 3e-4, 3e-2)  # the first is the default
+#: Ridge penalties on the sum of the steps' squared errors, so that they matter less as the labels
+#: grow. The first is the default.
+PENALTIES = (5, 1.5, 15, 50)
+#: Beyond this many steps the penalty grows with them, and so stays above the rounding errors.
+MOST_STEPS = 100_000
 #: Settings are compared on this share of each span's values, which is several times as fast.
 COMPARED_SHARE = 0.5
 #: Position, mirroring and longer context may not carry over to new recordings, and small gains may
@@ -46,10 +50,11 @@ class Options:
     Args:
         candidates: what each view is.
         sizes: the number of values of each view.
+        steps: the number of labelled steps.
     """
 
-    def __init__(self, candidates: Sequence[Candidate], sizes: Sequence[int]) -> None:
-        self.candidates, self._sizes = candidates, sizes
+    def __init__(self, candidates: Sequence[Candidate], sizes: Sequence[int], steps: int) -> None:
+        self.candidates, self._sizes, self._steps = candidates, sizes, min(steps, MOST_STEPS)
         defaults = {candidate.source: candidate.weight for candidate in candidates}
         self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
         self.can_mirror = any(candidate.mirrored for candidate in candidates)
@@ -73,7 +78,7 @@ class Options:
         """
         weights = [self._weight(choice, s.view) * (s.reach <= choice.reach) for s in spans]
         penalties = [choice.penalty / weight if weight else np.inf for weight in weights]
-        return np.repeat(penalties, [span.size for span in spans])
+        return np.repeat(penalties, [span.size for span in spans]) / self._steps
 
     def in_words(self, choice: Choice) -> dict[str, str]:
         """Describe a choice for the report."""

@@ -31,7 +31,8 @@ def train_detector(
     """
     _check_labels(recordings, classes)
     examples, views = Examples(recordings), recordings[0].read_index(range(len(candidates))).vectors
-    options = Options(candidates, [vectors.shape[1] for vectors in views.values()])
+    sizes = [vectors.shape[1] for vectors in views.values()]
+    options = Options(candidates, sizes, int(examples.known.sum()))
     choice = choose(examples, options)
     penalties = options.penalties(choice, spans := options.spans(choice))
     batches = examples.vectors(spans, np.flatnonzero(examples.known))

@@ -19,6 +19,7 @@ SLOPES = (0.1, 40.0)
 #: How many steps' worth of evidence pull the calibration towards that default.
 CAUTION = 0.5
 TRUSTS = (0.5, 0.25, 1, 0.1, 2, 0.03)  # the first is the default
+RARITIES = (0.5, 0.75, 1)
 #: A setting leaves its default only if that raises the mean F1 by this much, since small gains may
 #: be chance.
 MARGIN = 0.01
@@ -66,16 +67,19 @@ def fit_decoder(
         return SequenceDecoder(states, scale, offset, transitions, trust, settings.rarity * bonus)
 
     @cache
-    def f1(settings: Decoding) -> np.ndarray:
-        return _class_f1(decoder(settings).active(scores, observed), truth, known, observed)
+    def tallies(settings: Decoding) -> np.ndarray:
+        return _tallies(decoder(settings).active(scores, observed), truth, known, observed)
 
     def loss(settings: Decoding) -> float:
-        return -float(np.nanmean(f1(settings)))
+        by_step, by_bout = tallies(settings).transpose(1, 0, 2)
+        # Pooling the classes counts the time that a rare class takes from the common ones.
+        f1s = map(_f1, (by_step, by_bout, by_step.sum(axis=0, keepdims=True)))
+        return -float(np.mean([np.nanmean(f1) for f1 in f1s if np.isfinite(f1).any()]))
 
     best = Decoding(order=_order_carries_over(counts))
     best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss, MARGIN)
-    best = improve(best, (replace(best, rarity=rarity) for rarity in (0.5, 1)), loss, MARGIN)
-    return decoder(best), best, 100 * np.nan_to_num(f1(best)[:, 0])
+    best = improve(best, (replace(best, rarity=rarity) for rarity in RARITIES), loss, MARGIN)
+    return decoder(best), best, 100 * np.nan_to_num(_f1(tallies(best)[:, 0]))
 
 
 def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -147,10 +151,10 @@ def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:
     return np.log(np.diag(stay) + (1 - stay)[:, None] * following)
 
 
-def _class_f1(
+def _tallies(
     active: np.ndarray, truth: np.ndarray, known: np.ndarray, observed: np.ndarray
 ) -> np.ndarray:
-    """Compute each class's F1 over steps and over bouts, (classes, 2); NaN where it has none.
+    """Count each class's correct, annotated and detected steps and bouts, (classes, 2, 3).
 
     A bout that borders on unlabelled time may go on there. Such bouts are not counted, since short
     labelled pieces would otherwise favour a decoder that chops bouts up.
@@ -167,5 +171,10 @@ def _class_f1(
             tally(whole(true), whole(found), steps[:0])[1],
         )
         counts.append([by_step, by_bout * (by_bout[1] > 0)])
-    right, annotated, detected = np.moveaxis(np.array(counts), -1, 0)
+    return np.array(counts)
+
+
+def _f1(counts: np.ndarray) -> np.ndarray:
+    """Compute F1 from rows of correct, annotated and detected counts; NaN for a row of zeros."""
+    right, annotated, detected = counts.T
     return 2 * right / np.where(annotated + detected, annotated + detected, np.nan)
