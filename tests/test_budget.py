@@ -10,7 +10,7 @@ from project import SMALL
 
 from actionwords.datasets.expected import SIZES
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
-from actionwords.runs.reasons import _changes, _distance
+from actionwords.runs.reasons import _changes, _distance, _in_words
 from actionwords.study.files import read_file
 
 OTHER = {"e": {**SMALL, "encoder": "vq", "words": 2}}
@@ -27,12 +27,14 @@ def test_plan_counts_the_jobs_that_are_left_and_says_why(project):
     project.run()
     assert planned(project) == ({}, "Nothing to be done: all results are up to date.")
     expected, text = planned(project, "reports/s/experiments.md", experiments=OTHER)
-    assert "words: 1 to 2" in text
+    assert "words changed from 1 to 2" in text
     del expected["total"]
     assert {**expected, "experiments": 1} == project.run(experiments=OTHER).jobs
 
     _, text = planned(project, experiments={"e": {**OTHER["e"], "power": 0.3}})
-    assert re.search(r"pool 1 \S+ \S+ power: 0.5 to 0.3 fuse 1 \S+ \S+ follows pool", text)
+    assert re.search(
+        r"pool 1 \S+ \S+ power changed from 0.5 to 0.3 fuse 1 \S+ \S+ follows pool", text
+    )
     film(project.folder / "short.avi", 77)
     _, text = planned(project, experiments=OTHER)
     assert re.search(r"extract 1 \S+ \S+ the videos changed", text)
@@ -50,6 +52,11 @@ def test_the_reason_comes_from_the_earlier_result_that_is_most_alike():
 
     rivals = [list(_changes(then, keyed(4, 2), "", ())) for then in (keyed(1, 1), keyed(4, 1))]
     assert set(min(rivals, key=_distance)) == {("words", 1, 2)}
+
+
+def test_a_departure_from_the_paper_is_told_as_a_change_of_that_setting():
+    [change] = _changes({"departures": {}}, {"departures": {"C": [1, 100.0]}}, "", ())
+    assert _in_words(None, *change) == "C changed from 100 to 1"
 
 
 def test_stand_ins_have_the_vocabulary_sets_of_the_real_protocols():

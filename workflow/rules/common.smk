@@ -20,29 +20,29 @@ wildcard_constraints:
 
 
 def files_of(goals):
-    """Those that some targets or models have under reports/."""
+    """List the files that some targets or models have under reports/."""
     return [file for goal in goals for file in study.files(goal)]
 
 
 def manifests(goal):
-    """Of the data sets that a target needs. The goal may hold wildcards."""
+    """Make the input function that lists the manifests a goal needs. The goal may hold wildcards."""
     return lambda wildcards: adapter.manifests(goal.format(**wildcards))
 
 
 def built(goal):
-    """The keyed result that holds a target's files. The goal may hold wildcards."""
+    """Make the input function that names the result with a goal's files. It may hold wildcards."""
     return lambda wildcards: adapter.built(goal.format(**wildcards), checkpoints)
 
 
 def reported(target):
-    """A target's files, marked for Snakemake's own report, in which the page would be of no use."""
+    """List a target's files, and mark them for Snakemake's own report. The page is not marked."""
     if target.name == "index":
         return study.files("index")
     category = PAPERS.get(target.name.split("_")[0], "Summary")
     caption = str(HOME / "workflow/report/target.rst")
     labels = [{"file": name, "shows": target.title} for name in target.file_names]
     files = zip(study.files(target.name), labels)
-    return [report(file, caption, category, labels=each) for file, each in files]
+    return [report(file, caption, category, labels=label) for file, label in files]
 
 
 onstart:

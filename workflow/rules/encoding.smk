@@ -1,5 +1,5 @@
 rule pca:
-    """A channel's PCA and whitening, from a sample of training videos' descriptors."""
+    """Fit a channel's PCA and whitening on a sample of the training videos' descriptors."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),
@@ -25,7 +25,7 @@ rule pca:
 
 
 rule codebook:
-    """k-means, a Gaussian mixture or a dictionary, from the same sample."""
+    """Fit k-means, a Gaussian mixture or a dictionary on the sample that the rule pca projected."""
     input:
         projection=needs("projection"),
     output:
@@ -48,7 +48,7 @@ rule codebook:
 
 
 rule encode:
-    """Each video's pooled statistics, for codebooks that read the same descriptors."""
+    """Encode each video's descriptors, and pool the codes. One pass serves several codebooks."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),
@@ -125,7 +125,7 @@ rule average:
 
 
 rule timing:
-    """How long encoders take. On one machine it claims every core, so that no job disturbs it."""
+    """Measure how long encoders take. On one machine it claims every core, so no job disturbs it."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),

@@ -43,7 +43,7 @@ rule extract:
 
 
 rule network:
-    """A pretrained image network's features, pooled where the trajectories are."""
+    """Run a pretrained image network on frames, and pool its features where trajectories are."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),
@@ -67,7 +67,7 @@ rule network:
 
 
 rule sample:
-    """A seeded sample of volumes along the trajectories of training videos."""
+    """Cut a random sample of video volumes along the trajectories of the training videos."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),
@@ -91,7 +91,7 @@ rule sample:
 
 
 rule learn:
-    """A descriptor fitted on that sample, such as a ConvISA network."""
+    """Fit a descriptor, such as a ConvISA network, on the sampled volumes."""
     input:
         volumes=needs("volumes"),
     output:
@@ -114,7 +114,7 @@ rule learn:
 
 
 rule describe:
-    """Learned descriptors of a shard of videos. All networks share one tracking pass."""
+    """Compute the learned descriptors of a shard of videos. All networks share one tracking pass."""
     input:
         manifests=needs("manifests"),
         networks=needs("networks"),

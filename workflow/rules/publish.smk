@@ -12,7 +12,7 @@ for target in study.targets.values():
             manifests=manifests(target.name),
             folder=built(target.name),
             others=ancient(
-                files_of(each for each in study.groups[target.name] if each != target.name)
+                files_of(goal for goal in study.groups[target.name] if goal != target.name)
             ),
         output:
             reported(target),
@@ -29,7 +29,7 @@ for target in study.targets.values():
 
 
 rule publish:
-    """A model, or the vectors of a data set's videos."""
+    """Copy a model, or the vectors of a data set's videos, to its place under reports/."""
     input:
         manifests=manifests("{folder}/{experiment}"),
         file=built("{folder}/{experiment}"),
@@ -57,7 +57,7 @@ for group in ("peng", "lan", "models", "vectors"):
 
 
 rule prune:
-    """Delete the results that no study here uses. It asks first."""
+    """Delete the results that no study in this working directory uses, after asking the user."""
     log:
         "results/logs/prune.log",
     localrule: True

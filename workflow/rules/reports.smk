@@ -1,5 +1,5 @@
 rule report:
-    """A folder with one target's table or figure."""
+    """Draw one target's table or figure, and write its files into a folder."""
     input:
         manifests=needs("manifests"),
         scores=needs("scores"),
@@ -26,7 +26,7 @@ rule report:
 
 
 rule page:
-    """A folder with index.html, which shows the targets of the study."""
+    """Write index.html, the web page that shows the study's targets."""
     input:
         manifests=needs("manifests"),
         scores=needs("scores"),

@@ -1,5 +1,5 @@
 rule pool:
-    """Normalised vectors, as one Gram matrix for each channel of a batch of cells."""
+    """Normalise the videos' vectors, and compute a Gram matrix for each channel of some cells."""
     input:
         statistics=needs("statistics"),
     output:
@@ -22,7 +22,7 @@ rule pool:
 
 
 rule fuse:
-    """The sums of Gram matrices that a batch's classifiers see."""
+    """Add up the Gram matrices of channels into the matrices that the classifiers see."""
     input:
         grams=needs("grams"),
     output:
@@ -46,7 +46,7 @@ rule fuse:
 
 
 rule classify:
-    """One-vs-rest classifiers for each fold, and the test videos' scores."""
+    """Train one-vs-rest classifiers on each fold, and score the fold's test videos."""
     input:
         manifests=needs("manifests"),
         kernels=needs("kernels"),
@@ -71,7 +71,7 @@ rule classify:
 
 
 rule rerank:
-    """Scores after multi-class iterative re-ranking, or after rank-score fusion."""
+    """Adjust the scores by multi-class iterative re-ranking, or by rank-score fusion."""
     input:
         scores=needs("scores"),
     output:
@@ -94,7 +94,7 @@ rule rerank:
 
 
 rule model:
-    """An experiment's classifier, trained on all of a data set's videos."""
+    """Train an experiment's classifier on all of a data set's clips, and write it as a model."""
     input:
         manifests=needs("manifests"),
         networks=needs("networks"),
@@ -123,7 +123,7 @@ rule model:
 
 
 rule export:
-    """Every video's normalised vector, for other tools."""
+    """Write every video's normalised vector to a file that other tools can read."""
     input:
         manifests=needs("manifests"),
         statistics=needs("statistics"),

@@ -1,4 +1,4 @@
-"""What all extractors have in common."""
+"""The base class of all sources of features, and helpers for the tables that they produce."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,11 +51,11 @@ class Extractor(ABC):
     @property
     @abstractmethod
     def descriptors(self) -> dict[str, int]:
-        """Each descriptor's dimension."""
+        """The number of values of each descriptor, by the descriptor's name."""
 
     @property
     def lag(self) -> float:
-        """How many frames a feature's centre lies before its `frame`."""
+        """The number of frames by which a feature's centre lies before its column `frame`."""
         return 0
 
     @property
@@ -70,17 +70,17 @@ class Extractor(ABC):
 
     @abstractmethod
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """The features as float32, some at a time, in memory that does not grow with the clip."""
+        """Yield a clip's features as float32, some at a time, in memory that does not grow."""
 
     def fingerprint(self, paths: Sequence[str]) -> str:
-        """Digest of whatever else than their frames it reads for some videos, for their key."""
+        """Digest what the source reads for some videos besides their frames, such as weights."""
         return ""
 
     def prepare_for_threads(self) -> None:  # noqa: B027
-        """Load whatever it needs, before several threads use it at once."""
+        """Load whatever the source needs, before several threads use it at once."""
 
     def extract(self, clip: Clip | Path | str) -> Rows:
-        """All features of a clip, or of a video at its own size and rate.
+        """Compute all features of a clip, or of a video file at its own size and frame rate.
 
         Returns:
             By name, an array (n,) for each column of the place, and (n, D) for each descriptor.
@@ -92,16 +92,16 @@ class Extractor(ABC):
 
 
 def concatenate(parts: Iterable[Rows]) -> Rows:
-    """One set of columns from several."""
+    """Join several tables of features that have the same columns into one table."""
     parts = list(parts)
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def select(rows: Rows, which: np.ndarray | slice) -> Rows:
-    """The same rows of every column."""
+    """Select the same rows from every column of a table of features."""
     return {name: column[which] for name, column in rows.items()}
 
 
 def count(rows: Rows) -> int:
-    """How many rows there are."""
+    """Count the rows of a table of features."""
     return len(next(iter(rows.values())))

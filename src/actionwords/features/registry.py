@@ -1,4 +1,4 @@
-"""The extractors by name."""
+"""The built-in sources of features, by the names that a study uses."""
 
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
@@ -7,6 +7,6 @@ from actionwords.features.stip.points import InterestPoints
 from actionwords.features.vectors import VectorTable
 
 EXTRACTORS: dict[str, type[Extractor]] = {
-    each.name: each
-    for each in (ImprovedTrajectories, DenseTrajectories, InterestPoints, VectorTable, ImageNetwork)
+    kind.name: kind
+    for kind in (ImprovedTrajectories, DenseTrajectories, InterestPoints, VectorTable, ImageNetwork)
 }

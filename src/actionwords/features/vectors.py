@@ -24,9 +24,10 @@ LARGEST = 1e9
 
 @dataclass(frozen=True)
 class VectorTable(Extractor):
-    """A table with a column `path`, and a column of numbers for each feature.
+    """A source that reads each video's vector from a user's table.
 
-    A path is relative to the table, or else is the end of a video's path.
+    The table has a column `path`, and a column of numbers for each feature. A path is relative to
+    the table, or else is the end of a video's path.
     """
 
     file: str = field(default="", metadata=UNKEYED)
@@ -36,17 +37,20 @@ class VectorTable(Extractor):
 
     @property
     def descriptors(self) -> dict[str, int]:
+        """The number of values of the one descriptor, `vector`."""
         return {"vector": len(self.table_columns)}
 
     @property
     def table_columns(self) -> list[str]:
-        """The features' names."""
+        """The names of the table's columns of features."""
         return _read(self.file, os.stat(self.file).st_ctime_ns)[0]
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
+        """Yield the table's row for a clip, without decoding the clip."""
         yield {"vector": self._vector(clip.path)[None]}
 
     def fingerprint(self, paths: Sequence[str]) -> str:
+        """Digest the table's rows for some videos."""
         return digest([self._vector(path).tolist() for path in paths])
 
     def _vector(self, video: Path | str) -> np.ndarray:
@@ -55,12 +59,16 @@ class VectorTable(Extractor):
         beside = [n for n in rows if os.path.abspath(Path(self.file).parent / n) == path]
         if names := beside or [name for name in rows if path.endswith(os.sep + name)]:
             return rows[max(names, key=len)]
-        raise InputError(f"{self.file} has no row for {video}.")
+        raise InputError(f"{self.file} has no row for {video}. Add a row for every video.")
 
 
 @lru_cache(maxsize=8)
 def _read(file: str, changed: int) -> tuple[list[str], dict[str, dict[str, np.ndarray]]]:
-    """The features' names; and by a video's file name, the vector of each path that ends in it."""
+    """Read a table's feature names, and its vectors by file name and then by path.
+
+    Args:
+        changed: the time at which the file last changed, so that a changed file is read again.
+    """
     table = read_table(Path(file), lambda cells: any(c.lower() in PATH_COLUMNS for c in cells))
     if not table:
         raise InputError(f"{file} needs a header row: path, and a name for each feature.")
@@ -69,15 +77,19 @@ def _read(file: str, changed: int) -> tuple[list[str], dict[str, dict[str, np.nd
     # A nameless column holds row numbers, as pandas and R write them.
     used = [i for i, n in enumerate(header) if i != path and n and n.lower() not in NO_FEATURES]
     if not used:
-        raise InputError(f"{file} has no column of features beside '{header[path]}'.")
+        raise InputError(
+            f"{file} has no column of features beside '{header[path]}'. Add columns of numbers."
+        )
     vectors: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
     for line, cells in rows:
         if any(cells[len(header) :]):
-            raise InputError(f"{file}, line {line}: more cells than the header has.")
+            raise InputError(
+                f"{file}, line {line}: more cells than the header has. Name every column."
+            )
         cells = cells + [""] * len(header)
         name = os.path.normpath(cells[path].replace("\\", "/"))
         if name in vectors[Path(name).name]:
-            raise InputError(f"{file}, line {line}: {name} is listed before.")
+            raise InputError(f"{file}, line {line}: {name} is listed before. Keep one of its rows.")
         values = [_number(cells[i], f"{file}, line {line}, column '{header[i]}'") for i in used]
         vectors[Path(name).name][name] = np.array(values, np.float32)
     return [header[i] for i in used], vectors

@@ -18,12 +18,10 @@ from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.idt.volumes import as_input, with_volumes
 from actionwords.features.shard import add_video
 from actionwords.learning.descriptor import Descriptor
+from actionwords.learning.waiting import HELD, ROOM
 from actionwords.support.storage import Writer
 from actionwords.video.clip import Clip
 
-#: Volumes wait in memory before they are described, because the cap may still discard them.
-#: These are the lower and the upper limit on the number of volumes that may wait.
-HELD = 1024, 6000
 BATCH = 256  # volumes that are described together
 
 
@@ -71,7 +69,7 @@ def add_described(
     """
     sampler = _Sampler(cap)
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
-    most_held = np.clip(1.5 * (cap or 0), *HELD)
+    most_held = np.clip(ROOM * (cap or 0), *HELD)
     kinds: dict[type[Descriptor], dict[str, Descriptor]] = defaultdict(dict)
     for name, descriptor in descriptors.items():
         kinds[type(descriptor)][name] = descriptor

@@ -16,7 +16,7 @@ MOST_STEPS = 8  # frame steps of a source
 
 
 def check_parts(model: "ModelFile") -> None:
-    """Raise a ValueError, or the like, unless a model can score a vector of zeros."""
+    """Score a vector of zeros with a model, and raise a ValueError or the like if that fails."""
     header, classes = model.header, len(model.header.classes)
     for number, source in enumerate(header.sources):
         _require(0 < len(source.steps) <= MOST_STEPS and min(source.steps) > 0)
@@ -41,6 +41,7 @@ def check_parts(model: "ModelFile") -> None:
 
 
 def _channel_size(model: "ModelFile", number: int) -> int:
+    """Encode one descriptor in a channel of a model, and count the values of its vector."""
     channel = model.header.channels[number]
     _require(channel.source >= 0 and channel.columns)
     extractor, learned = model.sources[channel.source]
@@ -51,6 +52,7 @@ def _channel_size(model: "ModelFile", number: int) -> int:
 
 
 def _check_detector(detector: "Detector", sizes: dict[int, int], classes: int) -> None:
+    """Check the shapes of a detector's arrays, given the size of each view's index."""
     for span in detector.spans:
         _require(span.first <= span.last and span.reach in REACHES)
         _require(0 < span.size <= sizes[span.view])

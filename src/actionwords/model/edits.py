@@ -21,8 +21,8 @@ APPLYING = {
 def applying_digests(kind: str) -> dict[str, str]:
     """Digest each source file that helps to apply a model to "clips" or to "recordings"."""
     whole, alone = ([module_file(f"actionwords.{name}") for name in p] for p in APPLYING[kind])
-    found = {str(path): code for file in whole for path, code in source_digests(file).items()}
-    return found | {str(file): own_digest(file) for file in alone}
+    digests = {str(path): code for file in whole for path, code in source_digests(file).items()}
+    return digests | {str(file): own_digest(file) for file in alone}
 
 
 def edits_for(kind: str) -> str:

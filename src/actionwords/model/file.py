@@ -1,4 +1,4 @@
-"""Opening a model's file: its methods made again, and checked to fit together."""
+"""Opening a model's file, restoring its methods, and checking that they fit together."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -30,17 +30,18 @@ from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, probe
 
 File = Path | str
-LONGER = 3  # times the longest training clip, from which a video is told of `detect`
+LONGER = 3  # a video this many times as long as the longest training clip gets a hint to `detect`
 
 
 class ModelFile:
-    """What a Model is made of, whose docstring explains the arguments.
+    """The parts of a model, read from its file. The class `Model` explains the arguments.
 
     Attributes:
-        sources: for each, its extractor, and its descriptors of volumes by column.
-        representations: for each channel. Channels that differ only by mirroring share one.
+        sources: each source's extractor, and its learned descriptors by the names of their columns.
+        representations: what turns each channel's descriptors into a vector. Channels that differ
+            only by mirroring share one.
         classifiers: the linear classifiers of the kernels, unless the model has a `detector`.
-        axes: the principal axes of each view that its detector uses, by the kernel's number.
+        axes: the principal axes of each view that the detector uses, by the kernel's number.
     """
 
     def __init__(
@@ -88,7 +89,7 @@ class ModelFile:
         self._preparation = replace(trained, stored=False, fps=fps or trained.fps)
 
     def check_edits(self, kind: str) -> None:
-        """Refuse to go on if the code that applies models to "clips" or "recordings" has changed."""
+        """Raise an error if the code that applies models to "clips" or "recordings" was edited."""
         if not self._accept_edits and self.header.edits.get(kind) not in (None, edits_for(kind)):
             raise self._edited(f"The code of actionwords that applies a model to {kind}")
 
@@ -99,7 +100,7 @@ class ModelFile:
         return sorted(sources | guides)
 
     def channel(self, number: int) -> tuple[Channel, Representation | CentredAverage]:
-        """Give what reads a channel's stored descriptors, and what turns them into a vector."""
+        """Give the reader of a channel's stored descriptors, and what turns them into a vector."""
         stored = self.header.channels[number]
         source = self.header.sources[stored.source]
         reader = Channel(
@@ -207,8 +208,8 @@ class ModelFile:
                 return network
         if len(names) < len(needed) and not source.network:
             raise InputError(
-                f"{self.path} needs the folder of each network that it was trained with, and it has "
-                f"{len(needed)}: give --network for each."
+                f"{self.path} needs the folder of each network that it was trained with, and it "
+                f"has {len(needed)}: give --network for each."
             )
         raise InputError(
             f"The weights of {' and '.join(names)} are not those that {self.path} was trained "
@@ -216,6 +217,7 @@ class ModelFile:
         )
 
     def _make(self, what: str, method: Method) -> Any:
+        """Make a method that the model names, unless its code has been edited since training."""
         try:
             made = self._methods.make(what, method.name, method.options)
         except InputError as error:

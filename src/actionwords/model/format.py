@@ -14,7 +14,9 @@ KIND, VERSION = "model", 3
 
 @dataclass(frozen=True)
 class Method:
-    """By name and with every option, so that moved classes and new defaults leave a model alone.
+    """An extractor, descriptor or encoder, as a model records it.
+
+    It is stored by name and with every option, so moved classes and new defaults change no model.
 
     Attributes:
         edits: the digest of its plugin, or of a user's edits to our code; None if not recorded.
@@ -27,16 +29,16 @@ class Method:
 
 @dataclass(frozen=True)
 class Source:
-    """Where channels' descriptors come from.
+    """One source of a model's descriptors or embeddings.
 
     Attributes:
         steps, cap: the frame steps, and the most features of a video.
-        descriptors: those of volumes, by column.
-        columns: the names in a table of vectors.
+        descriptors: the learned descriptors, by the names of their columns.
+        columns: the names of the columns, if the source is a table of vectors.
         network, fingerprint: a pretrained network's name, and the digest of its weights.
         revision: the commit of that network on the hub; empty if it is not recorded.
-        guide: the index of the earlier source whose trajectories say where it is pooled.
-        cap_first_level: a Channel's. Models of version 1 have one cap over all levels.
+        guide: the number of the earlier source whose trajectories say where a network is pooled.
+        cap_first_level: whether the cap counts only frame step 1; see `features.channel.Channel`.
     """
 
     features: Method
@@ -53,7 +55,13 @@ class Source:
 
 @dataclass(frozen=True)
 class Channel:
-    """How some columns of the source of that index become a vector. `mirror` is a Channel's."""
+    """How some columns of one source become a vector.
+
+    Attributes:
+        source: the number of the source.
+        encoder: None for embeddings, which are centred and averaged.
+        mirror: the value of `features.channel.Channel.mirror` for the mirror image; 0 adds none.
+    """
 
     source: int
     columns: Sequence[str]
@@ -66,7 +74,7 @@ class Channel:
 
 @dataclass(frozen=True)
 class Kernel:
-    """The channels that one classifier sees, and the order of their norm."""
+    """The numbers of the channels that one classifier sees, and the order of their joint norm."""
 
     channels: Sequence[int]
     order: Literal[1, 2]
@@ -74,7 +82,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Header:
-    """All of a model but its arrays.
+    """Everything that a model stores besides its arrays.
 
     Attributes:
         detector: whether the arrays hold a `Detector`, which was trained on recordings.

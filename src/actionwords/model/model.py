@@ -1,4 +1,4 @@
-"""A trained classifier in one file, and its predictions."""
+"""The class `Model`, which applies a trained model's file to new videos."""
 
 import warnings
 from collections.abc import Iterable, Mapping
@@ -26,8 +26,8 @@ class Model(ModelFile):
     """A classifier that the target `models` wrote. It scores videos exactly as the workflow does.
 
     Args:
-        path: its file.
-        plugins: those that it was trained with, since the file holds no code.
+        path: the model's file.
+        plugins: the plugins that the model was trained with, since the file holds no code.
         vectors: a table with a row for each new video, if it was trained with one.
         network: the folder of its pretrained network, if that is not to come from the hub; or a
             list of folders, in any order, if it has several networks.
@@ -48,26 +48,27 @@ class Model(ModelFile):
     """
 
     def encode(self, video: File, boxes: File | None = None) -> np.ndarray:
-        """A video's vector, (values,): its channels side by side, normalised together.
+        """Compute a video's vector, (values,): its channels side by side, normalised together.
 
-        It is what the target `vectors` holds, and zeros for a video without features.
+        The target `vectors` holds the same vector. A video without features gets zeros.
         """
         vectors, _ = self._vectors(video, boxes, range(len(self.header.channels)))
         return fuse_vectors(
-            [each[None] for each in vectors.values()], self.header.kernels[0].order
+            [vector[None] for vector in vectors.values()], self.header.kernels[0].order
         )[0]
 
     def scores(self, video: File, boxes: File | None = None) -> np.ndarray | None:
-        """A video's score for each class, (classes,).
+        """Compute a video's score for each class, (classes,).
 
-        One without features is scored as in the report. Only a model of format 1 gives None for it.
+        A video without features is scored as in the report. Only a model of format 1 gives None
+        for such a video.
         """
         kernels = {k: self.header.kernels[k] for k in self.classifiers.weights}
         used = [i for kernel in kernels.values() for i in kernel.channels]
-        vectors, found = self._vectors(video, boxes, used)
-        if not found and self.about["version"] == 1:
+        vectors, feature_count = self._vectors(video, boxes, used)
+        if not feature_count and self.about["version"] == 1:
             return None
-        if not found:
+        if not feature_count:
             warnings.warn(
                 f"{video} has no features: it is static or too short.", VideoWarning, stacklevel=2
             )
@@ -78,11 +79,14 @@ class Model(ModelFile):
         return self.classifiers.scores(fused)[0]
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray | None:
-        """Each class's, (classes,), given a video's scores; None if the model is not calibrated."""
+        """Turn a video's scores into probabilities, (classes,); None without calibration."""
         return self.calibration.probabilities(scores[None])[0] if self.calibration else None
 
     def labels(self, scores: np.ndarray) -> list[tuple[str, float]]:
-        """A video's class with its score; for multi-label data any number, the likeliest first."""
+        """Choose a video's labels from its scores, and return each with its score.
+
+        There is one label, or with multi-label data any number of them, the likeliest first.
+        """
         if calibration := self.calibration:
             [chosen], [order] = (
                 calibration.labels(scores[None]),
@@ -95,14 +99,14 @@ class Model(ModelFile):
         return [(self.classes[j], float(scores[j])) for j in ranked if chosen[j]]
 
     def detect(self, video: File) -> list[tuple[str, float, float, float]]:
-        """A long recording's bouts: each one's label, start and end in seconds, and probability."""
+        """Find a recording's bouts, each with label, start and end in seconds, and probability."""
         with open_timeline(self, video) as timeline:
             return [(self.classes[int(j)], a, b, p) for j, a, b, p in timeline.bouts.tolist()]
 
     def _vectors(
         self, video: File, boxes: File | None, channels: Iterable[int]
     ) -> tuple[dict[int, np.ndarray], int]:
-        """Some channels' vectors by their numbers, and how many features there were."""
+        """Compute a video's vector in some channels, by their numbers, and count its features."""
         header, wanted = self.header, {i: self.header.channels[i] for i in channels}
         if header.for_recordings:
             raise InputError(
@@ -111,12 +115,12 @@ class Model(ModelFile):
         if bool(boxes) != header.boxes:
             raise InputError(
                 f"The model was trained {'with' if header.boxes else 'without'} boxes "
-                "around people, so predict likewise."
+                f"around people, so {'give' if header.boxes else 'leave out'} the boxes here too."
             )
         preparation = self.prepare(video, whole=True)[0]
         clip = Clip(video, preparation, boxes, threads=video_threads())
-        sources = {each.source for each in wanted.values()}
-        # Through files, so that features are capped and quantised as in training.
+        sources = {channel.source for channel in wanted.values()}
+        # The features pass through files, so that they are capped and quantised as in training.
         with ExitStack() as stack:
             shards: dict[int, list[Shard]] = {}
             for i in self.needed(wanted):
@@ -129,6 +133,7 @@ class Model(ModelFile):
             return vectors, sum(level.videos[""]["found"] for i in sources for level in shards[i])
 
     def _vector(self, shards: Mapping[int, list[Shard]], number: int) -> np.ndarray:
+        """Compute one channel's vector from the shards that hold each source's features."""
         (reader, represent), source = self.channel(number), self.header.channels[number].source
 
         def encode(mirror: int) -> np.ndarray:
@@ -139,6 +144,7 @@ class Model(ModelFile):
     def _extract(
         self, index: int, clip: Clip, earlier: Mapping[int, list[Shard]], shard: Writer, step: int
     ) -> None:
+        """Store one source's features of a clip. `earlier` holds earlier sources' shards."""
         (extractor, descriptors), cap = self.sources[index], self.header.sources[index].cap
         clip = replace(clip, step=step)
         if descriptors:

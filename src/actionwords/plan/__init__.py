@@ -1,1 +1,1 @@
-"""From a study to the jobs that it needs. Planning reads files, and writes none."""
+"""The planner, which finds the jobs that a study needs. Planning reads files, and writes none."""

@@ -1,4 +1,7 @@
-"""What work costs on one core of the machine in docs/performance.md. Times are in seconds."""
+"""Estimates of the time, disk and memory of each stage's work.
+
+Times are CPU seconds on one core of the machine in docs/performance.md. Sizes are in bytes.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
@@ -12,14 +15,15 @@ from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
 from actionwords.evaluation.bootstrap import RESAMPLES
 from actionwords.features.extractor import Extractor
+from actionwords.learning.waiting import LARGEST_WAITING_CAP
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
 from actionwords.revisions.components import Component
 from actionwords.stages.settings import Column, Learn, ViewChannel
 
-FLOP = 1 / 70e9  # in products of float32 matrices, at the shapes that we have
-BYTE = 1e-9  # read from an archive, with its checksum
-#: Python's imports, where they do not take about one second; and their memory.
+FLOP = 1 / 70e9  # seconds for one operation in a product of float32 matrices
+BYTE = 1e-9  # seconds for reading one byte from an archive, with its checksum
+#: The seconds that Python's imports take, for the stages where that is not about one second.
 START = {
     "network": 7,
     "pca": 0.6,
@@ -30,23 +34,21 @@ START = {
     "report": 3.5,
     "page": 6,
 }
-BASE_MEMORY = 400e6
-#: A frame of 320x240, by the extractor's name; and decoding it.
+BASE_MEMORY = 400e6  # bytes that Python and its imports take
+#: The seconds for a frame of 320x240 in each extractor, by its name, and for decoding that frame.
 EXTRACTORS, DECODING = {"idt": 1 / 82, "dt": 1 / 135, "stip": 1 / 100}, 1 / 3000
-SMALLEST = 0.06  # the share of that which does not shrink with the frame
-NETWORK = 0.15  # a frame
-INDEXING = 2e-5  # a frame, in one channel
-CUTTING = 6e-5  # a volume out of both streams
+SMALLEST = 0.06  # the share of an extractor's time that does not shrink with the frame
+NETWORK = 0.15  # seconds for one frame in a pretrained network
+INDEXING = 2e-5  # seconds for indexing one frame in one channel
+CUTTING = 6e-5  # seconds for cutting one volume out of the grey frames and the flow
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
 SOLVERS = {"omp": 8, "spc": 10, "lcc": 25, "ltc": 25}
-GATHERING = 40  # outputs of a layer that take as long as gathering its input
-#: The largest cap under which only the volumes that stay are described: see learning/described.py.
-WAITING = 4000
-NETWORK_BYTES = 5e7
-VOLUME = 15 * 32 * 32 * 5  # bytes: grey, and flow as float16
+GATHERING = 40  # gathering a layer's input takes as long as computing so many of its outputs
+NETWORK_BYTES = 5e7  # the memory of one learned network
+VOLUME = 15 * 32 * 32 * 5  # bytes of one volume: grey values, and flow as float16
 PLACE = 20  # bytes of a feature's place and priority
-TRACKER = 800  # bytes for each pixel of a frame
-STRETCH = 2e8  # bytes more, since STIP searches more frames at a time if they are small
+TRACKER = 800  # bytes that the tracker holds for each pixel of a frame
+STRETCH = 2e8  # further bytes, since STIP searches more frames at a time if they are small
 
 
 def tracking(
@@ -56,15 +58,19 @@ def tracking(
     cap: int | None,
     learned: Collection[Column] = (),
 ) -> tuple[Cost, np.ndarray]:
-    """A pass that stores its own or else some learned descriptors; the features kept, (videos,)."""
+    """Estimate one pass over some videos, and how many features of each it keeps, (videos,).
+
+    Args:
+        learned: the learned descriptors that the pass stores in place of the extractor's own.
+    """
     frames = videos.frames / step / getattr(extractor, "every", 1)
     length = getattr(extractor, "length", 0)
     area = videos.area
     if side := getattr(extractor, "side", None):
         area = area.clip(0, side**2 * 4 / 3 / FRAME)
     spacing = getattr(extractor, "stride", 5) / 5
-    found = DENSITY.get(extractor.name, 0) * area / spacing**2 * (frames - length).clip(0)
-    kept, tracked = found.clip(0, cap), frames * (frames > length)
+    before_cap = DENSITY.get(extractor.name, 0) * area / spacing**2 * (frames - length).clip(0)
+    kept, tracked = before_cap.clip(0, cap), frames * (frames > length)
     seconds = EXTRACTORS.get(extractor.name, 0) * tracked @ (SMALLEST + (1 - SMALLEST) * area)
     seconds *= 1 if getattr(extractor, "warp", True) else 0.75
     shared: dict[Hashable, float] = {step: seconds + DECODING * videos.frames @ videos.area}
@@ -76,22 +82,22 @@ def tracking(
         )
         return Cost(0, kept.sum() * (PLACE + sum(sizes)), memory, shared), kept
     # Until a video ends, more trajectories than its cap have a chance to stay.
-    candidates = kept @ (1 + np.log(found.clip(1) / kept.clip(1)))
-    described = kept.sum() if (cap or np.inf) <= WAITING else candidates
+    candidates = kept @ (1 + np.log(before_cap.clip(1) / kept.clip(1)))
+    described = kept.sum() if (cap or np.inf) <= LARGEST_WAITING_CAP else candidates
     shared[step, "volumes"], disk = CUTTING * candidates, 0.0
     for column in learned:
         parts, size = _applying(column)
-        shared |= {(step, part): each * described for part, each in parts.items()}
+        shared |= {(step, part): per_volume * described for part, per_volume in parts.items()}
         disk += 2 * size * kept.sum()
-    memory += 1e9 + 3 * VOLUME * min(cap or 0, WAITING)
+    memory += 1e9 + 3 * VOLUME * min(cap or 0, LARGEST_WAITING_CAP)
     return Cost(0, disk, memory, shared, NETWORK_BYTES * len(learned)), kept
 
 
 def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
-    """The seconds that each part of a learned descriptor takes for a volume; and its size.
+    """Estimate the seconds for one volume in each part of a learned descriptor, and give its size.
 
-    Networks that differ in stride or size have one layer 1. At each frame that it starts on, the
-    finest stride has the positions of the others.
+    Networks that differ only in stride or size share their first layer. At each frame on which
+    that layer starts, the finest stride includes the positions of the other strides.
     """
     descriptor = cast(Component, column.descriptor).build()
     positions, field, width, size = _network(descriptor)
@@ -101,13 +107,13 @@ def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
         return {column.name: parts[column.name] + positions * first}, size
     sample = cast(Learn, cast(Result, column.network).settings).volumes.key
     layer = sample, descriptor.name, descriptor.field, width, descriptor.steps
-    places = descriptor.positions(*np.maximum((15, 32), descriptor.field[::-1]))
+    places = descriptor.positions(*_volume_size(descriptor))
     starts = Counter(t for t, _, _ in places)
     return parts | {(layer, t): n * first for t, n in starts.items()}, size
 
 
 def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: int) -> Cost:
-    """The tracking of recordings, given that of clips of their lengths."""
+    """Estimate the tracking of recordings in pieces, from the cost of clips of the same length."""
     disk = min(cost.disk, FEATURE_BYTES * (per_second or np.inf) * videos.frames.sum() / 30)
     return Cost(0, disk, threads * cost.memory + 1e9, {1: 1.05 * cost.alone})
 
@@ -135,7 +141,7 @@ def detection(frames: float, fits: int, candidates: Sequence[Candidate]) -> Cost
 
 
 def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
-    """A pretrained network, taken to be DINOv2-small; the frames that it describes, (videos,)."""
+    """Estimate a pretrained network as DINOv2-small, and count the frames it sees, (videos,)."""
     counts = np.rint(videos.frames / extractor.every).clip(2)
     seconds = (
         NETWORK * (extractor.side / 168) ** 2 * counts.sum()
@@ -145,24 +151,28 @@ def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
 
 
 def reading(counts: np.ndarray, size: int) -> float:
-    """Stored descriptors of some size, so many of each video."""
+    """Estimate the seconds for reading stored descriptors of one size, `counts` for each video."""
     return float(1e-3 * len(counts) + BYTE * size * counts.sum())
 
 
 def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
-    """Tracking again, for training volumes."""
-    cost, found = tracking(extractor, videos, 1, None)
-    volumes = min(volumes, found.sum())
+    """Estimate tracking some videos again to cut out training volumes."""
+    cost, counts = tracking(extractor, videos, 1, None)
+    volumes = min(volumes, counts.sum())
     return Cost(cost.alone + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
 
 
 def learning(descriptor: Any, volumes: int) -> Cost:
-    """Whitening makes seven products with each layer's input. What does not fit is made anew."""
+    """Estimate the training of a learned descriptor on so many volumes.
+
+    Whitening multiplies each layer's input seven times. An input that does not fit in memory is
+    computed again for each pass.
+    """
     positions, field, width, size = _network(descriptor)
     passes = 1 if 4 * volumes * positions * width < 4e9 else 4
     products = positions * width * (passes * field + 7 * (size + 100)) + 7 * field * (width + 100)
     steps = getattr(descriptor, "steps", 0) * 1.3e-7 * (width**2 + size**2)
-    # A chunk of volumes, a layer's inputs if they fit, those whitened, and the bases.
+    # Memory holds a chunk of volumes, a layer's inputs if they fit, their whitened copy and bases.
     memory = 2e8 + min(4 * volumes * max(positions * width, field), 4.2e9)
     memory += 32 * volumes * (max(width, size) + 100) + 100 * positions * width * (size + 100)
     return Cost(
@@ -171,7 +181,7 @@ def learning(descriptor: Any, volumes: int) -> Cost:
 
 
 def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int) -> Cost:
-    """PCA from `raw` values to `size`."""
+    """Estimate fitting a PCA that reduces descriptors of `raw` values to `size` values."""
     drawn = min(counts.sum(), samples)
     seconds = read.seconds + raw * (3 * BYTE * counts.sum() + 6 * FLOP * drawn * raw)
     memory, held = read.memory + 16 * samples * raw, read.held + 8 * samples * raw
@@ -179,15 +189,15 @@ def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int
 
 
 def codebook(kind: str, words: int, samples: float, size: int) -> Cost:
-    """Fitting one of some kind."""
-    # The fewer descriptors a word has, the sooner it stays, and is no longer searched.
+    """Estimate fitting a codebook of some kind on a sample of descriptors with `size` values."""
+    # A word with few descriptors soon stops moving, and is then no longer searched.
     searches = min(20, 2.4 * (samples / words) ** 0.55)
-    each = searches * _searching(words, size) + 4e-8 * size
+    per_sample = searches * _searching(words, size) + 4e-8 * size
     if kind == "dictionary":
-        each = 6 * SOLVERS["omp"] * _searching(words, size)
+        per_sample = 6 * SOLVERS["omp"] * _searching(words, size)
     elif kind == "gmm":
-        each = 11 * _searching(words, size) + 30 * _posteriors(words, size)
-    return Cost(samples * each, 8 * words * size, 24 * samples * size + 2e8)
+        per_sample = 11 * _searching(words, size) + 30 * _posteriors(words, size)
+    return Cost(samples * per_sample, 8 * words * size, 24 * samples * size + 2e8)
 
 
 def encoding(
@@ -199,37 +209,39 @@ def encoding(
     size: int,
     half: bool,
 ) -> Cost:
-    """By encoders that share a search. In `half` precision, a value takes two bytes."""
-    each = _posteriors(words, size)
+    """Estimate encoding some videos with encoders that share one search of the codebook."""
+    per_descriptor = _posteriors(words, size)
     if encoders[0].codebook != "gmm":
-        each = SOLVERS.get(encoders[0].name, 1) * _searching(words, size)
-        each += sum(1.2e-8 * size if one.family == SUPER_VECTOR else 1.5e-6 for one in encoders)
-    # Sums, and maxima too of all but super vectors.
+        per_descriptor = SOLVERS.get(encoders[0].name, 1) * _searching(words, size)
+        per_descriptor += sum(
+            1.2e-8 * size if encoder.family == SUPER_VECTOR else 1.5e-6 for encoder in encoders
+        )
+    # Sums are stored, and for all encoders but super vectors also maxima.
     disk = (
         (2 if half else 4)
         * len(counts)
         * words
-        * sum(max(per_word(one, size), 2) for one in encoders)
+        * sum(max(per_word(encoder, size), 2) for encoder in encoders)
     )
-    seconds = counts.sum() * (each + raw * (BYTE + 2 * FLOP * size)) + 4 * BYTE * disk
+    seconds = counts.sum() * (per_descriptor + raw * (BYTE + 2 * FLOP * size)) + 4 * BYTE * disk
     return Cost(read.seconds + seconds, disk, read.memory + 5e8, read.shared, read.held)
 
 
 def pooling(videos: int, values: int) -> Cost:
-    """One channel's Gram matrix."""
+    """Estimate normalising one channel's vectors and computing their Gram matrix."""
     seconds = videos * (3e-4 + values * (12 * BYTE + videos * FLOP))
     return Cost(seconds, 4 * videos**2, 4 * videos * (values + 2 * videos))
 
 
 def fusion(videos: int, channels: int) -> Cost:
-    """The sum of some Gram matrices."""
+    """Estimate adding up the Gram matrices of some channels."""
     return Cost(6 * BYTE * videos**2 * (channels + 2), 4 * videos**2, 16 * videos**2)
 
 
 def training(
     manifest: Manifest, sizes: Sequence[int], kernels: int, method: Classification
 ) -> Cost:
-    """Classifiers for all classes, on training sets of these sizes."""
+    """Estimate training the classifiers of all classes, once for each size of training set."""
     videos, classes = len(manifest.videos), len(manifest.classes)
     seconds = kernels * classes * sum(7e-4 + 4e-9 * size**2 for size in sizes)
     seconds *= (10 if method.C == "cv" else 1) + 4 * method.calibrate
@@ -239,13 +251,13 @@ def training(
 
 
 def resampling(manifest: Manifest, values: int, ranked: bool) -> float:
-    """The intervals of so many scores of a test video for a class; if `ranked`, mAP's too."""
+    """Estimate the seconds for the confidence intervals of some scores; if `ranked`, mAP's too."""
     positives = len(manifest.splits[0]) / len(manifest.classes)
     return values * RESAMPLES * (8 * FLOP + ranked * (2 * BYTE + 4 * FLOP * positives))
 
 
 def per_word(encoder: Encoder, size: int) -> int:
-    """The values of a video's vector for each word, at most. A plugin's are taken to be FV's."""
+    """Count the most values that an encoder gives for each word. A plugin is counted like FV."""
     if encoder.family != SUPER_VECTOR:
         return 1
     ours = type(encoder).__module__.startswith("actionwords.")
@@ -253,11 +265,16 @@ def per_word(encoder: Encoder, size: int) -> int:
 
 
 def _network(descriptor: Any) -> tuple[int, int, int, int]:
-    """A ConvISA's positions, field, width and size. Any other descriptor counts as LOF."""
+    """Give a ConvISA's positions, field, width and size. Any other descriptor is counted as LOF."""
     if not hasattr(descriptor, "geometry"):
         return 12, 2560, 300, 200
-    positions, field = descriptor.geometry(*np.maximum((15, 32), descriptor.field[::-1]))
+    positions, field = descriptor.geometry(*_volume_size(descriptor))
     return positions, field, descriptor.width, descriptor.size
+
+
+def _volume_size(descriptor: Any) -> np.ndarray:
+    """Give the frames and pixels of the usual volume, or of a receptive field that is larger."""
+    return np.maximum((15, 32), descriptor.field[::-1])
 
 
 def _searching(words: int, size: int) -> float:

@@ -1,4 +1,4 @@
-"""The cells that test each claim on a data set, and the effect that the paper printed."""
+"""Finding the cells that test each of the papers' claims, and the effects that they printed."""
 
 from collections import defaultdict
 from statistics import fmean, median
@@ -13,7 +13,7 @@ from actionwords.study.study import Study
 
 
 class Evidence:
-    """Gathers, claim by claim, what one data set must score.
+    """Collects the recipes that must be scored on one data set to test the claims.
 
     Attributes:
         wanted: the recipes that claims compare, by their names in the report.
@@ -26,18 +26,18 @@ class Evidence:
             f"{target.name}/{name}": recipe
             for target in study.claimed
             if dataset in study.datasets_of(target)
-            if all(study.can_run(each, dataset) for each in study.cells(target).values())
+            if all(study.can_run(cell, dataset) for cell in study.cells(target).values())
             for name, recipe in study.cells(target).items()
         }
 
     def test(self, claim: Claim) -> dict[str, Any]:
-        """The `contrasts`, each two lists of cells; or the reason why it is `untestable`."""
+        """Give the pairs of cell lists that test a claim, or say why the claim is `untestable`."""
         if reason := self._obstacle(claim):
             return {"untestable": reason}
-        return {"contrasts": [[self._want(side) for side in each] for each in claim.contrasts]}
+        return {"contrasts": [[self._want(side) for side in pair] for pair in claim.contrasts]}
 
     def _obstacle(self, claim: Claim) -> str:
-        manifest, sides = self.manifest, [s for each in claim.contrasts for s in each]
+        manifest, sides = self.manifest, [s for pair in claim.contrasts for s in pair]
         if not all(side.select(self._cells, self.dataset.name) for side in sides):
             runs = any(name.split("/")[0] in claim.targets for name in self._cells)
             if runs and claim.needs:
@@ -60,7 +60,7 @@ class Evidence:
 
 
 def published_effects(claim: Claim) -> dict[str, float]:
-    """By data set, where the paper's tables hold the cells. Its figures give no numbers."""
+    """Compute a claim's effect on each data set from the paper's tables, where they have it."""
     numbers: dict[str, dict[str, float]] = defaultdict(dict)
     for target in TARGETS:
         for dataset, cells in published(target).items():
@@ -68,8 +68,8 @@ def published_effects(claim: Claim) -> dict[str, float]:
     effects = {}
     for dataset, known in numbers.items():
         contrasts = [
-            [[known[name] for name in side.select(known, dataset, printed=True)] for side in each]
-            for each in claim.contrasts
+            [[known[name] for name in side.select(known, dataset, printed=True)] for side in pair]
+            for pair in claim.contrasts
         ]
         if all(a and b for a, b in contrasts):
             effects[dataset] = min(fmean(a) - fmean(b) for a, b in contrasts)

@@ -1,4 +1,4 @@
-"""index.html, and what it says of where the results came from."""
+"""Planning the page index.html, with the facts that it states about the origin of the results."""
 
 import os
 import shlex
@@ -21,24 +21,24 @@ from actionwords.support.digests import file_digest
 def plan_page(
     study: Study, reports: Mapping[str, Result], manifests: Mapping[str, Result]
 ) -> Result:
-    """From the targets that it shows and their data sets' manifests, each by name."""
-    told = {name: cast(Report, each.settings) for name, each in reports.items()}
+    """Plan the page from the reports that it shows and the data sets' manifests, both by name."""
+    shown = {name: cast(Report, report.settings) for name, report in reports.items()}
     facts = {
         "study": study.name,
         "foreign": [name for name in manifests if study.datasets[name].source.format not in ALL],
-        "targets": [_about(study, each) for each in told.values()],
+        "targets": [_about(study, report) for report in shown.values()],
         "configuration": study.origin.config,
         "commit": _commit(),
         "versions": {"actionwords": __version__, "snakemake": version("snakemake")},
-        "template": [file_digest(each) for each in sorted(PACKAGE.glob("figures/templates/*"))],
+        "template": [file_digest(file) for file in sorted(PACKAGE.glob("figures/templates/*"))],
     }
-    settings = Page(told["experiments"], list(reports.values()), manifests, facts)
+    settings = Page(shown["experiments"], list(reports.values()), manifests, facts)
     return Result(settings, "index", reports["experiments"].cost)
 
 
 def _about(study: Study, report: Report) -> dict[str, Any]:
     target = study.targets[report.target]
-    caps = {r["max_descriptors_per_video"] for each in report.datasets for r in each.recipes}
+    caps = {r["max_descriptors_per_video"] for dataset in report.datasets for r in dataset.recipes}
     return {
         "name": target.name,
         "title": target.title,
@@ -50,9 +50,9 @@ def _about(study: Study, report: Report) -> dict[str, Any]:
 
 
 def _command(study: Study, target: str) -> str:
-    """As typed in the checkout if the study lies there, and else in the working directory.
+    """Write the command that builds a target, as it is typed in the study's folder or checkout.
 
-    Paths are relative, since the page may be published.
+    Its paths are relative, since the page may be published.
     """
     given = study.origin.files
     at_home = Path.cwd() == HOME or all(file.is_relative_to(HOME) for file in given)
@@ -65,7 +65,7 @@ def _command(study: Study, target: str) -> str:
 
 
 def _commit() -> str:
-    """Empty outside a git checkout, or without git."""
+    """Name the checkout's git commit. The name is empty outside a checkout, or without git."""
     if not ((HOME / ".git").exists() and shutil.which("git")):
         return ""
     command = ["git", "-C", HOME, "describe", "--always", "--dirty= with changes", "--exclude=*"]

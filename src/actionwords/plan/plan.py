@@ -1,4 +1,4 @@
-"""The plan: every result behind a study's goals."""
+"""The plan, which holds every result that a study's goals need."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,7 +20,7 @@ from actionwords.study.study import Study
 
 
 class Plan:
-    """Plans a goal when it is first asked for, which needs its data sets' manifests.
+    """Plans a goal when it is first asked for. The manifests of its data sets must exist by then.
 
     A goal is a target's name, or "models/" or "vectors/" and the name of a file there.
 
@@ -35,24 +35,24 @@ class Plan:
             setattr(self, name, cache(getattr(self, name)))
 
     def download(self, dataset: str) -> Result:
-        """A data set's manifest."""
+        """Plan the job that fetches and checks a data set, and writes its manifest."""
         study = self.study
         recipes = (r for name in study.shown for r in study.cells(study.targets[name]).values())
-        density = max(DENSITY.get(each.features, 0) for r in recipes for each in r.sources)
+        density = max(DENSITY.get(source.features, 0) for r in recipes for source in r.sources)
         return plan_download(study.datasets[dataset], study.seed, density)
 
     def downloads(self, goal: str) -> dict[str, Result]:
-        """The manifests that a goal needs before it can be planned, by data set."""
-        return {each.name: self.download(each.name) for each in self.study.needed_for(goal)}
+        """List the manifests that a goal needs before it can be planned, by data set."""
+        return {data.name: self.download(data.name) for data in self.study.needed_for(goal)}
 
     def checked(self, dataset: str) -> Checked:
-        """A data set with its manifest."""
+        """Give a data set together with its manifest."""
         download = self.download(dataset)
         manifest = self.assumed.get(dataset) or Manifest.load(output_of(download))
         return Checked(self.study.datasets[dataset], download, manifest)
 
     def final(self, goal: str) -> Result:
-        """The result that holds a goal's files."""
+        """Plan a goal, and return the result that holds the goal's files."""
         study = self.study
         if goal == "index":
             reports = {name: self.final(name) for name in study.shown}
@@ -67,14 +67,12 @@ class Plan:
         return plan(self._planner(dataset.name, study.seeds[0]), recipe)
 
     def possible(self, goals: Iterable[str]) -> dict[str, Result]:
-        """The final result of each goal whose manifests are there, and that its data can have."""
+        """Plan those goals whose manifests exist and whose data suit them, and skip the others."""
         finals = {}
         for goal in goals:
             with suppress(InputError, OSError):
-                manifests = self.downloads(goal).items()
-                if all(
-                    n in self.assumed or Path(output_of(each)).exists() for n, each in manifests
-                ):
+                checks = (c for name, c in self.downloads(goal).items() if name not in self.assumed)
+                if all(Path(output_of(check)).exists() for check in checks):
                     finals[goal] = self.final(goal)
         return finals
 

@@ -1,4 +1,4 @@
-"""From the descriptors of long recordings to a cell's bouts: the stages axes, indexing and detect."""
+"""Planning the stages that find bouts in long recordings: axes, indexing and detect."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The files of a target, and all that the function which draws them is told."""
+"""Planning a target's report: its files, and all that the function which draws them is given."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -23,7 +23,7 @@ Planners = Callable[[str, int], ScorePlanner]
 
 
 def plan_target(study: Study, planners: Planners, target: Target) -> Result:
-    """A table, a figure, or the experiments."""
+    """Plan the report of a target, which is a table, a figure, or the study's experiments."""
     study.check_precomputed(target)
     cells = {dataset: study.cells(target, dataset) for dataset in study.datasets_of(target)}
     options = {**study.options(target), "repeats": study.repeats(target)}
@@ -31,7 +31,7 @@ def plan_target(study: Study, planners: Planners, target: Target) -> Result:
 
 
 def plan_claims(study: Study, planners: Planners) -> Result:
-    """The verdicts."""
+    """Plan the report that says whether each of the papers' claims holds."""
     cells, tests = {}, defaultdict[str, dict[str, Any]](dict)
     for dataset in study.needed_for("claims"):
         evidence = Evidence(study, dataset, planners(dataset.name, study.seeds[0]).manifest)
@@ -70,9 +70,8 @@ def _report(
                 for cell, recipe in recipes.items()
             ]
         else:
-            exhibits = {"timings": _timings, "networks": _networks}[target.needs](
-                first, recipes, options
-            )
+            plan_exhibits = {"timings": _timings, "networks": _networks}[target.needs]
+            exhibits = plan_exhibits(first, recipes, options)
         changes = [
             r.but(max_descriptors_per_video=dataset.cap_of(r)).changes for r in recipes.values()
         ]
@@ -98,25 +97,25 @@ def _report(
 
 
 def _timings(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[str, Input]:
-    """Each recipe has one channel. All are timed on the same seeded videos."""
+    """Plan the timing of recipes with one channel each, all on the same random videos."""
     data, cells = planner.data, {}
     keys = np.random.default_rng(planner.seed).permutation(data.select().keys)[: options["videos"]]
     videos = data.select(keys=tuple(sorted(keys.tolist())))
     for name, recipe in recipes.items():
         [channel], training = planner.channels(recipe), data.vocabulary_sets(recipe)[0].training
         cells[name] = planner.encode(channel, training, videos, planner.methods.encoders(channel))
-    settings = Timing({name: cast(Encode, each.settings) for name, each in cells.items()})
+    settings = Timing({name: cast(Encode, cell.settings) for name, cell in cells.items()})
     return {
         "": Result(settings, "encoders", Cost(sum(c.cost.alone for c in cells.values()), 0, 1e9))
     }
 
 
 def _networks(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[str, Input]:
-    """Each recipe's one network, as the first vocabulary set trains it."""
-    found = {}
+    """Plan the one learned network of each recipe, trained on the first vocabulary set."""
+    networks = {}
     for name, recipe in recipes.items():
         [column] = planner.features.columns(
             recipe, planner.data.vocabulary_sets(recipe)[0].training
         )
-        found[f"{name}/"] = cast(Input, column.network)
-    return found
+        networks[f"{name}/"] = cast(Input, column.network)
+    return networks

@@ -1,4 +1,4 @@
-"""A result of a stage, and the key that says what it is."""
+"""A planned result of a stage, with its estimated cost and the key that identifies it."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -11,11 +11,11 @@ from actionwords.support.plain_data import dump
 
 
 class Cost(NamedTuple):
-    """Estimates, in CPU seconds and bytes.
+    """The estimated cost of a result, in CPU seconds and bytes.
 
     Attributes:
-        seconds, disk: its own.
-        memory, held: what it needs while it is computed, and what it holds throughout its job.
+        seconds, disk: the time that is spent on this result alone, and the size of the result.
+        memory, held: the memory needed while it is computed, and that held throughout its job.
         shared: the seconds of each part of a pass over videos, which a job does only once.
     """
 
@@ -27,26 +27,26 @@ class Cost(NamedTuple):
 
     @property
     def alone(self) -> float:
-        """Its seconds, if it shares nothing."""
+        """The seconds that the result takes if it shares no pass with another."""
         return self.seconds + sum(self.shared.values())
 
 
 def together(costs: Collection[Cost]) -> Cost:
-    """The cost of one job that does them all."""
+    """Combine the costs of several results into the cost of one job that computes them all."""
     shared: dict[Hashable, float] = {}
     for cost in costs:
-        shared |= {part: max(each, shared.get(part, 0)) for part, each in cost.shared.items()}
+        shared |= {part: max(time, shared.get(part, 0)) for part, time in cost.shared.items()}
     seconds, disk, memory, _, held = zip(*costs, strict=True)
     return Cost(sum(seconds), sum(disk), max(memory), shared, sum(held))
 
 
 class Result(Input):
-    """What a stage makes of some settings, which hold the results that it reads.
+    """The output of one stage for one set of settings. The settings name the results it reads.
 
     Attributes:
-        name: for people. Only the key tells results apart.
-        batch: results with the same one may be computed by one job.
-        keyed: all that decides it, as plain values.
+        name: a name for people to read. Only the key tells results apart.
+        batch: results with the same batch may be computed by one job.
+        keyed: everything that decides the result, as plain values. The key is their digest.
     """
 
     def __init__(self, settings: Settings, name: str, cost: Cost, batch: Hashable = None) -> None:
@@ -64,16 +64,16 @@ class Result(Input):
 
     @cached_property
     def inputs(self) -> list["Result"]:
-        """The results that it reads."""
-        found: dict[Input, str] = {}
-        dump(self.settings, lambda each: _key_of(each) and found.setdefault(each, each.key))
-        return [each for each in found if isinstance(each, Result)]
+        """The results that this result is computed from."""
+        keys: dict[Input, str] = {}
+        dump(self.settings, lambda value: _key_of(value) and keys.setdefault(value, value.key))
+        return [value for value in keys if isinstance(value, Result)]
 
 
 def upstream(
     results: Iterable[Result], stop: Callable[[Result], object] = lambda _: False
 ) -> Iterator[Result]:
-    """The results and all that they follow from, each once, short of those at which to stop."""
+    """Yield some results and all that they depend on, once each, but none that `stop` accepts."""
     seen, waiting = set(), list(results)[::-1]
     while waiting:
         if (result := waiting.pop()).key not in seen:

@@ -1,4 +1,4 @@
-"""Which results are finished, and which job computes each of the others."""
+"""Finding which results are finished, and gathering the others into jobs."""
 
 import os
 from collections import defaultdict
@@ -22,22 +22,22 @@ from actionwords.support.storage import keys_in
 TEMPORARY = ("fuse", "pool")
 ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are folders
 RESULT_NAME = f"[!.]*-{'[0-9a-f]' * 16}"  # a glob pattern, without the file's ending
-MOST_RESULTS = 1000  # of one job
-#: Seconds, for a job whose results share nothing but its start.
+MOST_RESULTS = 1000  # that one job computes
+#: A job whose results share nothing but its start takes no more of them after so many seconds.
 LONG_ENOUGH = {"encode": 30, "network": 60}
 MOST_TEMPORARY = 1e10  # bytes of Gram matrices, for one job that classifies
-MOST_HELD = 9e9  # bytes, by all the results of one job
+MOST_HELD = 9e9  # bytes of memory that all the results of one job hold
 
 
 def output_of(result: Result, key: str = "", name: str = "") -> str:
-    """The file of a result that is computed alone, or else of a job's key and name."""
+    """Name the file of a result that is computed alone, or of the job with that key and name."""
     ending = ENDINGS.get(result.stage, ".npz")
     return f"results/{result.stage}/{name or result.name}-{key or result.key}{ending}"
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One call of a stage. `temporary` are the jobs whose outputs only this one reads."""
+    """One run of a stage. `temporary` lists the jobs whose outputs only this job reads."""
 
     results: Sequence[Result]
     name: str
@@ -46,18 +46,18 @@ class Job:
 
     @property
     def stage(self) -> str:
-        """The name of its rule."""
+        """The name of the job's stage, which is also the name of its rule."""
         return self.results[0].stage
 
     @cached_property
     def output(self) -> str:
-        """What it writes."""
+        """The path of the file or folder that the job writes."""
         return output_of(self.results[0], self.key, self.name)
 
     @cached_property
     def cost(self) -> Cost:
-        """With the time and memory that Python itself takes."""
-        total = together([each.cost for each in self.results])
+        """The job's estimated cost, including the time and memory that Python itself takes."""
+        total = together([result.cost for result in self.results])
         memory = BASE_MEMORY + total.memory + total.held
         return Cost(START.get(self.stage, 1) + total.alone, total.disk, memory)
 
@@ -66,10 +66,11 @@ class Schedule:
     """Gathers missing results into jobs. No result is computed twice, whatever goals ask for it.
 
     Args:
-        forced: whether to compute a result again, given its stage and file; and so all after it.
+        forced: whether to compute a result again, given its stage and file; All results that
+            depend on it are then computed again too.
 
     Attributes:
-        jobs: by their keys.
+        jobs: the scheduled jobs, by their keys.
     """
 
     def __init__(self, forced: Callable[[str, str], bool] | None = None) -> None:
@@ -79,24 +80,24 @@ class Schedule:
         self._again: dict[str, bool] = {}
 
     def finished(self, result: Result) -> str | None:
-        """The file that already holds a result."""
+        """Find the file that already holds a result, or give None."""
         if result.stage == "download":  # a checkpoint, which has run before all else is planned
             return output_of(result)
         file = self._on_disk(result.stage).get(result.key)
         return None if file and self._forced and self._runs_again(result) else file
 
     def file(self, result: Result) -> str | None:
-        """The file that holds a result, or that a job will write."""
+        """Find the file that holds a result, or that a scheduled job will write it to."""
         return self._files.get(result.key) or self.finished(result)
 
     def add(self, finals: Iterable[Result], sharing: Iterable[Result] = ()) -> None:
-        """Schedule all that some results need.
+        """Schedule the jobs that are still needed to compute some final results.
 
         Args:
             sharing: results whose tracking is done too, if it can join a pass that runs anyway.
         """
         missing = list(upstream(finals, self.file))
-        passes = {(each.stage, each.batch) for each in missing if each.batch and each.cost.shared}
+        passes = {(r.stage, r.batch) for r in missing if r.batch and r.cost.shared}
         joining = [r for r in upstream(sharing, self.file) if (r.stage, r.batch) in passes]
         batches = defaultdict(list)
         for result in upstream([*missing, *joining], self.file):
@@ -105,17 +106,19 @@ class Schedule:
         for job in (_job(part) for batch in batches.values() for part in _parted(batch)):
             self._files |= {result.key: job.output for result in job.results}
             pools = [pool for fuse in job.temporary for pool in fuse.temporary]
-            self.jobs |= {each.key: each for each in (job, *job.temporary, *pools)}
+            self.jobs |= {member.key: member for member in (job, *job.temporary, *pools)}
 
     def arguments(self, job: Job) -> tuple[dict[str, list[str]], dict[str, Any]]:
-        """A job's input files by name, and its settings, which refer to those by their places."""
+        """Give a job's input files by kind, and its settings, which refer to them by number."""
         inputs: dict[str, dict[str, int]] = defaultdict(dict)
-        own = {result.key: each.output for each in job.temporary for result in each.results}
+        temporary = {
+            result.key: helper.output for helper in job.temporary for result in helper.results
+        }
 
         def refer(value: object) -> str | None:
             if not isinstance(value, Result):
                 return None
-            name, file = value.settings.gives, own.get(value.key) or str(self.file(value))
+            name, file = value.settings.gives, temporary.get(value.key) or str(self.file(value))
             return f"{name}/{inputs[name].setdefault(file, len(inputs[name]))}/{value.key}"
 
         results = {}
@@ -124,21 +127,21 @@ class Schedule:
             if isinstance(settings, Page):
                 settings = replace(settings, jobs=self._behind(result))
             results[result.key] = dump(settings, refer)
-        told = {"code": dump(stage_code(job.stage)), "results": results}
-        return {name: list(files) for name, files in inputs.items()}, told
+        arguments = {"code": dump(stage_code(job.stage)), "results": results}
+        return {name: list(files) for name, files in inputs.items()}, arguments
 
     def _behind(self, final: Result) -> dict[str, list[str]]:
-        """The names of the jobs that computed, or will compute, all before a result; by stage."""
-        found = defaultdict(set)
+        """List, by stage, the names of the jobs that compute what a result depends on."""
+        names = defaultdict(set)
         for result in upstream(final.inputs):
             if file := self.file(result):
                 stem = Path(file).name.removesuffix(ENDINGS.get(result.stage, ".npz"))
-                found[result.stage].add(stem)
+                names[result.stage].add(stem)
                 name, _, key = stem.rpartition("-")
                 for i in range(len(getattr(result.settings, "folds", ()))):
                     for stage in TEMPORARY:
-                        found[stage].add(f"{name}-{digest(stage, key, i)}")
-        return {stage: sorted(found[stage]) for stage in STAGES if stage in found}
+                        names[stage].add(f"{name}-{digest(stage, key, i)}")
+        return {stage: sorted(names[stage]) for stage in STAGES if stage in names}
 
     def _runs_again(self, result: Result) -> bool:
         if result.key not in self._again and self._forced:
@@ -150,20 +153,21 @@ class Schedule:
 
 
 def _on_disk(stage: str) -> dict[str, str]:
-    """A stage's files by the keys of their results. Of two that hold one, the newer counts."""
+    """List a stage's files by the keys of their results. If two hold a result, the newer counts."""
     files = Path("results", stage).glob(RESULT_NAME + ENDINGS.get(stage, ".npz"))
-    found: dict[str, str] = {}
+    by_key: dict[str, str] = {}
     for file in sorted(files, key=os.path.getmtime):
-        own = file.name.rpartition("-")[2][:16]
-        found |= dict.fromkeys(keys_in(file) if STAGES[stage].batched else [own], str(file))
-    return found
+        key = file.name.rpartition("-")[2][:16]
+        by_key |= dict.fromkeys(keys_in(file) if STAGES[stage].batched else [key], str(file))
+    return by_key
 
 
 def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
+    """Divide a batch of results into parts that each fit within the limits of one job."""
     part, grams, seconds, held = [], dict[str, float](), 0.0, 0.0
     for result in sorted(batch, key=_neighbours):
         part.append(result)
-        grams |= {each.key: each.cost.disk for each in _grams(result)}
+        grams |= {gram.key: gram.cost.disk for gram in _grams(result)}
         seconds += result.cost.seconds * (not result.cost.shared)
         held += result.cost.held
         full = len(part) == MOST_RESULTS or held > MOST_HELD or sum(grams.values()) > MOST_TEMPORARY
@@ -174,13 +178,13 @@ def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
 
 
 def _neighbours(result: Result) -> str:
-    """Sorts together the cells that share Gram matrices, and networks that share a layer."""
-    pools = (each.name for each in _grams(result) if each.stage == "pool")
+    """Give a sort key that groups cells or networks that share Gram matrices or a layer."""
+    pools = (gram.name for gram in _grams(result) if gram.stage == "pool")
     return next(pools, result.name * bool(result.cost.held))
 
 
 def _grams(result: Result) -> list[Result]:
-    """The temporary results behind a cell's scores under one vocabulary set."""
+    """List the temporary Gram matrices behind a cell's scores under one vocabulary set."""
     if not isinstance(result.settings, Classify):
         return []
     kernels = cast(list[Result], result.settings.folds[0].kernels)
@@ -188,15 +192,18 @@ def _grams(result: Result) -> list[Result]:
 
 
 def _job(results: Sequence[Result]) -> Job:
-    """Temporary files are named after their reader, or Snakemake would rerun all their readers."""
-    words = zip(*(each.name.split("-") for each in results), strict=False)
-    name = "-".join(each[0] for each in takewhile(lambda w: len(set(w)) == 1, words)) or "several"
-    key = results[0].key if len(results) == 1 else digest(sorted(each.key for each in results))
+    """Make the job that computes some results, with the jobs for its temporary Gram matrices.
+
+    Temporary files are named after their one reader, or Snakemake would rerun all their readers.
+    """
+    words = zip(*(result.name.split("-") for result in results), strict=False)
+    name = "-".join(same[0] for same in takewhile(lambda w: len(set(w)) == 1, words)) or "several"
+    key = results[0].key if len(results) == 1 else digest(sorted(result.key for result in results))
     temporary = []
     if results[0].stage == "classify":
-        cells = [cast(Classify, each.settings).folds for each in results]
+        cells = [cast(Classify, result.settings).folds for result in results]
         for i, served in enumerate(zip(*cells, strict=True)):
-            kernels = list(dict.fromkeys(cast(Result, k) for each in served for k in each.kernels))
+            kernels = list(dict.fromkeys(cast(Result, k) for cell in served for k in cell.kernels))
             grams = list(dict.fromkeys(gram for kernel in kernels for gram in kernel.inputs))
             pool = Job(grams, name, digest("pool", key, i))
             temporary.append(Job(kernels, name, digest("fuse", key, i), [pool]))

@@ -143,7 +143,7 @@ class ScorePlanner:
         encoders: Sequence[Encoder],
         mirror: int = 0,
     ) -> Result:
-        """Plan the pooled codes of some videos, for encoders that share a search of the codebook."""
+        """Plan the pooled codes of some videos, for encoders that share a codebook search."""
         features, counts, read = self.features.read(channel, training, videos)
         codebook, half = self.vocabulary(channel, training), channel.half_precision
         sizes = self.methods.size(channel), self.methods.size(channel, projected=True)

@@ -22,7 +22,7 @@ SAMPLED_VIDEOS = 200  # of a vocabulary set, where they must be tracked again
 
 
 def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
-    """The manifest of a data set, of which `density` features a frame will be stored."""
+    """Plan a data set's check. `density` is the number of features stored for each frame."""
     source, resources = dataset.source, f"resources/{dataset.source.format}"
     if source.format == "demo":
         generator = code_digest(module_file("actionwords.datasets.synthetic.demo"))
@@ -37,34 +37,34 @@ def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
 
 
 class Selection:
-    """Some distinct videos of a data set, chosen as the fields of Videos say.
+    """Some distinct videos of a data set, chosen by the fields of the settings class `Videos`.
 
     Attributes:
-        settings: what tells a stage of them.
-        videos: in the order of their keys.
-        frames, area: (videos,), the latter in frames of 320x240.
+        settings: the description of these videos that a stage is given.
+        videos: the videos, in the order of their keys.
+        frames, area: (videos,), each video's length, and its picture's area relative to 320x240.
     """
 
     def __init__(self, data: "Checked", **narrowed: Sequence[int] | Sequence[str]) -> None:
         shards = data.dataset.shards
         self.by_shard = select(data.manifest, shards, **narrowed)  # type: ignore[arg-type]
-        found = (video for members in self.by_shard.values() for video in members)
-        self.videos = sorted(found, key=lambda video: video.key)
+        videos = (video for members in self.by_shard.values() for video in members)
+        self.videos = sorted(videos, key=lambda video: video.key)
         self.keys = [video.key for video in self.videos]
         self.settings = Videos(contents(self.videos), data.download, shards, **narrowed)  # type: ignore[arg-type]
         self.frames = np.array([video.frames for video in self.videos], float)
         self.area = np.array([video.pixels / FRAME for video in self.videos])
 
 
-class Served(NamedTuple):
-    """The videos that a vocabulary is fitted on, and the folds that it may score."""
+class VocabularyVideos(NamedTuple):
+    """The videos that one vocabulary is fitted on, and the folds that it may be tested on."""
 
     training: Selection
     folds: list[int]
 
 
 class Checked:
-    """A data set whose manifest is known."""
+    """A data set that has been checked, so that its manifest is known."""
 
     def __init__(self, dataset: Dataset, download: Result, manifest: Manifest) -> None:
         self.dataset, self.download, self.manifest = dataset, download, manifest
@@ -72,27 +72,27 @@ class Checked:
         self._priority = cache(digest)
         self._sets = cache(lambda per_fold: vocabulary_sets(manifest, per_fold))
 
-    def vocabulary_sets(self, recipe: Recipe) -> list[Served]:
-        """Those of a recipe. A model's one set is all videos."""
+    def vocabulary_sets(self, recipe: Recipe) -> list[VocabularyVideos]:
+        """List the sets of videos on which a recipe fits vocabularies. A model uses all videos."""
         if recipe.splits == "none":
-            return [Served(self.select(), [])]
+            return [VocabularyVideos(self.select(), [])]
         sets = self._sets(recipe.vocabulary == "per_fold")
-        served = [Served(self.select(folds=tuple(each.folds)), each.folds) for each in sets]
+        served = [VocabularyVideos(self.select(folds=tuple(one.folds)), one.folds) for one in sets]
         if recipe.splits == "first" and not self.manifest.cross_validated:
-            return [Served(served[0].training, [0])]
+            return [VocabularyVideos(served[0].training, [0])]
         return served
 
     def parts(self, count: int) -> dict[int, Selection]:
-        """All videos, with whole shards gathered into at most so many parts."""
+        """Divide all videos into at most `count` parts, each of which consists of whole shards."""
         numbers = sorted({shard % count for shard in self.select().by_shard})
         return {number: self.select(part=(number, count)) for number in numbers}
 
     @cached_property
     def shards(self) -> dict[int, Selection]:
-        """Those that have videos."""
+        """The videos of each shard that is not empty, by the shard's number."""
         return self.parts(self.dataset.shards)
 
     def some(self, keys: Iterable[str], seed: int) -> Selection:
-        """A seeded choice of as many videos as are worth tracking again."""
+        """Choose a seeded sample of some videos that is small enough to track again."""
         chosen = sorted(keys, key=lambda key: self._priority(key, seed))[:SAMPLED_VIDEOS]
         return self.select(keys=tuple(sorted(chosen)))

@@ -23,16 +23,16 @@ from actionwords.revisions.components import Component, import_file, resolve
 if TYPE_CHECKING:
     from actionwords.learning.descriptor import Descriptor
 
-#: As references, since importing them costs a second that most studies need not spend.
+#: The learned descriptors. They are imported only when needed, since that takes a second.
 DESCRIPTORS = {"lop": "actionwords.learning.convisa:LOP", "lof": "actionwords.learning.convisa:LOF"}
-LEARNED_SIZE = 200  # LOP's and LOF's by default, which stands for a plugin's in estimates
+LEARNED_SIZE = 200  # the default size of LOP and LOF, which estimates also assume for plugins
 
 
 class Methods:
-    """Turns a recipe's names into objects. The recipe must have one source.
+    """Turns the names in a recipe into objects. A recipe given to it must have one source.
 
     Attributes:
-        known: by "features", "descriptor" or "encoder", each name's class or a reference to it.
+        known: for "features", "descriptor" and "encoder", each name's class or a reference to it.
     """
 
     def __init__(self, plugins: Iterable[Path] = ()) -> None:
@@ -45,7 +45,7 @@ class Methods:
             self._add(plugin)
 
     def extractor(self, recipe: Recipe) -> Extractor:
-        """What finds the recipe's features."""
+        """Make the extractor that computes a source's features."""
         extractor: Extractor = self.make("features", recipe.features, recipe.feature_options)
         return extractor
 
@@ -60,62 +60,69 @@ class Methods:
         return self._make("encoder", recipe.encoder, recipe.encoder_options)
 
     def learned(self, recipe: Recipe) -> dict[str, "Descriptor"]:
-        """Those of its descriptors that are computed from volumes, by name."""
+        """Make those of a source's descriptors that are computed from video volumes, by name."""
         names = [name for name in recipe.descriptors if name in self.known["descriptor"]]
         made = self._make("descriptor", names, recipe.descriptor_options) if names else []
         return dict(zip(names, made, strict=True))
 
     def make(self, what: str, name: str, options: Mapping[str, Any]) -> Any:
-        """One "features", "descriptor" or "encoder", by name."""
+        """Make a method by its name. `what` is "features", "descriptor" or "encoder"."""
         return self._make(what, [name], options)[0]
 
     def size(self, recipe: Recipe, projected: bool = False) -> int:
-        """How many values its descriptors have together, before or after PCA and xyt."""
+        """Count the values of a recipe's joined descriptors; if `projected`, after PCA and xyt."""
         sizes = self.extractor(recipe).descriptors
         learned = recipe.descriptor_options.get("size", LEARNED_SIZE)
-        learned = (
-            learned if isinstance(learned, int) else LEARNED_SIZE
-        )  # a plugin's may be anything
+        if not isinstance(learned, int):  # a plugin's option of that name may be anything
+            learned = LEARNED_SIZE
         size = sum(sizes.get(name, learned) for name in recipe.descriptors)
         return kept_dimensions(size, recipe.pca) + 3 * recipe.xyt if projected else size
 
     def _make(self, what: str, names: Sequence[str], options: Mapping[str, Any]) -> list[Any]:
-        """Instances, each with those of the options that it has."""
+        """Make the named methods, and give each of them those of the options that it accepts."""
         for name in names:
             require(name, self.known[what], f"known {what}")
         kinds = [resolve(k) if isinstance(k := self.known[what][n], str) else k for n in names]
         takes = [[n for n in _signature(k).parameters if n != "random_state"] for k in kinds]
         for option in options:
-            require(option, (n for own in takes for n in own), f"option of {' or '.join(names)}")
+            require(
+                option,
+                (n for accepted in takes for n in accepted),
+                f"option of {' or '.join(names)}",
+            )
         return [
-            kind(**{key: options[key] for key in own if key in options})
-            for kind, own in zip(kinds, takes, strict=True)
+            kind(**{key: options[key] for key in accepted if key in options})
+            for kind, accepted in zip(kinds, takes, strict=True)
         ]
 
     def _add(self, plugin: Path) -> None:
+        """Import a plugin, check the classes that it defines, and register them by name."""
         from actionwords.learning.descriptor import Descriptor
 
         if not plugin.exists():
-            raise InputError(f"The plugin {plugin} does not exist.")
+            raise InputError(f"The plugin {plugin} does not exist. Check its path.")
         if plugin.suffix != ".py" or not plugin.is_file():
-            raise InputError(f"The plugin {plugin} is not a Python file.")
+            raise InputError(
+                f"The plugin {plugin} is not a Python file. Name a file that ends in .py."
+            )
         module = import_file(str(plugin))
-        found = [
+        classes = [
             kind
             for _, kind in inspect.getmembers(module, inspect.isclass)
             if kind.__module__ == module.__name__ and "name" in vars(kind)
             if issubclass(kind, Encoder | Descriptor | Extractor)
         ]
-        if not found:
+        if not classes:
             raise InputError(
                 f"The plugin {plugin} defines no Encoder, Descriptor or Extractor with a `name`."
             )
-        for kind in found:
+        for kind in classes:
             rivals = ["features"] if issubclass(kind, Extractor) else ["encoder", "descriptor"]
             taken = [name for what in rivals for name in self.known[what]]
             if kind.name in (*taken, *DenseTrajectories().descriptors):
                 raise InputError(
-                    f"The plugin {plugin} uses the name '{kind.name}', which is taken."
+                    f"The plugin {plugin} uses the name '{kind.name}', which is taken. "
+                    "Choose another name."
                 )
             if not re.fullmatch(r"\w[\w.+-]*", kind.name):
                 raise InputError(
@@ -129,14 +136,14 @@ class Methods:
 
 
 def options_of(method: Any) -> dict[str, Any]:
-    """Every option of an extractor, descriptor or encoder that decides its results."""
+    """List every option of an extractor, descriptor or encoder that decides its results."""
     given = fields(method) if is_dataclass(method) else ()
-    names = (each.name for each in given if each.metadata.get("keyed", True))
+    names = (option.name for option in given if option.metadata.get("keyed", True))
     return {name: getattr(method, name) for name in names if name != "random_state"}
 
 
 def component(method: Any) -> Component:
-    """What a job needs to build a method again. Options at their defaults are left out."""
+    """Describe a method so that a job can build it again. Default options are left out."""
     kind, keyed = type(method), options_of(method)
     place = kind.__module__ if kind.__module__.startswith("actionwords.") else inspect.getfile(kind)
     given = fields(method) if is_dataclass(method) else ()
@@ -150,7 +157,7 @@ def component(method: Any) -> Component:
 
 
 def edits_of(method: Any) -> str:
-    """The digest of a method's plugin or of a user's edits to it; empty if it is as shipped."""
+    """Give the digest of a method's plugin, or of a user's edits to it; empty if unedited."""
     return component(method).revision.partition("+")[2]
 
 

@@ -20,9 +20,9 @@ VOCABULARY_SETTINGS = {"pca", "whiten", "encoder", "encoder_options", "words", "
 
 @dataclass(frozen=True)
 class Recipe:
-    """The fields are an experiment's settings, which docs/configuration.md explains.
+    """All settings of one experiment, which docs/configuration.md explains.
 
-    None, or no descriptors, asks for the default that suits the other choices.
+    A value of None, or an empty list of descriptors, asks for the default that suits the others.
     """
 
     features: str = "idt"
@@ -158,7 +158,7 @@ class Recipe:
         return self.but(**{**EMBEDDING_SETTINGS, **table, **settings})
 
     def _network(self, name: str, entry: Mapping[str, Any], guided: bool) -> "Recipe":
-        """Make the recipe of a network. If it is `guided`, it pools at this recipe's trajectories."""
+        """Make a network's recipe. A `guided` network pools at this recipe's trajectories."""
         guide = {"features": self.features, "feature_options": self.feature_options}
         return self.but(
             **EMBEDDING_SETTINGS,
@@ -181,7 +181,7 @@ class Recipe:
 
     @property
     def normalisation(self) -> Normalisation:
-        """The settings of the pool stage."""
+        """The recipe's settings for normalising a video's vector."""
         return Normalisation(self.power, self.intra, self.norm)
 
 

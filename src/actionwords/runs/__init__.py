@@ -1,1 +1,1 @@
-"""Between the plan and Snakemake: what the rules ask, and what a run leaves on record."""
+"""The link between the plan and Snakemake, and the record that a run leaves behind."""

@@ -1,6 +1,5 @@
-"""What the rules ask of the plan. This is the only module that knows of Snakemake's workflow."""
+"""Answers the rules' questions from the plan. No other module knows Snakemake's workflow object."""
 
-import gc
 import json
 import os
 import shlex
@@ -22,6 +21,7 @@ from actionwords.runs.prune import unused
 from actionwords.runs.record import Record, is_published
 from actionwords.study.config import read_study
 from actionwords.support.events import tell
+from actionwords.support.garbage import collect_garbage_rarely
 from actionwords.support.machine import memory_limit
 from actionwords.support.storage import read_json, write_json
 
@@ -32,7 +32,7 @@ NO_JOB = "results/no job of this run writes that file"
 
 
 class Adapter:
-    """Functions of wildcards for the rules. Only `start` and `finish` write to the study's files.
+    """Gives the rules their input functions. Only `start` and `finish` write to the study's files.
 
     On a cluster each job starts Snakemake again, which then reads the description that the main
     process left for it. Planning anew would take long, and find other results missing.
@@ -42,7 +42,7 @@ class Adapter:
     """
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        gc.set_threshold(50_000)  # a large plan is millions of objects, and none is garbage
+        collect_garbage_rarely()  # a large plan is millions of objects, and none is garbage
         self._workflow, self._on_node = workflow, not workflow.is_main_process
         self._locked = not workflow.modifier.is_main_snakefile()  # a module is told of no start
         self._asked: set[str] = set()
@@ -63,7 +63,7 @@ class Adapter:
         self.launcher = shlex.join([self.python, "-P", str(PACKAGE / "stages/__main__.py")])
 
     def needs(self, name: str) -> Callable[[Any], list[str]]:
-        """A job's input files of one kind."""
+        """Make the input function that lists a job's input files of one kind."""
 
         def files(wildcards: Any) -> list[str]:
             job = self._describe(wildcards.key)
@@ -72,46 +72,46 @@ class Adapter:
         return files
 
     def settings(self, wildcards: Any) -> str:
-        """Its settings, as JSON."""
+        """Give a job's settings as JSON."""
         return json.dumps(self._describe(wildcards.key).get("settings"))
 
     def memory(self, wildcards: Any) -> int:
-        """Its memory, in MB."""
+        """Give the memory that a job needs, in MB."""
         return int(self._describe(wildcards.key).get("memory", 0) / 1e6)
 
     def runtime(self, least: int) -> Callable[[Any], int]:
-        """Its time limit on a cluster, in minutes."""
+        """Make the function that gives a job's time limit on a cluster, in minutes."""
         return lambda wildcards: max(
             least, round(SLACK * self._describe(wildcards.key).get("seconds", 0) / 60)
         )
 
     def threads(self, wildcards: Any) -> int:
-        """The most that it can use."""
+        """Give the most threads that a job can use."""
         [settings] = (
             self._describe(wildcards.key).get("settings", {"results": {0: {}}})["results"].values()
         )
         return int(settings.get("threads", 1))
 
     def all_cores(self, wildcards: Any) -> int:
-        """Those of this machine; on a cluster, one."""
+        """Give the number of this machine's cores; on a cluster, give one."""
         return self._workflow.cores if self._workflow.local_exec and not self._on_node else 1
 
     def built(self, goal: str, checkpoints: Any) -> str:
-        """The result that holds a goal's files, which is known once the manifests are.
+        """Schedule a goal once its manifests exist, and name the result that holds its files.
 
-        Files under reports/ have no key in their names. They are made to be copied again whenever
-        they differ from that result, whatever their times and whatever Snakemake remembers.
+        Files under reports/ have no key in their names. They are copied again whenever they differ
+        from that result, whatever their times and whatever Snakemake remembers.
         """
         schedule, forced = self._schedule(), self._workflow.dag.forcefiles
         together = list(dict.fromkeys([goal, *self._named_goals()]))
-        sharing = [name for each in together for name in self.study.sharing(each)]
+        sharing = [name for other in together for name in self.study.sharing(other)]
         with _plainly():
-            manifests = {each for g in together for each in self.plan.downloads(g).values()}
-            if not all(Path(output_of(each)).exists() for each in manifests):
+            manifests = {check for g in together for check in self.plan.downloads(g).values()}
+            if not all(Path(output_of(check)).exists() for check in manifests):
                 forced.update(self.study.files(goal))
-            for each in manifests:
-                checkpoints.download.get(name=each.name, key=each.key)
-            if new := [each for each in together if each not in self._asked]:
+            for check in manifests:
+                checkpoints.download.get(name=check.name, key=check.key)
+            if new := [other for other in together if other not in self._asked]:
                 schedule.add(map(self.plan.final, new), self.plan.possible(sharing).values())
                 self._asked.update(new)
                 self._leave_descriptions()
@@ -120,9 +120,7 @@ class Adapter:
                     for job in schedule.jobs.values()
                     if job.stage != "download"
                 }
-                files = [
-                    os.path.abspath(file) for each in self._asked for file in self.study.files(each)
-                ]
+                files = [os.path.abspath(file) for g in self._asked for file in self.study.files(g)]
                 tell(
                     "planned",
                     jobs=jobs,
@@ -138,21 +136,23 @@ class Adapter:
         return built
 
     def manifests(self, goal: str) -> list[str]:
-        """The manifests that a goal waits for, so that all data sets are checked side by side."""
+        """List the manifests that a goal waits for, so that all data sets are checked at once."""
         with _plainly():
             goals = [goal, *self._named_goals()]
-            downloads = list({each: 0 for g in goals for each in self.plan.downloads(g).values()})
-        self._schedule().jobs |= {each.key: Job([each], each.name, each.key) for each in downloads}
+            downloads = list({check: 0 for g in goals for check in self.plan.downloads(g).values()})
+        self._schedule().jobs |= {
+            check.key: Job([check], check.name, check.key) for check in downloads
+        }
         self._leave_descriptions()
         return list(map(output_of, downloads))
 
     def unused(self, wildcards: Any) -> list[str]:
-        """The results that `prune` offers to delete."""
+        """List the results that `prune` offers to delete."""
         with _plainly():
             return unused(self.plan)
 
     def start(self) -> None:
-        """For the handler `onstart`, when the working directory is locked."""
+        """Record that a run begins. Snakemake calls this once the working directory is locked."""
         # Snakemake's limit on submissions starts a timer for each finished job that never stops,
         # and over hundreds of jobs those take time. On a cluster, `jobs` is the limit.
         self._workflow.scheduler.job_rate_limiter = None
@@ -162,12 +162,12 @@ class Adapter:
             self._record.start()
 
     def finish(self) -> None:
-        """For the handlers `onsuccess` and `onerror`."""
+        """Record what a run has built. Snakemake calls this after success and after an error."""
         if self._named_goals():
             self._record.finish(self._asked)
 
     def _find_goals(self) -> list[str]:
-        """Those that the command line asks for. They are scheduled together, and so share work."""
+        """List the goals that the command line asks for, which are planned together."""
         dag, study = self._workflow.dag, self.study
         groups = {"all": study.groups["index"], **study.groups}
         named = [goal for rule in dag.targetrules for goal in groups.get(rule.name, ())]
@@ -178,7 +178,7 @@ class Adapter:
         return [goal for goal in study.goals if goal in named]
 
     def _new_schedule(self) -> Schedule:
-        """Made when Snakemake begins its DAG, since only then is the executor known."""
+        """Make the schedule, which must wait until Snakemake has chosen its executor."""
         workflow, dag = self._workflow, self._workflow.dag
         if workflow.local_exec:
             if workflow.nodes is not None:  # -j without a cluster means cores
@@ -193,7 +193,7 @@ class Adapter:
         return Schedule(lambda stage, file: f"results/{stage}" in folders or file in files)
 
     def _describe(self, key: str) -> dict[str, Any]:
-        """A job's inputs, settings and cost; nothing for a result that is finished."""
+        """Give a job's inputs, settings and cost. A result that is finished has no description."""
         if key not in self._described:
             if self._on_node and (file := _description_file(key)).exists():
                 self._described[key] = read_json(file)
@@ -207,6 +207,7 @@ class Adapter:
         return self._described.get(key, {})
 
     def _leave_descriptions(self) -> None:
+        """On a cluster, write each new job's description to a file for the node that runs it."""
         if self._locked and not (self._workflow.local_exec or self._workflow.dryrun):
             for key in self._schedule().jobs.keys() - self._left:
                 write_json(_description_file(key), self._describe(key))
@@ -219,7 +220,7 @@ def _description_file(key: str) -> Path:
 
 @contextmanager
 def _plainly() -> Iterator[None]:
-    """Snakemake would wrap an error of ours in a traceback."""
+    """Exit with the plain message of an input error, which Snakemake would wrap in a traceback."""
     try:
         yield
     except (InputError, OSError) as error:

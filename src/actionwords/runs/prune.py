@@ -1,4 +1,4 @@
-"""Finding the results that no study here uses."""
+"""Finding the results that no study in this working directory uses."""
 
 from math import inf
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Why results are missing: what has changed since a study last built them."""
+"""Explaining why results are missing, by what has changed since a study last built them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -19,35 +19,37 @@ DIGESTS = {
     "listing": "the list of videos, or their files",
     "fingerprint": "the table of vectors",
 }
-SHOWN = 3
-COMPARED = 200  # earlier results, for each missing one
+SHOWN = 3  # items of a list, before the rest are only counted
+COMPARED = 200  # the most earlier results that a missing result is compared with
 
 
 def reasons(plan: Plan, missing: Collection[Result]) -> dict[str, str]:
-    """For each stage of the missing results, one line."""
+    """Explain in one line for each stage why its missing results must be computed."""
     earlier: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for goal in Record(plan).stored["goals"].values():
         for stage, name, keyed in goal["results"]:
             earlier[stage][name].append(keyed)
-    found: dict[str, dict[str, None]] = defaultdict(dict)
+    by_stage: dict[str, dict[str, None]] = defaultdict(dict)
     for result in missing:
         known = earlier[result.stage]
-        rivals = known.get(result.name) or [each for some in known.values() for each in some]
-        follows = [f"follows {each.stage}" for each in result.inputs if each in missing]
-        follows = [each for each in follows if each != "follows download"]
-        own = [] if follows else ["not built yet"]
+        rivals = known.get(result.name) or [keyed for named in known.values() for keyed in named]
+        stages = (source.stage for source in result.inputs if source in missing)
+        follows = [f"follows {stage}" for stage in stages if stage != "download"]
+        causes = [] if follows else ["not built yet"]
         if rivals:
-            now, inputs = dump(result.keyed), {each.key for each in result.inputs}
+            now, inputs = dump(result.keyed), {source.key for source in result.inputs}
             changes = min(
                 (list(_changes(then, now, "", inputs)) for then in rivals[:COMPARED]), key=_distance
             )
-            own = [_in_words(result, *each) for each in changes] or ["not there"] * (not follows)
-        found[result.stage] |= dict.fromkeys(own or follows)
-    return {stage: _listed(list(each)) for stage, each in found.items()}
+            causes = [_in_words(result, *change) for change in changes] or ["its file is gone"] * (
+                not follows
+            )
+        by_stage[result.stage] |= dict.fromkeys(causes or follows)
+    return {stage: _listed(list(phrases)) for stage, phrases in by_stage.items()}
 
 
 def changed_videos(plan: Plan, datasets: Collection[str]) -> Iterator[str]:
-    """A line for each way in which a data set differs from when it was last built."""
+    """Yield a line for each way in which a data set's videos have changed since the last run."""
     known = Record(plan).stored["videos"]
     for name in (name for name in datasets if name in known):
         then, now = known[name], videos_of(plan, name)
@@ -55,7 +57,7 @@ def changed_videos(plan: Plan, datasets: Collection[str]) -> Iterator[str]:
         for what, videos in {
             "new": sorted(now.keys() - then.keys()),
             "gone": sorted(then.keys() - now.keys()),
-            "changed": [each for each in both if then[each][0] != now[each][0]],
+            "changed": [video for video in both if then[video][0] != now[video][0]],
             "with another label, group or split": [e for e in both if then[e][1:] != now[e][1:]],
         }.items():
             if videos:
@@ -65,9 +67,12 @@ def changed_videos(plan: Plan, datasets: Collection[str]) -> Iterator[str]:
 def _changes(
     then: Any, now: Any, name: str, inputs: Collection[str]
 ) -> Iterator[tuple[str, Any, Any]]:
-    """The name and both values of each setting that differs, other than inputs."""
+    """Yield the name, old value and new value of each setting that differs, other than inputs."""
     if then == now or (isinstance(now, str) and now in inputs):
         return
+    if name == "departures":  # each holds our value and the paper's, which applies without it
+        paper = {key: value for key, (_, value) in (then | now).items()}
+        then, now = (paper | {key: pair[0] for key, pair in side.items()} for side in (then, now))
     if isinstance(then, dict) and isinstance(now, dict):
         if "revision" in now and then.get("name") != now["name"]:
             yield name, then.get("name"), now["name"]
@@ -84,23 +89,24 @@ def _changes(
 
 
 def _distance(changes: list[tuple[str, Any, Any]]) -> tuple[int, int]:
-    """One change in several channels counts once, and a single value less than a whole list."""
+    """Measure some changes. A repeated change counts once, and a value less than a whole list."""
     return len(set(map(repr, changes))), sum(isinstance(now, list) for *_, now in changes)
 
 
 def _in_words(result: Result, name: str, then: Any, now: Any) -> str:
+    """Describe the change of one setting of a result in a short phrase."""
     if name in DIGESTS:
         return f"{DIGESTS[name]} changed"
     if name.startswith("code of "):
         used: dict[str, Component] = {f"stage {result.stage}": stage_code(result.stage)}
-        dump(result.settings, lambda each: _note(each, used))
+        dump(result.settings, lambda value: _note(value, used))
         code = used[name.removeprefix("code of ")]
         if "+" in now and (files := edits(source_file(code.reference))):
             short = (f.relative_to(PACKAGE) if f.is_relative_to(PACKAGE) else f.name for f in files)
             return f"{name} edited ({', '.join(sorted(map(str, short)))})"
         return f"{name} changed"
-    shown = [str("default" if each is None else each) for each in (then, now)]
-    return f"{name}: {shown[0]} to {shown[1]}" if max(map(len, shown)) < 30 else f"{name} changed"
+    shown = ["its default" if v is None else str(v).removesuffix(".0") for v in (then, now)]
+    return f"{name} changed" + f" from {shown[0]} to {shown[1]}" * (max(map(len, shown)) < 30)
 
 
 def _note(value: Any, used: dict[str, Component]) -> str | None:

@@ -1,6 +1,6 @@
-"""What a study's runs have built: which files it uses, and what it has published.
+"""The record of a study's runs: which results the study uses, and which files it has published.
 
-results/index/<study>.json is for `plan` and `prune`, and the CSV beside it for people.
+results/index/<study>.json is read by `plan` and `prune`. The CSV file beside it is for people.
 """
 
 import csv
@@ -27,7 +27,7 @@ COLUMNS = ("target", "dataset", "experiment", "seed", "stage", "file")
 
 
 def is_published(study: Study, goal: str, built: str) -> bool:
-    """Whether a goal's files under reports/ are those of a result's file or folder."""
+    """Tell whether a goal's files under reports/ equal those in a result's file or folder."""
     files = list(map(Path, study.files(goal)))
     sources = [Path(built, file.name) if Path(built).is_dir() else Path(built) for file in files]
     pairs = zip(files, sources, strict=True)
@@ -35,20 +35,18 @@ def is_published(study: Study, goal: str, built: str) -> bool:
 
 
 class Record:
-    """A study's. It is refused if another file has built a study of that name here.
+    """The record of one study. A study is refused if another file has built one of its name here.
 
     Attributes:
-        stored: its `owner`; since when it is `running`; each data set's `videos`; and for each of
-            its `goals` the `key`, the files `published`, the rows of the `index`, and the stage,
-            name and keyed settings of the `results` that it last built.
+        stored: the file that is the study's `owner`; since when it is `running`; each data set's
+            `videos`; and for each of its `goals` the `key`, the files `published`, the rows of the
+            `index`, and the stage, name and keyed settings of the `results` that it last built.
     """
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.study = plan, plan.study
-        self._file, self._reports = (
-            FOLDER / f"{plan.study.name}.json",
-            Path("reports", plan.study.name),
-        )
+        self._file = FOLDER / f"{plan.study.name}.json"
+        self._reports = Path("reports", plan.study.name)
         owner = os.path.relpath(file) if (file := plan.study.origin.owner) else ""
         self.stored: dict[str, Any] = {"owner": owner, "running": None, "videos": {}, "goals": {}}
         if self._file.exists():
@@ -63,13 +61,13 @@ class Record:
         self.stored["owner"] = owner
 
     def lags(self, asked: Collection[str]) -> bool:
-        """Whether `finish` has anything to record, or to move away."""
-        known = {goal: each["key"] for goal, each in self.stored["goals"].items()}
-        now = {goal: each.key for goal, each in self.plan.possible(asked).items()}
+        """Tell whether `finish` has anything to record, or any outdated file to move away."""
+        known = {goal: entry["key"] for goal, entry in self.stored["goals"].items()}
+        now = {goal: final.key for goal, final in self.plan.possible(asked).items()}
         return bool(self.stored["running"] or now.items() - known.items() or self._outdated())
 
     def start(self) -> None:
-        """Claim the study's name, and keep `prune` from what is written from now on."""
+        """Claim the study's name, and protect the files written from now on against `prune`."""
         self.stored["running"] = self.stored["running"] or time.time() - 1
         write_json(self._file, self.stored)
 
@@ -88,7 +86,9 @@ class Record:
             entry = goals.setdefault(goal, {"key": final.key, "index": [], "results": []})
             index, entry["published"] = list(_index(goal, final, schedule)), study.files(goal)
             if (built := schedule.finished(final)) and is_published(study, goal, built):
-                results = [[each.stage, each.name, each.keyed] for each in upstream([final])]
+                results = [
+                    [result.stage, result.name, result.keyed] for result in upstream([final])
+                ]
                 entry |= {"key": final.key, "index": [], "results": results * (goal != "index")}
                 entry["results"] = entry["results"] or results[:1]
                 for name in self.plan.downloads(goal):
@@ -106,7 +106,7 @@ class Record:
         ]
 
     def _outdated(self) -> list[Path]:
-        """Files that we published, and that the study would not give as it is now."""
+        """List the published files that the study, as it is now, would no longer give."""
         study, goals, schedule = self.study, self.stored["goals"], Schedule()
         files = [
             file for goal in goals.keys() - set(study.goals) for file in goals[goal]["published"]
@@ -124,13 +124,13 @@ class Record:
 
 
 def videos_of(plan: Plan, dataset: str) -> dict[str, list[Any]]:
-    """Each video's key, and its labels, group and roles; by its name."""
+    """Give each video's key, labels, group and roles in the splits, by the video's name."""
     videos = plan.checked(dataset).manifest.videos
-    return {each.id: [each.key, each.labels, each.group, each.roles] for each in videos}
+    return {video.id: [video.key, video.labels, video.group, video.roles] for video in videos}
 
 
 def _index(goal: str, final: Result, schedule: Schedule) -> Iterator[tuple[str, ...]]:
-    """A row for each file of each cell, and for the goal's other files."""
+    """Yield a row of the index for each file behind each cell, and for the goal's other files."""
     cells: list[tuple[tuple[str, ...], Any]] = []
     if isinstance(report := final.settings, Report):
         for scored in report.datasets:

@@ -1,1 +1,1 @@
-"""One thin module for each rule: it reads files, calls the library and writes a file."""
+"""The stages of the workflow. Each reads files, calls the library and writes one result."""

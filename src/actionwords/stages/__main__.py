@@ -6,7 +6,6 @@ needs only our dependencies, and the job runs the very code that went into its k
 
 import argparse
 import errno
-import gc
 import importlib
 import importlib.util
 import json
@@ -27,7 +26,7 @@ ADVICE = {
 
 
 def main() -> None:
-    """Run the stage, with its errors in the log and on the terminal."""
+    """Run the stage that the command line names, and send errors to the log and terminal."""
     from actionwords.errors import InputError
     from actionwords.support.events import CPU_SECONDS, tell
     from actionwords.support.interrupt import stop_quietly_on_interrupt
@@ -57,7 +56,7 @@ def _arguments() -> dict[str, Any]:
 
     parser = argparse.ArgumentParser(description="One job of the workflow.")
     parser.add_argument("stage", choices=STAGES)
-    for name in sorted({each.gives for each in STAGES.values()}):
+    for name in sorted({settings.gives for settings in STAGES.values()}):
         parser.add_argument(f"--{name}", nargs="*", metavar="FILE")
     parser.add_argument("--settings", required=True, help="JSON, or - for standard input")
     parser.add_argument("-o", "--output", type=Path, required=True)
@@ -69,7 +68,7 @@ def _arguments() -> dict[str, Any]:
 def run_stage(
     stage: str, settings: str, output: Path, threads: int = 1, **inputs: list[str]
 ) -> None:
-    """Call a stage with settings in JSON, which refer to its input files by name and place."""
+    """Run a stage with settings in JSON, which refer to its input files by kind and number."""
     from actionwords.errors import InputError
     from actionwords.revisions.components import Component
     from actionwords.stages.settings import STAGES, Input
@@ -88,11 +87,11 @@ def run_stage(
 
     job, kind = json.loads(sys.stdin.read() if settings == "-" else settings), STAGES[stage]
     unchanged(job["code"])
-    for each in job["results"].values():
-        each |= {"threads": threads} if "threads" in each else {}
+    for entry in job["results"].values():
+        entry |= {"threads": threads} if "threads" in entry else {}
     special: dict[type, Any] = {Input: given, Component: unchanged}
-    by_key = {key: load(kind, each, special) for key, each in job["results"].items()}
-    storage.PROVENANCE.update(job, inputs={name: each for name, each in inputs.items() if each})
+    by_key = {key: load(kind, entry, special) for key, entry in job["results"].items()}
+    storage.PROVENANCE.update(job, inputs={name: entry for name, entry in inputs.items() if entry})
     run = importlib.import_module(f"actionwords.stages.{stage}").run
     run(output, by_key if kind.batched else next(iter(by_key.values())))
 
@@ -109,7 +108,7 @@ if __name__ == "__main__":
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Collecting garbage during the imports and at exit would take a third of a short job.
-    gc.set_threshold(50_000)
+    from actionwords.support.garbage import collect_garbage_rarely
+
+    collect_garbage_rarely()
     main()
-    gc.freeze()

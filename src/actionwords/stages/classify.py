@@ -1,4 +1,4 @@
-"""Rule classify: each cell's answers for the test videos."""
+"""Rule classify: train classifiers, and store each cell's answers for the test videos."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -18,7 +18,7 @@ from actionwords.support.storage import write_archive
 def run(output: Path, batch: Mapping[str, Classify]) -> None:
     """Train and test each cell of the batch on every fold.
 
-    Its `scores` and `labels`, and any `probabilities`, are (test videos, classes) for each split.
+    A cell's `scores`, `labels` and any `probabilities` are (test videos, classes) for each split.
     """
     data = Manifest.load(next(iter(batch.values())).manifest.path)
     with write_archive(output, "scores") as archive:

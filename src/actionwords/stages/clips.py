@@ -8,7 +8,7 @@ from actionwords.video.preparation import Preparation
 
 
 def open_clip(video: Video, step: int = 1) -> Clip:
-    """A clip whose files are still those that went into the job's key."""
+    """Open a video as a clip, after checking that its files have not changed since planning."""
     for path, expected in video.files.items():
         if video_digest(path) != expected:
             raise InputError(f"{path} changed during the run. Run the same command again.")

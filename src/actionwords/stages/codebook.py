@@ -1,4 +1,4 @@
-"""Rule codebook: k-means, a Gaussian mixture or a dictionary."""
+"""Rule codebook: fit k-means, a Gaussian mixture or a dictionary on a sample of descriptors."""
 
 from pathlib import Path
 

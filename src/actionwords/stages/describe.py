@@ -1,4 +1,4 @@
-"""Rule describe: one tracking pass over a shard, for any number of descriptors of volumes."""
+"""Rule describe: compute any number of learned descriptors in one tracking pass over a shard."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,28 +15,38 @@ from actionwords.support.storage import Archive, Writer
 
 
 def run(output: Path, batch: Mapping[str, Describe]) -> None:
-    """Write a shard with the columns of all the settings, which agree in all else."""
+    """Write one shard with the columns of all the settings, which differ only in their columns."""
     first = next(iter(batch.values()))
     extractor = first.extractor.build()
-    own, fitted = _load(column for settings in batch.values() for column in settings.columns)
+    plain, fitted = _load(column for settings in batch.values() for column in settings.columns)
     with write_shard(output) as shard:
         for video in progress(flat(chosen(first.videos)), "videos"):
             clip = open_clip(video, first.step)
-            add_described(shard, video.key, clip, extractor, own, fitted, first.cap)
+            add_described(shard, video.key, clip, extractor, plain, fitted, first.cap)
 
 
 def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple[str, list[Shard]]]:
-    """Each video's key and its shard at each frame step, kept on disk only until the next video.
+    """Track each video, and yield its key and a temporary shard for each frame step.
+
+    The shards stay on disk only until the next video is tracked.
 
     Args:
-        passes: they differ only in their columns, and in how many of the steps they need.
+        passes: the passes that are served. They differ only in their columns and frame steps.
     """
     extractor, cap = passes[0].extractor.build(), passes[0].cap
-    own, fitted = _load(column for each in passes for column in each.columns)
+    plain, fitted = _load(column for tracking in passes for column in tracking.columns)
     columns = {}
-    for step in max((each.steps for each in passes), key=len):
-        names = {column.name for each in passes if step in each.steps for column in each.columns}
-        columns[step] = [n for n in own if n in names], {n: fitted[n] for n in fitted if n in names}
+    for step in max((tracking.steps for tracking in passes), key=len):
+        names = {
+            column.name
+            for tracking in passes
+            if step in tracking.steps
+            for column in tracking.columns
+        }
+        columns[step] = (
+            [n for n in plain if n in names],
+            {n: fitted[n] for n in fitted if n in names},
+        )
     for video in videos:
 
         def write(shard: Writer, step: int, video: Video = video) -> None:
@@ -47,7 +57,7 @@ def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple
 
 
 def _load(columns: Iterable[Column]) -> tuple[list[str], dict[str, Descriptor]]:
-    """The names of the extractor's own columns, and the other columns' descriptors."""
+    """List the extractor's own columns by name, and load the learned descriptors of the others."""
     distinct, fitted = {column.name: column for column in columns}, {}
     for name, column in distinct.items():
         if column.descriptor:

@@ -1,4 +1,4 @@
-"""Rule detect: the bouts that a cell finds in its test recordings, and how many are right."""
+"""Rule detect: find the bouts in a cell's test recordings, and count how many are right."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -50,6 +50,7 @@ def annotated(data: Manifest, files: Mapping[str, IndexFile]) -> list[Recording]
 
 
 def _test_folds(data: Manifest, settings: Detect) -> Iterator[Outcome]:
+    """Yield each fold's tallies and bouts for its test recordings, and the settings it chose."""
     progress = Progress(sum(len(served.folds) for served in settings.sets), "folds")
     for served in settings.sets:
         with ExitStack() as stack:
@@ -57,13 +58,13 @@ def _test_folds(data: Manifest, settings: Detect) -> Iterator[Outcome]:
             for fold in (data.folds[i] for i in served.folds):
                 training = [recordings[i] for i in fold.train]
                 detector, chosen = train_detector(training, settings.candidates, data.classes)
-                tallies, found, true = [], [], []
+                tallies, detected, true = [], [], []
                 for i in fold.test:
                     annotation = recordings[i].annotation
                     _, bouts = detector.detect(recordings[i].read_index(detector.views))
                     tallies.append(annotation.tallies(bouts))
-                    found.append(np.insert(annotation.judged(bouts), 0, i, axis=1))
-                    true += [(i, j, *b) for j, own in enumerate(annotation.bouts) for b in own]
-                arrays = {"scores": np.array(tallies), "labels": np.concatenate(found)}
+                    detected.append(np.insert(annotation.judged(bouts), 0, i, axis=1))
+                    true += [(i, j, *b) for j, spans in enumerate(annotation.bouts) for b in spans]
+                arrays = {"scores": np.array(tallies), "labels": np.concatenate(detected)}
                 yield arrays | {"truth": np.reshape(true, (-1, 4))}, chosen
                 progress.advance(1)

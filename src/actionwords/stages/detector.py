@@ -1,4 +1,4 @@
-"""Rule detector: a model that finds bouts, trained on all of a data set's recordings."""
+"""Rule detector: train a model that finds bouts on all of a data set's recordings."""
 
 from contextlib import ExitStack
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Rule download: a data set's files, checked, as a manifest with folds."""
+"""Rule download: find or fetch a data set's videos, check them, and write a manifest with folds."""
 
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -22,7 +22,7 @@ from actionwords.support.storage import read_json, write_json
 
 
 def run(output: Path, settings: Download) -> None:
-    """Write the manifest, or report all that is wrong."""
+    """Write a data set's manifest, or raise an error that lists everything that is wrong."""
     manifest = checked_manifest(settings, output.parents[1])
     for notice in OwnData(settings.source).notices if settings.source.format in OWN_FORMATS else ():
         print(f"Labels of {settings.name}: {notice}")
@@ -73,6 +73,7 @@ def checked_manifest(settings: Download, results: Path) -> Manifest:
 
 
 def _list(source: Source, resources: Path) -> list[Video]:
+    """List a data set's videos, after generating or downloading them if that is needed."""
     if source.format == "demo" and source.recordings:
         return demo.record(resources, source.performers)
     if source.format == "demo":
@@ -85,6 +86,7 @@ def _list(source: Source, resources: Path) -> list[Video]:
 
 
 def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:
+    """Decode and check the listed videos, except those that the file `probes` already knows."""
     probes.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(probes.with_suffix(".lock")):  # two data sets may hold the same files
         known = {}
@@ -96,8 +98,11 @@ def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:
 
 
 def _protocol(videos: list[Video], source: Source, seed: int) -> Manifest:
+    """Divide the videos into training and test folds, in the way that suits the data set."""
     if not videos:
-        raise InputError("None of its videos is there.")
+        raise InputError(
+            "None of the data set's videos is there. Check its `path`, and the paths that it lists."
+        )
     if source.recordings:
         return folds.recordings_protocol(videos, seed, source.folds or folds.FOLDS)
     if source.format == "ucf50":

@@ -1,4 +1,4 @@
-"""Rule encode: pooled statistics of some hundreds of videos."""
+"""Rule encode: encode the descriptors of some hundreds of videos, and pool each video's codes."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,16 +13,21 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Encode]) -> None:
-    """Write `result/encoder/pooling/video`, (K, B), and each result's counts of features."""
+    """Write each video's pooled codes, (K, B), as `result/encoder/pooling/video`.
+
+    The header's `counts` say how many features of each video were encoded, and how many were found.
+    """
     vocabularies = {key: Vocabulary.read(settings.codebook.path) for key, settings in batch.items()}
-    encoders = {key: [each.build() for each in batch[key].encoders] for key in batch}
+    encoders = {key: [code.build() for code in batch[key].encoders] for key in batch}
     with write_archive(output, "statistics") as archive:
-        for video, every in open_features([settings.features for settings in batch.values()]):
+        for video, all_levels in open_features([settings.features for settings in batch.values()]):
             for key, settings in batch.items():
                 channel, rows = channel_of(settings.features), dict[str, np.ndarray]()
-                levels = levels_of(settings.features, every)
-                found = vocabularies[key].statistics(encoders[key], channel.rows(levels, video))
-                for member, statistics in enumerate(found):
+                levels = levels_of(settings.features, all_levels)
+                by_encoder = vocabularies[key].statistics(
+                    encoders[key], channel.rows(levels, video)
+                )
+                for member, statistics in enumerate(by_encoder):
                     rows |= {f"{member}/{name}/{video}": part for name, part in statistics.items()}
                 if settings.half_precision:
                     rows = {name: to_half(part) for name, part in rows.items()}

@@ -1,4 +1,4 @@
-"""Rule export: every video's vector, for other tools."""
+"""Rule export: write every video's vector to a file that other tools can read."""
 
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Export) -> None:
-    """Write the arrays that docs/formats.md lists."""
+    """Write the videos' vectors, paths, labels and groups, as docs/formats.md describes them."""
     data = Manifest.load(settings.manifest.path)
-    channels = [read_vectors(each)[0][data.rows] for each in settings.channels]
+    channels = [read_vectors(channel)[0][data.rows] for channel in settings.channels]
     with write_archive(output, "vectors") as archive:
         archive.add(
             {

@@ -1,4 +1,4 @@
-"""The descriptors that a job's settings name, video by video."""
+"""Reading the descriptors that a job's settings name, video by video."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""Rule fuse: the Gram matrix that each SVM sees."""
+"""Rule fuse: add up the Gram matrices of channels into the matrix that a classifier sees."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,9 +12,11 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Fuse]) -> None:
-    """Write `result/gram`, (videos, videos), and `result/counts`, the greatest of its channels'."""
+    """Write each fused Gram matrix, (videos, videos), with the greatest feature counts."""
     with write_archive(output, "grams") as archive:
         for key, settings in batch.items():
-            grams = (read_array(each, "grams", "gram") for each in settings.grams)
-            counts = np.max([read_array(each, "grams", "counts") for each in settings.grams], 0)
+            grams = (read_array(channel, "grams", "gram") for channel in settings.grams)
+            counts = np.max(
+                [read_array(channel, "grams", "counts") for channel in settings.grams], 0
+            )
             archive.add({"gram": fuse_grams(grams, settings.order), "counts": counts}, f"{key}/")

@@ -1,4 +1,4 @@
-"""Rule indexing: a compact vector for each time step of some recordings."""
+"""Rule indexing: store a compact vector for each time step of some recordings."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -12,17 +12,17 @@ _open = lru_cache(maxsize=16)(Archive)
 
 
 def read_array(result: Input, kind: str, name: str) -> np.ndarray:
-    """One array of a result, whose file is of some kind."""
+    """Read one array of a result from a file of the given kind."""
     return _open(result.path, kind)[f"{result.key}/{name}"]
 
 
 def read_header(result: Input, kind: str) -> dict[str, Any]:
-    """That of its file."""
+    """Read the header of the file that holds a result."""
     return _open(result.path, kind).header
 
 
 def read_arrays(result: Input, kind: str, prefix: str = "") -> dict[str, np.ndarray]:
-    """All its arrays under a prefix, by the rest of their names."""
+    """Read all arrays of a result whose names begin with a prefix, by the rest of their names."""
     return _open(result.path, kind).group(f"{result.key}/{prefix}")
 
 

@@ -1,4 +1,4 @@
-"""Rule learn: a descriptor fitted on the sampled volumes, such as a ConvISA network."""
+"""Rule learn: fit a descriptor, such as a ConvISA network, on the sampled volumes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from actionwords.support.storage import Archive, write_archive
 
 @dataclass(frozen=True)
 class StoredVolumes:
-    """One stream of a sample, read from disk again at each pass."""
+    """The grey or flow volumes of a stored sample, which are read from disk again at each pass."""
 
     archive: Archive
     stream: str
@@ -25,7 +25,7 @@ class StoredVolumes:
 
 
 def run(output: Path, settings: Learn) -> None:
-    """Write the arrays that it learned."""
+    """Fit the descriptor, and write the arrays that it has learned."""
     learner = settings.descriptor.build()
     learner.random_state = settings.seed
     with (

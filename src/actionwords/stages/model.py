@@ -1,4 +1,4 @@
-"""Rule model: a classifier trained on all of a data set's videos, in one file."""
+"""Rule model: train a classifier on all of a data set's videos, and write it as one file."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from actionwords.stages.writing import write_model
 
 
 def run(output: Path, settings: Model) -> None:
-    """Train the classifier, and gather all that was fitted before them."""
+    """Train the classifier, and write it with the vocabularies and networks that it needs."""
     data, channels = Manifest.load(settings.manifest.path), settings.channels
     row = data.rows
     with write_model(output, settings.header, settings.fitted) as model:
@@ -46,7 +46,7 @@ def run(output: Path, settings: Model) -> None:
 
 
 def _grams(channels: Sequence[Pool], filled: np.ndarray) -> Iterator[np.ndarray]:
-    """Each channel's Gram matrix. `filled` counts the channels in which a video is not empty."""
+    """Yield each channel's Gram matrix, and count in `filled` each video's non-empty channels."""
     for channel in channels:
         vectors, _ = read_vectors(channel)
         filled += vectors.any(axis=1)

@@ -1,4 +1,4 @@
-"""Rule page: the page that gathers a study's reports."""
+"""Rule page: write the web page that shows all of a study's reports."""
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -20,7 +20,7 @@ def run(output: Path, settings: Page) -> None:
     """Write a folder with index.html, which expects the targets' files beside it."""
     facts, results = dict(settings.facts), load_results(settings.experiments)
     files = [file for folder in settings.reports for file in Path(folder.path).glob("[!.]*")]
-    manifests = {name: Manifest.load(each.path) for name, each in settings.manifests.items()}
+    manifests = {name: Manifest.load(entry.path) for name, entry in settings.manifests.items()}
     for library in ("av", "cv2", "numba", "sklearn"):  # which made the results, but not the page
         import_module(library)
     facts["versions"] = {**facts["versions"], **library_versions()}
@@ -31,7 +31,7 @@ def run(output: Path, settings: Page) -> None:
         results,
         facts.pop("targets"),
         {file.name: file.read_bytes() for file in files},
-        caveats=[(name, each) for name in manifests for each in manifests[name].caveats],
+        caveats=[(name, entry) for name in manifests for entry in manifests[name].caveats],
         times=_times(settings.jobs),
         **facts,
     )
@@ -39,10 +39,11 @@ def run(output: Path, settings: Page) -> None:
 
 
 def _times(jobs: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """Tabulate the jobs of each stage, and the CPU time that their logs record."""
     rows: list[list[Any]] = []
     for stage, names in jobs.items():
-        found = (cpu_seconds(Path(f"results/logs/{stage}/{name}.log")) for name in names)
-        seconds = [each for each in found if each is not None]
+        logged = (cpu_seconds(Path(f"results/logs/{stage}/{name}.log")) for name in names)
+        seconds = [value for value in logged if value is not None]
         rows.append([stage, len(names), len(seconds), sum(seconds) / 60])
     rows.append(["all", *(sum(row[i] for row in rows) for i in (1, 2, 3))])
     return pd.DataFrame(rows, columns=["stage", "jobs", "timed", "CPU minutes"])

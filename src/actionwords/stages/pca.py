@@ -1,4 +1,4 @@
-"""Rule pca: channels' projections, and the projected samples that their codebooks learn from."""
+"""Rule pca: fit each channel's PCA, and project the sample that its codebooks learn from."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +12,7 @@ from actionwords.stages.features import channel_of, levels_of, open_features
 from actionwords.stages.settings import Pca
 from actionwords.support.storage import write_archive
 
-FEWEST = 1000  # descriptors, to fit a vocabulary on
+FEWEST = 1000  # the fewest descriptors that an optional source's vocabulary is fitted on
 
 
 def run(output: Path, batch: Mapping[str, Pca]) -> None:

@@ -1,43 +1,51 @@
-"""Rule pool: the Gram matrix of each channel's normalised vectors."""
+"""Rule pool: normalise each channel's vectors, and compute their Gram matrix."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from actionwords.encoding.half import to_single
-from actionwords.encoding.normalise import Normalisation
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Input, Pool
 from actionwords.support.storage import Archive, write_archive
 
 
 def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
-    """In the order of the keys: vectors (videos, K B); features encoded and found (videos, 2)."""
+    """Read and normalise a channel's vectors, in the order of the videos' keys.
+
+    Returns:
+        The vectors, (videos, values); and the features that were encoded and found, (videos, 2).
+    """
     counts: dict[str, list[int]] = {}
     for part in settings.statistics:
         with Archive(part.path, "statistics") as archive:
             counts |= archive.header["counts"][part.key]
-    row = {video: i for i, video in enumerate(sorted(counts))}
-    normalisation: Normalisation = settings.normalisation
+    rows, vectors = {video: row for row, video in enumerate(sorted(counts))}, np.empty(0)
+    for parts in zip(settings.statistics, settings.mirrored or settings.statistics, strict=True):
+        for video, vector in _normalised(settings, parts):
+            if not vectors.size:  # filled in place, since a second copy might not fit in memory
+                vectors = np.empty((len(rows), vector.size), np.float32)
+            vectors[rows[video]] = vector
+    return vectors, np.array([counts[video] for video in rows])
+
+
+def _normalised(settings: Pool, parts: tuple[Input, Input]) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield each video's key and vector, from the statistics of videos and their mirrors."""
     # Averaged embeddings have no encoder, and so nothing to finish.
     finish = settings.encoder.build().finish if settings.encoder else np.asarray
-    vectors = np.empty(0)
+    normalisation, prefix = settings.normalisation, f"{settings.member}/{settings.pooling}"
+    with ExitStack() as stack:
+        files = [stack.enter_context(Archive(part.path, "statistics")) for part in parts]
 
-    def each_vector(parts: Sequence[Input]) -> Iterator[tuple[int, np.ndarray]]:
-        for part in parts:
-            with Archive(part.path, "statistics") as archive:
-                for video in archive.header["counts"][part.key]:
-                    pooled = archive[f"{part.key}/{settings.member}/{settings.pooling}/{video}"]
-                    yield row[video], normalisation.vector(finish, to_single(pooled))
+        def encode(video: str, mirror: int) -> np.ndarray:
+            pooled = files[mirror][f"{parts[mirror].key}/{prefix}/{video}"]
+            return normalisation.vector(finish, to_single(pooled))
 
-    for i, vector in each_vector(settings.statistics):
-        if not vectors.size:  # filled in place: a second copy might not fit
-            vectors = np.empty((len(row), vector.size), np.float32)
-        vectors[i] = vector
-    for i, vector in each_vector(settings.mirrored):
-        vectors[i] = normalisation.join(vectors[i], vector)
-    return vectors, np.array([counts[video] for video in row])
+        for video in files[0].header["counts"][parts[0].key]:
+            yield video, normalisation.with_mirror(partial(encode, video), bool(settings.mirrored))
 
 
 def _gram(settings: Pool) -> dict[str, np.ndarray]:
@@ -46,7 +54,7 @@ def _gram(settings: Pool) -> dict[str, np.ndarray]:
 
 
 def run(output: Path, batch: Mapping[str, Pool]) -> None:
-    """Only one channel's vectors are held at a time."""
+    """Write each channel's Gram matrix. Only one channel's vectors are in memory at a time."""
     with write_archive(output, "grams") as archive:
         for key in progress(batch, "channels"):
             archive.add(_gram(batch[key]), f"{key}/")

@@ -1,4 +1,4 @@
-"""Progress of long jobs, in whole lines because several jobs share the terminal."""
+"""Reporting the progress of long jobs, in whole lines because several jobs share the terminal."""
 
 import sys
 import time
@@ -8,11 +8,11 @@ from typing import TypeVar
 from actionwords.support.events import tell
 
 Item = TypeVar("Item")
-INTERVAL = 30  # seconds
+INTERVAL = 30  # seconds between two printed lines
 
 
 class Progress:
-    """Of a job with a total of some unit to do. A short one prints nothing."""
+    """Reports how much of a job's `total` is done, in some `unit`. Short jobs print nothing."""
 
     def __init__(self, total: int, unit: str) -> None:
         self.total, self.unit, self.done = total, unit, 0
@@ -21,7 +21,7 @@ class Progress:
         self._heard = False
 
     def advance(self, done: int = 1) -> None:
-        """So many more are done."""
+        """Add some finished units to the count, and report the progress if it is time to."""
         self.done, now = self.done + done, time.monotonic()
         if not 0 < self.done < self.total:
             return
@@ -32,12 +32,12 @@ class Progress:
             )
         if now - self._shown > INTERVAL and not self._heard:
             left, self._shown = (now - self._start) * (self.total / self.done - 1) / 60, now
-            told = f"{self.done:,} of {self.total:,} {self.unit}, about {left:.0f} min left"
-            print(f"{self._job}: {told}", flush=True)
+            message = f"{self.done:,} of {self.total:,} {self.unit}, about {left:.0f} min left"
+            print(f"{self._job}: {message}", flush=True)
 
 
 def progress(items: Collection[Item], unit: str) -> Iterator[Item]:
-    """The same items, counted as they are done."""
+    """Yield the items of a collection, and report progress as they are used up."""
     counter = Progress(len(items), unit)
     for item in items:
         yield item

@@ -1,4 +1,4 @@
-"""Rule report: a folder with a target's files."""
+"""Rule report: draw a target's tables and figures, and write them into a folder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,10 @@ from actionwords.support.storage import Archive, write_folder
 
 
 def run(output: Path, settings: Report) -> None:
-    """A function's files are named by an ending to the target's name, or else in full."""
+    """Write the files that the target's function draws.
+
+    A file name that begins with "." or "_" is appended to the target's name.
+    """
     files = resolve(settings.draw.reference)(load_results(settings))
     write_folder(
         output, {settings.target * (name[0] in "._") + name: files[name] for name in files}
@@ -23,7 +26,7 @@ def run(output: Path, settings: Report) -> None:
 
 
 def load_results(settings: Report) -> Results:
-    """All that the settings name."""
+    """Load all the scores, manifests and other results that a report's settings name."""
     data = list(map(_load, settings.datasets))
     return Results(
         settings.target,
@@ -45,7 +48,10 @@ def _load(scored: Scored) -> Data:
             read_array(seeds[0], "scores", "counts"),
             _by_seed(seeds, "labels"),
             _by_seed(seeds, "probabilities"),
-            [read_header(each, "scores").get("chose", {}).get(each.key, []) for each in seeds],
+            [
+                read_header(result, "scores").get("chose", {}).get(result.key, [])
+                for result in seeds
+            ],
             _by_seed(seeds[:1], "truth")[0],
         )
         for name, seeds in zip(scored.cells, scored.scores, strict=False)
@@ -67,4 +73,5 @@ def _load(scored: Scored) -> Data:
 
 
 def _by_seed(results: Sequence[Input], name: str) -> list[list[np.ndarray]]:
-    return [list(read_arrays(each, "scores", f"{name}/").values()) for each in results]
+    """Read one kind of array from some results, as a list of splits for each seed."""
+    return [list(read_arrays(result, "scores", f"{name}/").values()) for result in results]

@@ -1,4 +1,4 @@
-"""Rule rerank: scores after MIR, or after fusing them with its ranks."""
+"""Rule rerank: adjust scores by multi-class iterative re-ranking (MIR) or by rank fusion."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +11,10 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Rerank]) -> None:
-    """Write what rule classify does. With one label a video, the new top score decides."""
+    """Write the re-ranked scores in the format of the rule classify.
+
+    If each video has one label, the new top score decides that label.
+    """
     with write_archive(output, "scores") as archive:
         for key, settings in batch.items():
             arrays = read_arrays(settings.scores, "scores")

@@ -1,4 +1,4 @@
-"""Rule sample: the volumes that descriptors learn from, the only ones that are ever stored."""
+"""Rule sample: store the video volumes that descriptors learn from. No others are ever stored."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,13 +22,15 @@ CHUNK = 512  # volumes
 
 
 def run(output: Path, settings: Sample) -> None:
-    """Track the videos again, and keep an even draw of their trajectories."""
-    found = {key: level.videos[key]["found"] for key, [level] in open_features([settings.features])}
-    check_enough(found.values(), "training videos", NEARLY_ALL)
-    rng, total = np.random.default_rng(settings.seed), sum(found.values())
+    """Track the videos again, and store the volumes of a uniform random sample of trajectories."""
+    counts = {
+        key: level.videos[key]["found"] for key, [level] in open_features([settings.features])
+    }
+    check_enough(counts.values(), "training videos", NEARLY_ALL)
+    rng, total = np.random.default_rng(settings.seed), sum(counts.values())
     drawn = np.zeros(total, bool)
     drawn[rng.choice(total, min(settings.volumes, total), replace=False)] = True
-    masks = dict(zip(found, np.split(drawn, np.cumsum(list(found.values()))[:-1]), strict=True))
+    masks = dict(zip(counts, np.split(drawn, np.cumsum(list(counts.values()))[:-1]), strict=True))
     videos = [video for video in flat(chosen(settings.features.videos)) if masks[video.key].any()]
 
     with write_archive(output, "volumes") as archive:
@@ -50,6 +52,7 @@ def run(output: Path, settings: Sample) -> None:
 
 
 def _volumes(extractor: DenseTrajectories, clip: Clip, mask: np.ndarray) -> Iterator[Rows]:
+    """Yield the volumes around those trajectories of a clip that a mask, (n,) bool, selects."""
     seen = 0
 
     def wanted(step: Step) -> np.ndarray:

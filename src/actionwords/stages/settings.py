@@ -1,6 +1,6 @@
-"""What each stage is told. With the stage's revision, these values make its result's key.
+"""The settings of each stage. Together with the stage's revision, they make the key of a result.
 
-A default must be empty (None, False or no items), since it is left out of the key.
+A field's default must be empty (None, False or no items), since a default is left out of the key.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,19 +15,20 @@ from actionwords.support.plain_data import UNKEYED
 
 
 class Input:
-    """Another stage's result: its key, and the file that holds it, perhaps among others."""
+    """A reference to another stage's result: its key, and the file that holds it."""
 
     def __init__(self, key: str, path: str) -> None:
         self.key, self.path = key, path
 
 
 class Settings:
-    """A stage's settings.
+    """The base class of every stage's settings.
 
     Attributes:
-        stage: its name, and its rule's.
-        gives: the name under which rules take its results as input.
-        batched: whether one job computes several results. Its `run` gets settings by key.
+        stage: the name of the stage and of its rule.
+        gives: the name under which other rules take the stage's results as input.
+        batched: whether one job computes several results. The stage's `run` then gets the settings
+            of each result by the result's key.
     """
 
     stage: ClassVar[str]
@@ -37,13 +38,13 @@ class Settings:
 
 @dataclass(frozen=True)
 class Videos:
-    """Some videos of a manifest: all, unless a field narrows them.
+    """A selection of a manifest's videos. All are selected unless a field narrows them.
 
     Attributes:
-        contents: the digest of their contents and preparation, which alone is in a key.
-        part: [i, n]: those whose shard is i modulo n.
-        folds: those that train in all of these folds.
-        keys: these.
+        contents: the digest of the videos' contents and preparation. Only this enters a key.
+        part: [i, n] selects the videos whose shard is i modulo n.
+        folds: selects the videos that are training videos in all of these folds.
+        keys: selects the videos with these keys.
     """
 
     contents: str
@@ -56,7 +57,7 @@ class Videos:
 
 @dataclass(frozen=True)
 class Column:
-    """A descriptor of trajectories: the extractor's own, or one of volumes with what it learned."""
+    """One descriptor in a shard: the extractor's own, or a learned one with its trained network."""
 
     name: str
     descriptor: Component | None = None
@@ -65,7 +66,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Tracking:
-    """How to compute descriptors that are too many to store. `function` does it."""
+    """Instructions with which `function` computes descriptors that are too many to store."""
 
     function: Component
     extractor: Component
@@ -76,11 +77,11 @@ class Tracking:
 
 @dataclass(frozen=True)
 class Features:
-    """A channel's descriptors of some videos.
+    """Where a job finds one channel's descriptors of some videos.
 
     Attributes:
         columns, xyt, cap, mirror, match_first_level: arguments of the Channel that reads them.
-        shards: for each shard, its file at each frame step; none if they come from `tracking`.
+        shards: each shard's file at each frame step; empty if the descriptors come from `tracking`.
     """
 
     videos: Videos
@@ -95,13 +96,14 @@ class Features:
 
 @dataclass(frozen=True)
 class Download(Settings):
-    """Find or fetch a data set, and check it.
+    """The settings of the stage that finds or fetches a data set, and checks it.
 
     Attributes:
-        listing: the digest of its labels, and of its files' names, sizes and times.
+        listing: the digest of the data set's labels, and of its files' names, sizes and times.
         resources: the folder for videos that are fetched or generated.
         probes: a file that spares unchanged videos a second check.
-        density, cap: features for each pixel of a frame, and at most, for the check of the disk.
+        density, cap: the expected features for each pixel of a frame, and the most for a video.
+            They say how much free disk is needed.
     """
 
     stage, gives = "download", "manifests"
@@ -117,12 +119,13 @@ class Download(Settings):
 
 @dataclass(frozen=True)
 class Extract(Settings):
-    """Store at most `cap` features of each video of a shard, from every step-th frame.
+    """The settings of the stage that stores a source's features of one shard of videos.
 
     Attributes:
-        fingerprint: the extractor's digest of what else it reads for these videos.
-        recordings: whether they are long, and so are tracked in pieces, on so many `threads`,
-            and capped at so many features `per_second`.
+        step, cap: every step-th frame is used, and at most `cap` features of a video are stored.
+        fingerprint: the extractor's digest of what it reads besides the videos.
+        recordings: whether the videos are long recordings. Those are tracked in pieces on several
+            `threads`, and at most `per_second` features are stored for each second.
     """
 
     stage, gives = "extract", "features"
@@ -138,10 +141,11 @@ class Extract(Settings):
 
 @dataclass(frozen=True)
 class Network(Settings):
-    """Describe a shard's videos by a pretrained network, whose weights have that `fingerprint`.
+    """The settings of the stage that runs a pretrained network on one shard of videos.
 
     Attributes:
-        guide, cap: their trajectories, and how many of those say where to pool.
+        fingerprint: the digest of the network's weights.
+        guide, cap: the videos' trajectories, and how many of them say where to pool.
     """
 
     stage, gives, batched = "network", "features", True
@@ -155,7 +159,7 @@ class Network(Settings):
 
 @dataclass(frozen=True)
 class Sample(Settings):
-    """Draw so many `volumes` from the trajectories that `features` counts."""
+    """The settings of the stage that cuts `volumes` random volumes along stored trajectories."""
 
     stage, gives = "sample", "volumes"
     features: Features
@@ -166,7 +170,7 @@ class Sample(Settings):
 
 @dataclass(frozen=True)
 class Learn(Settings):
-    """Fit a descriptor on sampled volumes."""
+    """The settings of the stage that fits a descriptor on sampled volumes."""
 
     stage, gives = "learn", "networks"
     volumes: Input
@@ -176,7 +180,7 @@ class Learn(Settings):
 
 @dataclass(frozen=True)
 class Describe(Settings):
-    """Like Extract, for the columns of a channel that has descriptors of volumes."""
+    """The settings of the stage that stores a shard's learned descriptors, like `Extract`."""
 
     stage, gives, batched = "describe", "features", True
     videos: Videos
@@ -188,7 +192,7 @@ class Describe(Settings):
 
 @dataclass(frozen=True)
 class Pca(Settings):
-    """Draw so many `samples` of a channel's descriptors, and fit their projection.
+    """The settings of the stage that samples a channel's descriptors, and fits PCA on the sample.
 
     Attributes:
         stand_in: if not 0, the run may go on with almost no descriptors, as when iDT takes the
@@ -209,7 +213,7 @@ class Pca(Settings):
 
 @dataclass(frozen=True)
 class Codebook(Settings):
-    """Fit a codebook on the first `samples` of a projected sample.
+    """The settings of the stage that fits a codebook on the first `samples` projected descriptors.
 
     Attributes:
         scale_places: whether xyt is brought to the scale of the descriptor. A Gaussian mixture
@@ -227,9 +231,9 @@ class Codebook(Settings):
 
 @dataclass(frozen=True)
 class Encode(Settings):
-    """Pool each video's codes, for encoders that share their search of a codebook.
+    """The settings of the stage that pools each video's codes, for encoders that share a search.
 
-    In `half_precision`, they are stored in 16 bits each.
+    With `half_precision`, each pooled value is stored in 16 bits.
     """
 
     stage, gives, batched = "encode", "statistics", True
@@ -258,9 +262,12 @@ class Average(Settings):
 
 @dataclass(frozen=True)
 class Pool(Settings):
-    """One channel's vectors, from the statistics of the `member`-th of their encoders.
+    """The settings of the stage that computes the Gram matrix of a channel's normalised vectors.
 
-    Those of the `mirrored` videos, if there are any, are added after normalisation.
+    Attributes:
+        member: the number of the channel's encoder among those that the `statistics` hold.
+        encoder: None for averaged embeddings, which have no encoder.
+        mirrored: the statistics of the mirror images, whose vectors are added after normalisation.
     """
 
     stage, gives, batched = "pool", "grams", True
@@ -274,7 +281,7 @@ class Pool(Settings):
 
 @dataclass(frozen=True)
 class Fuse(Settings):
-    """Concatenate channels, and normalise them together by the L`order` norm."""
+    """The settings of the stage that joins channels, and normalises them together by L1 or L2."""
 
     stage, gives, batched = "fuse", "kernels", True
     grams: Sequence[Input]
@@ -291,7 +298,7 @@ class Folds:
 
 @dataclass(frozen=True)
 class Classify(Settings):
-    """Train on each fold and score its test videos. `labels` is the manifest's key."""
+    """The settings of the stage that trains and tests on each fold, whose digest is `labels`."""
 
     stage, gives, batched = "classify", "scores", True
     manifest: Input = field(metadata=UNKEYED)
@@ -302,7 +309,7 @@ class Classify(Settings):
 
 @dataclass(frozen=True)
 class Rerank(Settings):
-    """Re-rank the scores of each test set."""
+    """The settings of the stage that re-ranks the scores of each test set."""
 
     stage, gives, batched = "rerank", "scores", True
     scores: Input
@@ -331,7 +338,7 @@ class ViewChannel:
 
 @dataclass(frozen=True)
 class Axes(Settings):
-    """Fit the principal axes of each view's window vectors. A view is a list of channels."""
+    """The settings of the stage that fits the principal axes of each view, or list of channels."""
 
     stage, gives = "axes", "axes"
     views: Sequence[Sequence[ViewChannel]]
@@ -340,7 +347,7 @@ class Axes(Settings):
 
 @dataclass(frozen=True)
 class Indexing(Settings):
-    """Store a compact vector for each view and time step of some recordings, with their scenes."""
+    """The settings of the stage that stores a compact vector for each time step of recordings."""
 
     stage, gives = "indexing", "indexes"
     views: Sequence[Sequence[ViewChannel]]
@@ -350,7 +357,7 @@ class Indexing(Settings):
 
 @dataclass(frozen=True)
 class IndexedFolds:
-    """The folds that one vocabulary set serves, and the indexes of all recordings under that set."""
+    """The folds that one vocabulary set serves, and the indexes of all recordings under it."""
 
     folds: Sequence[int]
     indexes: Sequence[Input]
@@ -358,7 +365,7 @@ class IndexedFolds:
 
 @dataclass(frozen=True)
 class Detect(Settings):
-    """Train on each fold's recordings, and find the bouts in its test recordings."""
+    """The settings of the stage that trains a detector on each fold, and tests it."""
 
     stage, gives, batched = "detect", "scores", True
     manifest: Input = field(metadata=UNKEYED)
@@ -369,10 +376,11 @@ class Detect(Settings):
 
 @dataclass(frozen=True)
 class Detector(Settings):
-    """Train a model on all recordings. The one set of `training` serves no fold.
+    """The settings of the stage that trains a detector on all recordings, and writes it as a model.
 
     Attributes:
-        header, fitted: as for the stage `Model`.
+        training: settings with one set of indexes, which serves no fold.
+        header, fitted: the model's header and fitted parts, as in `Model`.
     """
 
     stage, gives = "detector", "built"
@@ -384,7 +392,7 @@ class Detector(Settings):
 
 @dataclass(frozen=True)
 class Timing(Settings):
-    """Time one encoder in each of some cells."""
+    """The settings of the stage that times the encoder of each of some cells."""
 
     stage, gives = "timing", "exhibits"
     cells: Mapping[str, Encode]
@@ -392,11 +400,11 @@ class Timing(Settings):
 
 @dataclass(frozen=True)
 class Model(Settings):
-    """Train on all videos.
+    """The settings of the stage that trains a classifier on all clips, and writes it as a model.
 
     Attributes:
-        header: the model's, as docs/formats.md describes it.
-        fitted: codebooks and networks to copy in, by the prefix that their arrays get.
+        header: the model's header, as docs/formats.md describes it.
+        fitted: the codebooks, centres and networks to copy in, by the prefix that their arrays get.
     """
 
     stage, gives = "model", "built"
@@ -410,7 +418,7 @@ class Model(Settings):
 
 @dataclass(frozen=True)
 class Export(Settings):
-    """Write every video's fused vector. `listing` is the digest of their paths and labels."""
+    """The settings of the stage that exports vectors. `listing` digests the paths and labels."""
 
     stage, gives = "export", "built"
     manifest: Input = field(metadata=UNKEYED)
@@ -420,14 +428,14 @@ class Export(Settings):
 
 @dataclass(frozen=True)
 class Scored:
-    """What a report shows of one data set.
+    """The results of one data set that a report shows.
 
     Attributes:
-        listing: the digest of all that the manifest says but where the files lie.
-        recipes: each cell's settings that are not the default.
-        scores: each cell's, for each seed.
-        exhibits: other results, by the prefix that their arrays get.
-        show_frames: whether pictures of its videos may appear.
+        listing: the digest of everything in the manifest except where the files lie.
+        recipes: each cell's settings that differ from the defaults.
+        scores: each cell's scores, with one result for each seed.
+        exhibits: results other than scores, by the prefix that their arrays get.
+        show_frames: whether pictures of the data set's videos may appear.
     """
 
     manifest: Input = field(metadata=UNKEYED)
@@ -444,7 +452,7 @@ class Scored:
 
 @dataclass(frozen=True)
 class Report(Settings):
-    """Write a target's files. The other fields go to `draw`, as those of Results."""
+    """The settings of the stage that writes a target's files. `draw` gets the rest as `Results`."""
 
     stage, gives = "report", "reports"
     draw: Component
@@ -459,12 +467,12 @@ class Report(Settings):
 
 @dataclass(frozen=True)
 class Page(Settings):
-    """Write index.html.
+    """The settings of the stage that writes index.html.
 
     Attributes:
-        reports: the folder of each target that it shows.
-        facts: for the template.
-        jobs: the names of the jobs behind it, by stage.
+        reports: the folder of each target that the page shows.
+        facts: values for the page's template.
+        jobs: the names of the jobs that computed what the page shows, by stage.
     """
 
     stage, gives = "page", "reports"
@@ -475,5 +483,5 @@ class Page(Settings):
     jobs: Mapping[str, Sequence[str]] = field(default_factory=dict, metadata=UNKEYED)
 
 
-#: In the order of the work.
-STAGES = {each.stage: each for each in Settings.__subclasses__()}
+#: The settings class of each stage, by the stage's name, in the order in which stages run.
+STAGES = {settings.stage: settings for settings in Settings.__subclasses__()}

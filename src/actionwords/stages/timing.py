@@ -1,4 +1,4 @@
-"""Rule timing: how long encoders take, each by itself."""
+"""Rule timing: measure how long each encoder takes by itself."""
 
 import time
 from pathlib import Path

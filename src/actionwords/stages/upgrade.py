@@ -42,7 +42,7 @@ class OldFeatures:
 
     @classmethod
     def find(cls, settings: Extract, videos: Sequence[Video]) -> Self:
-        """Search the working directory for old shards with the features that the settings ask for."""
+        """Search the working directory for old shards with the features that a job needs."""
         files: dict[str, Path] = {}
         for path, job in _old_jobs():
             if any(video.key in job["videos"] for video in videos) and _same_method(settings, job):

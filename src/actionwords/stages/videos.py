@@ -1,4 +1,4 @@
-"""The videos that a job's settings name."""
+"""Finding the videos that a job's settings name."""
 
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.selection import contents, select
@@ -7,14 +7,17 @@ from actionwords.stages.settings import Videos
 
 
 def chosen(videos: Videos) -> dict[int, list[Video]]:
-    """By shard, and within each in the order of their keys."""
+    """List the selected videos by shard, and within a shard in the order of their keys."""
     manifest = Manifest.load(videos.manifest.path)
-    found = select(manifest, videos.shards, videos.part, videos.folds, videos.keys)
-    if contents(flat(found)) != videos.contents:
-        raise InputError(f"{videos.manifest.path} has changed. Run the same command again.")
-    return found
+    by_shard = select(manifest, videos.shards, videos.part, videos.folds, videos.keys)
+    if contents(flat(by_shard)) != videos.contents:
+        raise InputError(
+            f"The data set's manifest {videos.manifest.path} changed during the run. "
+            "Run the same command again."
+        )
+    return by_shard
 
 
 def flat(shards: dict[int, list[Video]]) -> list[Video]:
-    """The videos of all shards, in the order of their keys."""
-    return sorted((video for each in shards.values() for video in each), key=lambda v: v.key)
+    """Join the videos of all shards into one list, in the order of their keys."""
+    return sorted((video for members in shards.values() for video in members), key=lambda v: v.key)

@@ -1,4 +1,4 @@
-"""The views of recordings that a job's settings name."""
+"""Opening the views of recordings that a job's settings name."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack

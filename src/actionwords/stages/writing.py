@@ -1,4 +1,4 @@
-"""The files that the rules for clips and the rules for recordings both write: scores and models."""
+"""Writing scores and models, which the rules for clips and the rules for recordings both do."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -39,7 +39,7 @@ def add_scores(
 def write_model(
     output: Path, header: Mapping[str, Any], fitted: Mapping[str, Input]
 ) -> Iterator[Writer]:
-    """Open a model's file, and copy its codebooks and networks into it under their prefixes."""
+    """Open a model's file, and copy its codebooks, centres and networks into it."""
     with write_archive(output, KIND, VERSION) as model:
         model.header |= header
         for prefix, result in fitted.items():

@@ -1,4 +1,4 @@
-"""Filling in what a recipe leaves open, and refusing one that has no meaning."""
+"""Filling in the defaults of a recipe, and refusing settings that make no sense together."""
 
 from actionwords.encoding.registry import check_pooling
 from actionwords.errors import InputError, require
@@ -9,15 +9,18 @@ from actionwords.recipes.recipe import Recipe
 
 
 def complete(recipe: Recipe, methods: Methods) -> Recipe:
-    """The recipe with its descriptors named, once it is known to make sense."""
+    """Check a recipe's settings, and return the recipe with each source's descriptors named."""
     if recipe.score_mean and recipe.fusion != "score":
-        raise InputError("`score_mean` has a meaning only with `fusion: score`.")
+        raise InputError(
+            "`score_mean` has a meaning only with `fusion: score`. "
+            "Set that too, or remove `score_mean`."
+        )
     if recipe.classifier == "ridge" and (
         recipe.fusion == "score" or recipe.C != Recipe.C or not recipe.calibrate
     ):
         raise InputError(
             "`classifier: ridge` weighs its sources, chooses its penalty and is calibrated, so it "
-            "takes no `C`, no `fusion: score` and no `calibrate: false`."
+            "takes no `C`, no `fusion: score` and no `calibrate: false`. Remove that setting."
         )
     sources = [_complete_source(source, methods) for source in recipe.sources]
     networks = [source for source in sources if methods.extractor(source).pretrained_network]
@@ -37,7 +40,7 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
 
 
 def check_for_recordings(recipe: Recipe, methods: Methods) -> None:
-    """Refuse what windows of a long recording cannot have, as they come from running sums."""
+    """Refuse the settings that do not work on the sliding windows of long recordings."""
     for source in recipe.sources:
         unsuited = unsuited_to_windows(
             methods.extractor(source),
@@ -56,6 +59,7 @@ def check_for_recordings(recipe: Recipe, methods: Methods) -> None:
 
 
 def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
+    """Check the settings of one source, and fill in its default descriptors."""
     extractor, of_volumes = methods.extractor(recipe), methods.known["descriptor"]
     recipe = recipe.but(
         descriptors=recipe.descriptors or extractor.histograms or tuple(extractor.descriptors)
@@ -70,13 +74,20 @@ def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
         for descriptor in methods.learned(recipe).values():
             descriptor.check(extractor.length, extractor.patch)
     if recipe.mirror and not (tracks and of_volumes.keys().isdisjoint(recipe.descriptors)):
-        raise InputError("`mirror` knows only the hand-crafted descriptors of idt and dt.")
+        raise InputError(
+            "`mirror` knows only the hand-crafted descriptors of idt and dt. "
+            "Set `mirror: false` for other features."
+        )
     if recipe.mirror == "auto" and recipe.classifier != "ridge":
         raise InputError(
-            "`mirror: auto` is chosen by `classifier: ridge`. Set that, or true or false."
+            "`mirror: auto` is chosen by `classifier: ridge`. Set that classifier, "
+            "or set `mirror` to true or false."
         )
     if recipe.xyt and not {"x", "y", "frame"} <= set(extractor.place):
-        raise InputError(f"`xyt` needs features that have a place, and {recipe.features} has none.")
+        raise InputError(
+            f"`xyt` needs features that have a place, and {recipe.features} has none. "
+            "Set `xyt: false`."
+        )
     for encoder in methods.encoders(recipe):
         check_pooling(encoder, recipe.pooling, recipe.intra)
     if recipe.whiten and recipe.pca is False:
@@ -90,6 +101,7 @@ def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
         size, names = methods.size(channel), channel.descriptors
         if recipe.pca > size and extractor.descriptors.keys() >= set(names):
             raise InputError(
-                f"`pca: {recipe.pca}` is more than the {size} values of {'+'.join(names)}."
+                f"`pca: {recipe.pca}` is more than the {size} values of {'+'.join(names)}. "
+                "Ask for fewer dimensions."
             )
     return recipe

@@ -1,4 +1,4 @@
-"""Reading a study's configuration: the demo as a fallback, the schema, and relative paths."""
+"""Reading a study's configuration, checking it against the schema, and resolving its paths."""
 
 import os
 import re
@@ -40,11 +40,12 @@ TEXTS = (
 def read_study(
     config: Mapping[str, Any], files: Sequence[Path | str] = (), overrides: Sequence[str] = ()
 ) -> Study:
-    """The study that Snakemake's `config` describes.
+    """Make the study that Snakemake's `config` describes. Without data sets, it is the demo.
 
     Args:
-        files: where it came from. A relative path starts at the last of them that holds it.
-        overrides: the `--config` arguments that it includes.
+        files: the files that `config` came from. A relative path starts at the folder of the last
+            file that holds that path.
+        overrides: the `--config` arguments that `config` includes.
     """
     sources = [(Path(file).absolute().parent, read_file(file)) for file in files]
     config = _with_numbers(config)
@@ -97,11 +98,15 @@ def _resolve_paths(settings: Any, absolute: Callable[[str], str], setting: str =
 
 
 def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
-    """Settings in which 8.0 is 8, and 1e-4, which YAML takes for text, is a number."""
+    """Check the values of some settings, and turn 8.0 into 8, and the text "1e-4" into a number.
+
+    Args:
+        place: the names of the settings that the value lies under, for error messages.
+    """
     if isinstance(value, Mapping):
-        return {key: _with_numbers(each, (*place, str(key))) for key, each in value.items()}
+        return {key: _with_numbers(part, (*place, str(key))) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_with_numbers(each, place) for each in value]
+        return [_with_numbers(part, place) for part in value]
     if place == ("seeds",) and str(value).isdecimal():  # --config leaves a list's items as text
         return int(value)
     if isinstance(value, str) and EXPONENT.fullmatch(value) and place[-1] not in TEXTS:
@@ -117,10 +122,11 @@ def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
 
 
 def _holds(content: Any, text: str) -> bool:
+    """Tell whether some settings have a text as one of their values, at any depth."""
     if isinstance(content, dict | list):
         return any(
-            _holds(each, text)
-            for each in (content.values() if isinstance(content, dict) else content)
+            _holds(part, text)
+            for part in (content.values() if isinstance(content, dict) else content)
         )
     return bool(content == text)
 
@@ -134,6 +140,7 @@ def _validator(part: str) -> Draft202012Validator:
 
 
 def _validate(config: Mapping[str, Any], place: str, part: str = "") -> None:
+    """Check some settings against the schema, or against one named `part` of the schema."""
     validator = _validator(part)
     errors = list(validator.iter_errors(config))
     # A misspelt key also leaves a required one missing; the spelling is the cause.
@@ -144,6 +151,7 @@ def _validate(config: Mapping[str, Any], place: str, part: str = "") -> None:
 
 
 def _explain(error: ValidationError) -> None:
+    """Raise an InputError that explains a violation of the schema in the user's terms."""
     schema: Any = error.schema
     if error.validator == "additionalProperties" and isinstance(error.instance, dict):
         for key in error.instance:

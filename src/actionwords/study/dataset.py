@@ -46,16 +46,17 @@ FOR_RECORDINGS = (
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A source under a name.
+    """A data set of a study: its name, the source of its videos, and how its features are stored.
 
     Attributes:
-        shards: how many jobs share its extraction. Fixed, so that no video ever changes shard.
+        shards: the number of jobs that share the extraction. It does not follow the number of
+            videos, so that adding a video moves no other video to another shard.
         cap: the most features stored for a video.
-        store: whether learned descriptors and MIFS levels are stored even without a cap; or
-            "never", not even under one.
+        store: whether learned descriptors and MIFS levels are stored even without a cap. With
+            "never" they are not stored even under a cap.
         per_second: for recordings, which have no `cap`, the most features stored for each second.
         credit: whose videos they are, for captions.
-        show_frames: whether pictures of its videos may appear in a report.
+        show_frames: whether pictures of the videos may appear in a report.
     """
 
     name: str
@@ -68,7 +69,7 @@ class Dataset:
     show_frames: bool = True
 
     def cap_of(self, recipe: Recipe) -> int | None:
-        """The most features of a video that a recipe encodes."""
+        """Give the most features of a video that a recipe encodes on this data set."""
         cap = recipe.max_descriptors_per_video
         return self.cap if cap == "dataset" or self.source.recordings else cap
 
@@ -78,20 +79,20 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     kind = KINDS.get(given["format"], "public")
     for key in sorted(given.keys() & ONLY_FOR.keys()):
         if kind not in ONLY_FOR[key]:
-            raise InputError(f"`{key}` has no meaning with `format: {given['format']}`.")
+            raise InputError(f"`{key}` has no meaning with `format: {given['format']}`. Remove it.")
     for_videos = given.keys() & {"crop", "short_side", "max_fps", "fps", "boxes"}
     if given.get("precomputed") and for_videos:
-        raise InputError(f"`{min(for_videos)}` has no effect on precomputed features.")
+        raise InputError(f"`{min(for_videos)}` has no effect on precomputed features. Remove it.")
     settings = {**DEFAULTS[kind], **given}
     # So that a study which others wrote runs, unedited, on a copy that one has.
     if kind == "public" and (copy := Path("resources", given["format"], "copy")).exists():
         settings.setdefault("path", str(copy.resolve()))
     if isinstance(settings.get("path"), list):
         if kind != "own":
-            raise InputError(f"`path` cannot be a list with `format: {given['format']}`.")
+            raise InputError(f"`path` cannot be a list with `format: {given['format']}`. Give one.")
         settings["path"], *settings["more_paths"] = settings["path"]
-    own = settings.keys() & {field.name for field in fields(Source)}
-    source = Source(**{key: settings[key] for key in own})
+    of_source = settings.keys() & {field.name for field in fields(Source)}
+    source = Source(**{key: settings[key] for key in of_source})
     if kind == "own":
         source = replace(source, recordings=has_bouts(source))
     if source.recordings:
@@ -99,7 +100,7 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     unsuited = FOR_CLIPS if source.recordings else FOR_RECORDINGS
     if idle := given.keys() & unsuited:
         other = "long recordings" if source.recordings else "clips without start and end times"
-        raise InputError(f"`{min(idle)}` has no meaning for {other}.")
+        raise InputError(f"`{min(idle)}` has no meaning for {other}. Remove it.")
     return Dataset(
         name,
         source,

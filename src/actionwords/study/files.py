@@ -1,4 +1,4 @@
-"""Reading a study's file, with errors that give the line and the cure."""
+"""Reading a study's file, with errors that name the line and say how to mend it."""
 
 import json
 import re
@@ -16,7 +16,7 @@ QUOTES = "Put a pattern or a path with backslashes in single quotes."
 
 
 def read_file(file: Path | str) -> dict[str, Any]:
-    """The settings in a YAML or JSON file."""
+    """Read the settings in a YAML or JSON file."""
     if not Path(file).is_file() or Path(file).stat().st_size > MOST_BYTES:
         raise InputError(f"The study {file} is not a file, or is larger than 1 MB.")
     try:
@@ -46,7 +46,7 @@ def read_file(file: Path | str) -> dict[str, Any]:
 
 
 def _check(root: yaml.Node) -> None:
-    """Refuse what YAML would read, but not as it was meant."""
+    """Refuse YAML that would be read, but not as its author meant it, such as a repeated key."""
 
     @cache  # an alias is the same node again
     def size(node: yaml.Node) -> int:

@@ -1,4 +1,4 @@
-"""An experiment with a `grid` stands for one at each combination of some settings."""
+"""Grids: an experiment with a `grid` is run once for each combination of some settings."""
 
 import re
 from collections.abc import Mapping
@@ -12,33 +12,36 @@ MOST_POINTS = 1000
 
 
 def grid_points(name: str, grid: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
-    """Each combination, under the experiment's name and its values, such as `sizes-64-vlad`."""
+    """List each combination of a grid's values, under a name such as `sizes-64-vlad`."""
     if prod(map(len, grid.values())) > MOST_POINTS:
-        raise InputError(f"The grid has over {MOST_POINTS:,} combinations.")
+        raise InputError(f"The grid has over {MOST_POINTS:,} combinations. List fewer values.")
     points = {}
     for values in product(*grid.values()):
-        point = "-".join([name, *(re.sub(r"[^\w.+]+", "_", shown(each)) for each in values)])
+        point = "-".join([name, *(re.sub(r"[^\w.+]+", "_", shown(value)) for value in values)])
         if point in points:
-            raise InputError(f"Two combinations of the grid would be named '{point}'.")
+            raise InputError(
+                f"Two combinations of the grid would be named '{point}'. "
+                "Make them separate experiments."
+            )
         points[point] = dict(zip(grid, values, strict=True))
     return points
 
 
 def at_point(settings: Mapping[str, Any], point: Mapping[str, Any]) -> dict[str, Any]:
-    """An experiment's settings at a point, where `encoder_options.k` names one option."""
+    """Give an experiment's settings at a point of its grid. `encoder_options.k` is one option."""
     result = {name: value for name, value in settings.items() if name != "grid"}
     for name, value in point.items():
         outer, _, option = name.partition(".")
         if option in settings.get(outer, {}) if option else name in settings:
-            raise InputError(f"`{name}` is given both in the grid and beside it.")
+            raise InputError(f"`{name}` is given both in the grid and beside it. Remove one.")
         result[outer] = {**result.get(outer, {}), option: value} if option else value
     return result
 
 
 def shown(value: Any) -> str:
-    """A setting's value in a name or a table."""
+    """Write a setting's value as it appears in an experiment's name or in a table."""
     if isinstance(value, dict):
-        return "+".join(f"{name} {shown(each)}" for name, each in value.items()) or "default"
+        return "+".join(f"{name} {shown(part)}" for name, part in value.items()) or "default"
     if isinstance(value, list):
         return "+".join(map(shown, value))
     return {"True": "true", "False": "false", "None": "null"}.get(str(value), str(value))

@@ -27,9 +27,9 @@ SUMMARIES = [
 
 
 class Origin(NamedTuple):
-    """How a study was given: as written, in which files, and with which `--config` arguments.
+    """How a study was given: its settings as written, their files, and any `--config` arguments.
 
-    Its `owner` is the file that names its data sets; the demo has none.
+    The `owner` is the file that names the study's data sets. The demo has no owner.
     """
 
     config: Mapping[str, Any]
@@ -39,15 +39,16 @@ class Origin(NamedTuple):
 
 
 class Study:
-    """A configuration that fits the schema, checked for meaning too.
+    """A study whose configuration fits the schema, and has been checked to make sense.
 
     Attributes:
-        seed, seeds: that of folds and resampling; and those of samples, codebooks and networks.
-        targets: all that can be built, by name.
-        models: the data set and recipe of each, by the name of its file.
-        groups: the names of those that a paper's or a target's name stands for.
-        shown: the names of those that index.html shows, and so that `all` builds.
-        claims, claimed: the claims that it tests, and the targets whose cells test them.
+        seed: the random seed of folds and resampling.
+        seeds: the random seeds of samples, codebooks and networks.
+        targets: all targets that can be built, by name.
+        models: each model's data set and recipe, by the name of the model's file.
+        groups: the goals that each name on the command line stands for, such as a paper's name.
+        shown: the names of the targets that index.html shows, which are those that `all` builds.
+        claims, claimed: the claims that the study tests, and the targets whose cells test them.
     """
 
     def __init__(self, config: Mapping[str, Any], origin: Origin) -> None:
@@ -65,23 +66,28 @@ class Study:
         self._check_targets()
 
         self._limited: dict[str, list[str]] = {}
-        own, *grids = self._experiments(config["experiments"])
-        self.targets = {each.name: each for each in (own, *grids, *TARGETS.values(), *SUMMARIES)}
-        self._own = [each.name for each in (own, *grids)]
+        experiments, *grids = self._experiments(config["experiments"])
+        self.targets = {
+            target.name: target for target in (experiments, *grids, *TARGETS.values(), *SUMMARIES)
+        }
+        self._own = [target.name for target in (experiments, *grids)]
 
-        self.check_precomputed(own)
-        for dataset in (each for each in self.datasets.values() if each.source.recordings):
-            for name, recipe in self.cells(own, dataset).items():
+        self.check_precomputed(experiments)
+        for dataset in (data for data in self.datasets.values() if data.source.recordings):
+            for name, recipe in self.cells(experiments, dataset).items():
                 with within(f"experiments: {name}"):
                     check_for_recordings(recipe, self.methods)
         self.models = {
             f"{dataset.name}-{name}": (dataset, recipe.but(splits="none"))
             for dataset in self.datasets.values()
-            for name, recipe in self.cells(own, dataset).items()
+            for name, recipe in self.cells(experiments, dataset).items()
         }
-        if len(self.models) < sum(len(self.cells(own, each)) for each in self.datasets.values()):
+        if len(self.models) < sum(
+            len(self.cells(experiments, data)) for data in self.datasets.values()
+        ):
             raise InputError(
-                "Two models would have one name, data set-experiment. Use fewer hyphens."
+                "Two models would have one name, since a model is named DATASET-EXPERIMENT. "
+                "Use fewer hyphens in the names of data sets and experiments."
             )
         self.groups = {name: [name] for name in self.targets} | {"experiments": self._own}
         self.groups |= {paper: [target.name for target in PAPERS[paper]] for paper in PAPERS}
@@ -109,31 +115,31 @@ class Study:
 
     @property
     def goals(self) -> list[str]:
-        """All that can be built: targets, models and vectors."""
-        return [*self.targets, *(goal for each in FOLDERS for goal in self.groups[each])]
+        """The names of everything that can be built: targets, models and exported vectors."""
+        return [*self.targets, *(goal for folder in FOLDERS for goal in self.groups[folder])]
 
     def files(self, goal: str) -> list[str]:
-        """Those that a goal writes."""
+        """List the files that a goal writes under reports/."""
         names = self.targets[goal].file_names if goal in self.targets else [f"{goal}.npz"]
         return [f"reports/{self.name}/{name}" for name in names]
 
     def settings(self, target: Target) -> dict[str, Any]:
-        """What the study sets for a target, or for all of its paper."""
+        """Give the study's settings for a target, including those for its whole paper."""
         paper = self._settings.get(target.name.split("_")[0], {})
         usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, *GENERAL)}
         return usable | self._settings.get(target.name, {})
 
     def seeds_of(self, target: str) -> list[int]:
-        """Those whose mean a target shows."""
+        """List the random seeds over which a target's scores are averaged."""
         return list(self._settings.get(target.split("_")[0], {}).get("seeds", self.seeds))
 
     def options(self, target: Target) -> dict[str, Any]:
-        """A target's own settings."""
+        """Give a target's own options, with defaults where the study has none."""
         settings = self.settings(target)
         return {name: settings.get(name, default) for name, default in target.options.items()}
 
     def departures(self, target: Target) -> dict[str, list[Any]]:
-        """The settings that are not the paper's, each with our value and the paper's."""
+        """List a target's settings that differ from the paper's, as [ours, the paper's]."""
         if target.name not in TARGETS or not self.cells(target):
             return {}
         paper = dict(target.options)
@@ -147,30 +153,36 @@ class Study:
         }
 
     def repeats(self, target: Target) -> dict[str, int]:
-        """How many of a paper's target's scores each other target that is shown has too."""
+        """Count how many of a target's cells also appear in each other target on the page."""
 
-        def scores(each: Target) -> set[tuple[str, Recipe]]:
-            usable = each.name in TARGETS and each.needs == "scores"
-            recipes = self.cells(each).values() if usable else ()
-            return {(data.name, recipe) for data in self.datasets_of(each) for recipe in recipes}
+        def scores(other: Target) -> set[tuple[str, Recipe]]:
+            usable = other.name in TARGETS and other.needs == "scores"
+            recipes = self.cells(other).values() if usable else ()
+            return {(data.name, recipe) for data in self.datasets_of(other) for recipe in recipes}
 
-        own, others = scores(target), (name for name in self.shown if name != target.name)
-        counts = {name: len(own & scores(self.targets[name])) for name in others if own}
+        cells, others = scores(target), (name for name in self.shown if name != target.name)
+        counts = {name: len(cells & scores(self.targets[name])) for name in others if cells}
         return {name: count for name, count in counts.items() if count}
 
     def datasets_of(self, target: Target) -> list[Dataset]:
-        """Those that the study names for it; else those that the paper used; else all."""
+        """List a target's data sets: those that the study names, else the paper's, else all."""
         if target.needs == "nothing":
             return []
         official = [
-            name for name, each in self.datasets.items() if each.source.format in target.formats
+            name
+            for name, dataset in self.datasets.items()
+            if dataset.source.format in target.formats
         ]
         names = self.settings(target).get("datasets") or official or self.datasets
-        found = [self.datasets[name] for name in names]
-        return [each for each in found if not (target.name in TARGETS and each.source.recordings)]
+        datasets = [self.datasets[name] for name in names]
+        return [
+            dataset
+            for dataset in datasets
+            if not (target.name in TARGETS and dataset.source.recordings)
+        ]
 
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
-        """A target's recipes at the study's scale; with a data set, those that run on it."""
+        """Give a target's recipes at the study's scale, or only those that run on a data set."""
         cells = self._cells(target.name)
         if dataset and target.name in self._own:
             elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
@@ -182,7 +194,7 @@ class Study:
             return self.targets[name].cells({})
         target = TARGETS[name]
         scale = {name: value for name, value in self.settings(target).items() if name in SCALE}
-        names = [each.name for each in self.datasets_of(target)]
+        names = [dataset.name for dataset in self.datasets_of(target)]
         cells = target.cells({**self.options(target), "datasets": names})
         for name, recipe in cells.items():
             with within(f"{target.name}: {name}"):
@@ -190,31 +202,31 @@ class Study:
         return cells
 
     def needed_for(self, goal: str) -> list[Dataset]:
-        """A goal's data sets, and those on which it or the targets that share its passes learn."""
+        """List the data sets that a goal needs, including those that descriptors learn from."""
         needed: Iterable[Dataset]
         if goal in ("claims", "index"):
             parts = self.shown if goal == "index" else [target.name for target in self.claimed]
             needed = [dataset for part in parts for dataset in self.needed_for(part)]
         else:
             if goal in self.targets:
-                own = self.datasets_of(self.targets[goal])
+                scored = self.datasets_of(self.targets[goal])
                 targets = [self.targets[name] for name in self.sharing(goal) or [goal]]
                 recipes = [
                     r
                     for t in targets
-                    for d in own
+                    for d in scored
                     for r in self.cells(t, d).values()
                     if d in self.datasets_of(t)
                 ]
             else:
                 dataset, recipe = self.models[goal.partition("/")[2]]
-                own, recipes = [dataset], [recipe]
+                scored, recipes = [dataset], [recipe]
             names = {source.learned_on for recipe in recipes for source in recipe.sources}
-            needed = [*own, *(self.datasets[name] for name in names if name)]
+            needed = [*scored, *(self.datasets[name] for name in names if name)]
         return [dataset for dataset in self.datasets.values() if dataset in needed]
 
     def sharing(self, goal: str) -> list[str]:
-        """The targets that share their tracking passes with a goal, if it sets `share_passes`."""
+        """List the targets that share tracking passes with a goal, through `share_passes`."""
         names = [
             name
             for name, target in TARGETS.items()
@@ -223,21 +235,21 @@ class Study:
         return names if goal in names else []
 
     def can_run(self, recipe: Recipe, dataset: Dataset) -> bool:
-        """False if the recipe needs more than a data set's files of features hold."""
+        """Tell whether a recipe can run on a data set, which may have only precomputed features."""
         return not dataset.source.precomputed or all(
-            each.features == dataset.source.precomputed
-            and not (each.mifs or each.feature_options or self.methods.learned(each))
-            for each in recipe.sources
-            if self.methods.extractor(each).reads_frames
+            source.features == dataset.source.precomputed
+            and not (source.mifs or source.feature_options or self.methods.learned(source))
+            for source in recipe.sources
+            if self.methods.extractor(source).reads_frames
         )
 
     def check_precomputed(self, target: Target) -> None:
-        """Refuse cells that cannot run."""
+        """Refuse a target without a suitable data set, or with recipes that cannot run on one."""
         if target.needs != "nothing" and not self.datasets_of(target):
             raise InputError(
                 f"{target.name} needs a data set of clips, and not of long recordings."
             )
-        for dataset in (each for each in self.datasets_of(target) if each.source.precomputed):
+        for dataset in (data for data in self.datasets_of(target) if data.source.precomputed):
             for name, recipe in self.cells(target, dataset).items():
                 if not self.can_run(recipe, dataset):
                     raise InputError(
@@ -247,6 +259,7 @@ class Study:
                     )
 
     def _check_targets(self) -> None:
+        """Check the names and the settings that the study gives under `targets`."""
         for name, settings in self._settings.items():
             with within(f"targets: {name}"):
                 require(name, [*PAPERS, *TARGETS], "paper or target")
@@ -254,17 +267,20 @@ class Study:
                 known = {
                     *SCALE,
                     *GENERAL,
-                    *(option for each in targets for option in each.options),
+                    *(option for target in targets for option in target.options),
                 }
                 for key in settings:
                     require(key, sorted(known), f"setting of {name}")
                 if "seeds" in settings and name not in PAPERS:
-                    raise InputError("Give `seeds` for the whole paper, whose claims pair them.")
+                    raise InputError(
+                        "Give `seeds` for the whole paper, and not for one target, "
+                        "since the paper's claims compare targets seed by seed."
+                    )
                 for dataset in settings.get("datasets", ()):
                     require(dataset, self.datasets, "data set of this study")
 
     def _experiments(self, experiments: Mapping[str, Any]) -> list[Target]:
-        """The target `experiments`, and one for each grid."""
+        """Make the target `experiments`, and a further target for each experiment with a grid."""
         recipes: Cells = {}
         grids = []
         for name, given in experiments.items():
@@ -273,14 +289,16 @@ class Study:
             for cell, point in points.items():
                 with within(f"experiments: {cell}"):
                     if cell in recipes:
-                        raise InputError("A grid's combination has this name too.")
+                        raise InputError(
+                            "A grid's combination has this name too. Rename the experiment."
+                        )
                     recipes[cell] = self._experiment(cell, at_point(settings, point))
             if "grid" in settings:
-                own = {cell: recipes[cell] for cell in points}
+                of_grid = {cell: recipes[cell] for cell in points}
                 values = [[cell, *map(shown, point.values())] for cell, point in points.items()]
                 options = {"settings": list(settings["grid"]), "points": values}
                 draw = "actionwords.figures.grid:grid"
-                grids.append(Target(f"grid_{name}", name, PLOT, draw, (), _given(own), options))
+                grids.append(Target(f"grid_{name}", name, PLOT, draw, (), _given(of_grid), options))
         draw = "actionwords.figures.experiments:experiments"
         return [
             Target("experiments", "Experiments", EXPERIMENTS, draw, (), _given(recipes)),
@@ -288,6 +306,7 @@ class Study:
         ]
 
     def _experiment(self, name: str, settings: dict[str, Any]) -> Recipe:
+        """Make an experiment's recipe from its settings and the method that it starts `from`."""
         start = Recipe()
         if "datasets" in settings:
             self._limited[name] = settings.pop("datasets")
@@ -303,13 +322,16 @@ class Study:
         if isinstance(settings.get("features"), list) and "channels" in settings:
             raise InputError("Give either several `features`, or `channels`.")
         recipe = complete(start.but(**settings), self.methods)
-        learned_on = (each.learned_on for each in recipe.sources if each.learned_on)
+        learned_on = (source.learned_on for source in recipe.sources if source.learned_on)
         for dataset in (*self._limited.get(name, ()), *learned_on):
             require(dataset, self.datasets, "data set of this study")
         if not any(map(self.methods.learned, recipe.sources)) and (
             idle := LEARNING & set(settings)
         ):
-            raise InputError(f"`{min(idle)}` needs a learned descriptor, such as lop.")
+            raise InputError(
+                f"`{min(idle)}` needs a learned descriptor, such as lop. "
+                "Add one under `descriptors`, or remove that setting."
+            )
         return recipe
 
 

@@ -52,13 +52,15 @@ class ImageNetwork(Extractor):
             32 <= self.side <= 1024 and self.every > 0
         ):
             raise InputError(
-                "side must be a whole number from 32 to 1024, and every a positive one."
+                "A network's option `side` must be a whole number from 32 to 1024, "
+                "and its option `every` must be a positive whole number."
             )
         if not self.network:
             raise InputError("`features: network` needs the setting `network` too.")
 
     @property
     def descriptors(self) -> dict[str, int]:
+        """The number of values of the descriptors `moving` and `whole`."""
         config = read_configs(self.network)[0]
         config = config.get("vision_config", config)
         try:
