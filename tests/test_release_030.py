@@ -23,7 +23,7 @@ pytestmark = needs_torch
 SMALL = {"descriptors": ["hof", "mbhx"], "words": 2, "pca": 3}
 FUSED = {**SMALL, "classifier": "ridge", "mirror": True, "network": "network-0"}
 LISTED = {"format": "csv", "shards": 1}
-#: Each data set has only two groups. That is too few to choose weights, so every source has one.
+#: Each data set has only two groups. That is too few to choose weights, so no source gets zero.
 STUDY = {
     "datasets": {
         "clips": {**LISTED, "path": "clips.csv", "max_descriptors_per_video": 10},
@@ -59,7 +59,7 @@ def write_inputs(folder):
     for seed, (name, label) in enumerate([*rows, *zip(NEW_CLIPS, MOTIONS, strict=True)]):
         film(folder / name, seed, velocity=MOTIONS[label], frames=17, side=14)
         noise = np.random.default_rng(seed).normal(0, 0.3, 3)
-        table.append([name, *(noise + (*MOTIONS[label], 5)).round(3)])
+        table.append([name, *np.add(noise, (*MOTIONS[label], 5)).round(3)])
     grouped = [[*row, i % 2, ("train", "test")[i % 2]] for i, row in enumerate(rows)]
     write_csv(folder / "clips.csv", [["path", "label", "group", "split"], *grouped])
     write_csv(folder / "vectors.csv", table)

@@ -1,4 +1,4 @@
-"""Sources of embeddings: their vectors against the literal formula, and several networks at once."""
+"""Sources of embeddings: their vectors against the literal formula, and several networks."""
 
 import numpy as np
 import pytest
@@ -61,7 +61,7 @@ def test_a_window_of_embeddings_gets_the_vector_of_a_clip_with_the_same_embeddin
 
 def test_a_table_is_centred_on_training_videos_and_scores_as_vlad_with_one_word(folder, rng):
     write_table(folder, values := rng.normal(5, 1, (12, 3)))
-    table = {"vectors": "table.csv"}
+    table = {"vectors": str(folder / "table.csv")}
     built = Build(folder, datasets=CLIPS, experiments={"e": {"channels": [table]}})
     assert not built.jobs.keys() & {"pca", "codebook", "encode"}
     np.testing.assert_allclose(stored(built, "centre")["centre"], values[:8].mean(axis=0), 1e-6)
@@ -69,6 +69,8 @@ def test_a_table_is_centred_on_training_videos_and_scores_as_vlad_with_one_word(
     encoded = Build(folder, datasets=CLIPS, experiments={"e": one_word})
     assert encoded.jobs["codebook"] == 1
     np.testing.assert_allclose(built.scores(), encoded.scores(), atol=1e-3)
+    with pytest.raises(InputError, match="are averaged"):
+        sources_of(channels=[{**table, "pooling": "max"}])
 
 
 def test_a_plugin_that_embeds_is_averaged_whatever_its_name(folder):
@@ -125,6 +127,7 @@ def sources_of(**experiment):
     return [recipe.sources for _, recipe in study.models.values()]
 
 
+@needs_torch
 def test_networks_are_listed_or_given_as_channels_with_their_own_options(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first, second = (tiny_network(tmp_path, seed) for seed in (0, 1))

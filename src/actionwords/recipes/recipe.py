@@ -152,7 +152,8 @@ class Recipe:
         settings = dict(entry)
         if not (file := settings.pop("vectors", None)):
             return self.but(**settings)
-        table = {"features": "vectors", "feature_options": {"file": file}, "descriptors": "vector"}
+        table: dict[str, Any] = {"features": "vectors", "descriptors": "vector"}
+        table["feature_options"] = {"file": file}
         if VOCABULARY_SETTINGS & settings.keys():
             table |= {"as_local": True, "encoder": "vlad", "encoder_options": {}}
         return self.but(**{**EMBEDDING_SETTINGS, **table, **settings})

@@ -88,6 +88,8 @@ def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
             f"`xyt` needs features that have a place, and {recipe.features} has none. "
             "Set `xyt: false`."
         )
+    if methods.averages(recipe) and recipe.pooling == "max":
+        raise InputError(f"The embeddings of {recipe.features} are averaged: set `pooling: sum`.")
     for encoder in methods.encoders(recipe):
         check_pooling(encoder, recipe.pooling, recipe.intra)
     if recipe.whiten and recipe.pca is False:
