@@ -8,7 +8,14 @@ from actionwords.support.digests import digest
 #: A model records the edits to its extractors, descriptors and encoders with each of those.
 APPLYING = {
     "clips": (
-        ("features.channel", "encoding.representation", "classify.decision", "classify.fusion"),
+        (
+            "features.channel",
+            "features.extraction",
+            "encoding.representation",
+            "encoding.embeddings",
+            "classify.decision",
+            "classify.fusion",
+        ),
         ("model.model", "model.scoring"),
     ),
     "recordings": (
