@@ -5,8 +5,9 @@ import pytest
 from sklearn.linear_model import Ridge as Reference
 
 from actionwords.classify.calibration import balanced_weights
+from actionwords.classify.choice import Choice
 from actionwords.classify.method import Candidate, Classification
-from actionwords.classify.ridge import Choice, Ridge
+from actionwords.classify.ridge import Ridge
 from actionwords.classify.svm import fit_svms
 from actionwords.classify.training import fit, in_words
 from actionwords.datasets.folds import own_protocol
@@ -38,7 +39,7 @@ def answers(method, sources, truth, new, units=None, multi_label=False):
 def test_ridge_and_its_held_out_scores_are_those_of_fitting_again(rng):
     truth = one_hot(5, 12, 20)
     x, folds = vectors(rng, truth, 3, 20), inner_folds(truth, np.arange(37) // 2, 4)
-    dual, held_out = Ridge([x @ x.T], RIDGE.candidates, truth, False).fit(Choice((1,)), folds)
+    dual, held_out = Ridge([x @ x.T], RIDGE.candidates, truth, False).fit(Choice((1,), 0.1), folds)
     extended, weights = np.c_[x, np.ones(37)], balanced_weights(truth)
 
     def literal(rows):

@@ -11,8 +11,9 @@ import pytest
 from direct import Build
 from helpers import film, write_csv
 
+from actionwords.classify.choice import Choice
 from actionwords.classify.method import Candidate, Classification
-from actionwords.classify.ridge import Choice, Ridge
+from actionwords.classify.ridge import Ridge
 from actionwords.classify.training import fit
 from actionwords.encoding.codebook import fit_codebook
 from actionwords.encoding.normalise import Normalisation

@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.mixture import GaussianMixture
 
 from actionwords.classify.calibration import calibrate
+from actionwords.classify.choice import Choice
 from actionwords.classify.method import Candidate
-from actionwords.classify.ridge import Choice, Ridge
+from actionwords.classify.ridge import Ridge
 from actionwords.encoding.block import Block
 from actionwords.encoding.codebook import fit_codebook
 from actionwords.encoding.dictionary import fit_dictionary
@@ -90,9 +91,9 @@ def test_coders_agree_with_a_reference_that_works_at_unit_scale(descriptors, nam
 def test_ridge_does_not_depend_on_the_scale_of_a_kernel(rng, scale):
     x, truth = rng.normal(size=(30, 50)), np.arange(30)[:, None] % 3 == np.arange(3)
     plain, scaled = (
-        Ridge([np.float32(factor * x @ x.T)], [Candidate("a", 1)], truth, False).fit(Choice((1,)))[
-            0
-        ]
+        Ridge([np.float32(factor * x @ x.T)], [Candidate("a", 1)], truth, False).fit(
+            Choice((1,), 0.1)
+        )[0]
         for factor in (1, scale)
     )
     np.testing.assert_allclose(scaled, plain, atol=1e-4)

@@ -107,6 +107,10 @@ def test_the_written_study_has_the_network(events, tmp_path):
     train("events.csv", "--network", Path(folder).name)
     [(_, recipe)] = written().models.values()
     assert recipe.network == folder
+    second = tiny_network(tmp_path, seed=1)
+    train("events.csv", "--network", folder, "--network", second)
+    [(_, recipe)] = written().models.values()
+    assert list(recipe.networks) == [folder, second]
 
 
 def test_no_pattern_that_leaks_is_suggested_or_taken(clips, capsys):

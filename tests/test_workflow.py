@@ -19,7 +19,15 @@ from actionwords.support.storage import Archive
 
 def test_videos_without_features_count_and_are_listed(built):
     accuracy, average_precision = built.report()
-    assert list(accuracy) == ["dataset", "experiment", "metric", "value", "ci_low", "ci_high"]
+    assert list(accuracy) == [
+        "dataset",
+        "experiment",
+        "metric",
+        "value",
+        "ci_low",
+        "ci_high",
+        "left_out",
+    ]
     # Both empty videos get one guess, so one of them is wrong, or both are.
     assert round(float(accuracy["value"]), 2) in (95.24, 90.48)
     assert float(accuracy["ci_low"]) < float(accuracy["value"]) <= float(accuracy["ci_high"])

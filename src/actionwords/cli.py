@@ -163,7 +163,8 @@ def _train_options(parser: argparse.ArgumentParser) -> None:
         choices=["best", "motion", "fast"],
         help="by default best, or motion without the extra `network`",
     )
-    add("--network", metavar="NAME", help="a pretrained network: its name on the hub, or a folder")
+    about = "a pretrained network: its name on the hub, or a folder; may be repeated"
+    add("--network", action="append", metavar="NAME", help=about)
     add("-o", "--output", type=Path, metavar="MODEL.npz", help="also copy the model to this file")
     add("-c", "--cores", type=_cores, help="how many cores to use; all by default")
     add("-n", "--dry-run", action="store_true", help="only say what was read, and do not train")
@@ -245,7 +246,8 @@ def _model_options(add: Callable[..., object]) -> None:
     """Add the options of every command that applies a trained model."""
     add("--fps", type=_positive, help="the frame rate of videos that state none")
     add("--any-rate", action="store_true", help="also take videos that are too slow for the model")
-    add("--network", type=Path, metavar="FOLDER", help="a copy of the model's network")
+    about = "a copy of the model's network; repeat it if the model has several"
+    add("--network", action="append", type=Path, metavar="FOLDER", help=about)
     about = "a plugin that the model was trained with; may be repeated"
     add(
         "--plugin",

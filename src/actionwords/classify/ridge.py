@@ -1,7 +1,7 @@
 """Kernel ridge regression, with its kernels' weights and its penalty chosen by cross-validation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve
 
 from actionwords.classify.calibration import balanced_weights, calibrate
+from actionwords.classify.choice import Choice
 from actionwords.classify.method import Candidate
 from actionwords.classify.search import improve, source_weights
 from actionwords.evaluation.inner_folds import judged
@@ -19,21 +20,6 @@ PENALTIES = (0.1, 0.01, 1.0)  # These penalties are tried. The first is the defa
 MIRROR_LOSS = 20
 #: A vector whose squared length is over this many times the median does not set a kernel's scale.
 OUTLYING = 6
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The settings of kernel ridge regression that cross-validation chooses.
-
-    Attributes:
-        weights: the weight of each source of features, in order.
-        mirror: whether the videos' mirror images are included.
-        penalty: the strength of the regularisation.
-    """
-
-    weights: tuple[float, ...]
-    mirror: bool = False
-    penalty: float = PENALTIES[0]
 
 
 class Ridge:
@@ -67,22 +53,11 @@ class Ridge:
             truth,
             multi_label,
         )
-        defaults = {candidate.source: candidate.weight for candidate in candidates}
-        self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
+        self.default = Choice.default(candidates, PENALTIES[0])
 
     def mixture(self, choice: Choice) -> np.ndarray:
         """Compute the factor of each Gram matrix, so that their weighted sum has unit scale."""
-        weights = dict(
-            zip(self.sources, np.divide(choice.weights, sum(choice.weights)), strict=True)
-        )
-        return np.array(
-            [
-                weights[candidate.source]
-                * (candidate.mirrored in (None, choice.mirror))
-                / _squared_length(gram)
-                for candidate, gram in zip(self.candidates, self.grams, strict=True)
-            ]
-        )
+        return choice.shares(self.candidates) / [_squared_length(gram) for gram in self.grams]
 
     def fit(
         self, choice: Choice, folds: Sequence[np.ndarray] = ()
@@ -127,14 +102,10 @@ class Ridge:
 
     def in_words(self, choice: Choice, unmirrored: np.ndarray) -> dict[str, Any]:
         """Describe the chosen settings for the report. Classes are listed by their numbers."""
-        settings: dict[str, Any] = {}
-        for name, weight in zip(self.sources, choice.weights, strict=True):
-            settings[f"weight of {name}"] = f"{weight / sum(choice.weights):.2f}"
-        if any(candidate.mirrored for candidate in self.candidates):
-            settings["mirror"] = str(choice.mirror).lower()
+        settings: dict[str, Any] = choice.in_words(self.candidates)
         if unmirrored.any():
             settings["classes not mirrored"] = np.flatnonzero(unmirrored).tolist()
-        return settings | {"penalty": f"{choice.penalty:g}"}
+        return settings
 
     def choose(self, folds: list[np.ndarray]) -> tuple[Choice, np.ndarray]:
         """Find the choice with the least held-out cross-entropy, varying one setting at a time.

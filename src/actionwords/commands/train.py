@@ -27,7 +27,7 @@ from actionwords.study.config import read_study
 def train(
     data: Sequence[Path],
     method: str | None,
-    network: str | None,
+    network: Sequence[str] | None,
     output: Path | None,
     cores: int | None,
     show_jobs: bool,
@@ -44,7 +44,9 @@ def train(
         method = "best" if is_installed() or network else "motion"
         installed = "installed" if is_installed() else "not installed"
         reason = "" if network else f", since the extra `network` is {installed}"
-    experiment = {"from": method} | ({"network": network} if network else {})
+    experiment: dict[str, Any] = {"from": method}
+    if network:
+        experiment["network"] = network[0] if len(network) == 1 else list(network)
     study = {"datasets": {name: _dataset(data, options)}, "experiments": {method: experiment}}
     source = read_study({"study": name, **study}).datasets[name].source
     _describe(source)

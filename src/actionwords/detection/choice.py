@@ -1,12 +1,13 @@
 """Choosing what a detector uses: which sources, position, mirroring, context and penalty."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
 from sklearn.metrics import average_precision_score
 
+from actionwords.classify.choice import Choice
 from actionwords.classify.linear import RidgeSums
 from actionwords.classify.method import Candidate
 from actionwords.classify.search import improve, source_weights
@@ -26,24 +27,6 @@ COMPARED_SHARE = 0.5
 MARGIN = 0.005
 
 
-@dataclass(frozen=True)
-class Choice:
-    """The settings of a detector's classifier.
-
-    Attributes:
-        weights: one for each source of features.
-        mirror, position: whether the views with mirror images, or with the trajectories' places in
-            the picture, are used.
-        reach: how many steps of context are used on each side.
-    """
-
-    weights: tuple[float, ...]
-    mirror: bool = False
-    position: bool = False
-    reach: int = 0
-    penalty: float = PENALTIES[0]
-
-
 class Options:
     """The views that the index of some recordings has, from which a `Choice` selects.
 
@@ -55,20 +38,12 @@ class Options:
 
     def __init__(self, candidates: Sequence[Candidate], sizes: Sequence[int], steps: int) -> None:
         self.candidates, self._sizes, self._steps = candidates, sizes, min(steps, MOST_STEPS)
-        defaults = {candidate.source: candidate.weight for candidate in candidates}
-        self.sources, self.default = list(defaults), Choice(tuple(defaults.values()))
-        self.can_mirror = any(candidate.mirrored for candidate in candidates)
-        self.can_place = any(candidate.position for candidate in candidates)
+        self.default = Choice.default(candidates, PENALTIES[0])
 
     def spans(self, choice: Choice, share: float = 1) -> list[Span]:
         """List the spans of the views that a choice uses: one for each source with a weight."""
-        sizes = {
-            view: self._sizes[view]
-            for view, candidate in enumerate(self.candidates)
-            if self._weight(choice, view)
-            if candidate.mirrored in (None, choice.mirror)
-            if candidate.position in (None, choice.position)
-        }
+        used = np.flatnonzero(choice.shares(self.candidates)).tolist()
+        sizes = {view: self._sizes[view] for view in used}
         return spans_of(sizes, choice.reach, share)
 
     def penalties(self, choice: Choice, spans: Sequence[Span]) -> np.ndarray:
@@ -76,24 +51,15 @@ class Options:
 
         Weighing a source's kernel by w is the same as dividing its values' penalty by w.
         """
-        weights = [self._weight(choice, s.view) * (s.reach <= choice.reach) for s in spans]
+        shares = choice.shares(self.candidates)
+        weights = [shares[span.view] * (span.reach <= choice.reach) for span in spans]
         penalties = [choice.penalty / weight if weight else np.inf for weight in weights]
         return np.repeat(penalties, [span.size for span in spans]) / self._steps
 
     def in_words(self, choice: Choice) -> dict[str, str]:
         """Describe a choice for the report."""
-        said = {
-            f"weight of {name}": f"{weight / sum(choice.weights):.2f}"
-            for name, weight in zip(self.sources, choice.weights, strict=True)
-        }
-        said |= {"mirror": str(choice.mirror).lower()} if self.can_mirror else {}
-        said |= {"position": str(choice.position).lower()} if self.can_place else {}
         context = {"frames of context on each side": str(STEP * choice.reach)}
-        return said | context | {"penalty": f"{choice.penalty:g}"}
-
-    def _weight(self, choice: Choice, view: int) -> float:
-        source = self.sources.index(self.candidates[view].source)
-        return choice.weights[source] / sum(choice.weights)
+        return choice.in_words(self.candidates) | context
 
 
 def choose(examples: Examples, options: Options) -> Choice:
@@ -147,8 +113,8 @@ def choose(examples: Examples, options: Options) -> Choice:
     best = options.default
     reaches = (replace(best, reach=reach) for reach in REACHES if reach <= longest)
     best = improve(best, reaches, imprecision, MARGIN)
-    views = [replace(best, mirror=True)] * options.can_mirror
-    views += [replace(best, position=True)] * options.can_place
+    views = [replace(best, mirror=True)] * any(view.mirrored for view in options.candidates)
+    views += [replace(best, position=True)] * any(view.position for view in options.candidates)
     best = improve(best, views, imprecision, MARGIN)
     weighted = source_weights(best.weights, lambda tried: unexplained(replace(best, weights=tried)))
     best = replace(best, weights=weighted)
