@@ -1,4 +1,4 @@
-"""The base class of all sources of features, and helpers for the tables that they produce."""
+"""The base class of all feature extractors, and helpers for their tables of features."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,20 +14,25 @@ Rows = dict[str, np.ndarray]
 
 
 class Extractor(ABC):
-    """A source of features: it finds them in a clip, and describes each by one or more vectors.
+    """A feature extractor, which finds features in a video clip and describes them by vectors.
+
+    Examples are improved dense trajectories (iDT) and a pretrained image network. A descriptor is
+    one named type of vector, such as HOG. An extractor is also called a feature source.
 
     A subclass is a frozen dataclass, whose fields are its options, and defines `descriptors` and
     `stream`.
 
     Attributes:
-        name: what a study calls it, under `features`.
-        place: the columns that say where a feature lies. `xyt` needs `x`, `y` and `frame`.
+        name: the extractor's name in the setting `features` of the user's configuration.
+        place: the columns that say where a feature lies. The setting `xyt`, which appends the
+            position to each descriptor, needs the columns `x`, `y` and `frame`.
         histograms: the descriptors whose values lie in [0, 1], which are stored in a byte each.
-        dtype: the type in which the others are stored.
-        embeds: whether it describes whole frames or videos by embeddings, and finds no local
-            features. Embeddings are centred and averaged, without PCA or a codebook. In a long
-            recording such a source needs a method `describe`.
-        reads_frames: whether it looks at a video's frames. A table of vectors does not.
+        dtype: the NumPy type in which the other descriptors are stored.
+        embeds: whether it gives embeddings (vectors that each describe a whole frame or video)
+            instead of local features. Embeddings are centred and averaged, without PCA or a
+            codebook. To be used on long recordings, such an extractor needs a method `describe`.
+        reads_frames: whether it decodes the video. An extractor that reads ready-made vectors from
+            a user's table does not.
 
     Example:
         >>> from dataclasses import dataclass
@@ -55,35 +60,39 @@ class Extractor(ABC):
 
     @property
     def lag(self) -> float:
-        """The number of frames by which a feature's centre lies before its column `frame`."""
+        """The number of frames from a feature's centre in time to the later frame stored for it."""
         return 0
 
     @property
     def pretrained_network(self) -> str:
-        """The name or folder of the pretrained weights that the source needs; empty for none."""
+        """The name or folder of the pretrained network that this extractor runs; "" for none."""
         return ""
 
     @property
     def table_columns(self) -> Sequence[str]:
-        """The columns that the source reads from a user's table; empty if it reads no table."""
+        """The columns that this extractor reads from a user's table; empty if it reads none."""
         return ()
 
     @abstractmethod
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Yield a clip's features as float32, some at a time, in memory that does not grow."""
+        """Yield a clip's features as float32 tables, in batches so that memory use is bounded."""
 
     def fingerprint(self, paths: Sequence[str]) -> str:
-        """Digest what the source reads for some videos besides their frames, such as weights."""
+        """Compute a digest of this extractor's inputs other than frames, such as its weights.
+
+        `paths` are the videos concerned. The result is "" if there are no such inputs.
+        """
         return ""
 
     def prepare_for_threads(self) -> None:  # noqa: B027
-        """Load whatever the source needs, before several threads use it at once."""
+        """Load what this extractor needs, such as weights, before several threads use it."""
 
     def extract(self, clip: Clip | Path | str) -> Rows:
         """Compute all features of a clip, or of a video file at its own size and frame rate.
 
         Returns:
-            By name, an array (n,) for each column of the place, and (n, D) for each descriptor.
+            A dict of arrays for the n features: shape (n,) for each position column, such as
+            `frame`, and shape (n, D) for each descriptor of D values.
         """
         clip = Clip(clip) if isinstance(clip, Path | str) else clip
         none = {name: np.empty(0, np.float32) for name in self.place}

@@ -1,4 +1,4 @@
-"""The built-in sources of features, by the names that a study uses."""
+"""The built-in feature extractors, by their names in the configuration's `features` setting."""
 
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories

@@ -1,1 +1,1 @@
-"""Pretrained networks as sources of features."""
+"""Pretrained image networks, such as DINOv2, used as feature extractors for video frames."""

@@ -1,6 +1,7 @@
 """The families of pretrained image networks that we can use, and how each lays out its output.
 
-Everything here reads plain configuration files, because a study is planned without PyTorch.
+Everything here reads the networks' JSON configuration files and does not load a network, because
+the workflow's jobs are planned without PyTorch.
 """
 
 import math
@@ -24,7 +25,7 @@ def _swin_size(config: Config) -> int:
 
 
 def _mobilenet_v2_size(config: Config) -> int:
-    """Compute the number of channels in the last feature map of a MobileNetV2."""
+    """Compute the number of values at each position of a MobileNetV2's last feature map."""
     multiplier = config["depth_multiplier"]
     if multiplier < 1 and config.get("finegrained_output", True):
         return 1280
@@ -34,16 +35,20 @@ def _mobilenet_v2_size(config: Config) -> int:
 
 @dataclass(frozen=True)
 class Family:
-    """Describes the output of the networks that share one `model_type` in Transformers.
+    """The output layout of the image networks that share one `model_type` in Transformers.
+
+    A patch is a small square of the image, and a token is one vector in a transformer's output.
 
     Attributes:
         feature_size: computes the number of features of a patch from the model's configuration.
         convolutional: the output is a feature map, and not a sequence of tokens.
-        class_token: the first token describes the whole image. Without one, the patches' mean does.
+        class_token: the first token describes the whole image. Without such a token, the mean of
+            the patches' features describes the whole image.
         attention_pooling: the network has a head of its own that describes the whole image.
         trailing_tokens: the configuration key that counts the tokens after the patches, if any.
         fixed_size: the network works only on square images of the size that it was trained at.
-        generic: the generic reading (see `suits_generic_reading`) has this family's layout.
+        generic: the output has the layout that `embed_generically` assumes: either a feature map,
+            or a class token first and the patches' tokens last.
     """
 
     feature_size: Callable[[Config], int] = _hidden_size
@@ -99,10 +104,11 @@ _ORDINARY_PROCESSORS = ("Beit", "Bit", "CLIP", "ConvNext", "DeiT", "DINOv3ViT", 
 
 
 def suits_generic_reading(family: Family, preprocessor: Config) -> bool:
-    """Tell whether the generic reading gives a network's own preprocessing and token layout.
+    """Tell whether an image network can be run correctly without its own image processor.
 
-    The generic reading feeds a network (RGB / 255 - image_mean) / image_std, and takes the first
-    token for the class token and the last tokens for the patches.
+    Running it so is called the generic reading. The network is fed (RGB / 255 - image_mean) /
+    image_std. The first output token is taken to describe the whole image, and the last tokens to
+    describe the image's patches.
     """
     name = preprocessor.get("image_processor_type") or preprocessor.get("feature_extractor_type")
     return bool(

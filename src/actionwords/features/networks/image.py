@@ -1,4 +1,4 @@
-"""Features of a pretrained image network, pooled where the trajectories are."""
+"""Frame features from a pretrained image network, pooled over the regions that move."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,20 +23,24 @@ NEAR = 15  # frames, within which a trajectory's centre counts for a frame
 
 @dataclass(frozen=True)
 class ImageNetwork(Extractor):
-    """A frozen image model of the Transformers library, on some evenly spaced frames.
+    """A feature extractor that runs a pretrained image network on evenly spaced video frames.
+
+    The network is an image model of the Transformers library, and its weights are not trained.
 
     Each frame gives two descriptors. `whole` is the network's summary of the frame, such as its
     class token. `moving` is sum_p w_p f_p / sum_p w_p over the patches' features f_p, where w_p is
-    the square root of the number of trajectories under patch p.
+    the square root of the number of trajectories (tracked moving points) in patch p, a small square
+    of the frame.
 
     Args:
         network: the network's folder, or its name on the Hugging Face hub, as NAME or NAME@COMMIT.
         side: the frames' short side, in pixels.
-        every: one frame in so many is described.
+        every: the approximate distance, in frames, between two frames that are described.
 
     Attributes:
-        generic: the generic preprocessing and token layout are used even if the network has
-            others. A stored model that was trained so needs this to keep its answers.
+        generic: run the network with `inference.embed_generically`, even if the network has another
+            preprocessing or output layout. A stored action model that was trained on such features
+            needs this to keep its predictions.
     """
 
     network: str = field(default="", metadata=UNKEYED)
@@ -56,7 +60,10 @@ class ImageNetwork(Extractor):
                 "and its option `every` must be a positive whole number."
             )
         if not self.network:
-            raise InputError("`features: network` needs the setting `network` too.")
+            raise InputError(
+                "`features: network` needs the setting `network` too. Set `network` to a "
+                "pretrained image network's folder, or to its name on the Hugging Face hub."
+            )
 
     @property
     def descriptors(self) -> dict[str, int]:
@@ -70,29 +77,31 @@ class ImageNetwork(Extractor):
             size = size or self._family.feature_size(config)
         except KeyError as error:
             raise InputError(
-                f"The config.json of the network {self.network} lacks the entry {error}."
+                f"The config.json of the network {self.network} lacks the entry {error}. "
+                "Download the network again, or choose another one."
             ) from None
         return {"moving": size, "whole": size}
 
     @property
     def pretrained_network(self) -> str:
-        """The network's folder, or its name on the hub."""
+        """The image network's folder, or its name on the Hugging Face hub."""
         return self.network
 
     def fingerprint(self, paths: Sequence[str]) -> str:
-        """Digest the network's files and the way in which they are read."""
+        """Compute a digest of the image network's files and of the preprocessing that it gets."""
         files_digest = weights_digest(self.network)
         return files_digest if self._reads_generically else _own_reading_digest(files_digest)
 
     def as_recorded(self, revision: str, fingerprint: str) -> Self | None:
-        """Find the version of this network, and the reading of it, that a model was trained with.
+        """Find the image network's weights and preprocessing that a stored model was trained with.
 
         Args:
-            revision: the hub's commit that the model records; empty if it records none.
-            fingerprint: what `fingerprint` gave in training.
+            revision: the Hugging Face commit that the stored model records, or "" if it has none.
+            fingerprint: the digest that the method `fingerprint` returned during training.
 
         Returns:
-            An extractor that gives the features of training; None if no version has those weights.
+            An extractor that computes the same features as during training, or None if no version
+            of the network has those weights.
         """
         for version, files_digest in versions(self.network, revision):
             if fingerprint in (files_digest, _own_reading_digest(files_digest)):
@@ -102,22 +111,28 @@ class ImageNetwork(Extractor):
         return None
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Describe a clip without trajectories, so that all patches have the same weight."""
+        """Yield the network's features of a clip, with equal weights for all patches of a frame."""
         return self.describe(clip, sum(1 for _ in clip), np.empty((0, 3)))
 
     def guided(self, clip: Clip, trajectories: Shard, key: str, cap: int | None) -> Iterator[Rows]:
-        """Describe a clip, weighting the patches by the stored trajectories that the cap keeps."""
+        """Yield the network's features of a clip, weighting image patches by their trajectories.
+
+        `trajectories` is the shard (a file with the features of several videos) that holds this
+        clip's trajectories under the name `key`. At most `cap` trajectories are used, or all of
+        them if `cap` is None.
+        """
         extent = trajectories.videos[key]["extent"]
         chunks = Channel(["shape"], True, cap).read([trajectories], key)
         places = np.vstack([np.empty((0, 3)), *(xyt for _, xyt in chunks)])
         return self.describe(clip, round(extent[2]), places * (1, 1, extent[2]))
 
     def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
-        """Describe evenly spaced frames of a clip.
+        """Run the network on evenly spaced frames of a clip, and yield one row for each frame.
 
         Args:
             frames: the number of frames in the clip.
-            places: (n, 3), each trajectory's x and y as shares of the frame, and its frame number.
+            places: (trajectories, 3). Each row has a trajectory's x and y, as fractions of the
+                frame's width and height, and its frame number.
         """
         count = min(max(round(frames / self.every), FEWEST_FRAMES), frames)
         wanted = {int((i + 0.5) * frames / count) for i in range(count)}
@@ -147,7 +162,8 @@ class ImageNetwork(Extractor):
         """Run the network on a BGR frame.
 
         Returns:
-            The features of the whole frame, (D,), and those of its patches, (rows, columns, D).
+            The feature vector of the whole frame, (D,), and the vectors of its square patches,
+            (rows, columns, D). D is the network's number of features.
         """
         if self._reads_generically:
             return inference.embed_generically(self.network, frame, self.side)
@@ -170,5 +186,9 @@ class ImageNetwork(Extractor):
 
 
 def _own_reading_digest(files_digest: str) -> str:
-    """Keep the features of a network's own reading apart from those of the generic reading."""
+    """Derive the fingerprint of an image network that is run with its own image processor.
+
+    It differs from `files_digest`, which identifies the same network with generic preprocessing, so
+    that stored features of the two kinds are never confused.
+    """
     return digest(files_digest, "own preprocessing and layout")

@@ -28,7 +28,8 @@ def embed(name: str, family: Family, frame: np.ndarray, side: int) -> tuple[np.n
         side: the short side, in pixels, to which the frame is resized.
 
     Returns:
-        The features of the whole frame, (D,), and those of its patches, (rows, columns, D).
+        The feature vector of the whole frame, (D,), and the vectors of its square patches, (rows,
+        columns, D). D is the network's number of features.
     """
     config = load_model(name).config
     if family.fixed_size:
@@ -59,7 +60,7 @@ def embed(name: str, family: Family, frame: np.ndarray, side: int) -> tuple[np.n
 
 
 def embed_generically(name: str, frame: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """Compute a network's features of one frame, without the network's image processor.
+    """Compute an image network's features of one frame, without its own image processor.
 
     The frame is normalised with the configured mean and deviation, which suits the networks that
     `suits_generic_reading` accepts. The arguments and results are those of `embed`. Stored features
@@ -78,7 +79,7 @@ def embed_generically(name: str, frame: np.ndarray, side: int) -> tuple[np.ndarr
 
 @cache
 def load_model(name: str) -> Any:
-    """Load a network's image model from its safetensors, onto a GPU if there is one."""
+    """Load a pretrained image network from its .safetensors files, onto a GPU if there is one."""
     folder = locate(name)
     with _loading(f"The network {name}") as transformers:
         import torch
@@ -109,7 +110,10 @@ def load_processor(name: str) -> Any:
 
 @contextmanager
 def _loading(what: str) -> Iterator[Any]:
-    """Import Transformers quietly, and turn its failures into an error about `what`."""
+    """Yield the Transformers module, silenced, and raise InputError if the `with` block fails.
+
+    `what` names the thing that the block loads, and begins the error message.
+    """
     require_extra()
     import transformers
 
@@ -119,11 +123,17 @@ def _loading(what: str) -> Iterator[Any]:
         yield transformers
     except Exception as error:  # Transformers and safetensors fail in many ways
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"{what} cannot be loaded: {cause}") from None
+        raise InputError(
+            f"{what} cannot be loaded: {cause}\n"
+            "Download or copy the network's files again, or choose another network."
+        ) from None
 
 
 def _resize_to_whole_patches(frame: np.ndarray, side: int, patch: int) -> np.ndarray:
-    """Resize a frame to a short side of about `side` pixels, and to multiples of `patch`."""
+    """Resize a frame so that its short side is about `side` pixels and it holds whole patches.
+
+    Both sides become multiples of `patch`, the side in pixels of an image network's input squares.
+    """
     shape = np.divide(frame.shape[:2], min(frame.shape[:2])).clip(1, WIDEST)
     rows, columns = np.rint(shape * side / patch).astype(int)
     return cv2.resize(frame, (columns * patch, rows * patch), interpolation=cv2.INTER_AREA)

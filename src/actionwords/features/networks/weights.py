@@ -20,7 +20,7 @@ LIBRARIES = ("huggingface_hub", "torch", "transformers")
 
 
 def is_installed() -> bool:
-    """Tell whether the extra `network` is installed."""
+    """Tell whether the optional dependencies `actionwords[network]`, such as PyTorch, are there."""
     return all(map(find_spec, LIBRARIES))
 
 
@@ -35,7 +35,9 @@ def require_extra(libraries: tuple[str, ...] = LIBRARIES) -> None:
 
 @cache
 def locate(name: str) -> Path:
-    """Return the folder of a network. One from the hub is downloaded once, to the hub's cache.
+    """Return a pretrained network's folder, downloading the network first if necessary.
+
+    A network from the Hugging Face hub is downloaded once, into the hub's local cache.
 
     Args:
         name: a folder, or a name on the hub as NAME or NAME@COMMIT.
@@ -51,7 +53,7 @@ def locate(name: str) -> Path:
 
 
 def read_configs(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Read the model's and the preprocessor's configuration."""
+    """Read a pretrained network's config.json and preprocessor_config.json, as two dicts."""
     with suppress(json.JSONDecodeError, UnicodeError):
         model, images = (json.loads((locate(name) / file).read_bytes()) for file in CONFIG_FILES)
         if isinstance(model, dict) and isinstance(images, dict):
@@ -76,10 +78,11 @@ def hub_revision(name: str) -> str:
 
 
 def versions(name: str, revision: str = "") -> Iterator[tuple[str, str]]:
-    """List the versions of a network, lazily, beginning with those that need no download.
+    """Yield the versions of a pretrained network, beginning with those that need no download.
 
     Args:
-        revision: the hub's commit that is wanted. If it is unknown, the hub's history is listed.
+        revision: the Hugging Face commit that is wanted. If it is "", the commits in the network's
+            history on the hub are yielded too.
 
     Yields:
         A name that `locate` takes, and the `weights_digest` of that version.
@@ -103,7 +106,10 @@ def versions(name: str, revision: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _history(repository: str) -> Iterator[tuple[str, str]]:
-    """Yield the name and digest of each commit of a hub repository, without its weights."""
+    """Yield (NAME@COMMIT, digest of the files) for the commits of a Hugging Face repository.
+
+    The weights are not downloaded, because the hub lists their checksums.
+    """
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -132,7 +138,7 @@ def _missing_files(folder: Path) -> list[str]:
 
 
 def _from_hub(name: str) -> Path:
-    """Return the cached folder of a network on the hub, downloading it if it is not there."""
+    """Return the cached folder of a Hugging Face network, downloading it if it is not there."""
     require_extra(LIBRARIES[:1])
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
