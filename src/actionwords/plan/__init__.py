@@ -1,1 +1,1 @@
-"""The planner, which finds the jobs that a study needs. Planning reads files, and writes none."""
+"""The planner, which finds the jobs that a user's configuration needs. It writes no files."""

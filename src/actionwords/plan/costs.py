@@ -1,4 +1,4 @@
-"""Estimates of the time, disk and memory of each stage's work.
+"""Estimates of the time, disk and memory that each stage of the workflow needs.
 
 Times are CPU seconds on one core of the machine in docs/performance.md. Sizes are in bytes.
 """
@@ -58,9 +58,10 @@ def tracking(
     cap: int | None,
     learned: Collection[Column] = (),
 ) -> tuple[Cost, np.ndarray]:
-    """Estimate one pass over some videos, and how many features of each it keeps, (videos,).
+    """Estimate the cost of one feature extraction, and count each video's kept features.
 
     Args:
+        step, cap: every step-th frame is used, and at most `cap` features of a video are kept.
         learned: the learned descriptors that the pass stores in place of the extractor's own.
     """
     frames = videos.frames / step / getattr(extractor, "every", 1)
@@ -94,9 +95,9 @@ def tracking(
 
 
 def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
-    """Estimate the seconds for one volume in each part of a learned descriptor, and give its size.
+    """Return a learned descriptor's estimated seconds per trajectory, by layer, and its length.
 
-    Networks that differ only in stride or size share their first layer. At each frame on which
+    ConvISA networks that differ only in stride or size share their first layer. At each frame where
     that layer starts, the finest stride includes the positions of the other strides.
     """
     descriptor = cast(Component, column.descriptor).build()
@@ -113,35 +114,38 @@ def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
 
 
 def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: int) -> Cost:
-    """Estimate the tracking of recordings in pieces, from the cost of clips of the same length."""
+    """Estimate the cost of tracking long recordings in pieces, from that of tracking them whole."""
     disk = min(cost.disk, FEATURE_BYTES * (per_second or np.inf) * videos.frames.sum() / 30)
     return Cost(0, disk, threads * cost.memory + 1e9, {1: 1.05 * cost.alone})
 
 
 def scenes(videos: Selection) -> Cost:
-    """Estimate a pass that decodes some recordings, and describes the picture of each time step."""
+    """Estimate the cost of storing a coarse picture for every five frames of some recordings."""
     return Cost(3 * DECODING * videos.frames @ videos.area, 30 * videos.frames.sum(), 2e8)
 
 
 def indexing(frames: float, views: Sequence[Sequence[ViewChannel]]) -> Cost:
-    """Estimate the encoding and projection of every time step of so many frames."""
+    """Estimate the cost of computing a compact feature vector for each time step of recordings."""
     return Cost(INDEXING * frames * sum(map(len, views)), (140 + 100 * len(views)) * frames, 1e9)
 
 
 def axes(frames: float, views: Sequence[Sequence[ViewChannel]]) -> Cost:
-    """Estimate the fitting of some views' principal axes on a sample of windows."""
+    """Estimate the cost of fitting the PCA that compresses the vectors of sliding windows."""
     sampled, channels = min(frames, 30_000), sum(map(len, views))
     return Cost(3 * indexing(sampled, views).seconds, 3e6 * channels, 1e9 + 4e7 * channels)
 
 
 def detection(frames: float, fits: int, candidates: Sequence[Candidate]) -> Cost:
-    """Estimate the training of so many detectors on the indexes of so many frames."""
+    """Estimate the cost of training `fits` action detectors on recordings of `frames` frames."""
     sources = len({candidate.source for candidate in candidates})
     return Cost(fits * sources**2 * (1 + 1e-5 * frames), 2e7, 1e9 * sources + 200 * frames)
 
 
 def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
-    """Estimate a pretrained network as DINOv2-small, and count the frames it sees, (videos,)."""
+    """Estimate the cost of running a pretrained network, assuming the speed of DINOv2-small.
+
+    Return the cost, and the number of frames that the network sees of each video, (videos,).
+    """
     counts = np.rint(videos.frames / extractor.every).clip(2)
     seconds = (
         NETWORK * (extractor.side / 168) ** 2 * counts.sum()
@@ -151,19 +155,19 @@ def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
 
 
 def reading(counts: np.ndarray, size: int) -> float:
-    """Estimate the seconds for reading stored descriptors of one size, `counts` for each video."""
+    """Estimate the seconds to read descriptors of `size` values, of which video i has counts[i]."""
     return float(1e-3 * len(counts) + BYTE * size * counts.sum())
 
 
 def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
-    """Estimate tracking some videos again to cut out training volumes."""
+    """Estimate the cost of tracking videos again to cut out space-time volumes for training."""
     cost, counts = tracking(extractor, videos, 1, None)
     volumes = min(volumes, counts.sum())
     return Cost(cost.alone + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
 
 
 def learning(descriptor: Any, volumes: int) -> Cost:
-    """Estimate the training of a learned descriptor on so many volumes.
+    """Estimate the cost of training a learned descriptor on so many space-time video volumes.
 
     Whitening multiplies each layer's input seven times. An input that does not fit in memory is
     computed again for each pass.
@@ -181,7 +185,7 @@ def learning(descriptor: Any, volumes: int) -> Cost:
 
 
 def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int) -> Cost:
-    """Estimate fitting a PCA that reduces descriptors of `raw` values to `size` values."""
+    """Estimate the cost of fitting a PCA that reduces descriptors from `raw` to `size` values."""
     drawn = min(counts.sum(), samples)
     seconds = read.seconds + raw * (3 * BYTE * counts.sum() + 6 * FLOP * drawn * raw)
     memory, held = read.memory + 16 * samples * raw, read.held + 8 * samples * raw
@@ -189,7 +193,7 @@ def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int
 
 
 def codebook(kind: str, words: int, samples: float, size: int) -> Cost:
-    """Estimate fitting a codebook of some kind on a sample of descriptors with `size` values."""
+    """Estimate the cost of fitting a codebook on `samples` descriptors of `size` values."""
     # A word with few descriptors soon stops moving, and is then no longer searched.
     searches = min(20, 2.4 * (samples / words) ** 0.55)
     per_sample = searches * _searching(words, size) + 4e-8 * size
@@ -209,7 +213,7 @@ def encoding(
     size: int,
     half: bool,
 ) -> Cost:
-    """Estimate encoding some videos with encoders that share one search of the codebook."""
+    """Estimate the cost of encoding videos with encoders that share one nearest-codeword search."""
     per_descriptor = _posteriors(words, size)
     if encoders[0].codebook != "gmm":
         per_descriptor = SOLVERS.get(encoders[0].name, 1) * _searching(words, size)
@@ -228,20 +232,20 @@ def encoding(
 
 
 def pooling(videos: int, values: int) -> Cost:
-    """Estimate normalising one channel's vectors and computing their Gram matrix."""
+    """Estimate the cost of normalising one vector for each video and computing the Gram matrix."""
     seconds = videos * (3e-4 + values * (12 * BYTE + videos * FLOP))
     return Cost(seconds, 4 * videos**2, 4 * videos * (values + 2 * videos))
 
 
 def fusion(videos: int, channels: int) -> Cost:
-    """Estimate adding up the Gram matrices of some channels."""
+    """Estimate the cost of adding the Gram matrices of feature channels, such as HOG and HOF."""
     return Cost(6 * BYTE * videos**2 * (channels + 2), 4 * videos**2, 16 * videos**2)
 
 
 def training(
     manifest: Manifest, sizes: Sequence[int], kernels: int, method: Classification
 ) -> Cost:
-    """Estimate training the classifiers of all classes, once for each size of training set."""
+    """Estimate the cost of training all classes' classifiers on training sets of these `sizes`."""
     videos, classes = len(manifest.videos), len(manifest.classes)
     seconds = kernels * classes * sum(7e-4 + 4e-9 * size**2 for size in sizes)
     seconds *= (10 if method.C == "cv" else 1) + 4 * method.calibrate
@@ -251,13 +255,16 @@ def training(
 
 
 def resampling(manifest: Manifest, values: int, ranked: bool) -> float:
-    """Estimate the seconds for the confidence intervals of some scores; if `ranked`, mAP's too."""
+    """Estimate the seconds to bootstrap confidence intervals; if `ranked`, also that of mAP."""
     positives = len(manifest.splits[0]) / len(manifest.classes)
     return values * RESAMPLES * (8 * FLOP + ranked * (2 * BYTE + 4 * FLOP * positives))
 
 
 def per_word(encoder: Encoder, size: int) -> int:
-    """Count the most values that an encoder gives for each word. A plugin is counted like FV."""
+    """Count the most values that an encoder outputs for each codeword of `size` dimensions.
+
+    A plugin's super vector is assumed to be as long as a Fisher vector.
+    """
     if encoder.family != SUPER_VECTOR:
         return 1
     ours = type(encoder).__module__.startswith("actionwords.")
@@ -265,7 +272,10 @@ def per_word(encoder: Encoder, size: int) -> int:
 
 
 def _network(descriptor: Any) -> tuple[int, int, int, int]:
-    """Give a ConvISA's positions, field, width and size. Any other descriptor is counted as LOF."""
+    """Give the sizes of a ConvISA network. Any other learned descriptor gets those of LOF.
+
+    They are the first layer's number of positions, inputs and outputs, and the descriptor's length.
+    """
     if not hasattr(descriptor, "geometry"):
         return 12, 2560, 300, 200
     positions, field = descriptor.geometry(*_volume_size(descriptor))
@@ -273,7 +283,7 @@ def _network(descriptor: Any) -> tuple[int, int, int, int]:
 
 
 def _volume_size(descriptor: Any) -> np.ndarray:
-    """Give the frames and pixels of the usual volume, or of a receptive field that is larger."""
+    """Give the (frames, side in pixels) of the video volume that a learned descriptor reads."""
     return np.maximum((15, 32), descriptor.field[::-1])
 
 

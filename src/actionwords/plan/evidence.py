@@ -1,4 +1,4 @@
-"""Finding the cells that test each of the papers' claims, and the effects that they printed."""
+"""Finding the experiments that test each claim of the two papers, and the published effects."""
 
 from collections import defaultdict
 from statistics import fmean, median
@@ -13,10 +13,10 @@ from actionwords.study.study import Study
 
 
 class Evidence:
-    """Collects the recipes that must be scored on one data set to test the claims.
+    """Collects the experiments that must be scored on one data set to test the papers' claims.
 
     Attributes:
-        wanted: the recipes that claims compare, by their names in the report.
+        wanted: the settings of the experiments that are compared, by their names in the report.
     """
 
     def __init__(self, study: Study, dataset: Dataset, manifest: Manifest) -> None:
@@ -31,7 +31,10 @@ class Evidence:
         }
 
     def test(self, claim: Claim) -> dict[str, Any]:
-        """Give the pairs of cell lists that test a claim, or say why the claim is `untestable`."""
+        """Choose the experiments that test a paper's claim, or say why it is `untestable`.
+
+        The result holds either `contrasts`, pairs of lists of experiment names, or that reason.
+        """
         if reason := self._obstacle(claim):
             return {"untestable": reason}
         return {"contrasts": [[self._want(side) for side in pair] for pair in claim.contrasts]}
@@ -60,7 +63,7 @@ class Evidence:
 
 
 def published_effects(claim: Claim) -> dict[str, float]:
-    """Compute a claim's effect on each data set from the paper's tables, where they have it."""
+    """Compute the score difference behind a paper's claim from its printed tables, by data set."""
     numbers: dict[str, dict[str, float]] = defaultdict(dict)
     for target in TARGETS:
         for dataset, cells in published(target).items():

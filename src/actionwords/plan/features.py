@@ -35,7 +35,7 @@ DESCRIPTORS = (*LEARNING, "descriptors", "xyt", "mifs", "max_descriptors_per_vid
 
 
 class Reading(NamedTuple):
-    """How a job gets a channel's descriptors, how many each video has, and what that costs."""
+    """Where a job finds one type of descriptor, each video's descriptor count, and the cost."""
 
     features: Features
     counts: np.ndarray
@@ -45,7 +45,8 @@ class Reading(NamedTuple):
 class FeaturePlanner:
     """Plans the jobs that compute descriptors, for one data set and one seed.
 
-    Every recipe given to it must have a single channel, like those in `Recipe.each_channel`.
+    Every recipe (the settings of an experiment) given to it must have a single feature channel,
+    that is, descriptors that share one PCA and codebook. `Recipe.each_channel` gives such recipes.
 
     Args:
         others: gives the planner of another data set, by that data set's name.
@@ -60,11 +61,11 @@ class FeaturePlanner:
             setattr(self, name, cache(getattr(self, name)))
 
     def read(self, recipe: Recipe, training: Selection, videos: Selection) -> Reading:
-        """Plan how a channel's descriptors of `videos` are read. Networks learn from `training`."""
+        """Plan the reading of the descriptors of `videos`. Learned ones train on `training`."""
         return self._read(recipe.only(*DESCRIPTORS), training, videos)
 
     def scenes(self, videos: Selection) -> Features:
-        """Plan the coarse pictures of some recordings' time steps."""
+        """Plan the jobs that store a coarse picture for every five frames of some recordings."""
         code, shards = component(Scene()), []
         for number in videos.by_shard:
             shard = self.data.shards[number]
@@ -73,7 +74,7 @@ class FeaturePlanner:
         return Features(videos.settings, ["layout"], shards=shards)
 
     def tracks_again(self, recipe: Recipe) -> bool:
-        """Tell whether a channel is too large to store, so that every job computes it anew."""
+        """Tell whether descriptors are too large to store, so that every job recomputes them."""
         store, capped = self.dataset.store, self.dataset.cap_of(recipe) is not None
         if store != "never" and (store or capped):
             return False
@@ -81,7 +82,7 @@ class FeaturePlanner:
         return tracks and bool(recipe.mifs or self.methods.learned(recipe))
 
     def columns(self, recipe: Recipe, training: Selection) -> list[Column]:
-        """List the columns that hold a channel's descriptors in shards."""
+        """List the named arrays that hold a recipe's descriptors in the feature files."""
         learning = recipe.only(*LEARNING)
         return [self._column(learning.but(descriptors=n), training) for n in recipe.descriptors]
 
@@ -119,7 +120,7 @@ class FeaturePlanner:
         return Reading(replace(features, shards=shards), _under_cap(levels, cap, matched), cost)
 
     def _stored_cap(self, cap: int | None, step: int) -> int | None:
-        """Choose the cap for storing features. A smaller cap is applied on reading them."""
+        """Choose the most features to store for a video, or None. Readers may take fewer."""
         if cap and self.dataset.cap:
             return max(cap, self.dataset.cap)
         return None if step == 1 else cap
@@ -200,11 +201,15 @@ class FeaturePlanner:
 
 
 def shared_pass(features: Features) -> Hashable:
-    """Make a key that is equal for all channels that one pass over the videos can serve."""
+    """Make a hashable value that tells which jobs can share one pass over the same videos."""
     tracking = features.tracking and repr(replace(features.tracking, steps=(), columns=()))
     return features.videos.contents, tracking, *map(tuple, features.shards)
 
 
 def _under_cap(levels: Sequence[np.ndarray], cap: int | None, matched: bool) -> np.ndarray:
-    """Estimate how many features of each video are read, from their number at each frame step."""
+    """Estimate how many features of each video are read, given the limit `cap` for a video.
+
+    `levels` holds the videos' feature counts at each MIFS frame step. If `matched`, only as many
+    features are read as the first frame step has.
+    """
     return np.sum(levels[:1] if matched else levels, axis=0).clip(0, cap)

@@ -1,4 +1,4 @@
-"""Planning what is fitted on all of a data set's videos: an experiment's model, and its vectors."""
+"""Planning the outputs that are fitted on all videos: a trained model, and exported vectors."""
 
 import os
 from dataclasses import asdict
@@ -18,7 +18,7 @@ from actionwords.stages.settings import Detect, Detector, Export, Input, Model, 
 
 
 def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
-    """Plan the file of a recipe's model, which `predict` and `detect` apply."""
+    """Plan the file of an experiment's trained model, which `predict` and `detect` apply."""
     data, methods, manifest = planner.data, planner.methods, planner.manifest
     sources: list[dict[str, Any]] = []
     learned: list[dict[str, Any]] = []
@@ -78,7 +78,7 @@ def plan_model(planner: ScorePlanner, recipe: Recipe) -> Result:
 
 
 def plan_vectors(planner: ScorePlanner, recipe: Recipe) -> Result:
-    """Plan the file with every video's vector, under the vocabulary of the recipe's model."""
+    """Plan the export of every video's feature vector, encoded as the experiment's model does."""
     pools, cost = _pools(planner, recipe)
     size = cost.memory * len(pools)
     settings = Export(planner.data.download, planner.manifest.listing, pools)

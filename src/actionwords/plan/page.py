@@ -21,7 +21,7 @@ from actionwords.support.digests import file_digest
 def plan_page(
     study: Study, reports: Mapping[str, Result], manifests: Mapping[str, Result]
 ) -> Result:
-    """Plan the page from the reports that it shows and the data sets' manifests, both by name."""
+    """Plan index.html from the reports that it shows and the data sets' manifests, both by name."""
     shown = {name: cast(Report, report.settings) for name, report in reports.items()}
     facts = {
         "study": study.name,
@@ -50,7 +50,7 @@ def _about(study: Study, report: Report) -> dict[str, Any]:
 
 
 def _command(study: Study, target: str) -> str:
-    """Write the command that builds a target, as it is typed in the study's folder or checkout.
+    """Write the shell command that rebuilds a table or figure, for display on the report page.
 
     Its paths are relative, since the page may be published.
     """

@@ -1,4 +1,4 @@
-"""The plan, which holds every result that a study's goals need."""
+"""The plan, which lists every intermediate result that the requested outputs depend on."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,9 +20,10 @@ from actionwords.study.study import Study
 
 
 class Plan:
-    """Plans a goal when it is first asked for. The manifests of its data sets must exist by then.
+    """Plans each goal (an output that the user can request) when it is first asked for.
 
-    A goal is a target's name, or "models/" or "vectors/" and the name of a file there.
+    A goal is the name of a table or figure, or "models/" or "vectors/" and a file's name. Its data
+    sets' manifests (the lists of their checked videos and folds) must exist by then.
 
     Attributes:
         assumed: manifests to plan on in place of those that the checks write, by data set.
@@ -42,17 +43,17 @@ class Plan:
         return plan_download(study.datasets[dataset], study.seed, density)
 
     def downloads(self, goal: str) -> dict[str, Result]:
-        """List the manifests that a goal needs before it can be planned, by data set."""
+        """Give, by data set, the checks that must run before a requested output is planned."""
         return {data.name: self.download(data.name) for data in self.study.needed_for(goal)}
 
     def checked(self, dataset: str) -> Checked:
-        """Give a data set together with its manifest."""
+        """Give a data set's settings with its manifest, the list of checked videos and folds."""
         download = self.download(dataset)
         manifest = self.assumed.get(dataset) or Manifest.load(output_of(download))
         return Checked(self.study.datasets[dataset], download, manifest)
 
     def final(self, goal: str) -> Result:
-        """Plan a goal, and return the result that holds the goal's files."""
+        """Plan a requested output, such as a table, and return its last stage's planned result."""
         study = self.study
         if goal == "index":
             reports = {name: self.final(name) for name in study.shown}
@@ -67,7 +68,7 @@ class Plan:
         return plan(self._planner(dataset.name, study.seeds[0]), recipe)
 
     def possible(self, goals: Iterable[str]) -> dict[str, Result]:
-        """Plan those goals whose manifests exist and whose data suit them, and skip the others."""
+        """Plan the requested outputs whose data sets are checked and suitable; skip the others."""
         finals = {}
         for goal in goals:
             with suppress(InputError, OSError):

@@ -1,4 +1,4 @@
-"""Planning the stages that find bouts in long recordings: axes, indexing and detect."""
+"""Planning the stages that detect actions in long recordings: axes, indexing and detect."""
 
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,11 @@ FRAMES_IN_ONE_JOB = 100_000  # that are indexed, unless a shard has more
 
 
 def plan_detection(planner: "ScorePlanner", recipe: Recipe) -> Result:
-    """Plan the training of a detector for each fold, on the indexes of its vocabulary set."""
+    """Plan the encoding of long recordings, and the training and test of each fold's detector.
+
+    For each set of training recordings that PCA and codebooks are fitted on, all recordings get an
+    index: a compact feature vector for each time step. The detectors are trained on those indexes.
+    """
     data, sets = planner.data, []
     frames, candidates = data.select().frames.sum(), planner.method(recipe).candidates
     count = min(1 << int(frames // FRAMES_IN_ONE_JOB).bit_length(), data.dataset.shards)
@@ -32,7 +36,7 @@ def plan_detection(planner: "ScorePlanner", recipe: Recipe) -> Result:
 
 
 def plan_axes(planner: "ScorePlanner", recipe: Recipe, training: Selection) -> Result:
-    """Plan the principal axes of a recipe's views, which see only the `training` recordings."""
+    """Plan the PCA that compresses sliding-window vectors, fitted on the `training` recordings."""
     views = _views(planner, recipe, training, training)
     name = "-".join(dict.fromkeys(source.features for source in recipe.sources))
     return Result(Axes(views, planner.seed), name, costs.axes(training.frames.sum(), views))

@@ -1,4 +1,4 @@
-"""Planning a target's report: its files, and all that the function which draws them is given."""
+"""Planning the report stage, which draws a table or figure, and all the results that it reads."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -23,7 +23,7 @@ Planners = Callable[[str, int], ScorePlanner]
 
 
 def plan_target(study: Study, planners: Planners, target: Target) -> Result:
-    """Plan the report of a target, which is a table, a figure, or the study's experiments."""
+    """Plan the files of a target: a paper's table or figure, or the user's own experiments."""
     study.check_precomputed(target)
     cells = {dataset: study.cells(target, dataset) for dataset in study.datasets_of(target)}
     options = {**study.options(target), "repeats": study.repeats(target)}
@@ -31,7 +31,7 @@ def plan_target(study: Study, planners: Planners, target: Target) -> Result:
 
 
 def plan_claims(study: Study, planners: Planners) -> Result:
-    """Plan the report that says whether each of the papers' claims holds."""
+    """Plan the report on whether the claims of Peng et al. 2014 and Lan et al. 2015 hold."""
     cells, tests = {}, defaultdict[str, dict[str, Any]](dict)
     for dataset in study.needed_for("claims"):
         evidence = Evidence(study, dataset, planners(dataset.name, study.seeds[0]).manifest)
@@ -97,7 +97,7 @@ def _report(
 
 
 def _timings(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[str, Input]:
-    """Plan the timing of recipes with one channel each, all on the same random videos."""
+    """Plan the timing of several experiments' encoders, all on the same random videos."""
     data, cells = planner.data, {}
     keys = np.random.default_rng(planner.seed).permutation(data.select().keys)[: options["videos"]]
     videos = data.select(keys=tuple(sorted(keys.tolist())))
@@ -111,7 +111,7 @@ def _timings(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[st
 
 
 def _networks(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[str, Input]:
-    """Plan the one learned network of each recipe, trained on the first vocabulary set."""
+    """Plan each experiment's one ConvISA network, trained on the first set of training videos."""
     networks = {}
     for name, recipe in recipes.items():
         [column] = planner.features.columns(

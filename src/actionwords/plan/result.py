@@ -1,4 +1,4 @@
-"""A planned result of a stage, with its estimated cost and the key that identifies it."""
+"""A planned result (one output of a workflow stage), its estimated cost and its identifying key."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -11,7 +11,7 @@ from actionwords.support.plain_data import dump
 
 
 class Cost(NamedTuple):
-    """The estimated cost of a result, in CPU seconds and bytes.
+    """The estimated cost of computing one output of a workflow stage, in CPU seconds and bytes.
 
     Attributes:
         seconds, disk: the time that is spent on this result alone, and the size of the result.
@@ -27,7 +27,7 @@ class Cost(NamedTuple):
 
     @property
     def alone(self) -> float:
-        """The seconds that the result takes if it shares no pass with another."""
+        """The total CPU seconds if no other result shares the work of reading the videos."""
         return self.seconds + sum(self.shared.values())
 
 
@@ -41,7 +41,7 @@ def together(costs: Collection[Cost]) -> Cost:
 
 
 class Result(Input):
-    """The output of one stage for one set of settings. The settings name the results it reads.
+    """One planned output of a workflow stage. Its settings name the other results that it reads.
 
     Attributes:
         name: a name for people to read. Only the key tells results apart.
@@ -73,7 +73,10 @@ class Result(Input):
 def upstream(
     results: Iterable[Result], stop: Callable[[Result], object] = lambda _: False
 ) -> Iterator[Result]:
-    """Yield some results and all that they depend on, once each, but none that `stop` accepts."""
+    """Yield planned results (outputs of workflow stages) and all that they depend on, once each.
+
+    A result for which `stop` is true is skipped, and its inputs are not followed.
+    """
     seen, waiting = set(), list(results)[::-1]
     while waiting:
         if (result := waiting.pop()).key not in seen:

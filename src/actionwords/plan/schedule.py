@@ -1,4 +1,4 @@
-"""Finding which results are finished, and gathering the others into jobs."""
+"""Finding which planned results are on disk, and grouping the others into Snakemake jobs."""
 
 import os
 from collections import defaultdict
@@ -30,14 +30,17 @@ MOST_HELD = 9e9  # bytes of memory that all the results of one job hold
 
 
 def output_of(result: Result, key: str = "", name: str = "") -> str:
-    """Name the file of a result that is computed alone, or of the job with that key and name."""
+    """Give the path of the file for a planned result (one output of a workflow stage).
+
+    If one job computes several results, pass that job's `key` and `name`, which then name the file.
+    """
     ending = ENDINGS.get(result.stage, ".npz")
     return f"results/{result.stage}/{name or result.name}-{key or result.key}{ending}"
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One run of a stage. `temporary` lists the jobs whose outputs only this job reads."""
+    """One run of a workflow stage. `temporary` lists the jobs whose outputs only this job reads."""
 
     results: Sequence[Result]
     name: str
@@ -63,10 +66,10 @@ class Job:
 
 
 class Schedule:
-    """Gathers missing results into jobs. No result is computed twice, whatever goals ask for it.
+    """Groups the planned results that are not on disk into jobs, so that none is computed twice.
 
     Args:
-        forced: whether to compute a result again, given its stage and file; All results that
+        forced: whether to compute a result again, given its stage and file. All results that
             depend on it are then computed again too.
 
     Attributes:
@@ -80,21 +83,21 @@ class Schedule:
         self._again: dict[str, bool] = {}
 
     def finished(self, result: Result) -> str | None:
-        """Find the file that already holds a result, or give None."""
+        """Give the path of the file that already holds a planned result, or None if none does."""
         if result.stage == "download":  # a checkpoint, which has run before all else is planned
             return output_of(result)
         file = self._on_disk(result.stage).get(result.key)
         return None if file and self._forced and self._runs_again(result) else file
 
     def file(self, result: Result) -> str | None:
-        """Find the file that holds a result, or that a scheduled job will write it to."""
+        """Give the path where a planned result is, or will be written; None if not scheduled."""
         return self._files.get(result.key) or self.finished(result)
 
     def add(self, finals: Iterable[Result], sharing: Iterable[Result] = ()) -> None:
         """Schedule the jobs that are still needed to compute some final results.
 
         Args:
-            sharing: results whose tracking is done too, if it can join a pass that runs anyway.
+            sharing: further results, computed only if they can join a pass over the same videos.
         """
         missing = list(upstream(finals, self.file))
         passes = {(r.stage, r.batch) for r in missing if r.batch and r.cost.shared}
@@ -153,7 +156,7 @@ class Schedule:
 
 
 def _on_disk(stage: str) -> dict[str, str]:
-    """List a stage's files by the keys of their results. If two hold a result, the newer counts."""
+    """Map the key (digest) of each stored result of a stage to the newest file that holds it."""
     files = Path("results", stage).glob(RESULT_NAME + ENDINGS.get(stage, ".npz"))
     by_key: dict[str, str] = {}
     for file in sorted(files, key=os.path.getmtime):
@@ -178,13 +181,13 @@ def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
 
 
 def _neighbours(result: Result) -> str:
-    """Give a sort key that groups cells or networks that share Gram matrices or a layer."""
+    """Give a sort key that groups results that share Gram matrices or a ConvISA layer."""
     pools = (gram.name for gram in _grams(result) if gram.stage == "pool")
     return next(pools, result.name * bool(result.cost.held))
 
 
 def _grams(result: Result) -> list[Result]:
-    """List the temporary Gram matrices behind a cell's scores under one vocabulary set."""
+    """List the temporary Gram matrices of an experiment's first fold; [] for other stages."""
     if not isinstance(result.settings, Classify):
         return []
     kernels = cast(list[Result], result.settings.folds[0].kernels)
@@ -194,7 +197,7 @@ def _grams(result: Result) -> list[Result]:
 def _job(results: Sequence[Result]) -> Job:
     """Make the job that computes some results, with the jobs for its temporary Gram matrices.
 
-    Temporary files are named after their one reader, or Snakemake would rerun all their readers.
+    Temporary files are named after the one job that reads them, or Snakemake would rerun others.
     """
     words = zip(*(result.name.split("-") for result in results), strict=False)
     name = "-".join(same[0] for same in takewhile(lambda w: len(set(w)) == 1, words)) or "several"

@@ -1,4 +1,4 @@
-"""Planning the stages that lead from a channel's descriptors to a cell's scores."""
+"""Planning the stages that lead from local descriptors to an experiment's test scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,7 +30,11 @@ EMBEDDING_WEIGHT = 0.25  # the default weight of a source of embeddings; local f
 
 
 class ScorePlanner:
-    """Plans scores for one data set and one seed. A `channel` is a recipe that `channels` gave."""
+    """Plans the jobs that compute experiments' test scores, for one data set and one seed.
+
+    A recipe holds an experiment's settings. A `channel` is the recipe of one feature channel
+    (descriptors with their own PCA and codebook, such as HOG), as `channels` returns it.
+    """
 
     def __init__(self, features: FeaturePlanner) -> None:
         self.features, self.data, self.methods = features, features.data, features.methods
@@ -39,7 +43,11 @@ class ScorePlanner:
             setattr(self, name, cache(getattr(self, name)))
 
     def kernels(self, recipe: Recipe) -> list[tuple[list[Recipe], Candidate | None]]:
-        """List each kernel's channels, with the candidate that it is for ridge regression."""
+        """List an experiment's kernels: the groups of feature channels that get one Gram matrix.
+
+        Each item pairs the channels' settings with a ridge regression `Candidate`, or None for
+        SVMs.
+        """
         if self.manifest.recordings:
             recipe = recipe.but(classifier="ridge", words=recipe.words or WINDOW_WORDS)
         if recipe.classifier == "svm":
@@ -66,17 +74,17 @@ class ScorePlanner:
         return kernels
 
     def channels(self, recipe: Recipe) -> list[Recipe]:
-        """Give a recipe for each vector that a recipe fuses. Each has at most one encoder."""
+        """List the settings of each feature channel (descriptor and encoder) of an experiment."""
         return [channel for channels, _ in self.kernels(recipe) for channel in channels]
 
     def method(self, recipe: Recipe) -> Classification:
-        """Describe how a recipe's kernels become a classifier."""
+        """Collect the settings with which an experiment's classifier is trained."""
         candidates = [candidate for _, candidate in self.kernels(recipe) if candidate]
         score_mean = recipe.score_mean or "geometric"
         return Classification(recipe.C, score_mean, recipe.calibrate, candidates)
 
     def scores(self, recipe: Recipe) -> Result:
-        """Plan the scores that a recipe gives to the test videos."""
+        """Plan the class scores that an experiment's classifier gives to the test videos."""
         if self.manifest.recordings:
             return plan_detection(self, recipe)
         manifest, channels, sets = self.manifest, self.channels(recipe), []
@@ -100,7 +108,7 @@ class ScorePlanner:
         return Result(settings, name, Cost(0, cost.disk), batch)
 
     def pool(self, channel: Recipe, training: Selection) -> Result:
-        """Plan the Gram matrix of a channel's normalised vectors."""
+        """Plan the Gram matrix of the videos' normalised vectors for one descriptor and encoder."""
         videos, normalisation = self.data.select(), channel.normalisation
         if self.methods.averages(channel):
             features, _, cost = self.features.read(channel, training, videos)
@@ -118,11 +126,11 @@ class ScorePlanner:
         return Result(settings, encoder.name, cost)
 
     def mirror(self, channel: Recipe) -> int:
-        """Give the value of `Channel.mirror` that reads the mirror image, or 0 if none is used."""
+        """Give the `Channel.mirror` that flips descriptors left to right, or 0 for no flipping."""
         return getattr(self.methods.extractor(channel), "cells", 0) if channel.mirror else 0
 
     def vocabulary(self, channel: Recipe, training: Selection) -> Result:
-        """Plan what a channel learns without labels: a codebook, or the centre of embeddings."""
+        """Plan a descriptor's codebook or, for averaged frame embeddings, their training mean."""
         if self.methods.averages(channel):
             features, _, cost = self.features.read(channel, training, training)
             return Result(stage.Centre(replace(features, cap=None)), channel.features, cost)
@@ -143,7 +151,7 @@ class ScorePlanner:
         encoders: Sequence[Encoder],
         mirror: int = 0,
     ) -> Result:
-        """Plan the pooled codes of some videos, for encoders that share a codebook search."""
+        """Plan each video's pooled codes, for encoders that share one nearest-codeword search."""
         features, counts, read = self.features.read(channel, training, videos)
         codebook, half = self.vocabulary(channel, training), channel.half_precision
         sizes = self.methods.size(channel), self.methods.size(channel, projected=True)
@@ -163,13 +171,13 @@ class ScorePlanner:
         return channels
 
     def _for_windows(self, channel: Recipe) -> Recipe:
-        """Let PCA keep fewer dimensions by default, since a window has few descriptors."""
+        """Lower PCA's default dimensions, since a sliding window holds few descriptors."""
         most = WINDOW_DIMENSIONS * len(channel.descriptors)
         too_many = channel.pca is True and self.methods.size(channel) > 2 * most
         return channel.but(pca=most) if too_many else channel
 
     def _statistics(self, channel: Recipe, training: Selection, mirror: int) -> list[Result]:
-        """Plan the encoding of all videos, with twice the jobs for four times the videos."""
+        """Plan the jobs that encode all videos. Four times the videos get twice the jobs."""
         jobs = self.data.dataset.shards if self.features.tracks_again(channel) else 1
         while jobs**2 * VIDEOS_IN_ONE_JOB < len(self.manifest.videos):
             jobs *= 2
@@ -194,7 +202,7 @@ class ScorePlanner:
 
 
 def _family(encoder: Encoder) -> tuple[str, Sequence[Encoder]]:
-    """Give the name and the members of the group of encoders that is computed with an encoder."""
+    """Give the name and members of the group of encoders that share this one's codeword search."""
     accumulator = encoder.accumulator
     groups = (group for group in SHARED_SEARCHES.items() if accumulator in group[1])
     return next(groups, (accumulator.name, [accumulator]))

@@ -1,4 +1,4 @@
-"""A data set's check, and the selections of its videos that jobs work on."""
+"""Planning the check of a data set's videos, and selecting the videos that each job works on."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -57,14 +57,14 @@ class Selection:
 
 
 class VocabularyVideos(NamedTuple):
-    """The videos that one vocabulary is fitted on, and the folds that it may be tested on."""
+    """The training videos of one PCA and codebook, and the folds that may be tested with them."""
 
     training: Selection
     folds: list[int]
 
 
 class Checked:
-    """A data set that has been checked, so that its manifest is known."""
+    """A checked data set, together with its manifest (the list of its videos and folds)."""
 
     def __init__(self, dataset: Dataset, download: Result, manifest: Manifest) -> None:
         self.dataset, self.download, self.manifest = dataset, download, manifest
@@ -73,7 +73,7 @@ class Checked:
         self._sets = cache(lambda per_fold: vocabulary_sets(manifest, per_fold))
 
     def vocabulary_sets(self, recipe: Recipe) -> list[VocabularyVideos]:
-        """List the sets of videos on which a recipe fits vocabularies. A model uses all videos."""
+        """List the sets of videos on which an experiment fits PCA and codebooks, with folds."""
         if recipe.splits == "none":
             return [VocabularyVideos(self.select(), [])]
         sets = self._sets(recipe.vocabulary == "per_fold")
@@ -83,16 +83,16 @@ class Checked:
         return served
 
     def parts(self, count: int) -> dict[int, Selection]:
-        """Divide all videos into at most `count` parts, each of which consists of whole shards."""
+        """Divide all videos into at most `count` numbered parts, splitting no feature file."""
         numbers = sorted({shard % count for shard in self.select().by_shard})
         return {number: self.select(part=(number, count)) for number in numbers}
 
     @cached_property
     def shards(self) -> dict[int, Selection]:
-        """The videos of each shard that is not empty, by the shard's number."""
+        """The videos of each non-empty shard (a file of several videos' features), by number."""
         return self.parts(self.dataset.shards)
 
     def some(self, keys: Iterable[str], seed: int) -> Selection:
-        """Choose a seeded sample of some videos that is small enough to track again."""
+        """Choose a seeded sample of the videos with these keys, few enough to be tracked again."""
         chosen = sorted(keys, key=lambda key: self._priority(key, seed))[:SAMPLED_VIDEOS]
         return self.select(keys=tuple(sorted(chosen)))

@@ -1,1 +1,1 @@
-"""Recipes, which name every choice behind a score, and the methods that those names stand for."""
+"""Recipes (all settings of one experiment), and the methods that their settings name."""

@@ -1,4 +1,4 @@
-"""The extractors, descriptors and encoders that a study can name, its plugins' included."""
+"""The extractors, descriptors and encoders that a configuration can name, including plugins."""
 
 import inspect
 import re
@@ -29,7 +29,10 @@ LEARNED_SIZE = 200  # the default size of LOP and LOF, which estimates also assu
 
 
 class Methods:
-    """Turns the names in a recipe into objects. A recipe given to it must have one source.
+    """Makes the extractors, descriptors and encoders that an experiment's settings name.
+
+    A recipe (the settings of an experiment) given to it must have one feature source, that is, one
+    extractor such as iDT or a pretrained network. `Recipe.sources` gives such recipes.
 
     Attributes:
         known: for "features", "descriptor" and "encoder", each name's class or a reference to it.
@@ -45,22 +48,33 @@ class Methods:
             self._add(plugin)
 
     def extractor(self, recipe: Recipe) -> Extractor:
-        """Make the extractor that computes a source's features."""
+        """Make the feature extractor, such as iDT, that a recipe names, with its options."""
         extractor: Extractor = self.make("features", recipe.features, recipe.feature_options)
         return extractor
 
     def averages(self, recipe: Recipe) -> bool:
-        """Tell whether a source gives embeddings that are centred and averaged, and not encoded."""
+        """Tell whether a recipe's features are centred and averaged, in place of being encoded.
+
+        That holds for embeddings (vectors from a pretrained network or the user's table), unless
+        the recipe asks for them to be encoded like local descriptors.
+        """
         return self.extractor(recipe).embeds and not recipe.as_local
 
     def encoders(self, recipe: Recipe) -> list[Encoder]:
-        """Make a source's encoders. Several make a hybrid, and averaged embeddings have none."""
+        """Make the list of encoders, such as the Fisher vector, that a recipe names.
+
+        Several encoders form a hybrid representation. The list is empty for embeddings (vectors
+        from a pretrained network or the user's table) that are only averaged.
+        """
         if self.averages(recipe):
             return []
         return self._make("encoder", recipe.encoder, recipe.encoder_options)
 
     def learned(self, recipe: Recipe) -> dict[str, "Descriptor"]:
-        """Make those of a source's descriptors that are computed from video volumes, by name."""
+        """Make a recipe's learned descriptors, such as LOP and LOF, and return them by name.
+
+        These are computed from space-time volumes of pixels or flow around each trajectory.
+        """
         names = [name for name in recipe.descriptors if name in self.known["descriptor"]]
         made = self._make("descriptor", names, recipe.descriptor_options) if names else []
         return dict(zip(names, made, strict=True))
@@ -70,7 +84,10 @@ class Methods:
         return self._make(what, [name], options)[0]
 
     def size(self, recipe: Recipe, projected: bool = False) -> int:
-        """Count the values of a recipe's joined descriptors; if `projected`, after PCA and xyt."""
+        """Count the dimensions of a recipe's descriptors when they are concatenated.
+
+        With `projected`, count them after PCA, including the position (x, y, t) if it is appended.
+        """
         sizes = self.extractor(recipe).descriptors
         learned = recipe.descriptor_options.get("size", LEARNED_SIZE)
         if not isinstance(learned, int):  # a plugin's option of that name may be anything
@@ -79,7 +96,7 @@ class Methods:
         return kept_dimensions(size, recipe.pca) + 3 * recipe.xyt if projected else size
 
     def _make(self, what: str, names: Sequence[str], options: Mapping[str, Any]) -> list[Any]:
-        """Make the named methods, and give each of them those of the options that it accepts."""
+        """Make the named extractors, descriptors or encoders, each with the options it accepts."""
         for name in names:
             require(name, self.known[what], f"known {what}")
         kinds = [resolve(k) if isinstance(k := self.known[what][n], str) else k for n in names]
@@ -96,7 +113,7 @@ class Methods:
         ]
 
     def _add(self, plugin: Path) -> None:
-        """Import a plugin, check the classes that it defines, and register them by name."""
+        """Import a user's Python file, and register its extractors, descriptors and encoders."""
         from actionwords.learning.descriptor import Descriptor
 
         if not plugin.exists():
@@ -114,7 +131,8 @@ class Methods:
         ]
         if not classes:
             raise InputError(
-                f"The plugin {plugin} defines no Encoder, Descriptor or Extractor with a `name`."
+                f"The plugin {plugin} defines no Encoder, Descriptor or Extractor with a `name`. "
+                "Define a subclass of one of them there, and give it the class attribute `name`."
             )
         for kind in classes:
             rivals = ["features"] if issubclass(kind, Extractor) else ["encoder", "descriptor"]
@@ -126,7 +144,8 @@ class Methods:
                 )
             if not re.fullmatch(r"\w[\w.+-]*", kind.name):
                 raise InputError(
-                    f"The plugin {plugin} may use only letters, digits and _ . + - in a name."
+                    f"The plugin {plugin} may use only letters, digits and _ . + - in a name. "
+                    f"Change the `name` of its class {kind.__name__}."
                 )
             if issubclass(kind, Encoder):
                 require(kind.codebook, KINDS, "codebook")
@@ -143,7 +162,11 @@ def options_of(method: Any) -> dict[str, Any]:
 
 
 def component(method: Any) -> Component:
-    """Describe a method so that a job can build it again. Default options are left out."""
+    """Describe an extractor, descriptor or encoder so that a job can construct it again.
+
+    The description holds the class's location and revision, and the options that differ from their
+    defaults.
+    """
     kind, keyed = type(method), options_of(method)
     place = kind.__module__ if kind.__module__.startswith("actionwords.") else inspect.getfile(kind)
     given = fields(method) if is_dataclass(method) else ()
@@ -157,7 +180,10 @@ def component(method: Any) -> Component:
 
 
 def edits_of(method: Any) -> str:
-    """Give the digest of a method's plugin, or of a user's edits to it; empty if unedited."""
+    """Give a digest of the user's own code in an extractor, descriptor or encoder.
+
+    That code is a plugin, or edits to this package's source. Without either, the result is "".
+    """
     return component(method).revision.partition("+")[2]
 
 

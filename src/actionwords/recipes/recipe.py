@@ -1,4 +1,4 @@
-"""A recipe: every choice that leads from videos to one cell's scores."""
+"""The recipe, which holds all settings of one experiment, from feature extraction to scores."""
 
 import json
 from collections.abc import Mapping
@@ -75,7 +75,7 @@ class Recipe:
         return hash(json.dumps(self.settings, sort_keys=True))
 
     def but(self, **settings: Any) -> Self:
-        """Copy this recipe with some settings changed, given as a study writes them."""
+        """Copy this recipe with some settings changed, given as in a configuration file."""
         if isinstance(settings.get("features"), list):
             settings["channels"] = [{"features": name} for name in settings.pop("features")]
         elif "features" in settings:
@@ -108,12 +108,19 @@ class Recipe:
 
     @property
     def steps(self) -> tuple[int, ...]:
-        """The frame steps at which features are extracted."""
+        """The frame steps at which features are extracted: 1 to 4 with MIFS, otherwise only 1.
+
+        A step of n uses every n-th frame. MIFS is multi-skip feature stacking.
+        """
         return MIFS_STEPS if self.mifs else (1,)
 
     @cached_property
     def sources(self) -> list["Recipe"]:
-        """One recipe for each source that this recipe fuses. Pretrained networks come last."""
+        """One recipe for each feature source that this experiment combines.
+
+        A feature source is an extractor such as iDT, a table of vectors, or a pretrained network.
+        Pretrained networks come last.
+        """
         base = replace(self, channels=(), vectors=None, network=None)
         entries = [*(self.channels or [{}]), *[{"vectors": self.vectors}] * bool(self.vectors)]
         if not (self.network or any(entry.get("network") for entry in entries)):
@@ -143,12 +150,12 @@ class Recipe:
         return list(dict.fromkeys(source.feature_options["network"] for source in sources))
 
     def is_network(self, entry: Mapping[str, Any]) -> bool:
-        """Tell whether an entry under `channels` asks for a pretrained network."""
+        """Tell whether an item of the setting `channels` asks for a pretrained network."""
         features = None if entry.get("vectors") else entry.get("features", self.features)
         return bool(entry.get("network")) or features == "network"
 
     def _source(self, entry: Mapping[str, Any]) -> "Recipe":
-        """Make the recipe of an entry under `channels` that is not a pretrained network."""
+        """Make the recipe for one item of the setting `channels`, unless that is a network."""
         settings = dict(entry)
         if not (file := settings.pop("vectors", None)):
             return self.but(**settings)
@@ -159,7 +166,10 @@ class Recipe:
         return self.but(**{**EMBEDDING_SETTINGS, **table, **settings})
 
     def _network(self, name: str, entry: Mapping[str, Any], guided: bool) -> "Recipe":
-        """Make a network's recipe. A `guided` network pools at this recipe's trajectories."""
+        """Make the recipe that extracts features with the pretrained network `name`.
+
+        If `guided`, the network's features are pooled where this recipe's trajectories lie.
+        """
         guide = {"features": self.features, "feature_options": self.feature_options}
         return self.but(
             **EMBEDDING_SETTINGS,
@@ -171,7 +181,7 @@ class Recipe:
 
     @cached_property
     def each_channel(self) -> list["Recipe"]:
-        """A recipe for each set of descriptors that shares a PCA and a codebook."""
+        """One recipe for each feature channel: the descriptors that share a PCA and a codebook."""
         return [
             source.but(descriptors=names)
             for source in self.sources

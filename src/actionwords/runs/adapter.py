@@ -1,4 +1,4 @@
-"""Answers the rules' questions from the plan. No other module knows Snakemake's workflow object."""
+"""The link from Snakemake's rules to the plan. No other module uses Snakemake's workflow object."""
 
 import json
 import os
@@ -32,7 +32,7 @@ NO_JOB = "results/no job of this run writes that file"
 
 
 class Adapter:
-    """Gives the rules their input functions. Only `start` and `finish` write to the study's files.
+    """Gives Snakemake's rules their inputs, settings and resources from the planned jobs.
 
     On a cluster each job starts Snakemake again, which then reads the description that the main
     process left for it. Planning anew would take long, and find other results missing.
@@ -97,10 +97,10 @@ class Adapter:
         return self._workflow.cores if self._workflow.local_exec and not self._on_node else 1
 
     def built(self, goal: str, checkpoints: Any) -> str:
-        """Schedule a goal once its manifests exist, and name the result that holds its files.
+        """Schedule the jobs for a requested output, and return the path of its final result.
 
         Files under reports/ have no key in their names. They are copied again whenever they differ
-        from that result, whatever their times and whatever Snakemake remembers.
+        from that result, whatever their times and whatever Snakemake has recorded.
         """
         schedule, forced = self._schedule(), self._workflow.dag.forcefiles
         together = list(dict.fromkeys([goal, *self._named_goals()]))
@@ -136,7 +136,7 @@ class Adapter:
         return built
 
     def manifests(self, goal: str) -> list[str]:
-        """List the manifests that a goal waits for, so that all data sets are checked at once."""
+        """List the manifest files that a requested output needs, and schedule their checks."""
         with _plainly():
             goals = [goal, *self._named_goals()]
             downloads = list({check: 0 for g in goals for check in self.plan.downloads(g).values()})
@@ -147,7 +147,7 @@ class Adapter:
         return list(map(output_of, downloads))
 
     def unused(self, wildcards: Any) -> list[str]:
-        """List the results that `prune` offers to delete."""
+        """List the result files that no study uses, which the rule `prune` offers to delete."""
         with _plainly():
             return unused(self.plan)
 
@@ -167,7 +167,7 @@ class Adapter:
             self._record.finish(self._asked)
 
     def _find_goals(self) -> list[str]:
-        """List the goals that the command line asks for, which are planned together."""
+        """List the tables, figures, models and exports that the command line asks for."""
         dag, study = self._workflow.dag, self.study
         groups = {"all": study.groups["index"], **study.groups}
         named = [goal for rule in dag.targetrules for goal in groups.get(rule.name, ())]
@@ -193,7 +193,7 @@ class Adapter:
         return Schedule(lambda stage, file: f"results/{stage}" in folders or file in files)
 
     def _describe(self, key: str) -> dict[str, Any]:
-        """Give a job's inputs, settings and cost. A result that is finished has no description."""
+        """Give the inputs, settings and cost of the job with this key, or {} if none must run."""
         if key not in self._described:
             if self._on_node and (file := _description_file(key)).exists():
                 self._described[key] = read_json(file)

@@ -1,4 +1,4 @@
-"""Finding the results that no study in this working directory uses."""
+"""Finding the result files that no study (user's configuration) in this working directory uses."""
 
 from math import inf
 from pathlib import Path
@@ -13,7 +13,7 @@ from actionwords.support.storage import read_json
 
 
 def unused(plan: Plan) -> list[str]:
-    """List the files that no study's last runs used, and that no goal of this study would use."""
+    """List the result files that neither any study's last run nor this study's plan refers to."""
     records = [read_json(file) for file in FOLDER.glob("*.json")]
     goals = [goal for record in records for goal in record["goals"].values()]
     kept = {row[-1] for goal in goals for row in goal["index"]}

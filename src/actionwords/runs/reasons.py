@@ -1,4 +1,4 @@
-"""Explaining why results are missing, by what has changed since a study last built them."""
+"""Explaining why results must be recomputed, by what has changed since they were last built."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -89,7 +89,7 @@ def _changes(
 
 
 def _distance(changes: list[tuple[str, Any, Any]]) -> tuple[int, int]:
-    """Measure some changes. A repeated change counts once, and a value less than a whole list."""
+    """Rank a list of changed settings by (distinct changes, changes that replace a whole list)."""
     return len(set(map(repr, changes))), sum(isinstance(now, list) for *_, now in changes)
 
 

@@ -1,4 +1,4 @@
-"""The record of a study's runs: which results the study uses, and which files it has published.
+"""The record of which results a study (a user's configuration) uses, and which reports it wrote.
 
 results/index/<study>.json is read by `plan` and `prune`. The CSV file beside it is for people.
 """
@@ -27,7 +27,7 @@ COLUMNS = ("target", "dataset", "experiment", "seed", "stage", "file")
 
 
 def is_published(study: Study, goal: str, built: str) -> bool:
-    """Tell whether a goal's files under reports/ equal those in a result's file or folder."""
+    """Tell whether a requested output's files under reports/ equal the computed ones at `built`."""
     files = list(map(Path, study.files(goal)))
     sources = [Path(built, file.name) if Path(built).is_dir() else Path(built) for file in files]
     pairs = zip(files, sources, strict=True)
@@ -35,7 +35,9 @@ def is_published(study: Study, goal: str, built: str) -> bool:
 
 
 class Record:
-    """The record of one study. A study is refused if another file has built one of its name here.
+    """The record of what one study (a user's configuration) has built in this working directory.
+
+    It raises InputError if another configuration file already uses the study's name here.
 
     Attributes:
         stored: the file that is the study's `owner`; since when it is `running`; each data set's
@@ -61,13 +63,13 @@ class Record:
         self.stored["owner"] = owner
 
     def lags(self, asked: Collection[str]) -> bool:
-        """Tell whether `finish` has anything to record, or any outdated file to move away."""
+        """Tell whether the record is out of date, or reports/ holds files that are outdated."""
         known = {goal: entry["key"] for goal, entry in self.stored["goals"].items()}
         now = {goal: final.key for goal, final in self.plan.possible(asked).items()}
         return bool(self.stored["running"] or now.items() - known.items() or self._outdated())
 
     def start(self) -> None:
-        """Claim the study's name, and protect the files written from now on against `prune`."""
+        """Record that the study is running, so that `prune` spares files written from now on."""
         self.stored["running"] = self.stored["running"] or time.time() - 1
         write_json(self._file, self.stored)
 
@@ -106,7 +108,7 @@ class Record:
         ]
 
     def _outdated(self) -> list[Path]:
-        """List the published files that the study, as it is now, would no longer give."""
+        """List the files under reports/ that the current configuration would no longer produce."""
         study, goals, schedule = self.study, self.stored["goals"], Schedule()
         files = [
             file for goal in goals.keys() - set(study.goals) for file in goals[goal]["published"]
@@ -124,13 +126,13 @@ class Record:
 
 
 def videos_of(plan: Plan, dataset: str) -> dict[str, list[Any]]:
-    """Give each video's key, labels, group and roles in the splits, by the video's name."""
+    """Map each video's name to [content digest, labels, group, role in each train/test split]."""
     videos = plan.checked(dataset).manifest.videos
     return {video.id: [video.key, video.labels, video.group, video.roles] for video in videos}
 
 
 def _index(goal: str, final: Result, schedule: Schedule) -> Iterator[tuple[str, ...]]:
-    """Yield a row of the index for each file behind each cell, and for the goal's other files."""
+    """Yield (goal, data set, experiment, seed, stage, file) for each file that an output used."""
     cells: list[tuple[tuple[str, ...], Any]] = []
     if isinstance(report := final.settings, Report):
         for scored in report.datasets:

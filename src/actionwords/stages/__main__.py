@@ -1,7 +1,7 @@
 """Runs one job: `python -P __main__.py STAGE --INPUT FILE... --settings JSON -o OUTPUT`.
 
-It is started by its path and loads the package around it, so a rule's conda environment
-needs only our dependencies, and the job runs the very code that went into its key.
+This file is started by its path and loads the package around it. A rule's conda environment
+therefore needs only our dependencies, and the job runs the same code that the planner saw.
 """
 
 import argparse

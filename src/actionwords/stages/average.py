@@ -1,4 +1,7 @@
-"""Rule average: each video's mean embedding, centred on that of the training videos."""
+"""Rule average: average each video's embeddings, and subtract the training videos' mean.
+
+An embedding is a vector from a pretrained network or from the user's table.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +14,11 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Average]) -> None:
-    """Write each video's centred average, (1, D), where the rule pool expects a video's sums."""
+    """Write each video's centred mean embedding, in the format that the rule pool reads.
+
+    An embedding is a vector of D values from a pretrained network or the user's table. The mean has
+    the shape (1, D), and is stored where an encoder's summed codes would be.
+    """
     with write_archive(output, "statistics") as archive:
         for key, settings in batch.items():
             channel = channel_of(settings.features)

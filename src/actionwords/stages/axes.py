@@ -1,4 +1,4 @@
-"""Rule axes: the principal axes of each view's window vectors, for the index."""
+"""Rule axes: fit the PCA that compresses the sliding-window vectors of long recordings."""
 
 from pathlib import Path
 
@@ -15,7 +15,10 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Axes) -> None:
-    """Fit the axes on random windows of one vocabulary set's recordings, and read no others."""
+    """Fit and write one PCA for each view, on random windows of the training recordings only.
+
+    A view is one way of encoding a recording, such as with or without mirror images.
+    """
     frames = sum(video.frames for video in flat(chosen(settings.views[0][0].features.videos)))
     share, rng = min(SAMPLED_WINDOWS * STEP / frames, 1), np.random.default_rng(settings.seed)
     samples: list[list[np.ndarray]] = [[] for _ in settings.views]

@@ -1,4 +1,4 @@
-"""Rule classify: train classifiers, and store each cell's answers for the test videos."""
+"""Rule classify: train classifiers, and store each experiment's predictions for test videos."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,9 +16,10 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Classify]) -> None:
-    """Train and test each cell of the batch on every fold.
+    """Train and test the classifier of each experiment in the batch on every fold.
 
-    A cell's `scores`, `labels` and any `probabilities` are (test videos, classes) for each split.
+    For each train/test split, the output holds an experiment's `scores`, `labels` and any
+    `probabilities`, each of the shape (test videos, classes).
     """
     data = Manifest.load(next(iter(batch.values())).manifest.path)
     with write_archive(output, "scores") as archive:
@@ -31,7 +32,7 @@ def run(output: Path, batch: Mapping[str, Classify]) -> None:
 
 
 def _test_folds(data: Manifest, settings: Classify) -> Iterator[Outcome]:
-    """Yield each fold's answers for its test videos, and the settings that its training chose."""
+    """Yield for each fold a pair: its test predictions, and the settings that training chose."""
     for served in settings.folds:
         grams = [read_array(kernel, "grams", "gram") for kernel in served.kernels]
         for fold in (data.folds[i] for i in served.folds):

@@ -1,4 +1,4 @@
-"""Opening a manifest's videos."""
+"""Opening the videos that a manifest (the list of a data set's checked videos) names."""
 
 from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError

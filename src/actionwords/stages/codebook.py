@@ -10,7 +10,7 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Codebook) -> None:
-    """Fit a codebook, and write it with its projection, so that encoding needs only this file."""
+    """Fit a codebook, and write it with its PCA, so that encoding needs only this file."""
     kind = settings.kind.name.split()[1]
     sample = read_array(settings.projection, "pca", "sample")[: settings.samples]
     projection = Projection(**read_arrays(settings.projection, "pca", "projection/"))

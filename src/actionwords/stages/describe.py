@@ -1,4 +1,4 @@
-"""Rule describe: compute any number of learned descriptors in one tracking pass over a shard."""
+"""Rule describe: compute learned descriptors, such as LOP and LOF, while tracking videos once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +15,10 @@ from actionwords.support.storage import Archive, Writer
 
 
 def run(output: Path, batch: Mapping[str, Describe]) -> None:
-    """Write one shard with the columns of all the settings, which differ only in their columns."""
+    """Track some videos once, and write one feature file with all the requested descriptors.
+
+    The settings in the batch differ only in their `columns`, the descriptors that they ask for.
+    """
     first = next(iter(batch.values()))
     extractor = first.extractor.build()
     plain, fitted = _load(column for settings in batch.values() for column in settings.columns)
@@ -26,12 +29,13 @@ def run(output: Path, batch: Mapping[str, Describe]) -> None:
 
 
 def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple[str, list[Shard]]]:
-    """Track each video, and yield its key and a temporary shard for each frame step.
+    """Track each video, and yield its key and a list of temporary feature files.
 
-    The shards stay on disk only until the next video is tracked.
+    The list has one file for each frame step; a step of n uses every n-th frame. The files stay on
+    disk only until the next video is tracked.
 
     Args:
-        passes: the passes that are served. They differ only in their columns and frame steps.
+        passes: the requests to serve. They differ only in their descriptors and frame steps.
     """
     extractor, cap = passes[0].extractor.build(), passes[0].cap
     plain, fitted = _load(column for tracking in passes for column in tracking.columns)
@@ -57,7 +61,10 @@ def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple
 
 
 def _load(columns: Iterable[Column]) -> tuple[list[str], dict[str, Descriptor]]:
-    """List the extractor's own columns by name, and load the learned descriptors of the others."""
+    """Separate hand-crafted descriptors from learned ones, and load the learned ones' weights.
+
+    Return the sorted names of the hand-crafted descriptors, and the learned descriptors by name.
+    """
     distinct, fitted = {column.name: column for column in columns}, {}
     for name, column in distinct.items():
         if column.descriptor:

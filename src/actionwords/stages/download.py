@@ -22,7 +22,7 @@ from actionwords.support.storage import read_json, write_json
 
 
 def run(output: Path, settings: Download) -> None:
-    """Write a data set's manifest, or raise an error that lists everything that is wrong."""
+    """Write a data set's manifest (its checked videos and folds), or report all of its faults."""
     manifest = checked_manifest(settings, output.parents[1])
     for notice in OwnData(settings.source).notices if settings.source.format in OWN_FORMATS else ():
         print(f"Labels of {settings.name}: {notice}")
@@ -32,7 +32,7 @@ def run(output: Path, settings: Download) -> None:
 
 
 def checked_manifest(settings: Download, results: Path) -> Manifest:
-    """Check a data set's videos and folds, and return its manifest.
+    """Check a data set's videos, and return the manifest that lists them with their folds.
 
     Args:
         results: the folder of results, whose disk must have room for the features.
@@ -86,7 +86,7 @@ def _list(source: Source, resources: Path) -> list[Video]:
 
 
 def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:
-    """Decode and check the listed videos, except those that the file `probes` already knows."""
+    """Decode and check the listed videos, except those whose check the file `probes` caches."""
     probes.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(probes.with_suffix(".lock")):  # two data sets may hold the same files
         known = {}

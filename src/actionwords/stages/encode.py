@@ -13,7 +13,9 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Encode]) -> None:
-    """Write each video's pooled codes, (K, B), as `result/encoder/pooling/video`.
+    """Encode each video, and write its pooled codes as `result/encoder/pooling/video`.
+
+    Each array is (K, B), for K codewords and B values for each codeword.
 
     The header's `counts` say how many features of each video were encoded, and how many were found.
     """

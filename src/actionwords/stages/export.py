@@ -1,4 +1,4 @@
-"""Rule export: write every video's vector to a file that other tools can read."""
+"""Rule export: write every video's feature vector to a file that other tools can read."""
 
 from pathlib import Path
 

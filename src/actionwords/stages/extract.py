@@ -1,4 +1,4 @@
-"""Rule extract: a source's features of one shard of videos."""
+"""Rule extract: run a feature extractor, such as iDT, on some videos, and store the features."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,10 +18,13 @@ from actionwords.support.storage import Writer
 
 
 def run(output: Path, settings: Extract) -> None:
-    """Write a shard, as docs/formats.md describes it."""
+    """Extract some videos' features, and write them as one shard file (see docs/formats.md)."""
     extractor, videos = settings.extractor.build(), flat(chosen(settings.videos))
     if extractor.fingerprint([video.path for video in videos]) != settings.fingerprint:
-        raise InputError("A source's file changed during the run. Run the same command again.")
+        raise InputError(
+            "A file that features are read from, such as the table under `vectors`, "
+            "changed during the run. Run the same command again."
+        )
     old_features = OldFeatures.find(settings, videos)
     if old_features.link_whole_shard(output):
         return
@@ -40,11 +43,11 @@ def store_features(
     advance: Callable[[int], object],
     guide: Shard | None = None,
 ) -> None:
-    """Compute a source's features of one clip or recording, and add them to a shard.
+    """Run an extractor on one clip or recording, and add the features to an open feature file.
 
     Args:
-        advance: is told the number of frames whenever some are finished.
-        guide: the shard with the trajectories at which a network's features are pooled.
+        advance: a progress callback, which is called with the number of newly finished frames.
+        guide: the file with the trajectories at which a pretrained network's features are pooled.
     """
     step, per_second, threads = 1, None, 1
     if isinstance(settings, Extract):

@@ -12,7 +12,7 @@ from actionwords.stages.videos import chosen, flat
 
 
 def channel_of(features: Features) -> Channel:
-    """Make the Channel that reads a job's features from shards."""
+    """Make the `Channel` object that reads a job's descriptors from feature files."""
     return Channel(
         features.columns,
         features.xyt,
@@ -23,15 +23,21 @@ def channel_of(features: Features) -> Channel:
 
 
 def levels_of(features: Features, levels: list[Shard]) -> list[Shard]:
-    """Select the frame steps that one channel reads, out of all that a tracking pass gave."""
+    """Select the feature files, one for each frame step, that the settings `features` ask for.
+
+    A tracking pass that serves several experiments may yield more frame steps than one needs.
+    """
     return levels[: len(features.tracking.steps)] if features.tracking else levels
 
 
 def open_features(channels: Sequence[Features]) -> Iterator[tuple[str, list[Shard]]]:
-    """Yield each video's key, and its shard at each frame step.
+    """Yield each video's key, and a list of the open files that hold its features.
+
+    The list has one file for each frame step; a step of n uses every n-th frame.
 
     Args:
-        channels: features of the same videos. Several channels must share a tracking pass.
+        channels: the descriptors to read. All must be of the same videos, and come from the same
+            files or the same tracking pass.
     """
     videos, passes = (
         chosen(channels[0].videos),

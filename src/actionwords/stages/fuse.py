@@ -1,4 +1,4 @@
-"""Rule fuse: add up the Gram matrices of channels into the matrix that a classifier sees."""
+"""Rule fuse: add the Gram matrices of feature channels, such as HOG and HOF, for a classifier."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +12,11 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Fuse]) -> None:
-    """Write each fused Gram matrix, (videos, videos), with the greatest feature counts."""
+    """Write each sum of feature channels' Gram matrices, of the shape (videos, videos).
+
+    A feature channel is one descriptor type, such as HOG. Each video's counts of encoded and found
+    features are stored too, as the maximum over the channels.
+    """
     with write_archive(output, "grams") as archive:
         for key, settings in batch.items():
             grams = (read_array(channel, "grams", "gram") for channel in settings.grams)

@@ -1,4 +1,4 @@
-"""Rule indexing: store a compact vector for each time step of some recordings."""
+"""Rule indexing: store a compact feature vector for each five-frame time step of recordings."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,10 @@ from actionwords.support.storage import Archive
 
 
 def run(output: Path, settings: Indexing) -> None:
-    """Write an index file, as docs/formats.md describes it. No label has any part in it."""
+    """Write the recordings' indexes, which hold a compact feature vector for each time step.
+
+    No labels are used. docs/formats.md describes the file.
+    """
     with Archive(settings.axes.path, "axes") as archive:
         axes = {
             view: Projection(**archive.group(f"{view}/")) for view in range(len(settings.views))

@@ -1,4 +1,4 @@
-"""Reading one result from a file that holds a batch of them."""
+"""Reading one result (an output of an earlier stage) from a file that may hold several."""
 
 from functools import lru_cache
 from typing import Any
@@ -12,21 +12,21 @@ _open = lru_cache(maxsize=16)(Archive)
 
 
 def read_array(result: Input, kind: str, name: str) -> np.ndarray:
-    """Read one array of a result from a file of the given kind."""
+    """Read one named array of an earlier stage's result, from an archive of the given `kind`."""
     return _open(result.path, kind)[f"{result.key}/{name}"]
 
 
 def read_header(result: Input, kind: str) -> dict[str, Any]:
-    """Read the header of the file that holds a result."""
+    """Read the metadata of the archive that holds an earlier stage's result."""
     return _open(result.path, kind).header
 
 
 def read_arrays(result: Input, kind: str, prefix: str = "") -> dict[str, np.ndarray]:
-    """Read all arrays of a result whose names begin with a prefix, by the rest of their names."""
+    """Read an earlier stage's arrays whose names start with `prefix`, keyed without that prefix."""
     return _open(result.path, kind).group(f"{result.key}/{prefix}")
 
 
 def read_centre(result: Input) -> np.ndarray:
-    """Read the mean embedding, (D,), that the rule centre wrote."""
+    """Read the training videos' mean embedding, (dimensions,), that the rule centre wrote."""
     with Archive(result.path, "centre") as archive:
         return archive["centre"]

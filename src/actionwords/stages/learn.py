@@ -1,4 +1,4 @@
-"""Rule learn: fit a descriptor, such as a ConvISA network, on the sampled volumes."""
+"""Rule learn: train a descriptor, such as a ConvISA network, on space-time volumes of video."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,10 @@ from actionwords.support.storage import Archive, write_archive
 
 @dataclass(frozen=True)
 class StoredVolumes:
-    """The grey or flow volumes of a stored sample, which are read from disk again at each pass."""
+    """An iterable over stored training volumes, which reads them from disk in chunks at each pass.
+
+    A volume is a space-time patch around a trajectory. `stream` selects grey values or flow.
+    """
 
     archive: Archive
     stream: str
@@ -25,7 +28,7 @@ class StoredVolumes:
 
 
 def run(output: Path, settings: Learn) -> None:
-    """Fit the descriptor, and write the arrays that it has learned."""
+    """Train a learned descriptor, such as a ConvISA network, and write its weights."""
     learner = settings.descriptor.build()
     learner.random_state = settings.seed
     with (

@@ -15,7 +15,7 @@ from actionwords.stages.writing import write_model
 
 
 def run(output: Path, settings: Model) -> None:
-    """Train the classifier, and write it with the vocabularies and networks that it needs."""
+    """Train a classifier on all videos, and write it with its PCA, codebooks and ConvISA layers."""
     data, channels = Manifest.load(settings.manifest.path), settings.channels
     row = data.rows
     with write_model(output, settings.header, settings.fitted) as model:
@@ -46,7 +46,11 @@ def run(output: Path, settings: Model) -> None:
 
 
 def _grams(channels: Sequence[Pool], filled: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield each channel's Gram matrix, and count in `filled` each video's non-empty channels."""
+    """Yield the Gram matrix of each feature channel (one descriptor type, such as HOG).
+
+    `filled`, (videos,), is changed in place: it gains 1 for each channel in which a video's vector
+    is not zero.
+    """
     for channel in channels:
         vectors, _ = read_vectors(channel)
         filled += vectors.any(axis=1)

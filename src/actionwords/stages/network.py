@@ -1,4 +1,4 @@
-"""Rule network: a pretrained network's embeddings of some shards of videos."""
+"""Rule network: run a pretrained image network on videos, and store its feature vectors."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -13,7 +13,10 @@ from actionwords.stages.videos import chosen, flat
 
 
 def run(output: Path, batch: Mapping[str, Network]) -> None:
-    """Write one shard for all the settings, which differ only in their videos."""
+    """Run a pretrained network on all videos of the batch, and write one feature file.
+
+    The settings in the batch differ only in their videos.
+    """
     settings = next(iter(batch.values()))
     network = settings.extractor.build()
     if network.fingerprint([]) != settings.fingerprint:

@@ -1,4 +1,4 @@
-"""Rule page: write the web page that shows all of a study's reports."""
+"""Rule page: write the web page that shows all tables and figures of the user's configuration."""
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -17,7 +17,7 @@ from actionwords.support.storage import library_versions, write_folder
 
 
 def run(output: Path, settings: Page) -> None:
-    """Write a folder with index.html, which expects the targets' files beside it."""
+    """Write a folder with index.html, which expects the tables' and figures' files beside it."""
     facts, results = dict(settings.facts), load_results(settings.experiments)
     files = [file for folder in settings.reports for file in Path(folder.path).glob("[!.]*")]
     manifests = {name: Manifest.load(entry.path) for name, entry in settings.manifests.items()}

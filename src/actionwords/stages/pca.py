@@ -1,4 +1,4 @@
-"""Rule pca: fit each channel's PCA, and project the sample that its codebooks learn from."""
+"""Rule pca: fit each descriptor type's PCA, and project the sample that codebooks learn from."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,10 @@ FEWEST = 1000  # the fewest descriptors that an optional source's vocabulary is 
 
 
 def run(output: Path, batch: Mapping[str, Pca]) -> None:
-    """Fit each channel's projection on the videos of one vocabulary set, and read no others."""
+    """Fit each requested PCA on a sample of descriptors, and write it with the projected sample.
+
+    Only training videos are read.
+    """
     draws = {key: Draw(settings.samples, settings.seed) for key, settings in batch.items()}
     counts: dict[str, list[int]] = {key: [] for key in batch}
     widths: dict[str, list[int]] = {}

@@ -1,4 +1,4 @@
-"""Rule pool: normalise each channel's vectors, and compute their Gram matrix."""
+"""Rule pool: normalise the videos' vectors of each descriptor type, and compute the Gram matrix."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -14,10 +14,11 @@ from actionwords.support.storage import Archive, write_archive
 
 
 def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
-    """Read and normalise a channel's vectors, in the order of the videos' keys.
+    """Read and normalise the videos' vectors for one descriptor and encoder, sorted by video key.
 
     Returns:
-        The vectors, (videos, values); and the features that were encoded and found, (videos, 2).
+        The vectors, (videos, dimensions); and how many features of each video were encoded and
+        how many were found, (videos, 2).
     """
     counts: dict[str, list[int]] = {}
     for part in settings.statistics:
@@ -33,7 +34,11 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _normalised(settings: Pool, parts: tuple[Input, Input]) -> Iterator[tuple[str, np.ndarray]]:
-    """Yield each video's key and vector, from the statistics of videos and their mirrors."""
+    """Yield each video's key and normalised vector, computed from its pooled codes.
+
+    `parts` holds the pooled codes of the videos and those of their left-right mirror images. The
+    second is used only if the settings ask for mirror images.
+    """
     # Averaged embeddings have no encoder, and so nothing to finish.
     finish = settings.encoder.build().finish if settings.encoder else np.asarray
     normalisation, prefix = settings.normalisation, f"{settings.member}/{settings.pooling}"
@@ -54,7 +59,10 @@ def _gram(settings: Pool) -> dict[str, np.ndarray]:
 
 
 def run(output: Path, batch: Mapping[str, Pool]) -> None:
-    """Write each channel's Gram matrix. Only one channel's vectors are in memory at a time."""
+    """Write the Gram matrix of each feature channel (one descriptor type, such as HOG).
+
+    Only one channel's vectors are in memory at a time.
+    """
     with write_archive(output, "grams") as archive:
         for key in progress(batch, "channels"):
             archive.add(_gram(batch[key]), f"{key}/")

@@ -1,4 +1,4 @@
-"""Rule report: draw a target's tables and figures, and write them into a folder."""
+"""Rule report: draw the requested tables and figures, and write them into a folder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,9 +15,9 @@ from actionwords.support.storage import Archive, write_folder
 
 
 def run(output: Path, settings: Report) -> None:
-    """Write the files that the target's function draws.
+    """Call the drawing function of a table or figure, and write the files that it returns.
 
-    A file name that begins with "." or "_" is appended to the target's name.
+    A file name that begins with "." or "_" is appended to the name of the table or figure.
     """
     files = resolve(settings.draw.reference)(load_results(settings))
     write_folder(
@@ -73,5 +73,5 @@ def _load(scored: Scored) -> Data:
 
 
 def _by_seed(results: Sequence[Input], name: str) -> list[list[np.ndarray]]:
-    """Read one kind of array from some results, as a list of splits for each seed."""
+    """Read the arrays called `name` from one result for each seed, indexed as [seed][split]."""
     return [list(read_arrays(result, "scores", f"{name}/").values()) for result in results]

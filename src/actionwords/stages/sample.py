@@ -1,4 +1,7 @@
-"""Rule sample: store the video volumes that descriptors learn from. No others are ever stored."""
+"""Rule sample: store the space-time volumes of pixels and flow that descriptors learn from.
+
+These volumes lie around a random sample of trajectories. No other volumes are ever stored.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +25,7 @@ CHUNK = 512  # volumes
 
 
 def run(output: Path, settings: Sample) -> None:
-    """Track the videos again, and store the volumes of a uniform random sample of trajectories."""
+    """Track the videos again, and store the pixels and flow around randomly drawn trajectories."""
     counts = {
         key: level.videos[key]["found"] for key, [level] in open_features([settings.features])
     }
@@ -52,7 +55,10 @@ def run(output: Path, settings: Sample) -> None:
 
 
 def _volumes(extractor: DenseTrajectories, clip: Clip, mask: np.ndarray) -> Iterator[Rows]:
-    """Yield the volumes around those trajectories of a clip that a mask, (n,) bool, selects."""
+    """Yield batches of the space-time volumes of pixels and flow around selected trajectories.
+
+    `mask` has one boolean for each trajectory of the clip, in the order in which they are found.
+    """
     seen = 0
 
     def wanted(step: Step) -> np.ndarray:

@@ -1,6 +1,8 @@
-"""The settings of each stage. Together with the stage's revision, they make the key of a result.
+"""The settings of each stage of the workflow.
 
-A field's default must be empty (None, False or no items), since a default is left out of the key.
+A result (one output of a stage) is identified by its key, a digest of these settings and of the
+revision of the stage's code. A field's default must be empty (None, False or no items), since a
+default is left out of the key.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,7 +17,7 @@ from actionwords.support.plain_data import UNKEYED
 
 
 class Input:
-    """A reference to another stage's result: its key, and the file that holds it."""
+    """A reference to an earlier stage's output: its key (an identifying digest) and its path."""
 
     def __init__(self, key: str, path: str) -> None:
         self.key, self.path = key, path
@@ -38,11 +40,11 @@ class Settings:
 
 @dataclass(frozen=True)
 class Videos:
-    """A selection of a manifest's videos. All are selected unless a field narrows them.
+    """A selection of a data set's checked videos. All are selected unless a field narrows them.
 
     Attributes:
         contents: the digest of the videos' contents and preparation. Only this enters a key.
-        part: [i, n] selects the videos whose shard is i modulo n.
+        part: [i, n] selects the videos whose shard (feature file) has the number i modulo n.
         folds: selects the videos that are training videos in all of these folds.
         keys: selects the videos with these keys.
     """
@@ -57,7 +59,11 @@ class Videos:
 
 @dataclass(frozen=True)
 class Column:
-    """One descriptor in a shard: the extractor's own, or a learned one with its trained network."""
+    """One descriptor type in a feature file, such as HOG or a learned descriptor.
+
+    For a hand-crafted descriptor only `name` is set. A learned one also has its class in
+    `descriptor`, and any trained weights in `network`.
+    """
 
     name: str
     descriptor: Component | None = None
@@ -66,7 +72,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Tracking:
-    """Instructions with which `function` computes descriptors that are too many to store."""
+    """The settings for recomputing descriptors inside a job, because they are too large to store.
+
+    `function` tracks each video with `extractor` at the frame steps `steps`, and computes the
+    descriptors in `columns` for at most `cap` trajectories.
+    """
 
     function: Component
     extractor: Component
@@ -77,11 +87,12 @@ class Tracking:
 
 @dataclass(frozen=True)
 class Features:
-    """Where a job finds one channel's descriptors of some videos.
+    """Where a job finds some videos' descriptors of one feature channel, such as HOG.
 
     Attributes:
         columns, xyt, cap, mirror, match_first_level: arguments of the Channel that reads them.
-        shards: each shard's file at each frame step; empty if the descriptors come from `tracking`.
+        shards: the feature files, indexed as [group of videos][frame step]. It is empty if the
+            descriptors are recomputed as `tracking` says.
     """
 
     videos: Videos
@@ -119,7 +130,7 @@ class Download(Settings):
 
 @dataclass(frozen=True)
 class Extract(Settings):
-    """The settings of the stage that stores a source's features of one shard of videos.
+    """The settings of the stage that runs an extractor, such as iDT, and writes one feature file.
 
     Attributes:
         step, cap: every step-th frame is used, and at most `cap` features of a video are stored.
@@ -141,11 +152,12 @@ class Extract(Settings):
 
 @dataclass(frozen=True)
 class Network(Settings):
-    """The settings of the stage that runs a pretrained network on one shard of videos.
+    """The settings of the stage that runs a pretrained image network on one group of videos.
 
     Attributes:
         fingerprint: the digest of the network's weights.
-        guide, cap: the videos' trajectories, and how many of them say where to pool.
+        guide, cap: the file of the trajectories at which the network's features are pooled, and
+            the most trajectories of a video that are used.
     """
 
     stage, gives, batched = "network", "features", True
@@ -159,7 +171,10 @@ class Network(Settings):
 
 @dataclass(frozen=True)
 class Sample(Settings):
-    """The settings of the stage that cuts `volumes` random volumes along stored trajectories."""
+    """The settings of the stage that samples training data for learned descriptors.
+
+    It cuts space-time volumes of pixels and flow around `volumes` random trajectories.
+    """
 
     stage, gives = "sample", "volumes"
     features: Features
@@ -170,7 +185,10 @@ class Sample(Settings):
 
 @dataclass(frozen=True)
 class Learn(Settings):
-    """The settings of the stage that fits a descriptor on sampled volumes."""
+    """The settings of the stage that trains a descriptor, such as ConvISA, on video volumes.
+
+    `volumes` is the stored sample of space-time volumes of pixels and flow around trajectories.
+    """
 
     stage, gives = "learn", "networks"
     volumes: Input
@@ -180,7 +198,10 @@ class Learn(Settings):
 
 @dataclass(frozen=True)
 class Describe(Settings):
-    """The settings of the stage that stores a shard's learned descriptors, like `Extract`."""
+    """The settings of the stage that computes and stores some videos' learned descriptors.
+
+    Every `step`-th frame is used, and at most `cap` features of a video are stored.
+    """
 
     stage, gives, batched = "describe", "features", True
     videos: Videos
@@ -192,12 +213,12 @@ class Describe(Settings):
 
 @dataclass(frozen=True)
 class Pca(Settings):
-    """The settings of the stage that samples a channel's descriptors, and fits PCA on the sample.
+    """The settings of the stage that samples training descriptors, and fits PCA on the sample.
 
     Attributes:
         stand_in: if not 0, the run may go on with almost no descriptors, as when iDT takes the
             subject for the background. Random ones of this size then fill the sample, and the
-            classifier finds that the source deserves no weight.
+            classifier finds that this extractor's features deserve no weight.
         balance: whether the joined descriptors are brought to one scale before PCA.
     """
 
@@ -216,8 +237,8 @@ class Codebook(Settings):
     """The settings of the stage that fits a codebook on the first `samples` projected descriptors.
 
     Attributes:
-        scale_places: whether xyt is brought to the scale of the descriptor. A Gaussian mixture
-            does not need that, since it learns a variance for each dimension.
+        scale_places: whether the appended position (x, y, t) is scaled like the descriptor. A
+            Gaussian mixture does not need that, since it learns each dimension's variance.
     """
 
     stage, gives = "codebook", "codebooks"
@@ -231,9 +252,10 @@ class Codebook(Settings):
 
 @dataclass(frozen=True)
 class Encode(Settings):
-    """The settings of the stage that pools each video's codes, for encoders that share a search.
+    """The settings of the stage that encodes each video's descriptors, and pools the codes.
 
-    With `half_precision`, each pooled value is stored in 16 bits.
+    All `encoders` share one search for the nearest codewords. With `half_precision`, each pooled
+    value is stored in 16 bits.
     """
 
     stage, gives, batched = "encode", "statistics", True
@@ -245,7 +267,10 @@ class Encode(Settings):
 
 @dataclass(frozen=True)
 class Centre(Settings):
-    """The settings of the stage that computes the mean embedding of some training videos."""
+    """The settings of the stage that computes the mean embedding of some training videos.
+
+    An embedding is a vector from a pretrained network or from the user's table.
+    """
 
     stage, gives = "centre", "centres"
     features: Features
@@ -253,7 +278,11 @@ class Centre(Settings):
 
 @dataclass(frozen=True)
 class Average(Settings):
-    """The settings of the stage that averages each video's embeddings, less their `centre`."""
+    """The settings of the stage that averages each video's embeddings, and subtracts `centre`.
+
+    An embedding is a vector from a pretrained network or from the user's table, and `centre` is the
+    mean embedding of the training videos.
+    """
 
     stage, gives, batched = "average", "statistics", True
     features: Features
@@ -262,7 +291,10 @@ class Average(Settings):
 
 @dataclass(frozen=True)
 class Pool(Settings):
-    """The settings of the stage that computes the Gram matrix of a channel's normalised vectors.
+    """The settings of the stage that computes the Gram matrix of normalised video vectors.
+
+    The vectors are those of one feature channel (one descriptor type with one encoder), and
+    `statistics` names the files of their pooled codes.
 
     Attributes:
         member: the number of the channel's encoder among those that the `statistics` hold.
@@ -281,7 +313,11 @@ class Pool(Settings):
 
 @dataclass(frozen=True)
 class Fuse(Settings):
-    """The settings of the stage that joins channels, and normalises them together by L1 or L2."""
+    """The settings of the stage that adds the Gram matrices of feature channels, such as HOG.
+
+    The sum is scaled as if the concatenated vectors had been normalised by the L1 or L2 norm, as
+    `order` says.
+    """
 
     stage, gives, batched = "fuse", "kernels", True
     grams: Sequence[Input]
@@ -290,7 +326,10 @@ class Fuse(Settings):
 
 @dataclass(frozen=True)
 class Folds:
-    """The folds that one vocabulary set serves, and the kernels that a classifier may use."""
+    """The folds that share one PCA and codebook, and the Gram matrices computed with those.
+
+    `folds` holds the folds' numbers, and `kernels` the Gram matrices that a classifier may use.
+    """
 
     folds: Sequence[int]
     kernels: Sequence[Input]
@@ -298,7 +337,10 @@ class Folds:
 
 @dataclass(frozen=True)
 class Classify(Settings):
-    """The settings of the stage that trains and tests on each fold, whose digest is `labels`."""
+    """The settings of the stage that trains and tests a classifier on each fold.
+
+    `labels` is a digest of the data set's labels, groups and folds.
+    """
 
     stage, gives, batched = "classify", "scores", True
     manifest: Input = field(metadata=UNKEYED)
@@ -320,12 +362,13 @@ class Rerank(Settings):
 
 @dataclass(frozen=True)
 class ViewChannel:
-    """A channel of recordings, which is encoded window by window.
+    """The settings for encoding one descriptor type, such as HOG, in sliding windows.
 
     Attributes:
-        codebook, encoder: embeddings that are averaged have their centre here, and no encoder.
+        codebook, encoder: the codebook and its encoder. For embeddings that are only averaged,
+            `codebook` holds their training mean, and `encoder` is None.
         mirror: the value of `Channel.mirror` for the mirror images that are added; 0 adds none.
-        embeds: whether the channel's source describes whole frames.
+        embeds: whether the features are embeddings of whole frames, as a pretrained network gives.
     """
 
     features: Features
@@ -338,7 +381,11 @@ class ViewChannel:
 
 @dataclass(frozen=True)
 class Axes(Settings):
-    """The settings of the stage that fits the principal axes of each view, or list of channels."""
+    """The settings of the stage that fits a PCA on the sliding-window vectors of each view.
+
+    A view is one way of encoding a recording, such as with or without mirror images. It is given as
+    the list of the descriptor types that it joins.
+    """
 
     stage, gives = "axes", "axes"
     views: Sequence[Sequence[ViewChannel]]
@@ -347,7 +394,11 @@ class Axes(Settings):
 
 @dataclass(frozen=True)
 class Indexing(Settings):
-    """The settings of the stage that stores a compact vector for each time step of recordings."""
+    """The settings of the stage that stores a compact feature vector for each time step.
+
+    A time step is five frames of a long recording. Each of the `views` is one way of encoding the
+    recording, `axes` holds their PCAs, and `scenes` a coarse picture of each time step.
+    """
 
     stage, gives = "indexing", "indexes"
     views: Sequence[Sequence[ViewChannel]]
@@ -357,7 +408,10 @@ class Indexing(Settings):
 
 @dataclass(frozen=True)
 class IndexedFolds:
-    """The folds that one vocabulary set serves, and the indexes of all recordings under it."""
+    """The folds that share one PCA and codebook, and all recordings as encoded with those.
+
+    `indexes` names the files that hold a compact feature vector for each time step.
+    """
 
     folds: Sequence[int]
     indexes: Sequence[Input]
@@ -365,7 +419,7 @@ class IndexedFolds:
 
 @dataclass(frozen=True)
 class Detect(Settings):
-    """The settings of the stage that trains a detector on each fold, and tests it."""
+    """The settings of the stage that trains and tests an action detector on each fold."""
 
     stage, gives, batched = "detect", "scores", True
     manifest: Input = field(metadata=UNKEYED)
@@ -379,7 +433,7 @@ class Detector(Settings):
     """The settings of the stage that trains a detector on all recordings, and writes it as a model.
 
     Attributes:
-        training: settings with one set of indexes, which serves no fold.
+        training: the settings for training, with all recordings encoded once, and no test folds.
         header, fitted: the model's header and fitted parts, as in `Model`.
     """
 
@@ -392,7 +446,7 @@ class Detector(Settings):
 
 @dataclass(frozen=True)
 class Timing(Settings):
-    """The settings of the stage that times the encoder of each of some cells."""
+    """The settings of the stage that times encoders. `cells` holds the experiments, by name."""
 
     stage, gives = "timing", "exhibits"
     cells: Mapping[str, Encode]
@@ -404,7 +458,8 @@ class Model(Settings):
 
     Attributes:
         header: the model's header, as docs/formats.md describes it.
-        fitted: the codebooks, centres and networks to copy in, by the prefix that their arrays get.
+        fitted: the codebooks, mean embeddings and ConvISA weights to copy into the model, by the
+            prefix that their arrays get.
     """
 
     stage, gives = "model", "built"
@@ -418,7 +473,10 @@ class Model(Settings):
 
 @dataclass(frozen=True)
 class Export(Settings):
-    """The settings of the stage that exports vectors. `listing` digests the paths and labels."""
+    """The settings of the stage that exports every video's feature vector for other tools.
+
+    `listing` is a digest of the videos' paths and labels.
+    """
 
     stage, gives = "export", "built"
     manifest: Input = field(metadata=UNKEYED)
@@ -432,9 +490,10 @@ class Scored:
 
     Attributes:
         listing: the digest of everything in the manifest except where the files lie.
-        recipes: each cell's settings that differ from the defaults.
-        scores: each cell's scores, with one result for each seed.
-        exhibits: results other than scores, by the prefix that their arrays get.
+        recipes: each experiment's settings that differ from the defaults.
+        cells: the names of the experiments, each of which is one cell of a results table.
+        scores: each experiment's scores, with one result for each seed.
+        exhibits: encoder timings or ConvISA weights to show, by the prefix that their arrays get.
         show_frames: whether pictures of the data set's videos may appear.
     """
 
@@ -452,7 +511,10 @@ class Scored:
 
 @dataclass(frozen=True)
 class Report(Settings):
-    """The settings of the stage that writes a target's files. `draw` gets the rest as `Results`."""
+    """The settings of the stage that writes the files of a table or figure.
+
+    `draw` is the drawing function. It receives the other fields, loaded as one `Results` object.
+    """
 
     stage, gives = "report", "reports"
     draw: Component
@@ -470,7 +532,7 @@ class Page(Settings):
     """The settings of the stage that writes index.html.
 
     Attributes:
-        reports: the folder of each target that the page shows.
+        reports: the folder of each table or figure that the page shows.
         facts: values for the page's template.
         jobs: the names of the jobs that computed what the page shows, by stage.
     """

@@ -14,7 +14,10 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Timing) -> None:
-    """Write each cell's CPU seconds, videos and descriptors. Reading and PCA are not timed."""
+    """Time each experiment's encoder, and write [CPU seconds, videos, descriptors] for it.
+
+    Reading the descriptors and applying PCA are not timed.
+    """
     with write_archive(output, "timing") as archive:
         for name, cell in progress(settings.cells.items(), "cells"):
             vocabulary, encoder = Vocabulary.read(cell.codebook.path), cell.encoders[0].build()

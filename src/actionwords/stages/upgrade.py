@@ -1,4 +1,4 @@
-"""All that is known about the working directories of release 0.2.1.
+"""Reusing the features and recognising the files that release 0.2.1 left in a working directory.
 
 That release stored features under keys that held digests of its code. The rule extract converts
 them once into ordinary shards under today's keys, so the planner need not know of them. The old
@@ -30,7 +30,7 @@ UNEDITED_CODE = {
 
 @dataclass(frozen=True)
 class OldFeatures:
-    """The features that release 0.2.1 stored for the videos of one of today's shards.
+    """The features that release 0.2.1 stored for the videos of one shard (one feature file).
 
     Attributes:
         videos: all videos of today's shard.
@@ -42,7 +42,7 @@ class OldFeatures:
 
     @classmethod
     def find(cls, settings: Extract, videos: Sequence[Video]) -> Self:
-        """Search the working directory for old shards with the features that a job needs."""
+        """Search the working directory for feature files of release 0.2.1 that a job can reuse."""
         files: dict[str, Path] = {}
         for path, job in _old_jobs():
             if any(video.key in job["videos"] for video in videos) and _same_method(settings, job):
@@ -53,7 +53,7 @@ class OldFeatures:
         return cls(videos, files)
 
     def link_whole_shard(self, output: Path) -> bool:
-        """Give an old shard that has all the videos a second name, which takes no room on the disk.
+        """Hard-link `output` to a feature file of release 0.2.1, if one holds all the videos.
 
         Returns:
             Whether there was such a shard, and the file system could link to it.
@@ -67,7 +67,7 @@ class OldFeatures:
         return False
 
     def copy_into(self, shard: Writer) -> list[Video]:
-        """Copy the old features into a new shard, and return the videos that have none."""
+        """Copy release 0.2.1's features into a new file, and list the videos that have none."""
         for key, path in self.files.items():
             with Shard(path) as old:
                 shard.add(old.group(f"{key}/"), f"{key}/")
@@ -82,14 +82,14 @@ def obsolete_files() -> list[Path]:
 
 
 def is_old_model(file: str) -> bool:
-    """Tell whether a file is a model of release 0.2.1, which has no result behind it."""
+    """Tell whether a file is a model of release 0.2.1, which kept no copy under results/."""
     with suppress(InputError, OSError), Archive(file, "model", version=1):
         return True
     return False
 
 
 def _old_jobs() -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Yield each shard that the unedited release wrote, with the arguments of its job."""
+    """Yield the path of each feature file that unedited 0.2.1 wrote, with its job's arguments."""
     for description in sorted(Path().glob("results/jobs/extract/*/*.json")):
         job = json.loads(description.read_text())
         shard = Path("results/extract", description.parent.name, f"{description.stem}.npz")
@@ -98,7 +98,7 @@ def _old_jobs() -> Iterator[tuple[Path, dict[str, Any]]]:
 
 
 def _same_method(settings: Extract, job: dict[str, Any]) -> bool:
-    """Tell whether an old job computed the same kind of features as today's settings do."""
+    """Tell whether a job of release 0.2.1 computed the features that today's settings ask for."""
     extractor, options = settings.extractor, job["extractor"]["options"]
     return (
         not settings.recordings
@@ -111,7 +111,7 @@ def _same_method(settings: Extract, job: dict[str, Any]) -> bool:
 
 
 def _was_read_correctly(video: Video, job: dict[str, Any], stored: dict[str, Any] | None) -> bool:
-    """Tell whether an old shard has a video, and saw the frames that today's release sees.
+    """Tell whether release 0.2.1 stored a video's features from the frames that we decode today.
 
     Release 0.2.1 misread interlaced and damaged videos, wide pixels and pixels of over 8 bits.
     """

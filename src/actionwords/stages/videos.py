@@ -7,7 +7,7 @@ from actionwords.stages.settings import Videos
 
 
 def chosen(videos: Videos) -> dict[int, list[Video]]:
-    """List the selected videos by shard, and within a shard in the order of their keys."""
+    """Give a job's videos by the number of their shard (feature file), each list sorted by key."""
     manifest = Manifest.load(videos.manifest.path)
     by_shard = select(manifest, videos.shards, videos.part, videos.folds, videos.keys)
     if contents(flat(by_shard)) != videos.contents:
@@ -19,5 +19,5 @@ def chosen(videos: Videos) -> dict[int, list[Video]]:
 
 
 def flat(shards: dict[int, list[Video]]) -> list[Video]:
-    """Join the videos of all shards into one list, in the order of their keys."""
+    """Join the videos of all shards (feature files) into one list, sorted by the videos' keys."""
     return sorted((video for members in shards.values() for video in members), key=lambda v: v.key)

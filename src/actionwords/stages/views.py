@@ -1,4 +1,7 @@
-"""Opening the views of recordings that a job's settings name."""
+"""Opening the views of long recordings that a job's settings name.
+
+A view is one way of encoding a recording, such as with or without mirror images.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -20,10 +23,13 @@ from actionwords.stages.videos import chosen
 def open_views(
     settings: Sequence[Sequence[ViewChannel]],
 ) -> Iterator[tuple[int, Video, list[View]]]:
-    """Yield each recording with its views, and with the place of its shard among the shards.
+    """Yield (position of its feature file, recording, list of views) for each recording.
+
+    A view is one way of encoding a recording, such as with or without mirror images. The position
+    is an index into `Features.shards`.
 
     Args:
-        settings: the channels of each view. All are of the same recordings.
+        settings: the descriptor types that each view joins. All are of the same recordings.
     """
     vocabulary = cache(Vocabulary.read)
     # Views that share a representation encode each window only once.

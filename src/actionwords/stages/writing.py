@@ -19,9 +19,10 @@ Outcome = tuple[dict[str, np.ndarray], dict[str, str]]
 def add_scores(
     archive: Writer, key: str, data: Manifest, folds: Iterable[Outcome], counts: np.ndarray
 ) -> None:
-    """Store a cell's outcomes as `key/name/split`. Under cross-validation all folds form one split.
+    """Store an experiment's test predictions in an archive, as arrays named `key/name/split`.
 
-    The header's `chose` lists the settings that each fold chose.
+    Under cross-validation all folds form one split. The header's `chose` lists the settings that
+    each fold's training chose.
 
     Args:
         counts: (videos, 2), how many features of each video were encoded, and how many were found.
@@ -39,7 +40,10 @@ def add_scores(
 def write_model(
     output: Path, header: Mapping[str, Any], fitted: Mapping[str, Input]
 ) -> Iterator[Writer]:
-    """Open a model's file, and copy its codebooks, centres and networks into it."""
+    """Create a model's file, copy its fitted parts into it, and yield the open writer.
+
+    The fitted parts are codebooks, mean embeddings and the weights of learned descriptors.
+    """
     with write_archive(output, KIND, VERSION) as model:
         model.header |= header
         for prefix, result in fitted.items():

@@ -1,1 +1,1 @@
-"""Reading and checking a study: its data sets, experiments and targets."""
+"""Reading and checking a study: the user's configuration of data sets, experiments and outputs."""

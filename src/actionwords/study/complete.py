@@ -1,4 +1,4 @@
-"""Filling in the defaults of a recipe, and refusing settings that make no sense together."""
+"""Filling in the defaults of an experiment's settings, and refusing settings that conflict."""
 
 from actionwords.encoding.registry import check_pooling
 from actionwords.errors import InputError, require
@@ -9,7 +9,7 @@ from actionwords.recipes.recipe import Recipe
 
 
 def complete(recipe: Recipe, methods: Methods) -> Recipe:
-    """Check a recipe's settings, and return the recipe with each source's descriptors named."""
+    """Check an experiment's settings, and return them with the default descriptors filled in."""
     if recipe.score_mean and recipe.fusion != "score":
         raise InputError(
             "`score_mean` has a meaning only with `fusion: score`. "
@@ -25,7 +25,10 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
     sources = [_complete_source(source, methods) for source in recipe.sources]
     networks = [source for source in sources if methods.extractor(source).pretrained_network]
     if len(set(networks)) < len(networks):
-        raise InputError("The same network is given twice with the same settings. Remove one.")
+        raise InputError(
+            "The same network is given twice with the same settings. "
+            "Remove one from `network` or `channels`."
+        )
     if not recipe.channels and recipe.is_network({}):
         return recipe
     if not recipe.channels:
@@ -59,7 +62,7 @@ def check_for_recordings(recipe: Recipe, methods: Methods) -> None:
 
 
 def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
-    """Check the settings of one source, and fill in its default descriptors."""
+    """Check the settings of one feature extractor, such as iDT, and fill in its descriptors."""
     extractor, of_volumes = methods.extractor(recipe), methods.known["descriptor"]
     recipe = recipe.but(
         descriptors=recipe.descriptors or extractor.histograms or tuple(extractor.descriptors)
@@ -97,7 +100,7 @@ def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
     if (recipe.codebook_samples or float("inf")) < (recipe.words or 0):
         raise InputError(
             f"`codebook_samples: {recipe.codebook_samples}` is too few for a codebook of "
-            f"{recipe.words} words. Raise it, or ask for smaller codebooks."
+            f"{recipe.words} words. Raise it, or ask for smaller codebooks with `words`."
         )
     for channel in recipe.each_channel:
         size, names = methods.size(channel), channel.descriptors

@@ -40,7 +40,7 @@ TEXTS = (
 def read_study(
     config: Mapping[str, Any], files: Sequence[Path | str] = (), overrides: Sequence[str] = ()
 ) -> Study:
-    """Make the study that Snakemake's `config` describes. Without data sets, it is the demo.
+    """Check Snakemake's `config`, and make a Study of it. Without data sets, it runs the demo.
 
     Args:
         files: the files that `config` came from. A relative path starts at the folder of the last
@@ -59,7 +59,10 @@ def read_study(
             for point in grid_points(name, (settings or {}).get("grid", {})).values():
                 _validate(at_point(settings or {}, point), "grid", "experiment")
     if config["study"] == "snapshot" and Path.cwd() == HOME:
-        raise InputError("reports/snapshot/ holds the published copy. Give the study another name.")
+        raise InputError(
+            "reports/snapshot/ holds the published copy of the project's report. "
+            "Give the study another name with the setting `study`."
+        )
     paths = [Path(os.path.abspath(file)) for file in files]
     owners = [path for path, (_, held) in zip(paths, sources, strict=True) if "datasets" in held]
     origin = Origin(deepcopy(config), paths, overrides, owners[-1] if owners else None)
@@ -76,7 +79,9 @@ def read_study(
         try:
             re.compile(settings.get("group_pattern", ""))
         except (re.error, OverflowError, RecursionError) as error:
-            raise InputError(f"In `datasets: {name}: group_pattern`: {error}.") from None
+            raise InputError(
+                f"In `datasets: {name}: group_pattern`: {error}. Correct this regular expression."
+            ) from None
     _resolve_paths(given, absolute)
     return Study(config, origin)
 
@@ -98,7 +103,7 @@ def _resolve_paths(settings: Any, absolute: Callable[[str], str], setting: str =
 
 
 def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
-    """Check the values of some settings, and turn 8.0 into 8, and the text "1e-4" into a number.
+    """Return a checked copy of settings, in which 8.0 becomes 8 and the text "1e-4" a number.
 
     Args:
         place: the names of the settings that the value lies under, for error messages.
@@ -112,9 +117,12 @@ def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
     if isinstance(value, str) and EXPONENT.fullmatch(value) and place[-1] not in TEXTS:
         value = float(value)
     if isinstance(value, int | float) and not abs(value) < 1e15:
-        raise InputError(f"In `{': '.join(place)}`: {value} should be an ordinary number.")
+        raise InputError(
+            f"In `{': '.join(place)}`: {value} should be an ordinary number, "
+            "between -1e15 and 1e15."
+        )
     if isinstance(value, str) and "\0" in value:
-        raise InputError(f"In `{': '.join(place)}`: the text holds a null character.")
+        raise InputError(f"In `{': '.join(place)}`: the text holds a null character. Remove it.")
     if not isinstance(value, str | int | float | None):
         raise InputError(f"In `{': '.join(place)}`: put {value} in quotes.")
     options = any(name.endswith("_options") for name in place)  # a plugin may want its float
@@ -140,7 +148,10 @@ def _validator(part: str) -> Draft202012Validator:
 
 
 def _validate(config: Mapping[str, Any], place: str, part: str = "") -> None:
-    """Check some settings against the schema, or against one named `part` of the schema."""
+    """Raise an InputError if settings violate the configuration's JSON schema.
+
+    `place` names the settings in the message. `part` selects one definition within the schema.
+    """
     validator = _validator(part)
     errors = list(validator.iter_errors(config))
     # A misspelt key also leaves a required one missing; the spelling is the cause.

@@ -1,4 +1,4 @@
-"""A study's settings for one data set."""
+"""The settings that the user's configuration gives for one data set."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -46,14 +46,14 @@ FOR_RECORDINGS = (
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A data set of a study: its name, the source of its videos, and how its features are stored.
+    """One configured data set: its name, where its videos are, and how its features are stored.
 
     Attributes:
-        shards: the number of jobs that share the extraction. It does not follow the number of
-            videos, so that adding a video moves no other video to another shard.
+        shards: the number of feature files, each of which one job extracts. It does not follow the
+            number of videos, so that adding a video moves no other video to another file.
         cap: the most features stored for a video.
-        store: whether learned descriptors and MIFS levels are stored even without a cap. With
-            "never" they are not stored even under a cap.
+        store: whether learned descriptors and MIFS features (those at several frame steps) are
+            stored even without a `cap`. With "never" they are not stored even under a `cap`.
         per_second: for recordings, which have no `cap`, the most features stored for each second.
         credit: whose videos they are, for captions.
         show_frames: whether pictures of the videos may appear in a report.
@@ -69,7 +69,7 @@ class Dataset:
     show_frames: bool = True
 
     def cap_of(self, recipe: Recipe) -> int | None:
-        """Give the most features of a video that a recipe encodes on this data set."""
+        """Give an experiment's limit on the features of each video, or None for no limit."""
         cap = recipe.max_descriptors_per_video
         return self.cap if cap == "dataset" or self.source.recordings else cap
 

@@ -1,4 +1,4 @@
-"""Reading a study's file, with errors that name the line and say how to mend it."""
+"""Reading a configuration file, with errors that name the line and say how to mend it."""
 
 import json
 import re
@@ -18,7 +18,10 @@ QUOTES = "Put a pattern or a path with backslashes in single quotes."
 def read_file(file: Path | str) -> dict[str, Any]:
     """Read the settings in a YAML or JSON file."""
     if not Path(file).is_file() or Path(file).stat().st_size > MOST_BYTES:
-        raise InputError(f"The study {file} is not a file, or is larger than 1 MB.")
+        raise InputError(
+            f"The study {file} is not a file, or is larger than 1 MB. "
+            "Give the path of a YAML configuration file."
+        )
     try:
         text = Path(file).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -37,9 +40,15 @@ def read_file(file: Path | str) -> dict[str, Any]:
         where = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{file}{where}: {problem}. {cure}".strip()) from None
     except RecursionError:
-        raise InputError(f"{file} is nested too deeply, or an alias holds itself.") from None
+        raise InputError(
+            f"{file} is nested too deeply, or an alias holds itself. "
+            "Write the settings out without YAML aliases (*name), and with fewer levels."
+        ) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
-        raise InputError(f"{file} is not YAML: {str(error).splitlines()[0]}.") from None
+        raise InputError(
+            f"{file} is not YAML: {str(error).splitlines()[0]}. "
+            "Correct that value, or put it in quotes if it is text."
+        ) from None
     if not isinstance(settings, dict):
         raise InputError(f"{file} should hold settings, such as `datasets: ...`.")
     return settings

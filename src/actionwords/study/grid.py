@@ -12,9 +12,11 @@ MOST_POINTS = 1000
 
 
 def grid_points(name: str, grid: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
-    """List each combination of a grid's values, under a name such as `sizes-64-vlad`."""
+    """Map a name, such as `sizes-64-vlad`, to each combination of a parameter grid's values."""
     if prod(map(len, grid.values())) > MOST_POINTS:
-        raise InputError(f"The grid has over {MOST_POINTS:,} combinations. List fewer values.")
+        raise InputError(
+            f"The grid has over {MOST_POINTS:,} combinations. List fewer values under `grid`."
+        )
     points = {}
     for values in product(*grid.values()):
         point = "-".join([name, *(re.sub(r"[^\w.+]+", "_", shown(value)) for value in values)])
@@ -28,7 +30,10 @@ def grid_points(name: str, grid: Mapping[str, list[Any]]) -> dict[str, dict[str,
 
 
 def at_point(settings: Mapping[str, Any], point: Mapping[str, Any]) -> dict[str, Any]:
-    """Give an experiment's settings at a point of its grid. `encoder_options.k` is one option."""
+    """Merge one combination of a parameter grid's values into an experiment's settings.
+
+    A dotted name, such as `encoder_options.k`, sets one option within that setting.
+    """
     result = {name: value for name, value in settings.items() if name != "grid"}
     for name, value in point.items():
         outer, _, option = name.partition(".")

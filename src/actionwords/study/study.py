@@ -1,4 +1,4 @@
-"""A study: the data sets, experiments and targets of one configuration file."""
+"""The study, which holds the data sets, experiments and outputs of the user's configuration."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -27,7 +27,7 @@ SUMMARIES = [
 
 
 class Origin(NamedTuple):
-    """How a study was given: its settings as written, their files, and any `--config` arguments.
+    """Where a configuration came from: its settings as written, files and `--config` arguments.
 
     The `owner` is the file that names the study's data sets. The demo has no owner.
     """
@@ -39,16 +39,19 @@ class Origin(NamedTuple):
 
 
 class Study:
-    """A study whose configuration fits the schema, and has been checked to make sense.
+    """The user's checked configuration: data sets, experiments, and the outputs to build.
+
+    A target is a table or figure that can be built. A goal is a target, a trained model or a file
+    of exported vectors. A recipe holds all settings of one experiment.
 
     Attributes:
         seed: the random seed of folds and resampling.
-        seeds: the random seeds of samples, codebooks and networks.
+        seeds: the random seeds of samples, codebooks and ConvISA networks.
         targets: all targets that can be built, by name.
         models: each model's data set and recipe, by the name of the model's file.
         groups: the goals that each name on the command line stands for, such as a paper's name.
         shown: the names of the targets that index.html shows, which are those that `all` builds.
-        claims, claimed: the claims that the study tests, and the targets whose cells test them.
+        claims, claimed: the papers' claims to test, and the targets whose experiments test them.
     """
 
     def __init__(self, config: Mapping[str, Any], origin: Origin) -> None:
@@ -115,31 +118,31 @@ class Study:
 
     @property
     def goals(self) -> list[str]:
-        """The names of everything that can be built: targets, models and exported vectors."""
+        """The names of all that can be built: tables, figures, models and exported vectors."""
         return [*self.targets, *(goal for folder in FOLDERS for goal in self.groups[folder])]
 
     def files(self, goal: str) -> list[str]:
-        """List the files that a goal writes under reports/."""
+        """List the paths under reports/ that building a table, figure, model or export writes."""
         names = self.targets[goal].file_names if goal in self.targets else [f"{goal}.npz"]
         return [f"reports/{self.name}/{name}" for name in names]
 
     def settings(self, target: Target) -> dict[str, Any]:
-        """Give the study's settings for a target, including those for its whole paper."""
+        """Give the user's settings for a table or figure, including those for its whole paper."""
         paper = self._settings.get(target.name.split("_")[0], {})
         usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, *GENERAL)}
         return usable | self._settings.get(target.name, {})
 
     def seeds_of(self, target: str) -> list[int]:
-        """List the random seeds over which a target's scores are averaged."""
+        """List the random seeds over which the scores of a table or figure are averaged."""
         return list(self._settings.get(target.split("_")[0], {}).get("seeds", self.seeds))
 
     def options(self, target: Target) -> dict[str, Any]:
-        """Give a target's own options, with defaults where the study has none."""
+        """Give the options of a table or figure, with defaults where the user has set none."""
         settings = self.settings(target)
         return {name: settings.get(name, default) for name, default in target.options.items()}
 
     def departures(self, target: Target) -> dict[str, list[Any]]:
-        """List a target's settings that differ from the paper's, as [ours, the paper's]."""
+        """Map each setting in which a table or figure departs from its paper to [ours, paper's]."""
         if target.name not in TARGETS or not self.cells(target):
             return {}
         paper = dict(target.options)
@@ -153,7 +156,10 @@ class Study:
         }
 
     def repeats(self, target: Target) -> dict[str, int]:
-        """Count how many of a target's cells also appear in each other target on the page."""
+        """Count the experiments that a table or figure shares with each other one in the report.
+
+        The result maps the other's name to the count, and leaves out those that share none.
+        """
 
         def scores(other: Target) -> set[tuple[str, Recipe]]:
             usable = other.name in TARGETS and other.needs == "scores"
@@ -165,7 +171,11 @@ class Study:
         return {name: count for name, count in counts.items() if count}
 
     def datasets_of(self, target: Target) -> list[Dataset]:
-        """List a target's data sets: those that the study names, else the paper's, else all."""
+        """List the data sets on which a table or figure is computed.
+
+        These are the ones that the user names for it, else the paper's benchmarks if any are
+        configured, else all. The papers' tables and figures leave out long recordings.
+        """
         if target.needs == "nothing":
             return []
         official = [
@@ -182,7 +192,11 @@ class Study:
         ]
 
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
-        """Give a target's recipes at the study's scale, or only those that run on a data set."""
+        """Give the settings of each experiment in a table or figure, by the experiment's name.
+
+        They include the user's settings for scaling a paper's experiments down. With `dataset`, the
+        user's experiments that are limited to other data sets are left out.
+        """
         cells = self._cells(target.name)
         if dataset and target.name in self._own:
             elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
@@ -202,7 +216,7 @@ class Study:
         return cells
 
     def needed_for(self, goal: str) -> list[Dataset]:
-        """List the data sets that a goal needs, including those that descriptors learn from."""
+        """List the data sets that a requested output needs, including those under `learned_on`."""
         needed: Iterable[Dataset]
         if goal in ("claims", "index"):
             parts = self.shown if goal == "index" else [target.name for target in self.claimed]
@@ -226,7 +240,10 @@ class Study:
         return [dataset for dataset in self.datasets.values() if dataset in needed]
 
     def sharing(self, goal: str) -> list[str]:
-        """List the targets that share tracking passes with a goal, through `share_passes`."""
+        """List the tables and figures that can share their tracking of the videos with `goal`.
+
+        These are all that have the setting `share_passes`. The list is empty if `goal` lacks it.
+        """
         names = [
             name
             for name, target in TARGETS.items()
@@ -235,7 +252,7 @@ class Study:
         return names if goal in names else []
 
     def can_run(self, recipe: Recipe, dataset: Dataset) -> bool:
-        """Tell whether a recipe can run on a data set, which may have only precomputed features."""
+        """Tell whether an experiment can run on a data set, whose features may be precomputed."""
         return not dataset.source.precomputed or all(
             source.features == dataset.source.precomputed
             and not (source.mifs or source.feature_options or self.methods.learned(source))
@@ -244,10 +261,15 @@ class Study:
         )
 
     def check_precomputed(self, target: Target) -> None:
-        """Refuse a target without a suitable data set, or with recipes that cannot run on one."""
+        """Raise an InputError if a table or figure cannot be computed on its data sets.
+
+        That is so if it has no data set of clips, or if one of its experiments needs video frames
+        where a data set has only precomputed features.
+        """
         if target.needs != "nothing" and not self.datasets_of(target):
             raise InputError(
-                f"{target.name} needs a data set of clips, and not of long recordings."
+                f"{target.name} needs a data set of clips, and not of long recordings. "
+                f"Add one under `datasets`, or leave {target.name} out."
             )
         for dataset in (data for data in self.datasets_of(target) if data.source.precomputed):
             for name, recipe in self.cells(target, dataset).items():
@@ -280,7 +302,7 @@ class Study:
                     require(dataset, self.datasets, "data set of this study")
 
     def _experiments(self, experiments: Mapping[str, Any]) -> list[Target]:
-        """Make the target `experiments`, and a further target for each experiment with a grid."""
+        """Make the table of the user's experiments, and a plot for each one that has a `grid`."""
         recipes: Cells = {}
         grids = []
         for name, given in experiments.items():
@@ -306,7 +328,7 @@ class Study:
         ]
 
     def _experiment(self, name: str, settings: dict[str, Any]) -> Recipe:
-        """Make an experiment's recipe from its settings and the method that it starts `from`."""
+        """Combine an experiment's own settings with those of the method that it starts `from`."""
         start = Recipe()
         if "datasets" in settings:
             self._limited[name] = settings.pop("datasets")
@@ -320,7 +342,10 @@ class Study:
             mifs = bool(cells[cell].mifs)
             start = cells[cell].but(calibrate=True, half_precision=False, mifs=mifs)
         if isinstance(settings.get("features"), list) and "channels" in settings:
-            raise InputError("Give either several `features`, or `channels`.")
+            raise InputError(
+                "Give either several `features`, or `channels`. Both list the feature extractors "
+                "to combine, so remove one of the two settings."
+            )
         recipe = complete(start.but(**settings), self.methods)
         learned_on = (source.learned_on for source in recipe.sources if source.learned_on)
         for dataset in (*self._limited.get(name, ()), *learned_on):
