@@ -30,8 +30,8 @@ class Examination:
     """The result of checking a data set's video files.
 
     Attributes:
-        videos: the videos, now with their digests and sizes. A faulty video stays in the list, so
-            that its label still counts when the folds are checked.
+        videos: the videos, now with their content hashes and sizes. A faulty video stays in the
+            list, so that its label still counts when the folds are checked.
         faults: an error for each kind of problem that was found.
         preparation: the resizing and change of frame rate that make the videos comparable.
         conditions: the sizes and frame rates that the videos have after that preparation.
@@ -51,7 +51,7 @@ def examine(
     """Decode all videos to find faults, and choose a common size and frame rate if they differ.
 
     Args:
-        cache: the results for files that were checked before. New results are added to it.
+        cache: the findings for files that were checked before. New results are added to it.
     """
     videos, probes = [], {}
     problems: dict[str, list[str]] = defaultdict(list)
@@ -118,7 +118,9 @@ def examine(
 def check_disk(
     videos: Iterable[Video], density: float, cap: int | None, stored: Path
 ) -> list[InputError]:
-    """Return an error if the disk has too little room for the videos' features, or else nothing.
+    """Check that the disk has room for the features that will be extracted from the videos.
+
+    The result is a list with one error if there is too little room, and otherwise an empty list.
 
     Args:
         density: the expected number of features for each pixel of each frame.
@@ -145,7 +147,11 @@ def check_disk(
 def _examine(
     video: Video, source: Source, cache: MutableMapping[str, Any]
 ) -> tuple[Video, Probe | None]:
-    """Add the digests of its files to a video, and return what decoding the video showed."""
+    """Hash and decode one video's files, unless the cache already holds the findings.
+
+    The result is a pair: the video with its files' content hashes, and a Probe that says what
+    decoding showed. The Probe is None for a file of precomputed features.
+    """
     version = digest(video.path, stamp(video.path), vars(source.preparation), source.precomputed)
     if version not in cache:
         cache[version] = _learn(video.path, source)
@@ -164,7 +170,11 @@ def _examine(
 
 
 def _learn(path: str, source: Source) -> dict[str, Any]:
-    """Read a video or a file of features in full, and return the facts that the check caches."""
+    """Read a video or a file of features in full, and return a dictionary of findings to cache.
+
+    It holds the content hash (`digest`), and either what decoding the video showed (`probe`) or
+    whether the file has no features (`empty`).
+    """
     if source.precomputed:
         rows = sum(map(count, IMPORTERS[source.precomputed]().stream(Clip(path))))
         return {"digest": file_digest(path), "empty": not rows}
@@ -172,7 +182,7 @@ def _learn(path: str, source: Source) -> dict[str, Any]:
 
 
 def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:
-    """Describe each way in which a video is cut off or damaged."""
+    """List a message for each way in which a video is cut off or damaged. The list may be empty."""
     if video.last is not None:  # one of KTH's official files ends within its last range
         ends = f"{video.path} ends at frame {probed.decoded}, before {video.id} begins"
         return [ends] * (video.first >= probed.decoded)
@@ -187,7 +197,8 @@ def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool)
 
     Args:
         probes: what decoding showed about each video, by its id.
-        timed: whether the videos are recordings, whose bouts depend on the frame rate.
+        timed: whether the videos are long recordings, in which the times of the annotated actions
+            depend on the frame rate.
     """
     given = result.preparation
     try:

@@ -31,7 +31,10 @@ class Size:
     roles: Callable[[int], list[str]] = lambda _: []
 
     def manifest(self) -> Manifest:
-        """Make a stand-in manifest for cost estimates: videos of the mean length, in 25 groups."""
+        """Make up a list of videos and folds of this data set's size, for estimating costs.
+
+        All videos have the mean length, and they belong to 25 groups (subjects or scenes).
+        """
         from actionwords.datasets.folds import given_splits, leave_one_group_out  # slow to import
 
         videos = []
@@ -50,18 +53,20 @@ class Size:
 
 
 def _hmdb51(place: int) -> list[str]:
-    """Imitate HMDB51's three splits for a class's video at this position.
+    """Imitate HMDB51's three splits for the video at position `place` within its class.
 
-    Each split trains on 70 videos of a class and tests on 30, and few videos train in all three.
+    The result lists "train", "test" or "" (unused) for each split. Each split trains on 70 videos
+    of a class and tests on 30, and few videos train in all three.
     """
     shifted = ((place + 44 * split) % 133 for split in range(3))
     return ["train" if position < 70 else "test" if position < 100 else "" for position in shifted]
 
 
 def _jhmdb(place: int) -> list[str]:
-    """Imitate J-HMDB's three splits for a class's video at this position.
+    """Imitate J-HMDB's three splits for the video at position `place` within its class.
 
-    Each split tests on 6 videos in 20, and two videos in five train in all three splits.
+    The result lists "train" or "test" for each split. Each split tests on 6 videos in 20, and two
+    videos in five train in all three splits.
     """
     return ["test" if 0 <= place % 20 - 3 * split < 6 else "train" for split in range(3)]
 

@@ -1,6 +1,7 @@
 """Evaluation protocols, which divide videos into folds of training and test videos.
 
-A protocol uses given splits, leaves out one group at a time, or makes five folds.
+A protocol uses given splits, leaves out one group (the videos of one subject or scene) at a time,
+or makes five folds.
 """
 
 import shlex
@@ -35,7 +36,10 @@ def given_splits(videos: list[Video]) -> Manifest:
 
 
 def leave_one_group_out(videos: list[Video]) -> Manifest:
-    """Make one fold for each group, which tests on that group and trains on all the others."""
+    """Make one fold for each group, which tests on that group and trains on all the others.
+
+    A group is the videos of one subject or scene.
+    """
     names, groups = np.unique([str(video.group) for video in videos], return_inverse=True)
     return _cross_validation(videos, groups, f"leave one of {len(names)} groups out")
 
@@ -56,7 +60,7 @@ def leave_one_sequence_out(videos: list[Video]) -> Manifest:
 def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     """Divide a user's clips into folds, by their given split, by their groups or else by class.
 
-    Identical files always stay in the same fold.
+    A group is the videos of one subject or scene. Identical files always stay in the same fold.
 
     Args:
         independent: whether the user declared that no two clips share a subject or scene.
@@ -91,9 +95,10 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
 
 
 def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Manifest:
-    """Divide recordings into folds: by their given split, or into up to `most` sets of groups.
+    """Divide long recordings into folds, by their given split or else by their groups.
 
-    A recording without a group is a group of its own. If there is only one group, whole recordings
+    A group is the videos of one subject or scene. The groups are dealt into at most `most` folds. A
+    recording without a group is a group of its own. If there is only one group, whole recordings
     are held out instead. If there is only one recording, it is cut into stretches that are held out
     in turn.
     """
@@ -127,12 +132,12 @@ def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Ma
 
 
 def leaks(videos: list[Video]) -> list[InputError]:
-    """Find groups or identical videos that lie in both the training and the test set.
+    """Find groups (subjects or scenes) or identical videos that are both trained and tested on.
 
     Identical videos with different labels are reported too.
 
     Returns:
-        An error for each kind of problem that was found.
+        A list with an error for each kind of problem that was found. It is empty if all is well.
     """
     groups, files = defaultdict(list), defaultdict(list)
     for video in videos:
@@ -163,7 +168,10 @@ def leaks(videos: list[Video]) -> list[InputError]:
 
 
 def problems(manifest: Manifest) -> list[InputError]:
-    """Return an error if some fold could not be trained or scored, as with too small a class."""
+    """Check that every fold can be trained and scored, which too small a class would prevent.
+
+    The result is a list with an error for the first problem found, or an empty list.
+    """
     if not manifest.classes and manifest.recordings:
         return [InputError("No bout has a label, so there is nothing to learn. Label some bouts.")]
     if len(manifest.classes) < 2 - manifest.recordings:
@@ -201,8 +209,9 @@ def problems(manifest: Manifest) -> list[InputError]:
 def _one_group_of_each_class(videos: list[Video]) -> Manifest | None:
     """Make folds that hold out groups of every class together, if each group has only one class.
 
-    Leaving out one such group would make its class the rarest in training, and scores would fall
-    below chance. The result is None if a group has several classes, or a class only one group.
+    A group is the videos of one subject or scene. Leaving out one such group would make its class
+    the rarest in training, and scores would fall below chance. The result is None if a group has
+    several classes, or a class only one group.
     """
     pairs = sorted({(tuple(video.labels), str(video.group)) for video in videos})
     count = min(Counter(labels for labels, _ in pairs).values())
@@ -220,7 +229,10 @@ def _cross_validation(videos: list[Video], fold_of: np.ndarray, protocol: str) -
 
 
 def _join_groups_that_share_files(videos: list[Video]) -> list[Video]:
-    """Merge groups that contain copies of the same video, so that no fold separates the copies."""
+    """Merge groups that contain copies of the same video, so that no fold separates the copies.
+
+    A group is the videos of one subject or scene.
+    """
     names, group = np.unique([str(video.group) for video in videos], return_inverse=True)
     _, file = np.unique([video.content for video in videos], return_inverse=True)
     holds = coo_array((np.ones(len(videos)), (group, file)))

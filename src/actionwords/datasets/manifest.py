@@ -16,6 +16,9 @@ from actionwords.support.storage import read_json, write_json
 class Video:
     """One clip or recording of a data set, with its labels and what the check found out about it.
 
+    A clip is a short video that is labelled as a whole. A recording is a long video with bouts,
+    which are occurrences of actions with their start and end times.
+
     Attributes:
         id: the video's name within the data set.
         group: the video's subject or scene. A group is never both trained and tested on in a fold.
@@ -23,11 +26,14 @@ class Video:
         boxes: the path of a file of bounding boxes around people.
         first, last: the video's range of frames in its file, counted from 0 and both included.
         files: the content hash of the video's file and of its file of boxes, by path.
-        frames, size: the number of frames, and their width and height, as the extractor sees them.
-        preparation: the arguments of the Preparation that gives the video that size and rate.
+        frames, size: the number of frames, and their width and height, as the feature extractor
+            sees them.
+        preparation: the arguments of the Preparation (the cropping, resizing and change of frame
+            rate) that is applied to the video.
         plain: whether the frames are displayed as they are stored, apart from the preparation and a
             rotation.
-        same_as: the key of another video that shows the same frames, if that key sorts first.
+        same_as: the key (content hash) of another video that shows the same frames, if that key
+            sorts first.
         salt: extra text that changes the key. It tells apart videos whose files are alike only in
             being empty, or marks a video whose timestamps were repaired.
         bouts: a recording's bouts, each a label with its start and end in seconds. A bout without a
@@ -61,7 +67,7 @@ class Video:
 
     @cached_property
     def key(self) -> str:
-        """A hash of the video's contents and range, by which the workflow's stages identify it."""
+        """A hash of the video's contents and frame range, by which the workflow identifies it."""
         files = sorted([*self.files.values(), *filter(None, [self.salt])])
         return digest(files, self.first, self.last, *self.span)
 
@@ -99,8 +105,10 @@ class Manifest:
             fold is scored separately.
         caveats: what every output must say about this data, such as that it is synthetic.
         notes: what captions say about how the videos were read.
-        preparation, conditions: the arguments of the videos' Preparation and Conditions.
-        recordings: whether the videos are long recordings with bouts, and not clips.
+        preparation, conditions: the arguments of the videos' Preparation (cropping, resizing and
+            change of frame rate) and Conditions (the sizes and frame rates that result).
+        recordings: whether the videos are long recordings with bouts (actions with start and end
+            times), and not clips that are labelled as a whole.
         partial: whether the time outside the bouts is unknown, and not background.
     """
 
@@ -123,7 +131,7 @@ class Manifest:
 
     @cached_property
     def distinct(self) -> dict[str, Video]:
-        """The videos by key, in sorted order, with identical files listed once.
+        """The videos by key (content hash), in sorted order, with identical files listed once.
 
         Of several identical files, the one whose name sorts first is kept.
         """
@@ -143,16 +151,20 @@ class Manifest:
 
     @cached_property
     def units(self) -> np.ndarray:
-        """The number of each video's independent unit, (videos,) int.
+        """The number of the independent unit that each video belongs to, (videos,) int.
 
-        A unit is the video's group or, without groups, the video together with any copies of it.
+        A unit is the video's group (its subject or scene) or, without groups, the video together
+        with any copies of it. Confidence intervals resample whole units.
         """
         names = [video.group or video.content for video in self.videos]
         return np.unique(names, return_inverse=True)[1]
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """Each video's row in a Gram matrix, (videos,) int. The rows follow the sorted keys."""
+        """Each video's row in the Gram matrix of similarities between videos, (videos,) int.
+
+        The rows are sorted by the videos' content hashes, so identical files share a row.
+        """
         return np.unique([video.key for video in self.videos], return_inverse=True)[1]
 
     @cached_property
@@ -175,10 +187,11 @@ class Manifest:
         return digest(videos, folds, self.cross_validated, self.multi_label, *bouts)
 
     def never_tested(self, folds: Sequence[int]) -> list[int]:
-        """List the videos on which a vocabulary for some folds may be fitted without a leak.
+        """List the indices of the videos on which PCA and codebooks may be fitted for some folds.
 
-        With given splits, these are the videos that train in all of the folds. Under
-        cross-validation, they are the videos that none of the folds tests.
+        No test video of those folds is among them. With given splits, these are the videos that
+        train in all of the folds. Under cross-validation, they are the videos that none of the
+        folds tests.
         """
         if self.cross_validated:
             return sorted(

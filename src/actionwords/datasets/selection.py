@@ -1,4 +1,4 @@
-"""Selecting the videos of a data set that one job works on."""
+"""Selecting the videos of a data set that one job (one run of a workflow rule) works on."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -16,13 +16,14 @@ def select(
 ) -> dict[int, list[Video]]:
     """Select videos without duplicates, and group them by shard (a file of stored features).
 
-    Within a shard, the videos are sorted by key. A video's shard follows from its name alone, so
-    adding other videos never moves it.
+    The result maps each shard's number to its videos, which are sorted by key (content hash). A
+    video's shard follows from its name alone, so adding other videos never moves it.
 
     Args:
         shards: the total number of shards.
         part: a pair [i, n], to select only the shards whose number is i modulo n.
-        folds: to select only videos that are safe to fit a vocabulary on for these folds.
+        folds: to select only videos on which PCA and codebooks may be fitted for these folds,
+            because none of the folds tests them.
         keys: to select only the videos with these keys.
     """
     wanted = set(keys or manifest.distinct)
@@ -36,5 +37,5 @@ def select(
 
 
 def contents(videos: Iterable[Video]) -> str:
-    """Compute a hash of the videos' contents and preparation, which their features depend on."""
+    """Hash what the videos' features depend on: their contents, crop, size and frame rate."""
     return digest(sorted((video.key, video.preparation) for video in videos))

@@ -16,8 +16,8 @@ OWN_FORMATS = ("csv", "folders", *ANNOTATIONS, MIXED)
 class Source:
     """The settings that say where a data set is, and how its videos and labels are read.
 
-    docs/configuration.md explains each setting. If a study gives a list as its `path`, the first
-    item is `path` and the rest are `more_paths`.
+    docs/configuration.md explains each setting. If a study (the user's configuration) gives a list
+    as its `path`, the first item is `path` and the rest are `more_paths`.
     """
 
     format: str

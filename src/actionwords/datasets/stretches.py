@@ -14,12 +14,16 @@ FEWEST_FRAMES = 50  # Each stretch needs at least this many frames.
 
 
 def stretches(video: Video, count: int) -> list[Video]:
-    """Cut a recording into `count` stretches with equally many frames, each a group of its own.
+    """Cut a long recording into `count` consecutive stretches with equally many frames.
 
-    Where the cuts lie does not depend on the labels, so new labels need no new features.
+    Each stretch becomes a Video with a group of its own, so that a fold can hold it out for
+    testing. Where the cuts lie does not depend on the labels, so new labels need no new features.
     """
     if not video.frames:
-        raise InputError(f"Without {video.id}, no recording is left to learn from.")
+        raise InputError(
+            f"Without {video.id}, no recording is left to learn from. Make sure that this video "
+            "can be read, or add another recording."
+        )
     if video.frames < count * FEWEST_FRAMES:
         raise InputError(
             f"{video.id} is the only recording, and its {video.frames} frames are too few both to "

@@ -1,4 +1,7 @@
-"""Choosing the videos on which PCA, codebooks and networks are fitted, without any test video."""
+"""Choosing the training videos on which PCA, codebooks and ConvISA networks are fitted.
+
+No video that a fold tests may be among those that serve the fold.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +14,7 @@ LEAST_SHARE = 0.15
 class VocabularySet:
     """The videos that one vocabulary (PCA and codebook) is fitted on, and the folds that use it.
 
-    Both are given as indices into the manifest.
+    Both are given as indices into the data set's lists of videos and of folds (its manifest).
     """
 
     videos: list[int]
@@ -19,11 +22,13 @@ class VocabularySet:
 
 
 def vocabulary_sets(manifest: Manifest, per_fold: bool = False) -> list[VocabularySet]:
-    """Choose training videos for as few vocabularies as the folds allow without a leak.
+    """Choose as few sets of videos for fitting PCA and codebooks as the folds allow.
 
-    Each vocabulary costs one encoding of the whole data set. One is enough if the videos that are
-    never tested cover every class and 15% of the data set. Otherwise there is one for each given
-    split, or for each half of a cross-validation's folds. With `per_fold`, every fold has its own.
+    The PCA and codebooks that are fitted on one set are a vocabulary. No fold may use a vocabulary
+    that was fitted on its test videos. Each vocabulary costs one encoding of the whole data set.
+    One is enough if the videos that are never tested cover every class and 15% of the data set.
+    Otherwise there is one for each given split, or for each half of a cross-validation's folds.
+    With `per_fold`, every fold has its own.
     """
 
     def serving(folds: list[int]) -> VocabularySet:

@@ -64,7 +64,10 @@ def _repeats(results: Results) -> list[str]:
 
 
 def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
-    """Describe in words each setting that differs from the paper's."""
+    """List a phrase for each setting whose value differs from the one that the paper used.
+
+    `departures` maps the name of each such setting to (our value, the paper's value).
+    """
     return [
         SWITCHES.get(name)
         or f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
@@ -82,7 +85,7 @@ def about_data(results: Results) -> str:
 
 
 def tested(data: Data) -> str:
-    """Say how many of a data set's videos are tested, and by which protocol."""
+    """Say how many of a data set's videos are tested, and how the folds were made."""
     manifest, sizes = data.manifest, sorted({len(split) for split in data.manifest.splits})
     count = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
     test_size = f"{count} are tested{' in each split' * (len(manifest.splits) > 1)}"
@@ -99,8 +102,8 @@ def _about(data: Data) -> str:
     """Describe one data set, and how it was scored, in a sentence for a caption.
 
     The sentence gives the caveats, credit, size and protocol, and says which videos the codebooks
-    were fitted on. It also reports classes without a score, any cap on the descriptors of a video,
-    and the number of videos without features.
+    were fitted on. It also reports classes without a score, any limit on the number of descriptors
+    for each video, and the number of videos without features.
     """
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
     parts = [*manifest.caveats, *filter(None, [data.credit]), _size(manifest), *manifest.notes]
@@ -135,7 +138,7 @@ def _about(data: Data) -> str:
 
 
 def _features(recipe: Mapping[str, Any]) -> str:
-    """Name the kinds of local features that a recipe uses, such as "iDT" or "iDT or STIP"."""
+    """Name the kinds of local features that an experiment uses, such as "iDT" or "iDT or STIP"."""
     names = (source.get("features", recipe["features"]) for source in recipe["channels"] or [{}])
     return " or ".join(map(title, dict.fromkeys(names)))
 

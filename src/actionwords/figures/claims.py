@@ -1,4 +1,4 @@
-"""The report that tests each of the papers' conclusions, which is the target `claims`."""
+"""The report named `claims`, which tests each of the papers' conclusions on our scores."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -33,10 +33,13 @@ KEY = {
 def claims(results: Results) -> dict[str, str]:
     """Write the report that gives each claim's measured effect, interval and verdict.
 
-    A claim is judged on each data set, and on all data sets together if there are several.
+    A claim is a conclusion of a paper that we test by comparing scores. Its effect is the
+    difference between those scores, and its verdict is "supported", "contradicted", "inconclusive"
+    or "untestable". A claim is judged on each data set, and on all data sets together if there are
+    several.
 
     Returns:
-        The content of each file, by the ending that the file adds to the target's name.
+        The content of each file, by the ending of its name, such as ".csv" or "_details.csv".
     """
     datasets = [Intervals(data, results.seed) for data in results.data]
     datasets_by_title = {EVERY_SET: datasets} if len(datasets) > 1 else {}
@@ -67,7 +70,10 @@ def claims(results: Results) -> dict[str, str]:
 
 
 def notes(row: Any) -> str:
-    """Write the notes under a claim: its place in the paper, its margin and its published effect.
+    """Write the notes that the report prints under a paper's claim that we test.
+
+    They say where the paper makes the claim, how large a score difference the claim tolerates (its
+    margin), and which difference the paper published.
 
     Args:
         row: one of the claim's rows in claims_details.csv.
@@ -81,8 +87,9 @@ def notes(row: Any) -> str:
 def _row(claim: Claim, name: str, datasets: Sequence[Intervals]) -> dict[str, Any]:
     """Judge a claim on one or more data sets, and return its row of claims_details.csv.
 
-    The claim is judged twice: by the paper's metric and by mAP. Data sets that cannot test the
-    claim are left out, and the row gives the reason.
+    A claim is a conclusion of a paper that we test by comparing scores. The claim is judged twice:
+    by the paper's metric and by mAP. Data sets that cannot test the claim are left out, and the row
+    gives the reason.
 
     Args:
         name: what the row's `dataset` column calls these data sets.
@@ -113,12 +120,15 @@ def _row(claim: Claim, name: str, datasets: Sequence[Intervals]) -> dict[str, An
 
 
 def _obstacle(claim: Claim, intervals: Intervals) -> str:
-    """Explain why a data set cannot test a claim, or return "" if it can."""
+    """Explain why a data set cannot test one of a paper's conclusions, or return "" if it can."""
     return str(claim["tests"][intervals.data.name].get("untestable") or intervals.obstacle)
 
 
 def _judge(claim: Claim, datasets: Sequence[Intervals], metrics: Sequence[str]) -> Verdict:
-    """Measure a claim's score differences on some data sets, and reach one verdict over them all.
+    """Decide whether the scores on some data sets, taken together, support a paper's claim.
+
+    The returned Verdict holds the measured score difference, its confidence interval and the
+    decision.
 
     Args:
         metrics: the metric to use on each data set.
@@ -139,7 +149,10 @@ def _judge(claim: Claim, datasets: Sequence[Intervals], metrics: Sequence[str]) 
 
 
 def _scores(all_claims: Sequence[Claim], datasets: Sequence[Intervals]) -> pd.DataFrame:
-    """Tabulate the scores that the claims compare, with a row for each claim, data set and cell."""
+    """Tabulate the scores that are compared to test the papers' claims.
+
+    There is a row for each claim, data set and experiment.
+    """
     rows = []
     for claim in all_claims:
         for intervals in datasets:

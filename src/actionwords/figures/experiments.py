@@ -1,4 +1,4 @@
-"""The report on a study's own experiments, which is the target `experiments`."""
+"""The report named `experiments`, on the experiments that the user's configuration defines."""
 
 from itertools import combinations, product
 
@@ -21,10 +21,11 @@ MOST_COMPARED = 40
 def experiments(results: Results) -> dict[str, str]:
     """Write the experiments' scores, paired differences, predictions and chosen settings.
 
-    The report also gives each class's score, and lists the videos that have no features.
+    A paired difference compares two experiments on the same test videos. The report also gives each
+    class's score, and lists the videos that have no features.
 
     Returns:
-        The content of each file, by the ending that the file adds to the target's name.
+        The content of each file, by the ending of its name, such as ".csv" or "_classes.csv".
     """
     scores, differences, empty, classes = [], [], [], []
     for data in results.data:

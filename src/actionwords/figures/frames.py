@@ -1,4 +1,4 @@
-"""Example frames from a study's videos, for figures and for the page."""
+"""Example frames from the data sets' videos, for figures and for the HTML report."""
 
 import textwrap
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def left_out(datasets: Sequence[Data]) -> str:
 
 
 def samples(results: Results) -> Files:
-    """Draw Peng et al.'s Figure 4, which shows an example frame for each of several classes."""
+    """Draw Figure 4 of Peng et al. 2014: an example frame for each of several classes."""
     rng = np.random.default_rng(results.seed)
     counts = [min(len(data.manifest.classes), MOST_CLASSES) for data in results.data]
     heights = [0.2 + 0.85 * -(-count // COLUMNS) for count in counts]

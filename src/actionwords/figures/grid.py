@@ -1,4 +1,7 @@
-"""The report on a grid of experiments: a plot with intervals, and a table of the settings."""
+"""The report on a grid of experiments: a plot with intervals, and a table of the settings.
+
+A grid has one experiment for every combination of the values of some settings.
+"""
 
 from typing import Any
 
@@ -27,8 +30,9 @@ RESULT = ["metric", "value", "ci_low", "ci_high"]
 def grid(results: Results) -> Files:
     """Plot and tabulate the scores of a grid of experiments, with a panel for each data set.
 
-    The first setting of the grid runs along the horizontal axis. Each combination of the other
-    settings is one series of points.
+    A grid has one experiment for every combination of the values of some settings. The first
+    setting of the grid runs along the horizontal axis. Each combination of the other settings is
+    one series of points.
     """
     settings, rows = results.options["settings"], []
     shown = [data for data in results.data if data.cells]
@@ -53,7 +57,7 @@ def grid(results: Results) -> Files:
 
 
 def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:
-    """Draw one data set's panel of a grid of experiments.
+    """Plot one data set's scores for experiments that try all combinations of some settings.
 
     Args:
         settings: the names of the settings that vary. The first is the horizontal axis.

@@ -18,7 +18,8 @@ from actionwords.figures.results import Data, Results
 class Intervals:
     """The bootstrap confidence intervals of all the scores on one data set.
 
-    Every cell is scored on the same resamples, so differences between cells are paired.
+    Every experiment is scored on the same resamples of the test videos, so differences between
+    experiments are paired.
 
     Attributes:
         obstacle: the reason why this data set cannot have intervals, or "" if it can.
@@ -33,11 +34,12 @@ class Intervals:
         self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, self._weights))
 
     def score(self, cell: str, metric: str) -> tuple[float, float, float]:
-        """Compute a cell's score and the lower and upper ends of its interval, all in percent.
+        """Compute an experiment's score and confidence interval, as (score, low, high) in percent.
 
         The interval is never narrower than Wilson's interval for independent videos, because
         resampling cannot show a mistake that the test set happens to lack. If the score is the same
-        in every resample, only the groups are counted as independent, and not their videos.
+        in every resample, only the groups (subjects or scenes) are counted as independent, and not
+        their videos.
         """
         return self._score_and_interval(self._scores(cell, metric))
 
@@ -79,10 +81,11 @@ class Intervals:
     def difference(
         self, first: Sequence[str], second: Sequence[str], metric: str
     ) -> tuple[float, np.ndarray]:
-        """Subtract the mean score of the `second` cells from the mean score of the `first` cells.
+        """Subtract the mean score of the `second` experiments from that of the `first` ones.
 
         Returns:
-            The difference in percentage points, and its bootstrap distribution, (resamples,).
+            A pair: the difference in percentage points, and its bootstrap distribution,
+            (resamples,).
         """
         first_scores, second_scores = (
             np.mean([self._scores(cell, metric) for cell in side], axis=0)
@@ -94,13 +97,16 @@ class Intervals:
 
 
 def obstacle(data: Data) -> str:
-    """Say that a data set has too few test groups for intervals, or return "" if it has enough."""
+    """Explain why a data set can have no confidence intervals, or return "" if it can have them.
+
+    The reason is that its test videos come from too few groups (subjects or scenes).
+    """
     units = len(set(data.manifest.units[np.concatenate(data.manifest.splits)]))
     return f"an interval needs {FEWEST_UNITS} test groups, not {units}" * (units < FEWEST_UNITS)
 
 
 def score_table(results: Results, metric: str | None = None) -> pd.DataFrame:
-    """Tabulate each cell's score, interval, mAP and recipe, with a row per cell and data set.
+    """Tabulate each experiment's score, confidence interval, mAP and settings on each data set.
 
     Args:
         metric: the metric of the score. By default it is each data set's main metric.
@@ -116,8 +122,8 @@ def score_table(results: Results, metric: str | None = None) -> pd.DataFrame:
 
 
 def rows_under(table: pd.DataFrame, data: Data, prefix: str) -> pd.DataFrame:
-    """Select the rows of a score table for one data set whose cell names begin with `prefix/`.
+    """Select one data set's rows of a score table whose experiment names begin with `prefix/`.
 
-    For example, the prefix `lop` selects the cells `lop/8x5` and `lop/16x5`.
+    For example, the prefix `lop` selects the experiments `lop/8x5` and `lop/16x5`.
     """
     return table[(table["dataset"] == data.title) & table["cell"].str.startswith(f"{prefix}/")]

@@ -1,4 +1,4 @@
-"""Our own drawing of Figure 1 of Lan et al. 2015, made from one of the study's videos."""
+"""Our own drawing of Figure 1 of Lan et al. 2015, made from a video of the user's data sets."""
 
 from dataclasses import replace
 from itertools import islice
@@ -31,10 +31,10 @@ SLICES = [0, 3, 7, 10, 14]
 
 
 def overview(results: Results) -> Files:
-    """Draw Lan et al.'s Figure 1, an overview of the two-stream ConvISA method.
+    """Draw Figure 1 of Lan et al. 2015, an overview of the two-stream ConvISA method.
 
-    The figure shows trajectories on a video frame, the grey and optical-flow volumes around one
-    trajectory, and the steps that turn each volume into a descriptor.
+    The figure shows trajectories on a video frame, the space-time volumes of grey values and of
+    optical flow around one trajectory, and the steps that turn each volume into a descriptor.
     """
     data, idt = max(results.data, key=lambda dataset: dataset.show_frames), ImprovedTrajectories()
     rng = np.random.default_rng(results.seed)
@@ -82,12 +82,13 @@ def overview(results: Results) -> Files:
 def _example(
     data: Data, idt: ImprovedTrajectories, rng: np.random.Generator
 ) -> tuple[Video, Clip, Step]:
-    """Choose a typical video to draw: of a few random ones, that with the median trajectory count.
+    """Choose a typical video to draw: among a few random ones, the median by trajectory count.
 
-    Trajectories are counted on the first frame of the video on which any end.
+    The count is the number of motion trajectories that end on a video's first frame on which any
+    trajectory ends.
 
     Returns:
-        The video, its clip, and the tracker's step that holds those trajectories.
+        A tuple of the video, the Clip that decodes it, and the tracker's output for that frame.
     """
     candidates = []
     for i in rng.permutation(len(data.manifest.videos)):
@@ -109,7 +110,9 @@ def _example(
 
 
 def _streams(axes: Axes, grey: np.ndarray, flow: np.ndarray) -> None:
-    """Draw the two streams as flow diagrams, each under a few frames of its input volume.
+    """Draw flow diagrams of the two ConvISA networks, one on pixels and one on optical flow.
+
+    Each diagram stands under a few frames of the network's input.
 
     Args:
         grey: (frames, height, width), the grey values around one trajectory.

@@ -27,7 +27,7 @@ SHOWN = 10
 
 
 def filters(results: Results) -> Files:
-    """Draw Lan et al.'s Figure 2, which shows filters that were learned on pixels and on flow."""
+    """Draw Figure 2 of Lan et al. 2015: ConvISA filters learned on pixels and on optical flow."""
     rng = np.random.default_rng(results.seed)
     figure, axes = panels(len(results.data), 3, 2.55 * len(results.data))
     for data, row in zip(results.data, axes, strict=True):
@@ -67,20 +67,20 @@ def filters(results: Results) -> Files:
 
 
 def strides(results: Results) -> Files:
-    """Plot Lan et al.'s Figure 3, which shows the score against the stride of the convolution."""
+    """Plot Figure 3 of Lan et al. 2015: the score against the stride of ConvISA's convolution."""
     return _sweep(
         results, "stride (pixels x frames)", "The effect of stride, for a field of 16 x 16 x 5."
     )
 
 
 def fields(results: Results) -> Files:
-    """Plot Lan et al.'s Figure 4, which shows the score against the size of the receptive field."""
+    """Plot Figure 4 of Lan et al. 2015: the score against the size of ConvISA's receptive field."""
     text = "The effect of the receptive field, each at the largest stride that covers the volume."
     return _sweep(results, "receptive field (pixels x frames)", text)
 
 
 def sizes(results: Results) -> Files:
-    """Plot Lan et al.'s Figure 5, which shows the score against the learned descriptor's size."""
+    """Plot Figure 5 of Lan et al. 2015: the score against the length of the learned descriptor."""
     text = f"The effect of the descriptor's size, which PCA then halves. {APART}"
     return _sweep(results, "descriptor size", text)
 
@@ -89,6 +89,7 @@ def _sweep(results: Results, axis: str, text: str) -> Files:
     """Plot the scores of the learned descriptors against one setting of the ConvISA networks.
 
     Each data set gets a panel, with series for LOP, for LOF, and for both with trajectory shape.
+    LOP and LOF are the descriptors that ConvISA networks learn from pixels and from optical flow.
 
     Args:
         axis: the label of the horizontal axis, which names the setting.

@@ -29,7 +29,7 @@ EVERYTHING = "all descriptors with xyt and MIFS"
 
 
 def method(results: Results) -> str:
-    """Write the caption's sentence on the encoding that all of Lan et al.'s experiments share."""
+    """Write the caption's sentence on the encoding that all experiments of Lan et al. 2015 use."""
     return (
         f"Fisher vectors with {results.options['super_words']:,} Gaussians, power and L2, and "
         "representation fusion, on the same trajectories."
@@ -37,7 +37,7 @@ def method(results: Results) -> str:
 
 
 def descriptors(results: Results) -> dict[str, str]:
-    """Write Lan et al.'s Table 1, which compares hand-crafted and learned descriptors."""
+    """Write Table 1 of Lan et al. 2015, which compares hand-crafted and learned descriptors."""
     text = (
         "Hand-crafted and learned descriptors. The paper calls the last row Hybrid. "
         f"{method(results)}"
@@ -47,7 +47,7 @@ def descriptors(results: Results) -> dict[str, str]:
 
 
 def enhancements(results: Results) -> dict[str, str]:
-    """Write Lan et al.'s Table 2, which shows the effects of two additions to the features.
+    """Write Table 2 of Lan et al. 2015, which shows the effects of two additions to the features.
 
     The xyt extension appends each feature's position. Multi-skip feature stacking (MIFS) adds the
     features of the video played at higher speeds.
@@ -63,7 +63,10 @@ def enhancements(results: Results) -> dict[str, str]:
 
 
 def iterations(results: Results) -> dict[str, str]:
-    """Write Lan et al.'s Table 3, which follows mAP over the iterations of re-ranking."""
+    """Write Table 3 of Lan et al. 2015: the mAP after each iteration of re-ranking.
+
+    Re-ranking adjusts a video's score for one class by its scores for the other classes.
+    """
     rows = {cell: cell.removeprefix("iteration") for cell in results.data[0].cells}
     text = f"mAP over the iterations of multi-class iterative re-ranking (MIR), for {EVERYTHING}."
     text += " Iteration 0 is Table 2's last row. Our steps halve, so the scores must settle."
@@ -72,7 +75,10 @@ def iterations(results: Results) -> dict[str, str]:
 
 
 def best(results: Results) -> dict[str, str]:
-    """Write Lan et al.'s Table 4, which scores the full method with each kind of re-ranking."""
+    """Write Table 4 of Lan et al. 2015: the full method with each kind of re-ranking.
+
+    Re-ranking adjusts a video's score for one class by its scores for the other classes.
+    """
     text = (
         f"The full method: {EVERYTHING}, then re-ranked. The paper reports accuracy after "
         "rank-score fusion, and for multi-label data mAP after MIR. MIR alone never changes "
@@ -87,11 +93,11 @@ def best(results: Results) -> dict[str, str]:
 
 
 def transfer(results: Results) -> dict[str, str]:
-    """Write Lan et al.'s Table 5, which applies networks that were learned on another data set."""
+    """Write Table 5 of Lan et al. 2015: ConvISA networks that were learned on another data set."""
     corner = "Networks learned on"
 
     def column(data: Data) -> list[Number]:
-        """Format the scores on one data set, for the networks learned on each of the data sets."""
+        """Format one data set's scores, one for each data set that ConvISA was trained on."""
         published = [
             results.published.get(data.format, {}).get(source.format) for source in results.data
         ]

@@ -1,4 +1,4 @@
-"""An experiment's mistakes: its scores by class, its confused classes and its worst videos."""
+"""Analysis of an experiment's misclassifications, by class, by pair of classes and by video."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ WORST, PAIRS = 6, 5
 
 @dataclass(frozen=True)
 class Mistakes:
-    """The mistakes of one experiment on one data set of clips, over all its seeds and splits.
+    """The misclassifications of one experiment on a data set of clips, over all seeds and splits.
 
     Attributes:
         cell: the experiment's name.
@@ -63,7 +63,8 @@ class Mistakes:
 
         Returns:
             A table with the true `label`, the class it was `taken_for`, the `video`, the wrong
-            class's `lead` over the best true class, and the video's `number` in the manifest.
+            class's `lead` over the best true class, and the video's `number`, which is its index in
+            the data set's list of videos.
         """
         manifest, rows = self.data.manifest, []
         answered = self.data.splits(self.cell, self.data.metrics[0])

@@ -31,5 +31,5 @@ def title(name: str) -> str:
 
 
 def exhibit(target: str) -> str:
-    """Name the paper's table or figure that a target reproduces: "Figure 6" for `peng_fig6`."""
+    """Turn an output's name into the paper's name for it, such as "Figure 6" for `peng_fig6`."""
     return target.split("_")[1].replace("fig", "Figure ").replace("table", "Table ")

@@ -43,12 +43,14 @@ SHARP = 200
 
 
 def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) -> str:
-    """Render the HTML page that gathers a study's scores, claims, tables, figures and mistakes.
+    """Render the HTML report with all scores, tables, figures and misclassified videos.
+
+    The page also shows the tests of the papers' claims.
 
     Args:
-        experiments: the results of the study's own experiments.
+        experiments: the results of the experiments that the user's configuration defines.
         targets: the name, title, files and rebuild command of each table, figure and report.
-        files: the content of the files that those targets wrote, by file name.
+        files: the content of the files that those tables, figures and reports wrote, by file name.
         facts: further variables, such as library versions, that go to the template unchanged.
     """
     templates = Environment(
@@ -124,7 +126,10 @@ def _read(content: bytes) -> pd.DataFrame:
 
 
 def _scaled(targets: Targets) -> dict[str, list[str]]:
-    """Map each departure from the papers' settings, in words, to the targets that it affects."""
+    """Map each change from the papers' settings to the names of the tables and figures affected.
+
+    The keys are phrases such as "at most 2,000 descriptors a video".
+    """
     targets_by_change = defaultdict(list)
     for target in targets:
         caps = [f"at most {cap:,} descriptors a video" for cap in target["caps"]]
@@ -134,7 +139,7 @@ def _scaled(targets: Targets) -> dict[str, list[str]]:
 
 
 def _differences(table: pd.DataFrame) -> pd.DataFrame:
-    """Prepare the table of paired differences for the page.
+    """Prepare the table of score differences between pairs of experiments for the HTML report.
 
     The data set and the two experiments are joined into one label for each row, and the metrics and
     the ends of the interval get readable names.
@@ -146,9 +151,9 @@ def _differences(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _compared(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Build a table for each claim of the scores that it compares.
+    """Map each of the papers' claims that we test to a table of the scores that it compares.
 
-    Each table has a row for each cell, and columns for each data set's accuracy and mAP.
+    Each table has a row for each experiment, and columns for each data set's accuracy and mAP.
     """
     tables = {}
     for claim, rows in scores.groupby("claim", sort=False):
@@ -176,7 +181,10 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
 
 
 def _grid(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
-    """Gather what the page needs to show a grid of experiments: its figure and its table."""
+    """Gather the figure and the table of a grid of experiments, for the HTML report.
+
+    A grid has one experiment for every combination of the values of some settings.
+    """
     table = _read(files[f"{target['name']}.csv"]).drop(columns="experiment")
     return {**target, **_figure(files[f"{target['name']}.png"]), "table": table}
 

@@ -31,7 +31,7 @@ from actionwords.figures.style import (
 
 
 def pipeline(results: Results) -> Files:
-    """Draw Peng et al.'s Figure 1, which illustrates the five steps of a bag of visual words."""
+    """Draw Figure 1 of Peng et al. 2014, which shows the five steps of a bag of visual words."""
     rng = np.random.default_rng(1)
     centres = rng.normal(size=(6, 2))
     raw = (
@@ -92,7 +92,10 @@ def _trajectories(panel: Axes, rng: np.random.Generator) -> None:
 
 
 def votes(results: Results) -> Files:
-    """Draw Peng et al.'s Figure 2, which shows the votes of five encoders for one descriptor."""
+    """Draw Figure 2 of Peng et al. 2014, which shows how five encoders encode one descriptor.
+
+    An encoder's votes are the weights that it gives to the words of the codebook.
+    """
     words = np.array(
         [[0.35, 0.3], [-0.65, 0.35], [0.15, -0.85], [1.05, -0.35], [-0.95, -0.7], [-0.1, 1.25]],
         np.float32,
@@ -145,7 +148,10 @@ def votes(results: Results) -> Files:
 
 
 def levels_of_fusion(results: Results) -> Files:
-    """Draw Peng et al.'s Figure 3, a diagram of the stages at which descriptors can be fused."""
+    """Draw Figure 3 of Peng et al. 2014, which shows where descriptor types can be combined.
+
+    HOG and HOF can be fused before encoding, after encoding, or as classifier scores.
+    """
     both = ["HOG", "HOF"]
     flows = {
         "Descriptor level": [both, ["join"], ["encode"], ["SVM"]],

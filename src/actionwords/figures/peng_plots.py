@@ -39,7 +39,7 @@ PREPROCESSING = {"raw": ("without", FAINT, "o"), "whitened": ("with PCA and whit
 
 
 def preprocessing(results: Results) -> Files:
-    """Plot Peng et al.'s Figure 5, which compares scores with and without PCA and whitening."""
+    """Plot Figure 5 of Peng et al. 2014: the scores with and without PCA and whitening."""
     figure, axes = panels(len(results.data), 1, 0.3 + 1.5 * len(results.data))
     table = score_table(results)
     for data, panel in zip(results.data, axes.flat, strict=True):
@@ -68,7 +68,7 @@ def preprocessing(results: Results) -> Files:
 
 
 def codebook_sizes(results: Results) -> Files:
-    """Plot Peng et al.'s Figure 6, which shows each encoder's score against the codebook size."""
+    """Plot Figure 6 of Peng et al. 2014: each encoder's score against the codebook size."""
     table = score_table(results)
     figure = _by_size(results, table, label_scores, 0.07)
     text = (
@@ -79,7 +79,7 @@ def codebook_sizes(results: Results) -> Files:
 
 
 def times(results: Results) -> Files:
-    """Plot Peng et al.'s Figure 7, which shows the encoding time against the codebook size."""
+    """Plot Figure 7 of Peng et al. 2014: the encoding time against the codebook size."""
 
     def label_times(panel: Axes, _: Data) -> None:
         """Make a panel's vertical axis a logarithmic axis of seconds."""
@@ -114,7 +114,7 @@ def times(results: Results) -> Files:
 
 
 def normalisations(results: Results) -> Files:
-    """Plot Peng et al.'s Figure 8 or 9, which compare kinds of pooling and normalisation.
+    """Plot Figure 8 or 9 of Peng et al. 2014, which compare kinds of pooling and normalisation.
 
     Figure 8 uses STIP features, and Figure 9 uses iDT features.
     """
@@ -151,11 +151,12 @@ def _by_size(
 ) -> Figure:
     """Plot a value against the codebook size, with a line for each encoder.
 
-    Each data set gets a row of four panels: for each of the two kinds of features, one panel with
-    the super vectors and one with the other encoders.
+    Each data set gets a row of four panels: for each of the two kinds of features (STIP and iDT),
+    one panel with the super vectors and one with the other encoders. Super vectors are encoders,
+    such as the Fisher vector and VLAD, that keep a vector of statistics for each codebook word.
 
     Args:
-        table: the `value` to plot for each data set and cell.
+        table: the `value` to plot for each data set and experiment.
         label: a function that labels a panel's vertical axis.
         room: the share of the axis over which the encoders' points at one size are spread, so that
             they do not hide each other.
@@ -184,7 +185,7 @@ def _by_size(
 
 
 def _parts(data: Data, position: int) -> list[str]:
-    """List the distinct parts that the cells' names have at one position, in order of appearance.
+    """List the distinct parts at one position of the experiments' names, in order of appearance.
 
     The parts are separated by slashes, so position 1 of the name `idt/fv/256` is `fv`.
     """
@@ -192,7 +193,11 @@ def _parts(data: Data, position: int) -> list[str]:
 
 
 def _of_family(encoders: list[str], is_super: bool) -> list[str]:
-    """Select the encoders that are super vectors if `is_super` is true, and otherwise the rest."""
+    """Select the encoders that are super vectors if `is_super` is true, and otherwise the rest.
+
+    Super vectors are encoders, such as the Fisher vector and VLAD, that keep a vector of statistics
+    for each codebook word.
+    """
     return [name for name in encoders if (ENCODERS[name].family == SUPER_VECTOR) == is_super]
 
 
@@ -203,6 +208,10 @@ def _style(encoder: str) -> dict[str, str]:
 
 
 def _sizes(results: Results) -> str:
-    """Write the caption's sentence that gives the codebook sizes of the two groups of encoders."""
+    """Write the caption's sentence on the codebook sizes of super vectors and of other encoders.
+
+    Super vectors are encoders, such as the Fisher vector and VLAD, that keep a vector of statistics
+    for each codebook word.
+    """
     super_words, other_words = results.options["super_words"], results.options["words"]
     return f"Super vectors have {super_words:,} words, the others {other_words:,}."

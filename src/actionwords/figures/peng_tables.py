@@ -24,7 +24,7 @@ HYBRID_ROWS = {
 
 
 def encoders(results: Results) -> dict[str, str]:
-    """Write Peng et al.'s Table 1, which lists each encoder's family, formula and dimension.
+    """Write Table 1 of Peng et al. 2014: each encoder's family, formula and dimension.
 
     The entries are read from the encoder classes themselves.
     """
@@ -47,17 +47,18 @@ def encoders(results: Results) -> dict[str, str]:
 
 
 def fusions(results: Results) -> dict[str, str]:
-    """Write Peng et al.'s Table 2, 3 or 4, which compare descriptors and levels of fusion.
+    """Write Table 2, 3 or 4 of Peng et al. 2014, which compare descriptors and levels of fusion.
 
-    There is a row for each descriptor and each level of fusion, and a column for each encoder. The
-    three tables differ only in their data set.
+    The level says whether descriptor types are combined before encoding, after encoding, or as
+    classifier scores. There is a row for each descriptor and each level of fusion, and a column for
+    each encoder. The three tables differ only in their data set.
     """
     cells = [name.split("/") for name in results.data[0].cells]
     rows = dict.fromkeys((features, row) for features, row, _ in cells)
     columns = dict.fromkeys(encoder for _, _, encoder in cells)
 
     def grid(heading: str, entries: Mapping[str, Number]) -> Section:
-        """Arrange entries, which are given by cell name, in rows of descriptors by encoder."""
+        """Arrange scores, keyed by experiment, in rows by descriptor and columns by encoder."""
         body = [
             [
                 f"{title(features)} {row if 'fusion' in row else title(row)}",
@@ -91,7 +92,11 @@ def fusions(results: Results) -> dict[str, str]:
 
 
 def hybrid(results: Results) -> dict[str, str]:
-    """Write Peng et al.'s Table 5, which scores the hybrid representation, with our controls."""
+    """Write Table 5 of Peng et al. 2014, which scores the paper's hybrid representation.
+
+    That representation concatenates the vectors of two encoders, FV and SVC-k. We add control
+    experiments with each encoder alone, and without intra-normalisation.
+    """
     sections = tables.by_dataset(results, HYBRID_ROWS, "Method")
     text = (
         f"The hybrid representation: FV and SVC-k with {results.options['super_words']:,} words on "

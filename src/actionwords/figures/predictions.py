@@ -17,8 +17,9 @@ def predictions(results: Results) -> pd.DataFrame:
     """Tabulate the predictions, with a row for each experiment, seed, split and test video.
 
     The score and the probability are those of the most likely class, and `|` separates several
-    labels. A recording instead has a row for each detected bout, whose `truth` is filled in if the
-    bout is correct, and a row for each annotated bout that was missed.
+    labels. A recording instead has a row for each detected bout (one occurrence of an action),
+    whose `truth` is filled in if the bout is correct, and a row for each annotated bout that was
+    missed.
     """
     rows = [
         dict(zip(COLUMNS, [data.title, name, seed, *row], strict=False))
@@ -67,7 +68,7 @@ def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
     top class's score and probability.
 
     Args:
-        seed: the position of the seed in the study's list of seeds.
+        seed: the position of the seed in the configured list of seeds.
     """
     manifest = data.manifest
     fold_of = {i: number for number, fold in enumerate(manifest.folds) for i in fold.test}
@@ -85,11 +86,12 @@ def _answers(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
 def _bouts(data: Data, cell: Cell, seed: int) -> Iterator[list[Any]]:
     """Yield a row of predictions.csv for each detected or missed bout of one experiment.
 
-    A row holds the fold's number, the recording, the true and the predicted label, an empty score,
-    the probability, and the start and end. Each recording's rows are in order of time.
+    A bout is one occurrence of an action, with its start and end. A row holds the fold's number,
+    the recording, the true and the predicted label, an empty score, the probability, and the start
+    and end. Each recording's rows are in order of time.
 
     Args:
-        seed: the position of the seed in the study's list of seeds.
+        seed: the position of the seed in the configured list of seeds.
     """
     manifest = data.manifest
     for number, i in ((number, i) for number, fold in enumerate(manifest.folds) for i in fold.test):

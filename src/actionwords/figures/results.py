@@ -13,17 +13,18 @@ from actionwords.figures.names import BENCHMARKS
 
 @dataclass(frozen=True)
 class Cell:
-    """The outcome of one recipe on one data set, which is one cell of a table or figure.
+    """The outcome of one experiment on one data set, which fills one cell of a results table.
 
     Attributes:
         scores: the classifier's scores, as a list over seeds of lists over test splits of (videos,
-            classes) arrays. A recipe may have scored only the first split.
+            classes) arrays. An experiment may have scored only the first split.
         counts: (videos, 2), how many local features of each video were encoded, and how many were
             extracted.
         labels: the predicted labels as booleans, laid out like `scores`.
         probabilities: the calibrated probabilities, laid out like `scores`, if there are any.
         chosen: for each seed and fold, the settings that were chosen on the training videos.
-        truth: for recordings only, the annotated bouts in observed time, for each split.
+        truth: for recordings only, the annotated bouts (occurrences of actions) within the time
+            that is scored, for each split.
 
     For recordings, `scores` holds the counts of correct, annotated and detected frames and bouts,
     and `labels` holds the detected bouts, both as the workflow's `detect` rule writes them.
@@ -37,9 +38,10 @@ class Cell:
     truth: Sequence[np.ndarray] = ()
 
     def bouts(self, seed: int, video: int, label: int) -> tuple[np.ndarray, np.ndarray]:
-        """Select one class's annotated bouts, (n, 2), and detected bouts, (m, 3), in a recording.
+        """Return a pair of arrays: one class's annotated and detected bouts in one recording.
 
-        Each row has a start and an end. A detected bout also has its probability.
+        A bout is one occurrence of an action. The annotated array, (bouts, 2), holds each start and
+        end. The detected array, (bouts, 3), also holds each probability.
         """
         annotated, detected = (
             np.concatenate(
@@ -55,11 +57,11 @@ class Data:
     """One data set, together with everything that was computed on it for a table or figure.
 
     Attributes:
-        name: the data set's name in the study.
+        name: the data set's name in the user's configuration.
         format: the layout that it was read from, such as "hmdb51" or "csv".
         credit: the attribution that captions must give for the data.
-        recipes: the settings of each cell, by the cell's name.
-        cells: the scores and predictions of each cell, by the cell's name.
+        recipes: the settings of each experiment, by the experiment's name.
+        cells: the scores and predictions of each experiment, by the experiment's name.
         exhibits: arrays other than scores that a figure shows, such as timings or learned filters.
         show_frames: whether frames of the data set's videos may appear in figures and on the page.
     """
@@ -77,7 +79,8 @@ class Data:
     def title(self) -> str:
         """The data set's name with its caveats in brief, such as "jhmdb (subset)".
 
-        The first word of each caveat is added, unless the name already contains that word.
+        A caveat is a warning about the data, such as that they are synthetic. The first word of
+        each caveat is added, unless the name already contains that word.
         """
         words = [caveat.split()[0] for caveat in self.manifest.caveats]
         missing = [word for word in words if word not in self.name]
@@ -87,7 +90,8 @@ class Data:
     def heading(self) -> str:
         """The data set's title as printed above a table or panel, such as "J-HMDB (subset)".
 
-        A benchmark gets its published spelling only if the study names it after its format.
+        A benchmark gets its published spelling only if its name in the user's configuration is the
+        same as its format.
         """
         name = BENCHMARKS.get(self.name, self.name) if self.name == self.format else self.name
         return name + self.title.removeprefix(self.name)
@@ -100,7 +104,7 @@ class Data:
         return ["map"] if self.manifest.multi_label else ["accuracy", "map"]
 
     def splits(self, cell: str, metric: str = "map") -> list[tuple[np.ndarray, np.ndarray]]:
-        """Pair a cell's predictions with the videos that they are for, in every seed and split.
+        """Pair an experiment's predictions with their test videos, for every seed and split.
 
         Returns:
             A list of (predictions, indices of the test videos). The predictions, (videos, classes),
@@ -115,10 +119,10 @@ class Data:
         ]
 
     def by_seed(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
-        """Compute a cell's score for each seed and bootstrap resample, averaged over the splits.
+        """Compute an experiment's mean score over the splits, for each seed and resample.
 
         Args:
-            weights: (resamples, videos), how often each video counts in each resample.
+            weights: (resamples, videos), how often each video counts in each bootstrap resample.
 
         Returns:
             (seeds, resamples), the scores in percent.
@@ -135,7 +139,7 @@ class Data:
     def left_out(self, cell: str, metric: str) -> list[str]:
         """Name the classes that a metric's mean over classes leaves out in some split.
 
-        A class has no score where the test videos hold no clip, frame or bout of it.
+        A class has no score where the test videos hold no example of it.
         """
         unscored = np.zeros(len(self.manifest.classes), bool)
         for outcome, test in self.splits(cell, metric):
@@ -146,7 +150,7 @@ class Data:
         return [self.manifest.classes[j] for j in np.flatnonzero(unscored)]
 
     def value(self, cell: str, metric: str | None = None) -> float:
-        """Compute a cell's score in percent, averaged over the seeds and splits.
+        """Compute an experiment's score in percent, averaged over the seeds and splits.
 
         The data set's main metric is used unless another is named.
         """
@@ -161,9 +165,10 @@ class Results:
     Attributes:
         target: the target's name, such as `peng_fig6`.
         seed: the random seed for bootstrap resamples and for choosing examples to show.
-        options: the target's own settings, with the values that the study gives them.
+        options: the target's own settings, with the values that the user's configuration gives
+            them.
         departures: the settings that differ from the paper's, each as (our value, paper's value).
-        published: the scores that the paper printed, by data set and then by cell.
+        published: the scores that the paper printed, by data set and then by experiment.
         data: the data sets, each with its scores.
         seeds: the training seeds over which the scores are averaged.
     """

@@ -1,4 +1,4 @@
-"""The scoreboard at the top of the page, which compares all methods on each data set."""
+"""The scoreboard, a table at the top of the HTML report that compares all methods' scores."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -27,14 +27,16 @@ def scoreboard(
 ) -> dict[str, Any]:
     """Collect the rows of one data set's scoreboard, and mark the highest score.
 
-    There is a row for each of the study's experiments, for each paper's headline method, and for
-    any row of the paper's table that beats the headline method. A row has the score and interval
-    of the data set's main metric, and the score of each other metric in `other_scores`.
+    There is a row for each of the user's experiments, for each paper's headline method (the one
+    that it proposes), and for any row of the paper's table that beats the headline method. A row
+    has the score and interval of the data set's main metric, and the score of each other metric in
+    `other_scores`.
 
     Args:
         experiments: the content of experiments.csv.
-        targets: the name, departures from the paper and descriptor caps of each table and figure.
-        tables: the content of the CSV file of each table in HEADLINES that the study built.
+        targets: for each table and figure, its name, the settings that differ from the paper's, and
+            any limits on the number of descriptors for each video.
+        tables: the content of the CSV file of each table in HEADLINES that was built.
     """
     experiment_scores, rows = experiments[experiments["dataset"] == data.title], []
     for name, scores in experiment_scores.groupby("experiment", sort=False):

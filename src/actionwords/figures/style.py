@@ -132,13 +132,14 @@ def figure_files(
     """Save a figure as PDF and PNG, with its caption in Markdown and in a LaTeX float.
 
     Args:
-        text: the description of the figure. The caption adds the source, settings and data to it.
+        text: the description of the figure. The caption adds the paper, the settings and the data
+            sets to it.
         numbers: the plotted values, which are saved as CSV if they are given.
         synthetic: whether the figure shows made-up data. Such a figure is marked "synthetic data"
             within the image, and so is any figure of the demo's data set.
 
     Returns:
-        The content of each file, by its ending.
+        The content of each file, by the ending of its name, such as ".pdf".
     """
     text, name = caption(results, text), results.target
     if synthetic or any(data.format == "demo" for data in results.data):

@@ -42,13 +42,14 @@ def table_files(
     The LaTeX needs the packages amsmath, adjustbox and booktabs.
 
     Args:
-        text: the description of the table. The caption adds the source, settings and data to it.
+        text: the description of the table. The caption adds the paper, the settings and the data
+            sets to it.
         sections: the parts of the table, as they are printed in Markdown and LaTeX.
         numbers: the unrounded values, which go into the CSV file.
         among: the words that complete the caption's sentence "Bold is the best of ...".
 
     Returns:
-        The content of each file, by its ending.
+        The content of each file, by the ending of its name, such as ".csv".
     """
     if any(isinstance(cell, Best) for section in sections for row in section.rows for cell in row):
         text += f" Bold is the best of {among}. The CSV has intervals."
@@ -78,7 +79,7 @@ def table_files(
 def scores(
     results: Results, data: Data, cells: Sequence[str], metric: str | None = None
 ) -> list[Number]:
-    """Format our scores for some cells as table entries, with the highest marked as the best.
+    """Format the scores of some experiments as table entries, and mark the highest as the best.
 
     If the paper used the same data set, its published score follows ours in parentheses.
     """
@@ -114,7 +115,8 @@ def with_published(
     A published score that we did not compute gets a row of its own, whose `value` is empty.
 
     Args:
-        renamed: maps our name of a cell to its name among the published scores, where they differ.
+        renamed: maps our name of an experiment to its name among the published scores, where they
+            differ.
     """
     ours, formats = score_table(results, metric), {data.title: data.format for data in results.data}
     published_keys = [
@@ -144,7 +146,7 @@ def heading(results: Results, datasets: Sequence[Data]) -> str:
 
 
 def elsewhere(results: Results) -> list[str]:
-    """List the data sets that the paper used for this table but the study does not include."""
+    """List the data sets that the paper used for this table but the user's configuration lacks."""
     return [
         name for name in results.published if name not in [data.format for data in results.data]
     ]
@@ -153,15 +155,15 @@ def elsewhere(results: Results) -> list[str]:
 def by_dataset(
     results: Results, rows: Mapping[str, str], corner: str, metric: str | None = None
 ) -> list[Section]:
-    """Lay out a table with a row for each cell and a column for each data set.
+    """Lay out a table with a row for each experiment and a column for each data set.
 
     Args:
-        rows: the printed title of each row, by the cell's name.
+        rows: the printed title of each row, by the experiment's name.
         corner: the heading of the first column, which holds those titles.
 
     Returns:
-        A section with our scores. If the study lacks some of the paper's data sets, a second
-        section gives the published scores for those.
+        A list of table sections. The first has our scores. If the user's configuration lacks some
+        of the paper's data sets, a second section gives the published scores for those.
     """
     columns = [f"{data.heading}, {METRICS[metric or data.metrics[0]]}" for data in results.data]
     by_column = [scores(results, data, list(rows), metric) for data in results.data]

@@ -1,4 +1,7 @@
-"""Timeline figures, which draw the bouts of each class as bars over time."""
+"""Timeline figures, which draw the bouts of each class as bars over time.
+
+A bout is one occurrence of an action, with its start and end.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -22,7 +25,10 @@ UNFAMILIAR: dict[str, Any] = {"color": YELLOW, "alpha": 0.3, "lw": 0.3}
 
 
 def comparison(data: Data, cell: str) -> Figure:
-    """Draw the annotated and the detected bouts of the test recordings with the most mistakes.
+    """Draw the annotated and the detected bouts of the test recordings with the most errors.
+
+    A bout is one occurrence of an action, with its start and end. An error is a bout that was
+    missed or falsely detected.
 
     Args:
         cell: the name of the experiment. Its first seed is shown.
@@ -55,13 +61,15 @@ def timeline(
     bouts: np.ndarray,
     unfamiliar: np.ndarray | None = None,
 ) -> Figure:
-    """Draw one recording's detected bouts above each class's probability.
+    """Draw one recording's detected bouts (occurrences of actions) and class probabilities.
+
+    Each class has a row, in which its bouts stand above its probability over time.
 
     Args:
         name: the title.
-        edges: (steps + 1,), the times of the steps in seconds.
+        edges: (steps + 1,), the boundaries, in seconds, of the time steps that the detector scored.
         probabilities: (steps, classes). Unobserved steps are NaN, and are hatched.
-        bouts: (n, 4), each bout's class, start, end and probability.
+        bouts: (bouts, 4), each bout's class, start, end and probability.
         unfamiliar: (steps,) bool, the steps to shade as unlike the training videos.
     """
     figure = Figure((WIDTH, 0.85 + 0.4 * len(classes)), layout="constrained")
@@ -86,7 +94,10 @@ def timeline(
 
 
 def _bars(axes: Axes, bouts: np.ndarray, top: float, height: float, colour: str) -> None:
-    """Draw a horizontal bar from the start to the end of each bout, (n, 2)."""
+    """Draw a horizontal bar for each bout (occurrence of an action), from its start to its end.
+
+    `bouts` has the shape (bouts, 2), in seconds.
+    """
     axes.broken_barh([(a, b - a) for a, b in bouts], (top, height), color=colour, lw=0.3)
 
 

@@ -1,1 +1,1 @@
-"""The experiments that the two papers ran and the conclusions that they drew, written as data."""
+"""The experiments and conclusions of Peng et al. 2014 and Lan et al. 2015, written as data."""

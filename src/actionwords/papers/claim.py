@@ -1,4 +1,4 @@
-"""The types that state a paper's claim as a comparison between the scores of groups of recipes."""
+"""The types that state a paper's conclusion as a comparison between experiments' scores."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,14 +10,14 @@ from actionwords.papers.targets import TARGETS
 
 @dataclass(frozen=True)
 class Side:
-    """One side of a comparison: a group of cells whose scores are averaged.
+    """One side of a comparison that tests a paper's claim: experiments whose scores are averaged.
 
-    A cell is one recipe of a table or figure. Here it is named `target/cell`, as in
+    Each experiment is called a cell. Its name begins with that of its table or figure, as in
     `peng_fig5/raw/fv`.
 
     Attributes:
         patterns: shell-style patterns that match the cells' names, separated by spaces.
-        but: settings that the claim overrides in the recipes of those cells.
+        but: settings that the claim overrides in those experiments.
         choose: a function that narrows down the matching names, given the data set's name.
         printed: patterns that match the paper's published scores for this side, if the paper prints
             them under other cells.
@@ -29,7 +29,7 @@ class Side:
     printed: str = ""
 
     def select(self, names: Iterable[str], dataset: str, printed: bool = False) -> list[str]:
-        """Select the cell names that belong to this side of the comparison on one data set.
+        """Select the names of the experiments that this side of a comparison has on one data set.
 
         Args:
             printed: whether the names are those of the paper's published scores. A side that
@@ -46,8 +46,9 @@ class Side:
 
 @dataclass(frozen=True)
 class Claim:
-    """A conclusion that can be tested by comparing scores.
+    """A paper's conclusion, or a control that we added, which is tested by comparing scores.
 
+    A contrast is a pair of sides, and a side is a group of experiments whose scores are averaged.
     The claim holds if, in every one of its contrasts, the first side scores above the second.
 
     Attributes:
@@ -60,8 +61,9 @@ class Claim:
             many percentage points.
         metric: the metric to compare. By default it is each data set's main metric.
         frames: the fewest frames that a data set's median clip must have to test the claim.
-        needs: what the study lacks if a side matches no cell although the claim's targets run, such
-            as "a second data set". The report gives it as the reason for "untestable".
+        needs: what the user's configuration lacks if a side matches no experiment although the
+            claim's tables and figures are built, such as "a second data set". The report gives it
+            as the reason for "untestable".
     """
 
     name: str
@@ -89,5 +91,8 @@ class Claim:
 
     @property
     def paper(self) -> str:
-        """The paper that makes the claim, "peng" or "lan", or "control" if we added the claim."""
+        """The paper that makes the claim: "peng" (Peng et al. 2014) or "lan" (Lan et al. 2015).
+
+        It is "control" if we added the claim.
+        """
         return self.targets[0].split("_")[0] if self.source else "control"

@@ -1,7 +1,7 @@
-"""The papers' conclusions, stated in our own words as comparisons between scores.
+"""The conclusions of Peng et al. 2014 and Lan et al. 2015, restated as comparisons of scores.
 
-The comparisons and their margins were taken from the papers' texts, and were written down before
-any verdict was known.
+The comparisons and their margins (the score differences that they tolerate) were taken from the
+papers' texts, and were written down before any verdict was known.
 """
 
 import re
@@ -14,20 +14,20 @@ from actionwords.papers.claim import Claim, Side
 
 
 def _over(template: str, *pairs: tuple[str, str], **but: Any) -> list[tuple[Side, Side]]:
-    """Build a claim's contrasts by filling in a template for cell names, once for each pair.
+    """List the pairs of experiment groups that a paper's claim compares, from a name template.
 
-    For example, `_over("lan_table1/{}", ("lop", "hog"))` contrasts the cell `lan_table1/lop` with
-    `lan_table1/hog`.
+    For example, `_over("lan_table1/{}", ("lop", "hog"))` compares the experiment `lan_table1/lop`
+    with `lan_table1/hog`.
 
     Args:
         template: one or more patterns with a `{}` in each, separated by spaces.
         pairs: the side that should score higher, and the side that should score lower. A side may
             have several words, and each word is filled into each pattern.
-        but: settings to override in the recipes of both sides.
+        but: settings to override in the experiments of both sides.
     """
 
     def side(words: str) -> Side:
-        """Fill each of the words into each pattern of the template."""
+        """Build one side of a comparison by filling each word into each experiment name pattern."""
         return Side(
             " ".join(
                 pattern.format(word) for pattern in template.split() for word in words.split()
@@ -39,10 +39,11 @@ def _over(template: str, *pairs: tuple[str, str], **but: Any) -> list[tuple[Side
 
 
 def _series(names: list[str]) -> list[dict[int, str]]:
-    """Group cell names that differ only in a final size, such as `lop/8x5` and `lop/16x5`.
+    """Group experiment names that differ only in a final size, such as `lop/8x5` and `lop/16x5`.
 
     Returns:
-        For each group, its names by size in ascending order. The size of `8x5` is 8 times 5.
+        A list with a dictionary for each group, from size to name in ascending order. The size of
+        `8x5` is 8 times 5.
     """
     series = defaultdict(list)
     for name in names:
@@ -52,18 +53,23 @@ def _series(names: list[str]) -> list[dict[int, str]]:
 
 
 def _ends(patterns: str, least: int = 0) -> list[tuple[Side, Side]]:
-    """Build the contrast between the largest and the smallest size of each series of cells.
+    """Build a comparison of the largest with the smallest size in each series of experiments.
 
-    A series is a group of cells whose names differ only in a size, such as the codebook size.
+    A series is a group of experiments whose names differ only in a size, such as the codebook size.
+    The result is a list with one pair: the experiments of the largest sizes, and those of the
+    smallest.
 
     Args:
-        patterns: shell-style patterns that match the cells' names.
+        patterns: shell-style patterns that match the experiments' names.
         least: if it is given, the largest size is compared with this size instead of the smallest,
             and a series that lacks this size is left out.
     """
 
     def choose(end: int, names: list[str], dataset: str) -> list[str]:
-        """Pick the smallest (`end` 0) or the largest (`end` -1) cell of each usable series."""
+        """Pick the experiment of the smallest (`end` 0) or largest (`end` -1) size per series.
+
+        A series is a group of experiments whose names differ only in a final size.
+        """
         usable = (series for series in _series(names) if not least or least in series)
         kept = ([name for size, name in series.items() if size >= least] for series in usable)
         return [ascending[end] for ascending in kept if len(ascending) > 1]
@@ -72,7 +78,7 @@ def _ends(patterns: str, least: int = 0) -> list[tuple[Side, Side]]:
 
 
 def _learned(here: bool) -> Side:
-    """Select the cells of Lan et al.'s Table 5 by the data set that their networks were learned on.
+    """Select experiments of Table 5 of Lan et al. 2015 by the training set of their ConvISA.
 
     Args:
         here: true selects the networks that were learned on the data set being scored, and false

@@ -1,4 +1,4 @@
-"""The recipes behind each table and figure of Lan et al. 2015."""
+"""The recipes (all settings of one experiment) for the tables and figures of Lan et al. 2015."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -32,7 +32,10 @@ DEFAULT_FIELD = [16, 5]
 
 
 def _row(row: str, options: Options, **network: Any) -> Recipe:
-    """Build the recipe for one row of Lan et al.'s Table 1, which is one set of descriptors.
+    """Build the settings of the experiment in one row of Table 1 of Lan et al. 2015.
+
+    Each row uses one set of descriptors. LOP and LOF are the descriptors that ConvISA networks
+    learn from pixels and from optical flow.
 
     Args:
         network: settings that override those of the ConvISA networks behind the learned descriptors
@@ -48,15 +51,17 @@ def _row(row: str, options: Options, **network: Any) -> Recipe:
 
 
 def _descriptors(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Table 1, one for each set of descriptors."""
+    """Define the experiments of Table 1 of Lan et al. 2015, one for each set of descriptors."""
     return {row: _row(row, options) for row in ROWS}
 
 
 def _enhancements(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Table 2: with and without the xyt extension and MIFS.
+    """Define the experiments of Table 2 of Lan et al. 2015, with and without xyt and MIFS.
 
-    If the descriptors of a video are capped, all four recipes encode equally many of them, so that
-    multi-skip feature stacking (MIFS) does not gain merely by having more.
+    The xyt extension appends each feature's position. Multi-skip feature stacking (MIFS) adds the
+    features of the video played at higher speeds. If the number of descriptors for each video is
+    limited, all four experiments encode equally many, so that MIFS does not gain merely by having
+    more.
     """
     plain = _row("all-descriptors", options)
     return {
@@ -68,13 +73,20 @@ def _enhancements(options: Options) -> Cells:
 
 
 def _iterations(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Table 3: the full method, re-ranked 0 to 5 times."""
+    """Define the experiments of Table 3 of Lan et al. 2015: 0 to 5 iterations of re-ranking.
+
+    Re-ranking adjusts a video's score for one class by its scores for the other classes.
+    """
     combined = _enhancements(options)["combined"]
     return {f"iteration{t}": combined.but(rerank="mir", iterations=t) for t in range(6)}
 
 
 def _best(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Table 4: the full method with each kind of re-ranking."""
+    """Define the experiments of Table 4 of Lan et al. 2015, one for each kind of re-ranking.
+
+    Re-ranking adjusts a video's score for one class by its scores for the other classes. All the
+    experiments use the paper's full method.
+    """
     combined = _enhancements(options)["combined"]
     return {
         "combined": combined,
@@ -83,22 +95,29 @@ def _best(options: Options) -> Cells:
 
 
 def _transfer(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Table 5, with networks learned on each data set in turn."""
+    """Define the experiments of Table 5 of Lan et al. 2015, one for each data set.
+
+    Each experiment uses the ConvISA networks that were trained on that data set.
+    """
     return {
         name: _row("traj+learned", options).but(learned_on=name) for name in options["datasets"]
     }
 
 
 def _streams(options: Options) -> Cells:
-    """List the recipes of the two networks, on pixels and on flow, whose filters Figure 2 shows."""
+    """Define the two ConvISA networks whose filters Figure 2 of Lan et al. 2015 shows.
+
+    One network learns from pixels and the other from optical flow.
+    """
     return {row: _row(row, options) for row in ("lop", "lof")}
 
 
 def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
-    """List the recipes of Lan et al.'s Figure 3, 4 or 5, which vary one setting of the networks.
+    """Define experiments that vary one ConvISA setting, for Figures 3 to 5 of Lan et al. 2015.
 
     Every variant is scored on the first split only, with LOP, with LOF, and with both of those
-    together with trajectory shape.
+    together with trajectory shape. LOP and LOF are the descriptors that ConvISA networks learn from
+    pixels and from optical flow.
 
     Args:
         networks: the settings of each variant of the networks, by its name on the figure's axis.
@@ -112,7 +131,7 @@ def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
 
 def _strides(options: Options) -> Cells:
     # The default stride is passed as None, so that its cells share the other targets' networks.
-    """List the recipes of Lan et al.'s Figure 3, which varies the stride of the convolution."""
+    """Define the experiments of Figure 3 of Lan et al. 2015, which vary ConvISA's stride."""
     strides = {
         f"{pixels}x{frames}": None if [pixels, frames] == DEFAULT_FIELD else [pixels, frames]
         for pixels, frames in options["strides"]
@@ -121,7 +140,7 @@ def _strides(options: Options) -> Cells:
 
 
 def _fields(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Figure 4, which varies the size of the receptive field."""
+    """Define the experiments of Figure 4 of Lan et al. 2015, which vary the receptive field."""
     return _sweep(
         options,
         {f"{pixels}x{frames}": {"field": [pixels, frames]} for pixels, frames in options["fields"]},
@@ -129,7 +148,7 @@ def _fields(options: Options) -> Cells:
 
 
 def _sizes(options: Options) -> Cells:
-    """List the recipes of Lan et al.'s Figure 5, which varies the learned descriptor's size."""
+    """Define the experiments of Figure 5 of Lan et al. 2015, which vary the descriptor's length."""
     return _sweep(options, {str(size): {"size": size} for size in sorted(options["sizes"])})
 
 

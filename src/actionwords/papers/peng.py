@@ -1,4 +1,4 @@
-"""The recipes behind each table and figure of Peng et al. 2014."""
+"""The recipes (all settings of one experiment) for the tables and figures of Peng et al. 2014."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -33,15 +33,18 @@ GRIDS = {
 
 
 def _is_super(encoder: str) -> bool:
-    """Tell whether the named encoder is a super vector, such as the Fisher vector or VLAD."""
+    """Tell whether the named encoder is a super vector, such as the Fisher vector or VLAD.
+
+    A super vector keeps a vector of statistics for each codebook word, instead of one weight.
+    """
     return ENCODERS[encoder].family == SUPER_VECTOR
 
 
 def _joined(features: str, encoder: str, words: int) -> Recipe:
-    """Build the recipe that all of Peng et al.'s figures start from.
+    """Build the basic experiment settings that all figures of Peng et al. 2014 start from.
 
-    It concatenates a feature's descriptors before encoding them, and uses sum pooling with power
-    and L2 normalisation.
+    The experiment concatenates a feature's descriptors before encoding them, and uses sum pooling
+    with power and L2 normalisation.
     """
     return Recipe(
         features,
@@ -53,12 +56,16 @@ def _joined(features: str, encoder: str, words: int) -> Recipe:
 
 
 def _sized(features: str, encoder: str, options: Options) -> Recipe:
-    """Build Peng et al.'s basic recipe, with the codebook size that the encoder's family uses."""
+    """Build the basic experiment of Peng et al. 2014, with the encoder's usual codebook size.
+
+    The size is the option `super_words` for super vectors, such as the Fisher vector and VLAD, and
+    the option `words` for other encoders.
+    """
     return _joined(features, encoder, options["super_words" if _is_super(encoder) else "words"])
 
 
 def _preprocessing(options: Options) -> Cells:
-    """List the recipes of Peng et al.'s Figure 5: three encoders with and without PCA whitening."""
+    """Define the experiments of Figure 5 of Peng et al. 2014, with and without PCA whitening."""
     return {
         f"{name}/{encoder}": _sized("stip", encoder, options).but(pca=name == "whitened")
         for name, encoder in product(("raw", "whitened"), ("fv", "llc", "vq"))
@@ -66,7 +73,7 @@ def _preprocessing(options: Options) -> Cells:
 
 
 def _codebook_sizes(options: Options) -> Cells:
-    """List the recipes of Peng et al.'s Figures 6 and 7: six encoders at each codebook size."""
+    """Define the experiments of Figures 6 and 7 of Peng et al. 2014: encoders by codebook size."""
     return {
         f"{features}/{encoder}/{words}": _joined(features, encoder, words).but(**SIX[encoder])
         for features, encoder in product(DESCRIPTORS, SIX)
@@ -75,10 +82,11 @@ def _codebook_sizes(options: Options) -> Cells:
 
 
 def _normalisations(features: str, options: Options) -> Cells:
-    """List the recipes of Peng et al.'s Figure 8 or 9: each pooling and normalisation by encoder.
+    """Define the experiments of Figure 8 or 9 of Peng et al. 2014, on pooling and normalisation.
 
-    Sum pooling is compared with intra-normalisation for super vectors, and with max pooling for the
-    other encoders. Each is tried with and without power normalisation, and with L1 and L2.
+    Sum pooling is compared with intra-normalisation for super vectors (such as the Fisher vector
+    and VLAD), and with max pooling for the other encoders. Each is tried with and without power
+    normalisation, and with L1 and L2.
     """
     cells = {}
     for encoder in TEN:
@@ -95,9 +103,10 @@ def _normalisations(features: str, options: Options) -> Cells:
 
 
 def _fusion_rows(features: str) -> Iterator[tuple[str, Options]]:
-    """Yield the name and the settings of each row of Peng et al.'s Tables 2 to 4 for one feature.
+    """Yield (name, settings) for each row of Tables 2 to 4 of Peng et al. 2014, for STIP or iDT.
 
-    The rows are each descriptor alone, followed by all descriptors fused at each of three levels.
+    The rows are each descriptor alone, followed by all descriptors fused at each of three levels:
+    before encoding, after encoding, and as classifier scores.
     """
     for descriptor in DESCRIPTORS[features]:
         yield descriptor, {"descriptors": descriptor, "fusion": "representation"}
@@ -106,7 +115,10 @@ def _fusion_rows(features: str) -> Iterator[tuple[str, Options]]:
 
 
 def _fusions(options: Options) -> Cells:
-    """List the recipes of Peng et al.'s Tables 2 to 4: each descriptor and fusion, by encoder."""
+    """Define the experiments of Tables 2 to 4 of Peng et al. 2014.
+
+    Each of ten encoders is tried on each descriptor type alone, and on each way of combining them.
+    """
     return {
         f"{features}/{row}/{encoder}": _sized(features, encoder, options).but(
             intra=features == "idt" and _is_super(encoder), **settings
@@ -118,9 +130,10 @@ def _fusions(options: Options) -> Cells:
 
 
 def _hybrid(options: Options) -> Cells:
-    """List the recipes of Peng et al.'s Table 5: the hybrid representation, and our controls.
+    """Define the experiments of Table 5 of Peng et al. 2014, and control experiments of our own.
 
-    The controls are each of the hybrid's two encoders alone, and all three recipes without
+    The paper's hybrid representation concatenates the vectors of the encoders FV and SVC-k. The
+    controls are each of the hybrid's two encoders alone, and all three experiments without
     intra-normalisation.
     """
     hybrid = _sized("idt", "fv", options).but(

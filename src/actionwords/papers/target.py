@@ -1,4 +1,4 @@
-"""The definition of a target: a table or figure, with its recipes and its drawing function."""
+"""The definition of a target: a table or figure, with its experiments and drawing function."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,10 +37,12 @@ class Target:
             target's name, and any other entry is a whole file name.
         draw: the `module:function` that turns the target's Results into the content of its files.
         formats: the data sets that the paper used for this table or figure.
-        cells: a function from the target's options to its recipes by name.
+        cells: a function from the target's options to the recipe (all settings) of each of its
+            experiments, by the experiment's name.
         options: the target's own settings, with the paper's values.
-        needs: what must be computed before it is drawn: the cells' "scores", the encoders'
-            "timings", the learned "networks", or "nothing", in which case it needs no data set.
+        needs: what must be computed before it is drawn: the experiments' "scores", the encoders'
+            "timings", the learned ConvISA "networks", or "nothing", in which case it needs no data
+            set.
     """
 
     name: str
@@ -54,10 +56,13 @@ class Target:
 
     @property
     def file_names(self) -> list[str]:
-        """The full names of the files that this target writes."""
+        """The full names of the files that this table, figure or report writes."""
         return [self.name * (ending[0] in "._") + ending for ending in self.files]
 
     @property
     def encodes(self) -> bool:
-        """Whether the target's recipes encode features, so that the settings in SCALE affect it."""
+        """Whether building this table or figure involves encoding features.
+
+        Only then do the settings in SCALE, which scale experiments down, affect it.
+        """
         return self.needs in ("scores", "timings")

@@ -1,4 +1,4 @@
-"""The tables and figures of both papers, and the scores that the papers published for them."""
+"""The tables and figures of Peng et al. 2014 and Lan et al. 2015, and their published scores."""
 
 import csv
 from functools import cache
@@ -12,10 +12,10 @@ TARGETS = {target.name: target for targets in PAPERS.values() for target in targ
 
 @cache
 def published(target: str) -> dict[str, dict[str, str]]:
-    """Read the scores that a paper printed in one table, by data set and then by cell.
+    """Read the scores that a paper printed in one table, by data set and then by experiment.
 
-    The scores remain strings, so that they keep exactly the digits that were printed. A target
-    without published scores gives an empty dictionary.
+    The scores remain strings, so that they keep exactly the digits that were printed. A table or
+    figure without published scores gives an empty dictionary.
     """
     numbers: dict[str, dict[str, str]] = {}
     if (file := HOME / f"config/published/{target}.csv").exists():

@@ -49,7 +49,7 @@ def annotation_format(file: Path) -> str | None:
         InputError: if the file is of a known kind that cannot be read.
     """
     if not file.is_file():
-        raise InputError(f"{file} is not a file.")
+        raise InputError(f"{file} is not a file. Give the path of a table or an annotation file.")
     if file.suffix.lower() == ".eaf":
         return "elan"
     if is_project(file):
@@ -70,11 +70,12 @@ def annotation_files(folder: Path) -> list[tuple[Path, str]]:
 
 
 def read_annotations(given: Sequence[tuple[Path, str]], source: Source) -> Iterator[Event]:
-    """Read the events of annotation files together.
+    """Yield the annotated events of several BORIS, ELAN and DeepEthogram files.
 
     Args:
         given: files with their formats. A folder stands for all its files of that format.
-        source: the settings that say which tiers and observations to read, and where videos are.
+        source: the data set's settings, which say which ELAN tiers (rows of annotations) and BORIS
+            observations (coding sessions) to read, and where the videos are.
     """
     finder_for = cache(VideoFinder)
     files: dict[str, dict[Path, VideoFinder]] = defaultdict(dict)
@@ -111,7 +112,10 @@ def _unsupported_kind(file: Path) -> str | None:
 
 
 def _candidates(folder: Path) -> Iterator[tuple[Path, str | None]]:
-    """Yield each file under a folder whose suffix suits an annotation, with its format or None."""
+    """Yield (file, format) for each file under a folder whose suffix an annotation file may have.
+
+    The format is None if the file cannot be read as one of BORIS, ELAN or DeepEthogram.
+    """
     for file in visible_files(folder):
         is_named_so = is_project(file) or file.suffix.lower() in (".eaf", *TABLE_SUFFIXES)
         is_excel_lock = file.name.startswith("~$")

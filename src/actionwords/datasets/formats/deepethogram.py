@@ -31,7 +31,7 @@ FRAME_SLACK = 2
 
 
 def is_frame_table(file: Path) -> bool:
-    """Tell whether a table has DeepEthogram's layout."""
+    """Tell whether a table has DeepEthogram's layout: a row per frame and a column per class."""
     if not (table := _table(file)):
         return False
     header, rows = table
@@ -108,13 +108,16 @@ def _table(file: Path) -> tuple[list[str], list[Row]] | None:
 
 
 def _column(header: list[str], headings: tuple[str, ...]) -> list[int]:
-    """Give the index of the first column that has one of some headings, or an empty list."""
+    """Find the first column whose heading, in lower case, is one of `headings`.
+
+    The result is always a list. It holds that column's index, or is empty if no column matches.
+    """
     return [column for column, heading in enumerate(header) if heading.lower() in headings][:1]
 
 
 @lru_cache(maxsize=64)
 def _value(cell: str) -> float | None:
-    """Read a cell's number, or return None if it holds none."""
+    """Parse the number in a spreadsheet cell, or return None if the text is not a number."""
     return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
 
 
@@ -126,7 +129,10 @@ def _labels(file: Path, header: list[str], rows: list[Row]) -> tuple[list[str], 
     """
     for line, cells in rows:
         if any(cells[len(header) :]):
-            raise InputError(f"{file}, line {line}: the row has more cells than the header.")
+            raise InputError(
+                f"{file}, line {line}: the row has more cells than the header. Remove the extra "
+                "cells, or give their columns headings."
+            )
 
     def cells_of(column: int) -> list[str]:
         return [cells[column] if column < len(cells) else "" for _, cells in rows]

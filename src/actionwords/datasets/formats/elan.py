@@ -1,4 +1,4 @@
-"""ELAN's annotation files, .eaf: reading their events, and writing bouts for correction."""
+"""ELAN's annotation files, .eaf: reading their events, and writing detections for correction."""
 
 import os
 from collections import Counter
@@ -23,8 +23,9 @@ def read_elan(file: Path, finder: VideoFinder, source: Source, group: str) -> It
     """Read an ELAN file. Each linked video is a recording, and all have the same events.
 
     Args:
-        source: its `tiers` name the tiers to read; by default, all tiers without a parent.
-        group: the group that the videos get.
+        source: the data set's settings, whose `tiers` name the tiers (ELAN's rows of annotations)
+            to read. By default, all tiers without a parent are read.
+        group: the name of the group (videos that no fold separates) that the videos are put in.
     """
     try:
         root = ElementTree.parse(file).getroot()
@@ -33,10 +34,14 @@ def read_elan(file: Path, finder: VideoFinder, source: Source, group: str) -> It
         raise
     except KeyError as error:
         raise InputError(
-            f"{file} is damaged: an element lacks the attribute {error}, which ELAN always writes."
+            f"{file} is damaged: an element lacks the attribute {error}, which ELAN always writes. "
+            "Save the file again in ELAN, or use a backup."
         ) from None
     except (ElementTree.ParseError, LookupError, ValueError, OverflowError) as error:
-        raise InputError(f"{file} cannot be read as a file of ELAN: {error}.") from None
+        raise InputError(
+            f"{file} cannot be read as a file of ELAN: {error}. Check that ELAN can open it, and "
+            "save it there again."
+        ) from None
     if not videos:
         raise InputError(f"{file} is linked to no video. Add one in ELAN: Edit, Linked Files.")
     for names, origin in videos:
@@ -121,7 +126,8 @@ class _AnnotationTimes:
             if (parent := self._by_id.get(parent_id)) is None or parent in visited:
                 raise InputError(
                     f"{where}: it takes its times from the annotation with the id '{parent_id}', "
-                    "but no annotation with times has that id. The file is damaged."
+                    "but no annotation with times has that id. The file is damaged, so use a "
+                    "backup, or choose other tiers with the setting `tiers`."
                 )
             annotation = parent
         start, end = (self._slots.get(annotation.attrib[f"TIME_SLOT_REF{n}"]) for n in (1, 2))
@@ -133,13 +139,14 @@ class _AnnotationTimes:
 def as_elan(
     video: Path, folder: Path, classes: Sequence[str], bouts: Iterable[tuple[str, float, float]]
 ) -> bytes:
-    """Write bouts as an ELAN file with a tier for each class.
+    """Return the bytes of an ELAN file that shows bouts, with a tier (a row) for each class.
 
-    The annotations have no values, so that a bout takes the class of any tier it is moved to.
+    A bout is one occurrence of an action, with its start and end. The annotations have no values,
+    so that a bout takes the class of any tier it is moved to.
 
     Args:
         folder: where the file will be saved, for the relative link to the video.
-        bouts: the label, start and end of each.
+        bouts: each bout's label, and its start and end in seconds.
     """
     schema = {
         "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",

@@ -38,7 +38,10 @@ class VideoFinder:
         beside = Path(os.path.abspath(annotation)).parent
         stated = [PureWindowsPath(name) for name in names]  # it knows both kinds of slash
         if not stated or any("\0" in str(path) or not path.name for path in stated):
-            raise InputError(f"{where}: it names no video.")
+            raise InputError(
+                f"{where}: it names no video. Link the video in the annotation tool, and save or "
+                "export the annotations again."
+            )
         # A folder that the user named elsewhere outranks the annotation's own folder.
         is_inside = beside.is_relative_to(self.folder)
         bases = (beside, self.folder) if is_inside else (self.folder, beside)
@@ -91,7 +94,7 @@ class VideoFinder:
 
 
 def _shared_ending(first: Sequence[str], second: Sequence[str]) -> int:
-    """Count the parts at the end of two paths that are the same."""
+    """Count how many trailing components (the file name, then its folders) two paths share."""
     pairs = zip(map(_comparable, reversed(first)), map(_comparable, reversed(second)), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 

@@ -64,21 +64,21 @@ class Table:
 
     @property
     def has_times(self) -> bool:
-        """Whether the rows mark parts of their videos, and so are events in recordings."""
+        """Whether the table has a time column, so that its rows are events in long recordings."""
         return any(role in self.columns for role in TIME_ROLES)
 
     @property
     def unused(self) -> list[int]:
-        """The indices of the columns that have no role, and that are not empty."""
+        """The indices of the non-empty columns that are not read as path, label, time and so on."""
         used = self.columns.values()
         return [i for i in range(len(self.header)) if i not in used and self.filled_cells(i)]
 
     def cells(self, column: int) -> list[str]:
-        """Return a column's cell in each row."""
+        """List the text that a column holds in each row of the table."""
         return [cells[column] for _, cells in self.rows]
 
     def filled_cells(self, column: int) -> list[str]:
-        """Return a column's cells that are not empty."""
+        """List the texts in a column of the table, leaving out the empty ones."""
         return list(filter(None, self.cells(column)))
 
     def heading(self, column: int) -> str:
@@ -86,12 +86,15 @@ class Table:
         return self.header[column] or f"column {column + 1}"
 
     def holds_times(self, column: int) -> bool:
-        """Tell whether most of a column's cells are numbers or clock times."""
+        """Tell whether most of a column's non-empty entries are numbers or clock times."""
         cells = self.filled_cells(column)
         return 2 * sum(bool(TIME_LIKE.fullmatch(cell)) for cell in cells) > len(cells)
 
     def read_time(self, role: str, text: str, where: str) -> float:
-        """Convert a cell of a time column to seconds, from the unit that its heading states."""
+        """Convert an entry of a time column to seconds, from the unit that its heading states.
+
+        `role` is "start", "end" or "duration", and `where` names the file and line for errors.
+        """
         heading, units = self.heading(self.columns[role]), self._units[role]
         if "frames" in units:
             raise InputError(
@@ -142,14 +145,14 @@ def plain(heading: str) -> str:
 
 
 def columns_called(header: list[str], name: str) -> list[int]:
-    """Find the columns that a user means by a name: a heading, or a position such as `column 3`."""
+    """List the indices of the columns that match a heading, or a position such as `column 3`."""
     headings = [heading or f"column {i + 1}" for i, heading in enumerate(header)]
     exact = [i for i, heading in enumerate(headings) if heading == name]
     return exact or [i for i, text in enumerate(headings) if plain(text) == (plain(name) or name)]
 
 
 def is_header(cells: list[str], chosen: Mapping[str, str]) -> bool:
-    """Tell whether a row names a path column and a label column."""
+    """Tell whether a row of a user's table has headings for a path column and a label column."""
     return all(
         (role in chosen and columns_called(cells, chosen[role])) or _candidates(cells, role)
         for role in ("path", "label")
@@ -159,10 +162,13 @@ def is_header(cells: list[str], chosen: Mapping[str, str]) -> bool:
 def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: bool) -> None:
     """Decide which column holds each role, such as the path, and store that in `table.columns`.
 
+    A role is what a column holds, such as the path, the label or the start time.
+
     Args:
-        chosen: the heading that the user named for some roles. A table without that heading is
-            read as usual, because the choice may be meant for another table of the data set.
-        has_group_pattern: if so, only a column that is called `group` gives the groups.
+        chosen: the heading that the user named for some roles. A table without that heading is read
+            as usual, because the choice may be meant for another table of the data set.
+        has_group_pattern: whether a pattern finds the groups (subjects or scenes) in the videos'
+            names. If so, only a column that is called `group` gives groups too.
     """
     for role, name in chosen.items():
         _assign(table, role, columns_called(table.header, name))
@@ -196,7 +202,10 @@ def time_word(heading: str) -> str | None:
 
 
 def _assign(table: Table, role: str, candidates: list[int]) -> None:
-    """Give a role to the column that was found for it, unless the role has a column already."""
+    """Record the one candidate as the column for a role, such as "path", unless it has a column.
+
+    Several candidates raise an InputError, and no candidate changes nothing.
+    """
     if role in table.columns or not candidates:
         return
     if len(candidates) > 1:
@@ -234,7 +243,10 @@ def _assign_times(table: Table) -> None:
 
 
 def _free_headings(table: Table, keep_empty: bool) -> list[str]:
-    """Return the header, with "" for each column that cannot be given a role."""
+    """Return a table's headings, with "" for each column that is already used or is ignored.
+
+    An empty column also gets "", unless `keep_empty` is true.
+    """
     taken = {*table.columns.values(), *table.dismissed}
     return [
         heading if i not in taken and (keep_empty or table.filled_cells(i)) else ""
@@ -243,7 +255,7 @@ def _free_headings(table: Table, keep_empty: bool) -> list[str]:
 
 
 def _candidates(header: list[str], role: str) -> list[int]:
-    """Find the columns whose heading is a role's name or, failing that, a synonym for it."""
+    """List the indices of the columns headed `role`, such as "path", or else a synonym of it."""
     names = list(map(plain, header))
     exact = [i for i, name in enumerate(names) if name == role]
     return exact or [i for i, name in enumerate(names) if re.fullmatch(SYNONYMS[role], name)]

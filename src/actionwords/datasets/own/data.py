@@ -36,8 +36,9 @@ class OwnData:
         videos: sorted by id.
         inputs: the files and folders that were read, with their formats.
         tables: the inputs that are plain tables, with the columns that were used.
-        ungrouped: the videos whose subject is named by neither a column nor the pattern.
-        notices: what the readers of the tools' files want the user to know.
+        ungrouped: the videos whose subject is named by neither a column nor the setting
+            `group_pattern`.
+        notices: warnings about what was assumed or left out while annotation files were read.
     """
 
     def __init__(self, source: Source) -> None:
@@ -63,7 +64,7 @@ class OwnData:
         """Refuse the data if a subject could be both trained and tested on.
 
         Returns:
-            Remarks for the user about unused columns that might name subjects.
+            A list of remarks for the user about unused columns that might name subjects.
         """
         columns = [
             column
@@ -84,7 +85,7 @@ class OwnData:
                 require(name, (heading for header in headers for heading in header), "column")
 
     def _read_inputs(self) -> list[Video]:
-        """Read all inputs, and return one entry for each video."""
+        """Read all the data set's files and folders, and return one entry for each video."""
         source, rows = self.source, list[tuple[str, Video]]()
         for path, videos in self._videos_by_input():
             refuse_double_coding((video for _, video in rows), videos)
@@ -95,16 +96,20 @@ class OwnData:
             rows = self._without_listed_background(rows)
         videos = merge_rows(rows, one_label=not (source.recordings or source.multi_label))
         if not videos:
-            raise InputError(f"{source.path} lists no videos, apart from any that are ignored.")
+            raise InputError(
+                f"{source.path} lists no videos, apart from any that are ignored. Add videos, or "
+                "name fewer classes in the setting `ignore` (--ignore)."
+            )
         if len(source.paths) > 1 or len({video.id for video in videos}) < len(videos):
             return named_from_common_folder(videos)
         return videos
 
     def _without_listed_background(self, rows: list[tuple[str, Video]]) -> list[tuple[str, Video]]:
-        """Keep a table without times from marking as background what another file annotates.
+        """Remove the background that a table without times implies, if other files have events.
 
-        Such a table gives only the group and the split of an annotated recording. Otherwise it
-        would turn the time that nobody has watched into examples of background.
+        Background is time in which no action happens. Such a table gives only the group (subject or
+        scene) and the split of an annotated recording. Otherwise it would turn the time that nobody
+        has watched into examples of background.
         """
         listings = {str(path) for path, table in self.tables.items() if not table.has_times}
         annotated = {video.path for file, video in rows if file not in listings}
@@ -117,7 +122,7 @@ class OwnData:
         ]
 
     def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
-        """Yield each input's path and videos. One annotation tool's files count as one input."""
+        """Yield (path, videos) for each table or folder, and once for each annotation tool."""
         source = self.source
         annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
         for given in self.inputs:
@@ -147,7 +152,7 @@ class OwnData:
                 yield where, replace(clip, labels=labels, group=_as_seen(clip.group or ""))
 
     def _table_events(self, given: Input) -> Iterator[Event]:
-        """Read a table of events, or a table that only lists recordings and their groups."""
+        """Read a table of events, or a table that only lists recordings and their subjects."""
         table = self.tables.get(given.path)
         if table and (table.has_times or not table.filled_cells(table.columns["label"])):
             return read_events(table)
@@ -157,7 +162,10 @@ class OwnData:
         )
 
     def _recordings(self, events: Iterable[Event]) -> list[Video]:
-        """Gather events into recordings. The time of an ignored class becomes background."""
+        """Gather annotated events into one Video for each recording.
+
+        The time of a class in the setting `ignore` becomes background, in which no action happens.
+        """
         kept = (
             event._replace(
                 label=self._kept_label(event.label),
@@ -168,16 +176,19 @@ class OwnData:
         return recordings(kept, self.source)
 
     def _kept_label(self, label: str) -> str:
-        """Normalise a label's spaces and invisible characters, or give "" if it is ignored."""
+        """Return a label with its spaces and invisible characters normalised.
+
+        The result is "" if the setting `ignore` lists the label.
+        """
         label = _as_seen(label)
         self._labels_seen.update([label] if label else [])
         return "" if label in map(_as_seen, self.source.ignore) else label
 
     def _without_observation(self, event: Event) -> Event:
-        """Remove the group from an annotation tool's event, and remember it as an observation.
+        """Return an annotation tool's event without its group, which is stored for later use.
 
-        The readers use the observation (one coding session) as the group, but one subject may
-        appear in several observations.
+        A group is the videos of one subject or scene. The readers use the observation (one coding
+        session) as the group, but one subject may appear in several observations.
         """
         if name := event.video.group:
             where, before = self._observations.setdefault(event.video.path, (event.where, name))
@@ -189,7 +200,11 @@ class OwnData:
         return event._replace(video=replace(event.video, group=None))
 
     def _with_groups(self, videos: list[Video]) -> list[Video]:
-        """Give each video a group: from its table, from the pattern, or from its observation."""
+        """Give each video a group (its subject or scene), which no fold separates.
+
+        The group comes from the table's group column, or else from the setting `group_pattern`, or
+        else from the video's coding session in an annotation tool.
+        """
         pattern = self.source.group_pattern
         if pattern and all(video.group for video in videos):
             raise InputError(
@@ -215,7 +230,10 @@ class OwnData:
 
 
 def _as_seen(name: str) -> str:
-    """Normalise a name, so that names which look the same are equal."""
+    """Normalise a name's Unicode form and spaces, and remove its invisible characters.
+
+    Names that look the same on the screen then compare equal.
+    """
     visible = re.sub("[\0\u200b\u2060\ufeff\xad]", "", name)
     return " ".join(unicodedata.normalize("NFC", visible).split())
 

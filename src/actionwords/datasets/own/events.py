@@ -1,4 +1,7 @@
-"""Annotated events, their times, and how they become the bouts of recordings."""
+"""Annotated events, their times, and how they become the bouts of recordings.
+
+A bout is one occurrence of an action, with its start and end.
+"""
 
 import re
 import unicodedata
@@ -38,7 +41,10 @@ class Event(NamedTuple):
 
 
 def recordings(events: Iterable[Event], source: Source) -> list[Video]:
-    """Gather annotated events by video, and return each video with its events as bouts."""
+    """Gather annotated events by video, and return each video with its events as bouts.
+
+    A bout is one occurrence of an action, with its start and end.
+    """
     rows = ((event.where, _as_recording(event, source.point_events)) for event in events)
     if not (videos := merge_rows(rows, one_label=False)):
         raise InputError(f"{source.path} holds no events. Annotate some actions in it first.")
@@ -47,7 +53,7 @@ def recordings(events: Iterable[Event], source: Source) -> list[Video]:
 
 
 def _as_recording(event: Event, point_seconds: float | None) -> Video:
-    """Return an event's recording, with the event as its only bout.
+    """Return the recording in which an event lies, with that event as its only bout of action.
 
     A bout is [label, start, end, where]. A point event is widened to `point_seconds`, and the
     time that was marked follows as a fifth item. An event that has no length gives no bout.
@@ -72,7 +78,7 @@ def _as_recording(event: Event, point_seconds: float | None) -> Video:
 
 
 def _refuse_absurd_bouts(videos: Iterable[Video]) -> None:
-    """Refuse bouts that are too short to be seen, which shows that the times are not seconds."""
+    """Refuse annotated actions so brief that their times cannot have been given in seconds."""
     bouts = [
         (end - start, where)
         for video in videos
@@ -93,11 +99,14 @@ def _refuse_absurd_bouts(videos: Iterable[Video]) -> None:
 def within_recording(video: Video, length: float, rate: float) -> tuple[Video, list[str]]:
     """Cut a recording's bouts to its length, and describe the bouts that lie past its end.
 
+    A bout is one occurrence of an action, with its start and end.
+
     Args:
         length, rate: the recording's seconds, and its frames per second.
 
     Returns:
-        The recording with bouts [label, start, end], and a line for each bout that is too late.
+        A pair: the recording with bouts [label, start, end], and a list with a message for each
+        bout that is too late.
     """
     late, frame = [], 1 / rate
     for label, start, end, where, *point in video.bouts:

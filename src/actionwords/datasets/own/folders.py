@@ -40,7 +40,7 @@ def read_folders(root: Path, precomputed: bool) -> list[Video]:
     """List the clips under a folder, each labelled with the name of its class's folder.
 
     The layout is `class/...`, `split/class/...` or `class/split/...`. The name of a split's folder,
-    such as `train`, becomes the clip's role.
+    such as `train`, is stored in the clip's `roles`.
     """
     if not root.is_dir():
         raise InputError(

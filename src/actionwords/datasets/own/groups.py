@@ -1,4 +1,7 @@
-"""Gives a user's videos their groups, and refuses groups that let a subject leak into the test."""
+"""Gives a user's videos their groups, and refuses groups that let a subject leak into the test.
+
+A group is the videos of one subject or scene.
+"""
 
 import re
 import shlex
@@ -18,10 +21,10 @@ INDEPENDENT = "If no two videos share a subject or scene, give --independent (`i
 
 
 def group_by_pattern(pattern: str, video: Video, observation: str | None) -> str:
-    """Find a video's group by matching the user's regular expression.
+    """Find a video's group (its subject or scene) by matching the user's regular expression.
 
     The pattern is tried on the file's name, then on the video's path, and then on the name of its
-    observation in the annotation tool.
+    observation (coding session) in the annotation tool.
     """
     for text in filter(None, (Path(video.id).name, video.id, observation)):
         if match := re.search(pattern, text):
@@ -37,12 +40,12 @@ def group_by_pattern(pattern: str, video: Video, observation: str | None) -> str
 def require_groups(
     ungrouped: Sequence[Video], columns: Iterable[SubjectColumn], source: Source
 ) -> None:
-    """Refuse videos whose subject is unknown, unless they are split or declared independent.
+    """Refuse videos whose subject is unknown, unless a split is given or `independent` is set.
 
     Args:
-        ungrouped: the videos whose group comes from neither a column nor the pattern. An
-            observation of an annotation tool does not count, because one subject is often
-            observed several times.
+        ungrouped: the videos whose subject comes from neither a column nor the setting
+            `group_pattern`. A coding session in an annotation tool does not count, because one
+            subject is often observed several times.
         columns: the unused columns that may name subjects.
     """
     if not ungrouped or source.independent or ungrouped[0].roles:
@@ -64,7 +67,9 @@ def require_groups(
 
 
 def refuse_idle_pattern(videos: Sequence[Video], source: Source) -> None:
-    """Refuse a group pattern that separates single videos instead of identifying subjects.
+    """Refuse a `group_pattern` that separates single videos instead of identifying subjects.
+
+    The pattern is a regular expression that should find the subject in each video's name.
 
     Args:
         videos: the videos whose group was found by the pattern.
@@ -88,10 +93,11 @@ def refuse_idle_pattern(videos: Sequence[Video], source: Source) -> None:
 def check_subject_columns(
     videos: Sequence[Video], columns: Iterable[SubjectColumn], has_groups: bool
 ) -> list[str]:
-    """Refuse a column of subjects if one of its subjects could be both trained and tested on.
+    """Refuse a table whose unused column shows that a subject is both trained and tested on.
 
     Returns:
-        A remark about each column that would leak too, but that hardly looks like subjects.
+        A list of remarks, one for each column that also has a value in both training and test, but
+        is too unlikely to name subjects for an error.
     """
     remarks = []
     sides = {v.path: v.roles[0] if v.roles else v.group or v.id for v in videos}

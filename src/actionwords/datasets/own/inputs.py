@@ -35,7 +35,7 @@ def inputs_of(source: Source) -> list[Input]:
 
 
 def has_bouts(source: Source) -> bool:
-    """Tell whether a data set consists of long recordings with bouts, and not of clips."""
+    """Tell whether a data set consists of long recordings with timed actions, and not of clips."""
     return any(
         format in ANNOTATIONS
         or (format == "csv" and path.is_file() and open_list(path, source).has_times)
@@ -45,7 +45,10 @@ def has_bouts(source: Source) -> bool:
 
 def _formats(path: Path, source: Source) -> list[str]:
     if not path.exists():
-        raise InputError(f"{path} does not exist.")
+        raise InputError(
+            f"{path} does not exist. Correct the data set's `path`, or the path on the command "
+            "line."
+        )
     if not path.is_dir():
         return [annotation_format(path) or "csv"]
     files = annotation_files(path)

@@ -58,7 +58,7 @@ def video_paths(table: Table) -> list[str]:
 def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
     """Yield each row of a table as a clip, with the row's file and line for error messages.
 
-    If the table has a split column, the clip's role is the name of its split.
+    If the table has a split column, its entry, such as "train", is stored in the clip's `roles`.
     """
     for where, row in _records(table):
         # Only a multi-label clip may show none of the classes.
@@ -66,7 +66,10 @@ def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
 
 
 def read_events(table: Table) -> Iterator[Event]:
-    """Yield an event for each row. A row with only a path is a recording that is all background."""
+    """Yield an annotated event for each row of a user's table.
+
+    A row with only a path stands for a recording in which no action happens.
+    """
     roles = ("start", "duration" if "duration" in table.columns else "end")
     for where, row in _records(table):
         video = _video(table.file, where, row, needs_label=False)
@@ -85,7 +88,10 @@ def read_events(table: Table) -> Iterator[Event]:
 
 
 def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each row's file and line, and its cells by their role, such as "path" or "label"."""
+    """Yield a pair for each row of a table: its file and line, and a dictionary of its entries.
+
+    The dictionary's keys say what each entry holds, such as "path" or "label".
+    """
     for line, cells in table.rows:
         yield f"{table.file}, line {line}", {role: cells[i] for role, i in table.columns.items()}
 
@@ -96,13 +102,15 @@ def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Vi
         raise InputError(f"{where}: the {empty[0]} is empty. Fill it in, or remove the row.")
     roles = [row["split"].lower()] if "split" in row else []
     if roles and roles[0] not in SPLITS:
-        raise InputError(f"{where}: the split is '{row['split']}', not train, val or test.")
+        raise InputError(
+            f"{where}: the split is '{row['split']}', not train, val or test. Correct that cell."
+        )
     name, path = _locate(file, row["path"])
     return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
 
 
 def _locate(file: Path, cell: str) -> tuple[str, str]:
-    """Return the name and the absolute path of the video that a cell of the list names."""
+    """Return the name and the absolute path of the video that an entry of a user's table names."""
     if "\0" in cell:
         raise InputError(
             f"{file}: the path {cell!r:.80} holds a null character. Correct that cell."
@@ -112,7 +120,7 @@ def _locate(file: Path, cell: str) -> tuple[str, str]:
 
 
 def _check_quotes(file: Path, line: int, cells: list[str], path: int, columns: int) -> None:
-    """Refuse a cell that has swallowed the following rows because of a stray quote."""
+    """Refuse a CSV field that contains the following rows, because a quote was not closed."""
     for later in (part for cell in cells for part in cell.splitlines()[1:]):
         parts = re.split(r"[,;\t]", later)
         if len(parts) > max(path, 1) and (FILE.search(later) or len(parts) >= columns - 1 > 1):

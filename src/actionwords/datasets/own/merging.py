@@ -9,7 +9,7 @@ from actionwords.errors import InputError
 
 
 def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video]:
-    """Join the labels and bouts of all rows that name the same file.
+    """Merge all rows that name the same video file into one Video with all their annotations.
 
     Args:
         rows: each row's place for error messages, and its video.
@@ -25,7 +25,8 @@ def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video
             if before and now and before != now:
                 raise InputError(
                     f"{where}: {video.id} is in the {what} '{now}', but it has another {what}, "
-                    f"'{before}', in {first_place}. A video can be in only one {what}."
+                    f"'{before}', in {first_place}. A video can be in only one {what}, so correct "
+                    "one of the two."
                 )
         labels = sorted({*known.labels, *video.labels})
         if one_label and len(labels) > 1:
@@ -49,7 +50,10 @@ def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video
 
 
 def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> None:
-    """Refuse two files that mark the same action at the same time, as two coders would."""
+    """Refuse two annotation files that mark the same action at the same time in one video.
+
+    This happens when two people annotated the video, and the action would then count twice.
+    """
     known: dict[str, list[Video]] = {}
     for video in earlier:
         known.setdefault(video.path, []).append(video)

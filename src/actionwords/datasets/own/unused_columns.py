@@ -55,7 +55,10 @@ class Likelihood(IntEnum):
 
 
 class SubjectColumn(NamedTuple):
-    """An unused column that may name subjects, with the paths of the videos of each value."""
+    """An unused column of a user's table that may name the subject of each video.
+
+    `videos` maps each value in the column to the paths of the videos that have that value.
+    """
 
     heading: str
     likelihood: Likelihood
@@ -63,7 +66,9 @@ class SubjectColumn(NamedTuple):
 
 
 def refuse_unread_times(table: Table, paths: Sequence[str]) -> None:
-    """Refuse a list of clips that seems to hold times, because its clips would be whole recordings.
+    """Refuse a table that seems to hold start and end times in columns that were not recognised.
+
+    Otherwise each row's label would be applied to its whole video, and not to the time meant.
 
     Args:
         paths: the video of each row.
@@ -123,7 +128,7 @@ def subject_columns(table: Table, paths: Sequence[str]) -> Iterator[SubjectColum
 
 
 def _is_time_column(table: Table, column: int, paths: Sequence[str]) -> bool:
-    """Tell whether a column suggests times by itself, through its heading or its cells."""
+    """Tell whether the heading or the entries of one table column suggest that it holds times."""
     heading, cells = plain(table.heading(column)), table.filled_cells(column)
     is_numeric = table.holds_times(column)
     boundaries = {*TIME_WORDS["start"], *TIME_WORDS["end"], "from", "until"}
@@ -142,7 +147,10 @@ def _is_time_column(table: Table, column: int, paths: Sequence[str]) -> bool:
 
 
 def _time_pairs(table: Table, columns: list[int], paths: Sequence[str]) -> Iterator[list[int]]:
-    """Find neighbouring numeric columns that could be a start, and an end or a duration."""
+    """Yield pairs of adjacent numeric columns that could be a start, and an end or a duration.
+
+    Each pair is a list of the two columns' indices.
+    """
     numeric = list(filter(table.holds_times, columns))
     unknown = [i for i in numeric if not _cannot_be_times(plain(table.heading(i)))]
     if len(unknown) > MOST_TIME_COLUMNS:
@@ -165,12 +173,15 @@ def _time_pairs(table: Table, columns: list[int], paths: Sequence[str]) -> Itera
 
 
 def _cannot_be_times(heading: str) -> bool:
-    """Tell whether a heading, in plain words, names a harmless property or an identifier."""
+    """Tell whether a column heading names an identifier, or a property such as age or camera.
+
+    The heading must already be reduced to lower-case words by `plain`.
+    """
     return bool(HARMLESS.search(heading) or re.search(rf"\b({SUBJECT}|{IDENTIFIER})$", heading))
 
 
 def _fit_their_videos(spans: list[tuple[str, float, float]]) -> bool:
-    """Tell whether each pair of numbers, as a start and a duration, lies within its video."""
+    """Tell whether every (video path, start, duration), in seconds, lies within its video."""
     return all(
         duration > 0 and start + duration <= declared_seconds(path) + SLACK
         for path, start, duration in spans

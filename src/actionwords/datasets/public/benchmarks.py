@@ -86,9 +86,10 @@ def _lines(files: Files, name: str) -> Iterator[list[str]]:
 
 
 def _hmdb(files: Files) -> Iterator[Video]:
-    """List the clips of HMDB51 or J-HMDB, with their labels and their roles in the three splits.
+    """List the clips of HMDB51 or J-HMDB, with their labels and their use in the three splits.
 
-    A clip's name begins with the name of the video that it was cut from, which is its group.
+    A clip's name begins with the name of the video that it was cut from, which is its group (a set
+    of related clips).
     """
     for label in sorted(
         {m[1] for name in files if (m := re.fullmatch(r"(.+)_test_split\d\.txt", name))}
@@ -105,7 +106,8 @@ def _hmdb(files: Files) -> Iterator[Video]:
 def _ucf101(files: Files) -> Iterator[Video]:
     """List the clips of UCF101, whose labels, groups and splits all follow from the file names.
 
-    The official lists are only used to tell which names there should be.
+    A group is the clips that were cut from one longer video. The official lists are only used to
+    tell which names there should be.
     """
     names = [name for name in files if re.fullmatch(UCF_CLIP, name)]
     if len(names) != UCF101_CLIPS or "trainlist01.txt" in files:
@@ -124,8 +126,8 @@ def _ucf101(files: Files) -> Iterator[Video]:
 def _ucf50(files: Files) -> Iterator[Video]:
     """List the clips of UCF50, with the labels and groups that their file names give.
 
-    UCF50 has no official lists, so a clip is reported as missing only if its class lacks a whole
-    group.
+    A group is a set of related clips, numbered from 1 to 25. UCF50 has no official lists, so a clip
+    is reported as missing only if its class lacks a whole group.
     """
     seen = set()
     for name, path in files.items():
@@ -175,7 +177,8 @@ def _kth(files: Files) -> Iterator[Video]:
 def _ut_interaction(files: Files) -> Iterator[Video]:
     """List the clips of UT-Interaction, with the labels and groups that their file names give.
 
-    A name holds the numbers of the clip, the sequence and the class. Sequences 1 to 10 are set 1.
+    A name holds the numbers of the clip, the sequence (the filmed scene, which is the clip's group)
+    and the class. Sequences 1 to 10 are set 1.
     """
     for name in files:
         if match := re.fullmatch(UT_CLIP, name):

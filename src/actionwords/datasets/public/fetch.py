@@ -56,7 +56,7 @@ def _fetch(mirror: Mirror, folder: Path) -> Path:
             get(progressbar=True, timeout=TIMEOUT, chunk_size=2**20)(url, target, None)
         with open(target, "rb") as file:
             if file.read(1024).lstrip().startswith(b"<"):
-                raise InputError("it answered with a web page, not the file")
+                raise InputError("the server answered with a web page, not the file")
 
     return Path(
         pooch.retrieve(

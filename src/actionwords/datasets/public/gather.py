@@ -19,14 +19,15 @@ from actionwords.support.digests import digest
 def gather(source: Source, resources: Path) -> list[Video]:
     """Find or download a public data set, and list all videos that it should have, sorted by id.
 
-    If the source has a `path`, the archives there are unpacked when the loose files are not enough,
-    and only missing lists of splits are downloaded. Nothing is written outside the folder
-    `resources`.
+    If the data set's settings give a `path`, the archives there are unpacked when the loose files
+    are not enough, and only missing lists of splits are downloaded. Nothing is written outside the
+    folder `resources`.
     """
     benchmark, files = BENCHMARKS[source.format], _Files(resources)
     if unknown := source.mirrors.keys() - benchmark.parts.keys():
         raise InputError(
-            f"`mirrors` has no part '{min(unknown)}'. There are: {', '.join(benchmark.parts)}."
+            f"`mirrors` has no part '{min(unknown)}'. There are: {', '.join(benchmark.parts)}. Use "
+            "one of these names of downloads in the data set's setting `mirrors`."
         )
     if source.path:
         _add_copy(Path(source.path), benchmark, files)
@@ -57,7 +58,10 @@ def gather(source: Source, resources: Path) -> list[Video]:
 def _add_copy(path: Path, benchmark: Benchmark, files: "_Files") -> None:
     """Add the files of a user's copy of a data set to `files`, unpacking archives where needed."""
     if not path.exists():
-        raise InputError(f"The data set's path {path} does not exist.")
+        raise InputError(
+            f"The data set's path {path} does not exist. Correct the setting `path`, or remove it "
+            "to download the files."
+        )
     copy = files_of_copy(path)
     files.add(copy)
     names = {

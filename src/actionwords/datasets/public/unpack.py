@@ -86,7 +86,10 @@ def _check(archive: Path, names: Iterable[str]) -> None:
     """Refuse an archive with a member whose path leads outside the target folder."""
     for name in names:
         if (path := PureWindowsPath(name)).anchor or ".." in path.parts:  # knows both separators
-            raise InputError(f"{archive} is not safe to unpack: {name} points outside its folder.")
+            raise InputError(
+                f"{archive} is not safe to unpack: {name} points outside its folder. Get the "
+                "archive from the data set's publisher."
+            )
 
 
 def _unpack_tar(archive: Path, folder: Path) -> None:
@@ -99,7 +102,8 @@ def _unpack_tar(archive: Path, folder: Path) -> None:
             _check(archive, [member.name])
             if not (member.isfile() or member.isdir()):
                 raise InputError(
-                    f"{archive} is not safe to unpack: {member.name} is no plain file."
+                    f"{archive} is not safe to unpack: {member.name} is no plain file. Get the "
+                    "archive from the data set's publisher."
                 )
             if content := tar.extractfile(member):
                 (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
@@ -114,11 +118,14 @@ def _unpack_rar(archive: Path, folder: Path) -> None:
         members = rar.infolist()
     _check(archive, (member.filename for member in members))
     if links := [member.filename for member in members if member.is_symlink() or member.file_redir]:
-        raise InputError(f"{archive} is not safe to unpack: {links[0]} is a link.")
+        raise InputError(
+            f"{archive} is not safe to unpack: {links[0]} is a link. Get the archive from the data "
+            "set's publisher."
+        )
     if not (tool := next(filter(shutil.which, RAR_TOOLS), None)):
         raise InputError(
-            f"Unpacking {archive} needs unar or bsdtar. Install one, or unpack it yourself and "
-            "give that `path`."
+            f"Unpacking {archive} needs unar or bsdtar. Install one of these programs, or unpack "
+            "the archive yourself and give its folder as the data set's `path`."
         )
     # One call, since a solid archive would be decompressed anew for each member.
     arguments = [word.format(folder=folder, archive=archive.absolute()) for word in RAR_TOOLS[tool]]

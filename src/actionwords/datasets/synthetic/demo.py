@@ -20,11 +20,12 @@ BOUTS = ["wave", "kick", "squat", "freeze"]
 
 
 def generate(folder: Path, performers: int, multi_label: bool) -> list[Video]:
-    """Write the demo's synthetic clips to a folder, and split them by performer.
+    """Write the demo's synthetic clips to a folder, and return them with a train/test split.
 
-    The same arguments give the same clips. In the single-label set, each performer has one clip of
-    each action. In the multi-label set each has four clips, most of which combine an action of the
-    arms with one of the legs.
+    A performer is one randomly drawn stick figure, and is either trained or tested on. The same
+    arguments give the same clips. In the single-label set, each performer has one clip of each
+    action. In the multi-label set each has four clips, most of which combine an action of the arms
+    with one of the legs.
     """
     videos = []
     for performer in range(performers):
@@ -48,10 +49,10 @@ def generate(folder: Path, performers: int, multi_label: bool) -> list[Video]:
 
 
 def record(folder: Path, performers: int) -> list[Video]:
-    """Write a long synthetic recording of each performer, with bouts of actions between pauses.
+    """Write a long synthetic video of each stick figure, whose actions alternate with pauses.
 
-    The camera is fixed. In a pause the figure fidgets and drifts. In a bout of `freeze` nothing
-    moves at all.
+    The result lists the videos, with the label, start and end of every action. The camera is fixed.
+    In a pause the figure fidgets and drifts. In a bout of `freeze` nothing moves at all.
     """
     videos = []
     for performer in range(performers):
@@ -87,7 +88,10 @@ def _fixed_camera(
 
 
 def film(figure: Figure, actions: list[str], rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Render BGR frames of a figure acting before clutter, as the camera pans, zooms and shakes."""
+    """Render BGR frames of a stick figure that acts in front of a cluttered background.
+
+    The camera pans, zooms and shakes.
+    """
     frames = int(rng.integers(26, 41))
     scenery = _scenery(rng)
     place = np.array([WIDTH, HEIGHT]) / 2 + MARGIN + rng.uniform(-1, 1, 2) * (16, 5)

@@ -41,7 +41,7 @@ class Figure:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
-        """Draw a figure with a random height, tempo, vigour and colours."""
+        """Create a stick figure with a random height, tempo, width of swing and colours."""
         colours = rng.uniform(0, 70, (3, 3)) + rng.choice([0, 185], (3, 1))
         return cls(rng.uniform(42, 60), 1 / rng.uniform(16, 30), rng.uniform(0.7, 1.2), colours)
 

@@ -48,7 +48,10 @@ UNPAIRED = "Export the whole observation, after Fix unpaired events in BORIS."
 
 
 def is_header(cells: list[str]) -> bool:
-    """Tell whether a row is the header of an aggregated or a tabular export."""
+    """Tell whether a row is the header of a table of events that the tool BORIS exported.
+
+    Both of BORIS's layouts count: aggregated events, and tabular starts and stops.
+    """
     if not any(cell.lower() == "behavior" for cell in cells):
         return False
     columns = set(_as_boris_spells(cells))
@@ -67,9 +70,15 @@ def _as_boris_spells(header: list[str]) -> list[str]:
 
 
 def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observation]:
-    """Read from a table that BORIS exported the observations whose names `is_chosen` accepts."""
+    """Read from a table that BORIS exported the observations whose names `is_chosen` accepts.
+
+    An observation is one coding session in the annotation tool BORIS.
+    """
     if not (table := read_table(file, is_header)):
-        raise InputError(f"{file} is no export of BORIS. Choose Export events, aggregated events.")
+        raise InputError(
+            f"{file} is no export of BORIS. In BORIS, choose Export events, then aggregated "
+            "events, and give the file that it writes."
+        )
     header, lines = _as_boris_spells(table[0]), table[1]
     preamble = _preamble(file) if "Observation id" not in header else {}
     default_name = preamble.get("Observation id", [file.stem])[0]
@@ -87,7 +96,10 @@ def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observ
             )
         for column in ("Observation id", "Behavior"):
             if column in header and not row[column]:
-                raise InputError(f"{row[WHERE]}: the cell under '{column}' is empty.")
+                raise InputError(
+                    f"{row[WHERE]}: the cell under '{column}' is empty. Fill it in, or remove the "
+                    "row."
+                )
         # Joined exports of two projects may use one name for observations of different videos.
         observations[row["Observation id"] or default_name, row["Source"]].append(row)
     for (name, _), rows in observations.items():
@@ -96,7 +108,10 @@ def read_export(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observ
 
 
 def _preamble(file: Path) -> dict[str, list[str]]:
-    """Read the names and values that an old tabular export lists above its table."""
+    """Read the settings, such as the time offset, that an old BORIS export lists above its table.
+
+    The result maps each setting's name to the list of its values.
+    """
     values = defaultdict(list)
     names = re.compile(r"Observation id|Player #\d|Time offset \(s\)")
     if table := read_table(file, lambda cells: len(cells) > 1 and bool(names.fullmatch(cells[0]))):
@@ -123,7 +138,10 @@ def _observation(
     durations = first["Media duration (s)"].split("|")[0]
     lengths = [_number(length, where) for length in durations.split(";") if durations]
     if lengths and len(lengths) != len(videos):
-        raise InputError(f"{where}: it gives {len(lengths)} durations for {len(videos)} files.")
+        raise InputError(
+            f"{where}: the BORIS export gives {len(lengths)} durations for {len(videos)} files. "
+            "Export the events again, or give the project's .boris file instead."
+        )
     stated_offsets = (row["Time offset (s)"] for row in rows)
     offsets = {
         _number(text, where)
@@ -131,7 +149,10 @@ def _observation(
         if text
     }
     if len(offsets) > 1:
-        raise InputError(f"{where}: the rows of '{name}' give different time offsets.")
+        raise InputError(
+            f"{where}: the rows of '{name}' give different time offsets, but a BORIS observation "
+            "has only one. Export the events again, or give the project's .boris file instead."
+        )
     coded = next((first[column] for column in CODED_COLUMNS if first[column]), "")
     return Observation(
         name,
@@ -147,7 +168,10 @@ def _observation(
 
 
 def _without_video(row: Row) -> str:
-    """Describe a BORIS observation that has no video, such as a live one, or else return ""."""
+    """Name the kind of a BORIS coding session that has no video, such as "a live observation".
+
+    The result is "" if the session in this row of an export does have a video.
+    """
     kind = row["Observation type"]
     if kind.startswith("Live") or "LIVE" in (row["Media file"], row["Media file path"]):
         return "a live observation"
@@ -173,7 +197,10 @@ def _bouts(rows: list[Row]) -> list[Bout]:
         # Beside `Behavior type`, a column named `Status` is one of the user's own variables.
         status = (row["Behavior type"] or row["Status"]).upper()
         if status not in ("START", "STOP", "POINT"):
-            raise InputError(f"{row[WHERE]}: '{status}' should be START, STOP or POINT.")
+            raise InputError(
+                f"{row[WHERE]}: '{status}' should be START, STOP or POINT. Correct the row's "
+                "`Behavior type` or `Status`, or export the events from BORIS again."
+            )
         modifiers = [cell for column, cell in row.items() if re.match(r"Modifier #?\d", column)]
         variant = row["Subject"], "|".join(modifiers).rstrip("|")
         marks.append(Mark(row[WHERE], row["Behavior"], variant, status, time(row, "Time")))
@@ -181,10 +208,11 @@ def _bouts(rows: list[Row]) -> list[Bout]:
 
 
 def _listed_videos(row: Row, preamble: dict[str, list[str]]) -> tuple[list[str], bool]:
-    """List the videos that an export names for BORIS's first player.
+    """List the videos that a BORIS export names for the first player (the first camera).
 
     Returns:
-        The videos' paths, which may be none, and whether other players (cameras) have videos too.
+        A pair: the list of the videos' paths, which may be empty, and whether other players
+        (cameras) have videos too.
     """
     if "Player #1" in preamble:
         return preamble["Player #1"], sum(name.startswith("Player") for name in preamble) > 1
@@ -195,7 +223,7 @@ def _listed_videos(row: Row, preamble: dict[str, list[str]]) -> tuple[list[str],
 
 
 def _videos_of_events(rows: list[Row], bouts: list[Bout]) -> list[str]:
-    """List the video files in which an export's events begin, ordered by time."""
+    """List the video files in which the events of a BORIS export begin, ordered by time."""
     named = {
         row[WHERE]: next((row[column] for column in VIDEO_COLUMNS if row[column]), "")
         for row in rows
@@ -205,12 +233,12 @@ def _videos_of_events(rows: list[Row], bouts: list[Bout]) -> list[str]:
 
 
 def _composed(cell: str) -> str:
-    """Normalise a cell's Unicode form, so that a behaviour's start and stop have equal names."""
+    """Normalise a spreadsheet cell to Unicode NFC, so that names that look alike compare equal."""
     return unicodedata.normalize("NFC", cell)
 
 
 def _have_decimal_commas(times: Iterable[str]) -> bool:
-    """Tell whether commas are decimal commas, which they are unless a time has a decimal point.
+    """Tell whether commas in these times are decimal marks, as when none has a decimal point.
 
     BORIS writes three decimals, so 1,800 by itself means 1.8.
     """

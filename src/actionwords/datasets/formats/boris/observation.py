@@ -1,4 +1,4 @@
-"""An observation of BORIS, in the one form that projects and exports are both read into."""
+"""The types that hold a BORIS observation (one coding session), from a project or an export."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -27,11 +27,13 @@ class Observation:
     Attributes:
         file: the project or export that holds the observation.
         where: the observation's place in that file, for errors.
-        videos: the paths of player 1's files on the coder's computer.
+        videos: the paths of the videos in BORIS's first player (camera), as they were on the
+            coder's computer.
         lengths: the length that BORIS states for each video; empty if it states none.
-        total_length: the length of the longest player, which old exports state instead.
-        starts: the clock's reading at the start of each video, less `offset`, if the videos do
-            not simply follow each other.
+        total_length: the summed length of the videos in the player that runs longest, which old
+            exports state instead.
+        starts: the clock's reading at the start of each video, less `offset`, if the videos do not
+            simply follow each other.
         offset: the time offset, or None if the file does not state it.
         interval: the start and end of the time that was coded, if not all of it was.
         coded_seconds: how much time an export covers. It does not say which time.
@@ -56,7 +58,8 @@ class Mark(NamedTuple):
     """One key press in BORIS, which marks a point event or the start or stop of a behaviour.
 
     Attributes:
-        variant: the subject and the modifiers. Each variant of a behaviour runs by itself.
+        variant: the subject and the modifiers. A stop ends only a start of the same behaviour and
+            the same variant.
         status: POINT, START or STOP; or STATE for a mark that is either of the last two.
     """
 
@@ -68,7 +71,9 @@ class Mark(NamedTuple):
 
 
 def pair_marks(marks: Iterable[Mark], advice: str) -> Iterator[Bout]:
-    """Join each start of a behaviour with its next stop.
+    """Pair each start of a behaviour with its next stop, and yield the pair as a bout.
+
+    A point event becomes a bout that starts and ends at the same time.
 
     Args:
         advice: what to tell the user if a start or a stop is missing.

@@ -1,4 +1,4 @@
-"""Places an observation's bouts in its videos, after checking that they are the right videos."""
+"""Assigns the behaviours coded in a BORIS session to its videos, and checks those videos."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,9 @@ YEAR = 365 * 24 * 3600  # seconds
 
 @dataclass(frozen=True)
 class CodedVideo:
-    """What one observation says about one video, in that video's own seconds.
+    """The part of a BORIS observation (one coding session) that lies in one video.
+
+    Times are in seconds from the start of that video.
 
     Attributes:
         watched: the start and end of the time that was coded; (0, WHOLE) if all of it was.
@@ -36,7 +38,8 @@ class CodedVideo:
 def place(observation: Observation, finder: VideoFinder) -> list[CodedVideo]:
     """Assign a BORIS observation's bouts to its videos, converting to each video's own time.
 
-    Videos that nobody coded are left out.
+    An observation is one coding session in the annotation tool BORIS. A bout is one occurrence of
+    an action, with its start and end. Videos that nobody coded are left out.
     """
     videos = [
         finder.find([name], observation.file, observation.where) for name in observation.videos
@@ -64,7 +67,7 @@ def place(observation: Observation, finder: VideoFinder) -> list[CodedVideo]:
 
 
 def _check_clock(observation: Observation, video_start: float) -> None:
-    """Refuse a bout that starts before the first video does, or whose time is a calendar date."""
+    """Refuse a BORIS event that starts before the first video, or whose time is a calendar date."""
     for bout in observation.bouts:
         if bout.start < video_start - ROUNDING:
             raise InputError(
@@ -83,6 +86,9 @@ def _events_in(
 ) -> Iterator[Event]:
     """Yield the parts of an observation's bouts that lie in one video, in that video's own time.
 
+    An observation is one coding session in the annotation tool BORIS. A bout is one occurrence of
+    an action, with its start and end.
+
     Args:
         starts: the time at which each of the observation's videos begins.
         start, length: the time at which this video begins, and its length in seconds.
@@ -100,7 +106,10 @@ def _events_in(
 
 
 def _watched(observation: Observation, length: float) -> tuple[float, float]:
-    """Give the start and end of the time that is known to be coded, on the observation's clock."""
+    """Return the (start, end) of the time that a BORIS coding session is known to cover.
+
+    Both are in seconds on the session's clock. They are infinite if the whole session was coded.
+    """
     if observation.interval:
         return observation.interval
     coded = observation.coded_seconds
@@ -112,7 +121,7 @@ def _watched(observation: Observation, length: float) -> tuple[float, float]:
 
 
 def _checked_lengths(observation: Observation, videos: list[Video]) -> list[float]:
-    """Return the lengths of an observation's videos, after checking them against the files.
+    """List the length in seconds of each video of a BORIS coding session, after checking it.
 
     A file whose length differs from the one that BORIS recorded is refused as the wrong video.
     """
@@ -141,6 +150,9 @@ def _checked_lengths(observation: Observation, videos: list[Video]) -> list[floa
 
 
 def _differ(stated: float, measured: float) -> bool:
-    """Tell whether two lengths are those of different videos. A length of 0 is unknown."""
+    """Tell whether two video lengths, in seconds, differ too much to be those of one video.
+
+    A length of 0 is unknown, and gives False.
+    """
     slack = LENGTH_SLACK + LENGTH_SLACK_SHARE * stated
     return bool(stated and measured) and abs(stated - measured) > slack

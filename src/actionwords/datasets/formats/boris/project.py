@@ -22,12 +22,18 @@ def is_project(file: Path) -> bool:
 
 
 def read_project(file: Path, is_chosen: Callable[[str], bool]) -> Iterator[Observation]:
-    """Read from a BORIS project file the observations whose names `is_chosen` accepts."""
+    """Read from a BORIS project file the observations whose names `is_chosen` accepts.
+
+    An observation is one coding session in the annotation tool BORIS.
+    """
     content = file.read_bytes()
     try:
         project = json.loads(gzip.decompress(content) if file.suffix.lower() == ".gz" else content)
     except (ValueError, OSError, EOFError, zlib.error, RecursionError) as error:
-        raise InputError(f"{file} is damaged, or is no BORIS project: {error}.") from None
+        raise InputError(
+            f"{file} is damaged, or is no BORIS project: {error}. Check that BORIS can open it, "
+            "and save it there again."
+        ) from None
     try:
         is_state = {
             behaviour["code"]: "state" in behaviour["type"].lower()

@@ -1,4 +1,4 @@
-"""Reads BORIS projects and exports together, and chooses which of their observations count."""
+"""Reads BORIS projects and exports, and chooses which observations (coding sessions) to use."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,9 @@ from actionwords.errors import InputError, require
 
 
 def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Iterator[Event]:
-    """Read the events of BORIS projects and exports. The videos of an observation form a group.
+    """Yield the annotated events of BORIS projects and exports.
+
+    The videos of one observation (coding session) form a group, which no fold separates.
 
     Args:
         files: each project or export, with the finder of its videos.
@@ -47,7 +49,10 @@ def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Ite
 
 
 def _chosen(files: Sequence[Path], patterns: Sequence[str]) -> list[Observation]:
-    """Read the BORIS observations whose names match a pattern, or all if no pattern is given."""
+    """Read the BORIS observations whose names match a pattern, or all if no pattern is given.
+
+    An observation is one coding session in the annotation tool BORIS.
+    """
     names: list[str] = []
 
     def matches(name: str, pattern: str) -> bool:
@@ -69,7 +74,10 @@ def _chosen(files: Sequence[Path], patterns: Sequence[str]) -> list[Observation]
 
 
 def _with_video(observations: list[Observation]) -> list[Observation]:
-    """Keep the BORIS observations that have a video, and warn about those that are left out."""
+    """Keep the BORIS observations that have a video, and warn about those that are left out.
+
+    An observation is one coding session in the annotation tool BORIS.
+    """
     usable = [observation for observation in observations if not observation.without_video]
     others = [observation for observation in observations if observation.without_video]
     if others and not usable:
@@ -84,7 +92,7 @@ def _with_video(observations: list[Observation]) -> list[Observation]:
 
 
 def _with_offsets(observations: list[Observation], source: Source) -> list[Observation]:
-    """Give the user's time offset to the observations that state none."""
+    """Apply the setting `time_offset` to the BORIS coding sessions whose files state no offset."""
     return [
         replace(observation, offset=source.time_offset)
         if observation.offset is None
@@ -94,9 +102,10 @@ def _with_offsets(observations: list[Observation], source: Source) -> list[Obser
 
 
 def _repeats(coded: CodedVideo, earlier: CodedVideo) -> bool:
-    """Tell whether a video's coding duplicates one that was read before, and can be skipped.
+    """Tell whether a video's BORIS annotations duplicate earlier ones, and can be skipped.
 
-    That is the case for an export of a project's observation, and for an exact copy.
+    That is the case for an export of a coding session that was already read from its project file,
+    and for an exact copy.
     """
     if coded.observation.name != earlier.observation.name:
         return False
@@ -138,7 +147,10 @@ def _warn_of_assumptions(codings: list[CodedVideo]) -> None:
 
 
 def _check_one_coder(codings: list[CodedVideo]) -> None:
-    """Refuse two observations of the same time in one video, which would add up their bouts."""
+    """Refuse two BORIS coding sessions that cover the same time of one video.
+
+    Their annotations would otherwise be added together, and an action would count twice.
+    """
     for first, second in combinations(codings, 2):
         if max(first.watched[0], second.watched[0]) < min(first.watched[1], second.watched[1]):
             one, other = first.observation, second.observation
@@ -157,7 +169,10 @@ def _check_one_coder(codings: list[CodedVideo]) -> None:
 
 
 def _groups(videos: list[list[CodedVideo]]) -> dict[str, str]:
-    """Name each observation's group. Observations that share a video share a group."""
+    """Map the name of each BORIS observation (coding session) to the name of its group.
+
+    Observations that share a video share a group, so that no fold separates them.
+    """
     linked: dict[str, set[str]] = {}
     for codings in videos:
         names = {coded.observation.name for coded in codings}
