@@ -149,7 +149,7 @@ def _show_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _train_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options of `train`. Those that describe the data have their names in a study."""
+    """Add the options of `train`. Those on the data are stored under their configuration names."""
     add = parser.add_argument
     add(
         "data",

@@ -48,7 +48,7 @@ def require(name: str, known: Iterable[str], what: str) -> None:
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Add the name of a study's setting to any InputError that is raised inside the block."""
+    """Prefix any InputError raised inside the block with `place`, the setting that it concerns."""
     try:
         yield
     except InputError as error:

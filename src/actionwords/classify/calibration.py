@@ -37,7 +37,7 @@ def calibrate(
     make the classifier certain.
 
     Args:
-        scores, truth: (n, classes), the scores and the true labels of held-out videos.
+        scores, truth: (n, classes), the scores and the true labels of n held-out videos.
         by_class: whether each class's scores are standardised separately. If they are not, the
             class with the top score also gets the top probability.
         steepest: the largest factor by which standardised scores may be multiplied.

@@ -11,10 +11,11 @@ from actionwords.classify.method import Candidate
 
 @dataclass(frozen=True)
 class Choice:
-    """Which candidate representations of the videos ridge regression uses, and its penalty.
+    """The settings of ridge regression: which features it uses, their weights, and its penalty.
 
     Attributes:
-        weights: the weight of each source of features, in order.
+        weights: the weight of each feature source (an extractor such as iDT or a pretrained
+            network), in order.
         penalty: the strength of the regularisation.
         mirror: whether the videos' mirror images are included.
         position: in recordings, whether the trajectories' places in the picture are used.
@@ -29,11 +30,18 @@ class Choice:
 
     @classmethod
     def default(cls, candidates: Sequence[Candidate], penalty: float) -> Self:
-        """Make the simplest choice, in which each source has its default weight."""
+        """Make the default settings: no mirror images, positions or context, and default weights.
+
+        Each feature source (an extractor such as iDT) gets the weight that its `candidates` state.
+        """
         return cls(tuple(_default_weights(candidates).values()), penalty)
 
     def shares(self, candidates: Sequence[Candidate]) -> np.ndarray:
-        """Give each candidate its source's share of the weights, or zero if it is not used."""
+        """Compute the weight of each candidate encoding of the videos, (candidates,).
+
+        A candidate gets its feature extractor's fraction of the total weight. It gets zero if its
+        use of mirror images or of positions differs from these settings.
+        """
         shares = self._source_shares(candidates)
         return np.array(
             [
@@ -45,7 +53,10 @@ class Choice:
         )
 
     def in_words(self, candidates: Sequence[Candidate]) -> dict[str, str]:
-        """Describe the settings for the report, leaving out those that the candidates lack."""
+        """Describe the chosen settings for the report, as text by the setting's name.
+
+        Mirror images and positions are mentioned only if some candidate encoding offers them.
+        """
         shares = self._source_shares(candidates)
         settings = {f"weight of {source}": f"{share:.2f}" for source, share in shares.items()}
         if any(candidate.mirrored for candidate in candidates):

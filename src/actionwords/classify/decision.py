@@ -49,6 +49,7 @@ def plain_labels(scores: np.ndarray, multi_label: bool, fused: bool) -> np.ndarr
     """Predict labels, (n, classes) bool, from SVM scores that have not been calibrated.
 
     A video gets its top-scoring class. For multi-label data it gets every class that scores above
-    0, or above 0.5 if the scores were `fused` and so lie between 0 and 1.
+    0, or above 0.5 if the scores were `fused` (averaged over several SVMs after a sigmoid) and so
+    lie between 0 and 1.
     """
     return scores > 0.5 * fused if multi_label else top(scores)

@@ -9,7 +9,7 @@ import numpy as np
 
 
 def fuse_vectors(channels: Sequence[np.ndarray], order: int) -> np.ndarray:
-    """Concatenate the normalised vectors of several channels, and normalise the result again.
+    """Concatenate the normalised vectors of several descriptor types, and normalise them again.
 
     Args:
         channels: the vectors of n videos, (n, values), for each kind of descriptor.
@@ -24,8 +24,9 @@ def fuse_vectors(channels: Sequence[np.ndarray], order: int) -> np.ndarray:
 def fuse_grams(grams: Iterable[np.ndarray], order: int) -> np.ndarray:
     """Compute the Gram matrix of concatenated, renormalised vectors from those of the parts.
 
-    Concatenating vectors adds their Gram matrices, (n, n). Each part has an L1 or L2 norm (`order`)
-    of 1 or 0, so m parts that are not empty have a norm of m^(1 / order) together.
+    A Gram matrix holds the dot products of all pairs of videos' feature vectors. Concatenating
+    vectors adds their Gram matrices, (n, n). Each part has an L1 or L2 norm (`order`) of 1 or 0, so
+    m parts that are not empty have a norm of m^(1 / order) together.
     """
     total = filled = np.zeros((), np.float32)
     for gram in grams:

@@ -45,7 +45,10 @@ class RidgeSums:
 
     @classmethod
     def of(cls, vectors: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Self:
-        """Compute the sums of some vectors (n, values), targets (n, classes) and weights (n,)."""
+        """Compute the weighted sums and products of n examples that ridge regression needs.
+
+        The shapes are (n, values) for `vectors`, (n, classes) for `targets` and (n,) for `weights`.
+        """
         root = np.sqrt(weights, dtype=np.float32)
         x, y = vectors * root[:, None], targets * root[:, None]
         products = (np.asarray(part, float) for part in (root @ x, root @ y, x.T @ x, x.T @ y))
@@ -60,7 +63,8 @@ class RidgeSums:
     def fit(self, penalties: np.ndarray) -> Linear:
         """Fit a linear classifier to the summed examples by ridge regression.
 
-        It minimises the mean of |y - W'x - b|^2 over the examples, plus sum_d penalty_d |W_d|^2.
+        With x an example's vector, y its targets and W_d the weights of value d, it minimises the
+        mean of |y - W'x - b|^2 over the examples, plus sum_d penalty_d |W_d|^2.
 
         Args:
             penalties: (values,). A value with an infinite penalty is left out of the regression.

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 class Candidate:
     """One of the kernels (Gram matrices) that ridge regression combines in a weighted sum.
 
+    A Gram matrix holds the dot products of all pairs of videos' feature vectors. Each candidate
+    stands for one way of encoding the videos.
+
     Attributes:
         source: the name of the features that the kernel was computed from.
         weight: the weight of these features, unless cross-validation finds a better one.
@@ -26,6 +29,9 @@ class Candidate:
 @dataclass(frozen=True)
 class Classification:
     """The classifier's settings: an SVM for each kernel, or one ridge regression on them all.
+
+    A kernel is the Gram matrix (all pairwise dot products) of one set of the videos' feature
+    vectors.
 
     Attributes:
         C: the SVMs' cost of a margin violation, or "cv" to choose it by cross-validation.

@@ -14,7 +14,7 @@ def mir(scores: np.ndarray, iterations: int = ITERATIONS, alpha: float = ALPHA) 
     """Re-rank scores by lowering each one according to the video's scores for other classes.
 
     This is multi-class iterative re-ranking (Lan et al. 2015). Iteration t, counted from 1, updates
-    the score of video i for class j:
+    the score P_ij of video i for class j:
 
         P_ij <- P_ij - 0.5^t sum over r of exp(-alpha r) D_ij(r)
 

@@ -25,12 +25,14 @@ OUTLYING = 6
 class Ridge:
     """Kernel ridge regression on a weighted sum of Gram matrices, with one output for each class.
 
-    For each class it minimises sum_i c_i (y_i - w'x_i - b)^2 + penalty (|w|^2 + b^2), where y is +1
-    for the class's videos and -1 for the others.
+    A Gram matrix holds the dot products of all pairs of videos' feature vectors. For each class the
+    regression minimises sum_i c_i (y_i - w'x_i - b)^2 + penalty (|w|^2 + b^2), where y is +1 for
+    the class's videos and -1 for the others.
 
     The weights c make all classes count the same, unless the data is multi-label. The solution is
-    dual = A^-1 y, with A = K + 1 + penalty / c on the diagonal. Holding out the videos H changes
-    their predictions to y_H - ((A^-1)_HH)^-1 dual_H, so cross-validation needs no second fit.
+    dual = A^-1 y, where A is the summed Gram matrix K plus 1, with penalty / c added to its
+    diagonal. Holding out the videos H changes their predictions to y_H - ((A^-1)_HH)^-1 dual_H, so
+    cross-validation needs no second fit.
 
     Fisher vectors average zero, so a video without features would lie amid all classes. It gets a
     direction of its own instead, and a motionless class can be learned.
@@ -65,7 +67,7 @@ class Ridge:
         """Solve for the dual coefficients, and score each fold's videos as if they were held out.
 
         Returns:
-            The coefficients and the held-out scores, both (n, classes).
+            The coefficients and the held-out scores, both (training videos, classes).
         """
         n, targets = len(self.truth), 2.0 * self.truth - 1
         system = np.ones((n, n))
@@ -86,10 +88,11 @@ class Ridge:
     def fit_classes(
         self, choice: Choice, unmirrored: np.ndarray, folds: Sequence[np.ndarray] = ()
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Fit as `fit` does, but without mirror images for the `unmirrored` classes.
+        """Fit the regression, but without mirror images for the classes marked in `unmirrored`.
 
         Returns:
-            The two results of `fit`, and each class's kernel factors, (candidates, classes).
+            The dual coefficients and the held-out scores, both (training videos, classes), and the
+            factor of each Gram matrix for each class, (candidates, classes).
         """
         dual, held_out = self.fit(choice, folds)
         mixture = np.repeat(self.mixture(choice)[:, None], self.truth.shape[1], axis=1)
@@ -108,10 +111,11 @@ class Ridge:
         return settings
 
     def choose(self, folds: list[np.ndarray]) -> tuple[Choice, np.ndarray]:
-        """Find the choice with the least held-out cross-entropy, varying one setting at a time.
+        """Find the settings with the least held-out cross-entropy, varying one setting at a time.
 
         Returns:
-            The choice, and the classes that are not mirrored in spite of it, (classes,) bool.
+            The settings, and the classes that are trained without mirror images even though the
+            settings use them, (classes,) bool.
         """
         usable = judged(self.truth, folds)
         truth, scores = self.truth[usable], cache(lambda choice: self.fit(choice, folds)[1][usable])
@@ -135,7 +139,7 @@ class Ridge:
 
 
 def _squared_length(gram: np.ndarray) -> float:
-    """Measure the scale of a Gram matrix as its vectors' largest squared length, bar outliers.
+    """Measure a Gram matrix's scale as its vectors' largest squared length, capped for outliers.
 
     L1 normalisation gives a video with few descriptors a far longer vector than the others. If that
     vector set the scale, the penalty would be far too strong for all other videos.

@@ -29,9 +29,10 @@ def improve(
 def source_weights(
     defaults: tuple[float, ...], loss: Callable[[tuple[float, ...]], float], margin: float = 0
 ) -> tuple[float, ...]:
-    """Choose a weight for each source of features, by trying multiples of its default weight.
+    """Choose a weight for each feature source, by trying multiples of its default weight.
 
-    The sources are tuned one at a time, from the last to the first, to lower the `loss`.
+    A feature source is an extractor, such as iDT or a pretrained network. The sources are tuned one
+    at a time, from the last to the first, to lower the `loss`.
     """
 
     def reweighted(weights: tuple[float, ...], source: int) -> Iterator[tuple[float, ...]]:

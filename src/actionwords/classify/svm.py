@@ -40,7 +40,7 @@ class Classifier:
     empty: np.ndarray | float = 0
 
     def scores(self, gram: np.ndarray) -> np.ndarray:
-        """Score m videos, (m, classes), from their products with the training videos, (m, n)."""
+        """Score m videos, (m, classes), from their dot products with n training videos, (m, n)."""
         return gram @ self.dual + self.intercept + ~gram.any(axis=1, keepdims=True) * self.empty
 
 
@@ -101,9 +101,9 @@ def fit_svms(gram: np.ndarray, truth: np.ndarray, C: float) -> Classifier:
 def standardise(svms: Classifier, gram: np.ndarray, truth: np.ndarray) -> Classifier:
     """Rescale each SVM so that its mean training score is +1 in the class and -1 outside it.
 
-    An SVM with a large cost nearly does that already. With a small cost, its scores shrink
-    towards an intercept of +1 or -1, whichever side has more videos. Scores must be on one scale
-    before those of several folds are pooled, or those of several kernels fused. The order of the
+    An SVM with a large cost nearly does that already. With a small cost, its scores shrink towards
+    an intercept of +1 or -1, whichever side has more videos. Scores must be on one scale before
+    those of several folds are pooled, or those of several descriptor types fused. The order of the
     videos within a class does not change.
 
     Args:
@@ -126,15 +126,16 @@ def train(gram: np.ndarray, truth: np.ndarray, units: np.ndarray, C: float | str
     """Fit SVMs with a given C or, for "cv", with the C that ranks held-out training videos best.
 
     Args:
-        gram, truth: (n, n) and (n, classes), of the training videos alone.
-        units: (n,), groups that the inner folds keep together.
+        gram, truth: the dot products of the n training videos' vectors, (n, n), and their labels,
+            (n, classes) bool.
+        units: (n,), each video's group (its subject or scene), which cross-validation never splits.
     """
     if not isinstance(C, str):
         return fit_svms(gram, truth, C)
     if (groups := len(set(units))) < 2:
         raise InputError(
             "`C: cv` needs at least two groups among the training videos, to hold one out. Add "
-            "videos of another group, or give `C` as a number."
+            "videos of another group (a subject or scene), or give `C` as a number."
         )
     folds = list(GroupKFold(min(INNER_FOLDS, groups)).split(gram, groups=units))
 

@@ -26,7 +26,11 @@ SMALL_COST = 10
 
 @dataclass(frozen=True)
 class TooFewGroups:
-    """The reason why default settings were used: the class with the fewest groups, by number."""
+    """Records that default settings were used because cross-validation had too few groups.
+
+    A group is a set of videos that share a subject or scene. `class_number` is the class that
+    occurs in the fewest groups, and `groups` is their number.
+    """
 
     class_number: int
     groups: int
@@ -36,10 +40,12 @@ class TooFewGroups:
 class Trained:
     """The result of training: a classifier for each kernel, and how their scores are combined.
 
+    A kernel is the group of feature channels (descriptor types) that one classifier sees.
+
     Attributes:
         chosen: the settings that training chose, as text for the report.
-        standardised: the classifiers on a scale that all folds share, if they are not on it
-            already.
+        standardised: the classifiers on a scale that all cross-validation folds share, if they are
+            not on it already.
     """
 
     classifiers: Sequence[Classifier]
@@ -53,17 +59,19 @@ class Trained:
         """Compute the fused scores of m videos for every class, as (m, classes).
 
         Args:
-            grams: for each kernel, the videos' products with the training videos, (m, n).
+            grams: for each classifier, the dot products of the videos' vectors with those of the n
+                training videos, (m, n).
             pooled: whether the scores will be ranked together with those of other folds.
         """
         pairs = zip((pooled and self.standardised) or self.classifiers, grams, strict=True)
         return fuse_scores([classifier.scores(gram) for classifier, gram in pairs], self.score_mean)
 
     def answers(self, grams: Sequence[np.ndarray], pooled: bool = False) -> dict[str, np.ndarray]:
-        """Predict the `scores` and `labels` of videos, and `probabilities` if calibrated.
+        """Predict a dict of the videos' `scores`, `labels` and, if calibrated, `probabilities`.
 
-        `grams` holds the videos' products with the training videos, for each kernel. With `pooled`,
-        the scores are on a scale that all folds share. Labels do not depend on `pooled`.
+        `grams` holds for each classifier the dot products of the videos' vectors with those of the
+        training videos. With `pooled`, the scores are on a scale that all cross-validation folds
+        share. Labels do not depend on `pooled`.
         """
         scores = self.scores(grams)
         answers = {"scores": self.scores(grams, pooled)}
@@ -85,9 +93,10 @@ def fit(
     """Train SVMs or ridge regression, as `method` says, on the Gram matrices of n videos.
 
     Args:
-        grams: a Gram matrix, (n, n), for each kernel.
+        grams: the pairwise dot products, (n, n), of each set of the videos' feature vectors.
         truth: the videos' labels, (n, classes) bool.
-        units: (n,), each video's group. Cross-validation never splits a group.
+        units: (n,), each video's group (its subject or scene). Cross-validation never splits a
+            group.
     """
     return (_ridge if method.candidates else _svms)(grams, truth, units, multi_label, method)
 
@@ -99,7 +108,7 @@ def _svms(
     multi_label: bool,
     method: Classification,
 ) -> Trained:
-    """Train SVMs for each kernel, and calibrate their fused scores if the method asks for that."""
+    """Train SVMs on each Gram matrix, and calibrate their fused scores if `method` asks for it."""
     tuned = method.C == "cv"
     svms = [train(gram, truth, units, method.C) for gram in grams]
     rescaled = [
@@ -133,10 +142,11 @@ def _svms(
 
 
 def _calibrating(truth: np.ndarray, units: np.ndarray, most: int) -> tuple[list[np.ndarray], float]:
-    """Choose the folds on which scores are calibrated, and the steepest slope allowed.
+    """Choose the cross-validation folds on which scores are calibrated, and the steepest slope.
 
-    If the median class has only one group, single videos are held out instead of groups. Their
-    scores are then too optimistic, so the slope from scores to probabilities is limited.
+    If the median class has only one group (a subject or scene), single videos are held out instead
+    of groups. Their scores are then too optimistic, so the slope from scores to probabilities is
+    limited.
     """
     if groups_per_class(truth, units) > 1:
         return inner_folds(truth, units, most), SLOPES[1]
@@ -150,7 +160,7 @@ def _ridge(
     multi_label: bool,
     method: Classification,
 ) -> Trained:
-    """Train ridge regression on a weighted sum of the kernels.
+    """Train ridge regression on a weighted sum of the training videos' Gram matrices.
 
     The calibration is folded into the classifiers. Their scores are therefore logits, which mean
     the same in every fold, whichever penalty and weights the fold chose.

@@ -1,4 +1,4 @@
-"""The command `actionwords cache`, which describes or empties the cache of recordings."""
+"""The command `actionwords cache`, which describes or empties the cache of recordings' features."""
 
 from actionwords.model.cache import FOLDER_VARIABLE, LIMIT_VARIABLE, Cache
 from actionwords.support.wording import counted

@@ -1,4 +1,4 @@
-"""What the commands that apply a model have in common: opening it, and telling the user."""
+"""Helpers for the commands that apply a model: opening it, and printing warnings and progress."""
 
 import os
 import sys
@@ -30,7 +30,7 @@ def open_model(path: Path, **options: Any) -> Model:
 
 @contextmanager
 def video_warnings() -> Iterator[list[str]]:
-    """Print the warnings of a block as plain lines, and collect those about videos in a list."""
+    """Print the warnings of a `with` block, and yield a list that collects those on videos."""
     messages: list[str] = []
 
     def show(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
@@ -60,7 +60,9 @@ def within_folders(names: Sequence[str], precomputed: bool) -> Iterator[str]:
         elif videos := list(videos_under(Path(name), precomputed)):
             yield from map(str, videos)
         else:
-            raise InputError(f"The folder {name} holds no videos.")
+            raise InputError(
+                f"The folder {name} holds no videos. Name a folder that does, or the video files."
+            )
 
 
 def note(text: str) -> None:

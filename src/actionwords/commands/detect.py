@@ -1,4 +1,4 @@
-"""The command `actionwords detect`, which finds the bouts of each class in long recordings."""
+"""The command `actionwords detect`, which finds when each class is active in long recordings."""
 
 import io
 from collections import defaultdict
@@ -30,10 +30,11 @@ from actionwords.support.wording import counted
 
 
 def detect(model: Path, videos: Sequence[str], output: Path, elan: bool, **options: Any) -> None:
-    """Find the bouts in recordings, and write the files that docs/recordings.md lists.
+    """Find when each class is active in recordings, and write tables and timeline pictures.
 
-    Recordings that are already finished in the output folder are skipped. A file that cannot be
-    used does not stop the others, but the command then ends with an error.
+    docs/recordings.md lists the files. Recordings that are already finished in the output folder
+    are skipped. A file that cannot be used does not stop the others, but the command then ends with
+    an error.
     """
     detector = open_model(model, **options)
     check_for_recordings(detector)
@@ -75,7 +76,7 @@ def detect(model: Path, videos: Sequence[str], output: Path, elan: bool, **optio
 def _process(
     model: Model, video: str, name: str, folder: OutputFolder, fps: float | None
 ) -> Record:
-    """Detect the bouts of one recording, write its own files, and record it as finished."""
+    """Apply a model to one recording, write that recording's files, and record it as finished."""
     stamp_before = stamp(video)
     with video_warnings() as warnings, open_timeline(model, video, Meter(video)) as timeline:
         rows = tables.recording_rows(model, timeline, warnings)
@@ -91,7 +92,7 @@ def _process(
 
 
 def _picture(title: str, classes: Sequence[str], timeline: Timeline) -> bytes:
-    """Draw a recording's timeline as a PNG image."""
+    """Draw a recording's class probabilities and detections over time, and return the PNG bytes."""
     edges, probabilities = timeline.index.edges, timeline.probabilities
     figure = draw_timeline(
         title, classes, edges, probabilities, timeline.bouts, timeline.unfamiliar
@@ -101,14 +102,14 @@ def _picture(title: str, classes: Sequence[str], timeline: Timeline) -> bytes:
 
 
 def _write_elan(model: Model, video: str, record: Record, folder: OutputFolder) -> None:
-    """Write a recording's bouts as a file in which ELAN can correct them."""
+    """Write a recording's detections as a file that the annotation tool ELAN can open and edit."""
     bouts = [(row["label"], row["start"], row["end"]) for row in record.rows[tables.BOUTS]]
     document = as_elan(location(video), folder.path.resolve(), model.classes, bouts)
     folder.files.write(record.name + ELAN, document)
 
 
 def _print_caveats(model: Model) -> None:
-    """Say what the model cannot do, before any long work begins."""
+    """Warn if the model knows no background or has unreliable classes, before long work begins."""
     if not model.header.for_recordings:
         note(f"{tables.NO_BACKGROUND} Train on start and end times for a model that knows it.")
     for caveat in tables.unreliable_classes(model).values():
@@ -116,7 +117,10 @@ def _print_caveats(model: Model) -> None:
 
 
 def _summary(record: Record) -> str:
-    """Describe a recording's bouts, and its unobserved and unfamiliar time, in one line."""
+    """Summarise in one line how many bouts (stretches of an active class) a recording has.
+
+    The line also says how much time was unobserved, or looked unlike the training recordings.
+    """
     observed = record.rows[tables.BUDGET][0]["observed"]
     parts = [f"{counted(len(record.rows[tables.BOUTS]), 'bout')} in {duration(observed)} observed"]
     seconds: dict[str, float] = defaultdict(float)
@@ -127,7 +131,7 @@ def _summary(record: Record) -> str:
 
 
 def _print_files(folder: OutputFolder, written: dict[str, Path]) -> None:
-    """Say where the results are, and point to the stretches that should be checked."""
+    """Print where the results are, and which file lists any unobserved or unfamiliar time."""
     if folder.records:
         print(f"Bouts: {written[tables.BOUTS]}, with the time budget and timelines beside it.")
     if any(record.rows[tables.STRETCHES] for record in folder.records.values()):

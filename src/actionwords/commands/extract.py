@@ -18,7 +18,9 @@ from actionwords.video.probe import probe
 def extract(video: Path, features: str, output: Path, boxes: Path | None) -> None:
     """Extract a video's local features at its own size and frame rate, and save them as .npz."""
     if output.suffix != ".npz":
-        raise InputError(f"The output's name must end in .npz, and {output} does not.")
+        raise InputError(
+            f"The output's name must end in .npz, and {output} does not. Give another name with -o."
+        )
     if output.exists() and not _holds_features(output):
         raise InputError(
             f"{output} exists, and is no earlier output of `extract`, so it is not replaced. Name "

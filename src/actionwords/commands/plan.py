@@ -52,7 +52,11 @@ def plan(arguments: Sequence[str]) -> None:
 
 
 def _print(plan: Plan, goals: list[str], everything: bool) -> None:
-    """Print the table of the jobs that some goals need. `everything` includes finished jobs."""
+    """Print a table of the workflow jobs that are still needed to build some goals.
+
+    A goal is an output that can be requested, such as a table or a model. With `everything`,
+    finished jobs are counted too.
+    """
     manifests = {name: result for goal in goals for name, result in plan.downloads(goal).items()}
     unknown = {
         name: result for name, result in manifests.items() if not os.path.exists(output_of(result))
@@ -84,7 +88,11 @@ def _print(plan: Plan, goals: list[str], everything: bool) -> None:
 
 
 def _goals(study: Study, targets: Iterable[str]) -> list[str]:
-    """Translate targets, which are names or report files, into the goals of a study."""
+    """Expand the targets on the command line into goals, the single outputs that can be built.
+
+    A target is the name of an output or of a group of outputs, or the path of a report file.
+    `study` is the user's configuration.
+    """
     known = {file: [goal] for goal in study.goals for file in study.files(goal)}
     known = {"all": study.groups["index"], **study.groups, **known}
     for name in (targets := list(map(os.path.normpath, targets))):
@@ -93,7 +101,7 @@ def _goals(study: Study, targets: Iterable[str]) -> list[str]:
 
 
 def _expected(settings: Download) -> Manifest:
-    """Make a manifest for a data set that no run has checked yet.
+    """Make a manifest (the list of videos with their sizes) for a data set not checked yet.
 
     A public data set is assumed to have its published size. The user's own videos are checked as in
     a run, but in a temporary folder, so that `plan` changes nothing.
@@ -122,7 +130,10 @@ def _check_job(result: Result, manifest: Manifest) -> Job:
 
 
 def _table(jobs: Collection[Job], why: dict[str, str]) -> str:
-    """Tabulate each stage's jobs, core-hours and peak disk. `why` gives its reason for running."""
+    """Tabulate the jobs, core-hours and peak disk of each workflow stage, such as "extract".
+
+    `why` gives, by the stage's name, the reason why that stage has to run.
+    """
     totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
     for job in jobs:
         totals[job.stage] += (

@@ -60,7 +60,10 @@ def predict(
             table.writerow([spreadsheet(video), *row, spreadsheet(one_line(notes))])
         sys.stdout.flush()
     if failed:
-        raise InputError(f"{failed} of {counted(len(videos), 'file')} could not be used.")
+        raise InputError(
+            f"{failed} of {counted(len(videos), 'file')} could not be used. The column `note` "
+            "gives the cause for each."
+        )
 
 
 def _rows(

@@ -1,4 +1,4 @@
-"""The workflow's target `prune`, which deletes unused results if the user agrees.
+"""The workflow's target `prune`, which deletes unused files under results/ if the user agrees.
 
 The workflow runs this file as a script, in an environment where it cannot import actionwords.
 """
@@ -14,7 +14,7 @@ RECORDS = {"logs": (".log", ".lock"), "benchmarks": (".tsv",), "jobs": (".json",
 
 
 def prune(paths: Sequence[Path]) -> None:
-    """List some results, ask the user, and delete them together with their logs and timings.
+    """List some result files, and delete them with their logs and timings if the user agrees.
 
     Args:
         paths: files or folders under results/.

@@ -100,7 +100,8 @@ def _cause(log: str) -> str:
 def checked(arguments: Sequence[str]) -> list[str]:
     """Check that the configuration files can be read, and reorder Snakemake's arguments.
 
-    Targets are moved to the front, since an option that takes several values would swallow them.
+    The reordered list is returned. Targets (the outputs to build) are moved to the front, since an
+    option that takes several values would swallow them.
     """
     targets: list[str] = []
     others: list[str] = []

@@ -36,7 +36,7 @@ def show(
     short_side: int | None,
     **options: Any,
 ) -> None:
-    """Write an MP4 of a video as the tracker sees it, with a model's labels and the user's.
+    """Write an MP4 of a video with its trajectories, a model's labels and the user's labels.
 
     Args:
         start, end: the part of the video to draw, in seconds.
@@ -67,7 +67,9 @@ def show(
             extractor = DenseTrajectories() if features == "dt" else ImprovedTrajectories()
             colours = plain_colours
         if start >= length:
-            raise InputError(f"--start is {start:g} s, but {video} ends at {length:.1f} s.")
+            raise InputError(
+                f"--start is {start:g} s, but {video} ends at {length:.1f} s. Give an earlier time."
+            )
         end = min(span[1], length)
         pictures = with_trajectories(replace(clip, span=span), extractor, colours)
         if tracks:
@@ -97,7 +99,7 @@ def _length(video: Path, preparation: Preparation) -> float:
 def _with_progress(
     pictures: Iterable[TimedPicture], meter: Meter, start: float, end: float
 ) -> Iterator[TimedPicture]:
-    """Pass pictures on, and show how much of the time from `start` to `end` has been drawn."""
+    """Yield the pictures unchanged, and show how much of `start` to `end` has been drawn."""
     previous = start
     for time, picture in pictures:
         meter("drawing", time - previous, end - start)

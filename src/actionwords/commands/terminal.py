@@ -1,4 +1,4 @@
-"""The display of a run: a line for each finished stage, the time left, and at last the scores."""
+"""The terminal display of a workflow run: its finished stages, the time left, and the scores."""
 
 import csv
 import os
@@ -50,7 +50,7 @@ class Terminal:
 
     Attributes:
         files: the files that the run was asked to build.
-        finished: the number of finished jobs of each stage.
+        finished: the number of finished jobs of each workflow stage, such as "extract".
     """
 
     def __init__(self) -> None:
@@ -136,7 +136,7 @@ def duration(seconds: float) -> str:
 
 
 def _stage(job: str) -> str:
-    """Read a job's stage from the path of its output, `results/<stage>/...`."""
+    """Read a job's workflow stage from the path of its output, `results/<stage>/...`."""
     return job.split("/")[1]
 
 

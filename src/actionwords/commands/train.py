@@ -1,4 +1,4 @@
-"""The command `actionwords train`: it checks the data, writes a study, and runs that study."""
+"""The command `actionwords train`: it checks the data, and writes and runs a configuration file."""
 
 import re
 import shlex
@@ -37,7 +37,7 @@ def train(
     """Test a method on held-out videos, and train a model on all of the videos.
 
     Args:
-        options: the settings of the data set, under their names in a study.
+        options: the settings of the data set, under their names in a study (a configuration file).
     """
     name, reason = study_file.study_name(data[0]), ""
     if not method:
@@ -81,11 +81,14 @@ def _dataset(data: Sequence[Path], options: dict[str, Any]) -> dict[str, Any]:
     try:
         re.compile(given.get("group_pattern", ""))
     except re.error as error:
-        raise InputError(f"--groups is no regular expression: {error}.") from None
+        raise InputError(
+            f"--groups is no regular expression: {error}. Give a pattern that finds the subject "
+            "in a video's name, such as '^(mouse[0-9]+)'."
+        ) from None
     if "columns" in given:
         given["columns"] = dict(given["columns"])
     if missing := [path for path in data if not path.exists()]:
-        raise InputError(f"{missing[0]} does not exist.")
+        raise InputError(f"{missing[0]} does not exist. Check the path of the training data.")
     paths = list(dict.fromkeys(map(str, data)))
     if "format" not in given:
         source = replace(Source(MIXED, paths[0], more_paths=paths[1:]), **given)
@@ -95,7 +98,7 @@ def _dataset(data: Sequence[Path], options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _describe(source: Source) -> None:
-    """Print what the data holds, and refuse data in which a subject could leak into the test."""
+    """Print a summary of the user's data, and refuse it if a subject could leak into the test."""
     data = OwnData(source)
     print(*summarise(data), sep="\n", flush=True)
     for remark in data.check_groups():
@@ -103,9 +106,10 @@ def _describe(source: Source) -> None:
 
 
 def _check(file: Path, settings: dict[str, Any]) -> None:
-    """Make the workflow's own checks before the study file is written.
+    """Check the settings, networks and videos as the workflow would, before `file` is written.
 
-    The check of the videos stores what it has decoded, so the workflow does not decode again.
+    `file` is the study (the configuration file) that `train` is about to write. The check of the
+    videos stores what it has decoded, so the workflow does not decode again.
     """
     study = read_study({"study": file.stem, **settings})
     study.origin = study.origin._replace(owner=file.absolute())
@@ -120,7 +124,7 @@ def _check(file: Path, settings: dict[str, Any]) -> None:
 
 
 def _run(file: Path, cores: int | None, show_jobs: bool) -> None:
-    """Build a study's report and models with Snakemake, and exit if that fails."""
+    """Build the report and models of the configuration `file` with Snakemake; exit on failure."""
     command = [*SNAKEMAKE, "all", "models", "--configfile", str(file)]
     command += ["--cores", str(cores)] if cores else []
     if not show_jobs:

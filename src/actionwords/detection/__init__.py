@@ -1,1 +1,1 @@
-"""Finding bouts in long recordings: windows, their scores over time, and how good the bouts are."""
+"""Detecting bouts (stretches of time in which a class is active) in long recordings."""

@@ -1,4 +1,4 @@
-"""A recording's annotated bouts, laid over its time steps and frames."""
+"""Converting a recording's annotated start and end times into labels for its time steps."""
 
 from collections.abc import Sequence
 
@@ -11,20 +11,26 @@ from actionwords.index.stored import Index
 
 
 def true_bouts(video: Video, classes: Sequence[str]) -> list[np.ndarray]:
-    """List the annotated bouts, (n, 2), of each class in a recording."""
+    """List for each class its annotated bouts in a recording: (bouts, 2), start and end times.
+
+    A bout is a stretch of time in which one class is active.
+    """
     return [merged([bout[1:] for bout in video.bouts if bout[0] == name]) for name in classes]
 
 
 class Annotation:
-    """What is known to happen at each step of one recording. Unobserved time is never known.
+    """The true labels of each time step (five frames) of one recording.
+
+    A bout is a stretch of time in which one class is active. Time that the camera did not observe,
+    such as a gap, counts as unlabelled.
 
     Args:
         partial: whether the time outside the recording's bouts is unknown, and not background.
-        index: the recording's index, which needs no vectors.
+        index: the recording's `Index`, which gives the times of its steps and needs no vectors.
 
     Attributes:
         bouts: the annotated bouts of each class, cut to the observed time.
-        truth: (steps, classes) bool, which classes go on at each step.
+        truth: (steps, classes) bool, which classes are active at each step.
         observed, known: (steps,) bool, which steps were observed, and which were also annotated.
     """
 
@@ -43,34 +49,38 @@ class Annotation:
         self.truth = np.column_stack([covers(bouts, moments) for bouts in self.bouts])
         self.known = covers(self._marked, moments)
 
-    def judged(self, found: np.ndarray) -> np.ndarray:
+    def judged(self, detected: np.ndarray) -> np.ndarray:
         """Select the detected bouts, (n, 4), that the annotation can call right or wrong.
+
+        A bout is a stretch of time in which a class is active; its row holds the class, start, end
+        and probability. Marked time is the time that the user has annotated.
 
         Bouts keep their detected boundaries. A bout is judged if at least half of it lies in marked
         time, if it touches a true bout of its class, or if it covers the middle of any marked
         stretch.
         """
-        spans = found[:, 1:3]
+        spans = detected[:, 1:3]
         judged = 2 * time_within(self._marked, spans) >= spans[:, 1] - spans[:, 0]
         judged |= np.diff(self._marked.mean(axis=1).searchsorted(spans))[:, 0] > 0
-        for label, true in enumerate(self.bouts):
-            judged |= (found[:, 0] == label) & (time_within(true, spans) > 0)
-        return found[judged]
+        for label, annotated in enumerate(self.bouts):
+            judged |= (detected[:, 0] == label) & (time_within(annotated, spans) > 0)
+        return detected[judged]
 
-    def tallies(self, found: np.ndarray) -> np.ndarray:
+    def tallies(self, detected: np.ndarray) -> np.ndarray:
         """Count each class's correct, annotated and detected frames and bouts.
 
         Args:
-            found: (n, 4), the detected bouts, as `bouts_of` gives them.
+            detected: (bouts, 4), the class, start, end and probability of each detected bout, which
+                is a stretch of time in which a class is active.
 
         Returns:
             (classes, 2, 3): those three counts, in a row for frames and a row for bouts.
         """
-        frames, found = self._frames(), self.judged(found)
+        frames, detected = self._frames(), self.judged(detected)
         return np.array(
             [
-                tally(true, found[found[:, 0] == label, 1:3], frames)
-                for label, true in enumerate(self.bouts)
+                tally(annotated, detected[detected[:, 0] == label, 1:3], frames)
+                for label, annotated in enumerate(self.bouts)
             ]
         )
 

@@ -1,4 +1,8 @@
-"""Choosing what a detector uses: which sources, position, mirroring, context and penalty."""
+"""Choosing a detector's settings by cross-validation within the training recordings.
+
+The settings are the weight of each feature extractor, the use of positions and of mirror images,
+the length of the temporal context, and the ridge penalty.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,12 +32,14 @@ MARGIN = 0.005
 
 
 class Options:
-    """The views that the index of some recordings has, from which a `Choice` selects.
+    """The encodings of the recordings that a detector can use, from which a `Choice` selects.
+
+    Each encoding, such as iDT features with or without mirror images, is called a view.
 
     Args:
-        candidates: what each view is.
+        candidates: each view's feature extractor, and whether it has mirror images or positions.
         sizes: the number of values of each view.
-        steps: the number of labelled steps.
+        steps: the number of labelled time steps.
     """
 
     def __init__(self, candidates: Sequence[Candidate], sizes: Sequence[int], steps: int) -> None:
@@ -41,15 +47,22 @@ class Options:
         self.default = Choice.default(candidates, PENALTIES[0])
 
     def spans(self, choice: Choice, share: float = 1) -> list[Span]:
-        """List the spans of the views that a choice uses: one for each source with a weight."""
+        """List the spans that make up the classifier's input under the settings `choice`.
+
+        A span is a range of time steps, at or around the scored step, whose feature vectors are
+        averaged. Each feature extractor with a weight above zero gets its own spans. `share` is the
+        fraction of the usual number of values that each span keeps.
+        """
         used = np.flatnonzero(choice.shares(self.candidates)).tolist()
         sizes = {view: self._sizes[view] for view in used}
         return spans_of(sizes, choice.reach, share)
 
     def penalties(self, choice: Choice, spans: Sequence[Span]) -> np.ndarray:
-        """Give each value of some spans its ridge penalty, which is infinite if it is not used.
+        """Compute the ridge penalty of each value in the classifier's input, (values,).
 
-        Weighing a source's kernel by w is the same as dividing its values' penalty by w.
+        `spans` lists the parts of that input. A value that `choice` does not use gets an infinite
+        penalty. Weighting a feature extractor's Gram matrix by w is the same as dividing its
+        values' penalty by w.
         """
         shares = choice.shares(self.candidates)
         weights = [shares[span.view] * (span.reach <= choice.reach) for span in spans]
@@ -57,17 +70,18 @@ class Options:
         return np.repeat(penalties, [span.size for span in spans]) / self._steps
 
     def in_words(self, choice: Choice) -> dict[str, str]:
-        """Describe a choice for the report."""
+        """Describe a detector's chosen settings for the report, as text by the setting's name."""
         context = {"frames of context on each side": str(STEP * choice.reach)}
         return choice.in_words(self.candidates) | context
 
 
 def choose(examples: Examples, options: Options) -> Choice:
-    """Find the choice under which the labels of held-out steps are predicted best.
+    """Find the detector settings that best predict the labels of held-out time steps.
 
     Settings are judged by mean average precision, which stops rising once the classes are told
     apart, so that an easy task does not lean on the rhythm of its training recordings. Only the
-    sources' weights, which carry no such risk, are judged by the smoother squared error.
+    weights of the feature extractors, which carry no such risk, are judged by the smoother squared
+    error.
     """
     truth, fold = examples.truth[examples.sample], examples.fold[examples.sample]
     weights = examples.weights[:, None] * examples.learnable[fold]
@@ -96,7 +110,12 @@ def choose(examples: Examples, options: Options) -> Choice:
             *(part.T[tested] for part in (truth, held_out(choice), weights)), strict=True
         )
         return 1 - float(
-            np.mean([average_precision_score(y, s, sample_weight=w) for y, s, w in by_class])
+            np.mean(
+                [
+                    average_precision_score(labels, class_scores, sample_weight=step_weights)
+                    for labels, class_scores, step_weights in by_class
+                ]
+            )
         )
 
     def unexplained(choice: Choice) -> float:

@@ -15,7 +15,12 @@ BATCH = 2048  # steps
 
 
 class Span(NamedTuple):
-    """The mean of a view's leading `size` values over the steps from t + first to t + last."""
+    """One part of a detector's input: the mean feature vector over a range of time steps.
+
+    For the scored step t, the range runs from t + `first` to t + `last`. Only the leading `size`
+    values of the vectors are used, from the view (the encoding of the recording) with the number
+    `view`.
+    """
 
     view: int
     first: int
@@ -24,15 +29,18 @@ class Span(NamedTuple):
 
     @property
     def reach(self) -> int:
-        """How many steps away its farthest step lies."""
+        """The number of time steps from the scored step to the farthest step that is averaged."""
         return max(-self.first, self.last)
 
 
 def spans_of(sizes: Mapping[int, int], reach: int, share: float = 1) -> list[Span]:
-    """List the spans of a step itself, and of its context up to a reach on both sides.
+    """List the spans of a detector's input, up to `reach` time steps before and after a step.
+
+    A span is a range of time steps, at or around the scored step, whose feature vectors are
+    averaged. A view is one way of encoding a recording, such as with or without mirror images.
 
     Args:
-        sizes: how many values the index has of each view, by the view's number.
+        sizes: the length of each view's feature vectors, by the view's number.
         share: how much of the usual number of leading values each span keeps.
     """
     return [
@@ -47,10 +55,12 @@ def spans_of(sizes: Mapping[int, int], reach: int, share: float = 1) -> list[Spa
 def context_vectors(
     index: Index, spans: Sequence[Span], steps: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Compute the means over all spans, side by side, for some sorted steps that were observed.
+    """Compute the classifier's input for some observed time steps, given in ascending order.
 
-    A span stops where observed time does. One that would lie wholly beyond takes the last observed
-    step, so that a detector learns little about where recordings begin and end.
+    The input concatenates the mean feature vector of each span, which is a range of steps at or
+    around the scored step. A span stops where observed time does. One that would lie wholly beyond
+    takes the last observed step, so that a detector learns little about where recordings begin and
+    end.
 
     Yields:
         A batch of the steps, (n,), and their vectors, (n, values) float32.

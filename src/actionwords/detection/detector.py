@@ -1,4 +1,4 @@
-"""A trained detector, which finds bouts in the index of a recording."""
+"""A trained detector, which finds when each class is active from a recording's feature vectors."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,13 +17,16 @@ from actionwords.support.storage import under
 
 @dataclass(frozen=True)
 class Detector:
-    """A linear classifier of each step in its context, and a decoder for the sequence of steps.
+    """A linear classifier that scores each time step, and a decoder that joins steps into bouts.
+
+    A step is a time step of five frames. A bout is a stretch of time in which one class is active.
 
     Attributes:
-        spans: the parts of the vector that the classifier sees.
+        spans: the ranges of steps, at and around the scored step, whose mean feature vectors the
+            classifier sees.
         held_out_f1: (classes,), each class's F1 over steps in percent, on training recordings while
             they were held out.
-        trivial_f1: (classes,), the F1 of answering that the class goes on all the time.
+        trivial_f1: (classes,), the F1 of answering that the class is active all the time.
     """
 
     spans: Sequence[Span]
@@ -35,15 +38,15 @@ class Detector:
 
     @property
     def views(self) -> list[int]:
-        """The numbers of the views that an index must have for this detector."""
+        """The numbers of the views (encodings of a recording) whose vectors this detector reads."""
         return sorted({span.view for span in self.spans})
 
     def detect(self, index: Index) -> tuple[np.ndarray, np.ndarray]:
-        """Find each class's probability at every step, and the bouts.
+        """Compute each class's probability at every time step, and find when each class is active.
 
         Returns:
             The probabilities, (steps, classes), which are NaN in unobserved time; and the bouts,
-            (n, 4), as `bouts_of` gives them.
+            (bouts, 4): the class, start, end and mean probability of each active stretch.
         """
         scores = np.zeros((len(index.status), len(self.classifier.intercept)), np.float32)
         for steps, vectors in context_vectors(index, self.spans, np.flatnonzero(index.observed)):
@@ -54,15 +57,21 @@ class Detector:
         return probabilities, bouts_of(active, probabilities, index.edges)
 
     def own_weights(self) -> dict[int, np.ndarray]:
-        """Give the weights, (values, classes), of the scored step's own vector in each view."""
+        """Return the classifier's weights for the scored time step itself, without its context.
+
+        The result maps the number of each view (an encoding of the recording) to an array (values,
+        classes).
+        """
         parts = np.split(
             self.classifier.weights, np.cumsum([span.size for span in self.spans])[:-1]
         )
-        return {s.view: part for s, part in zip(self.spans, parts, strict=True) if not s.reach}
+        return {
+            span.view: part for span, part in zip(self.spans, parts, strict=True) if not span.reach
+        }
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        """The arrays from which `restore` makes it again."""
+        """The detector's parameters as named arrays, for storing. `restore` reads them back."""
         arrays = {"spans": np.array(self.spans)}
         arrays |= {"held_out_f1": self.held_out_f1, "trivial_f1": self.trivial_f1}
         for part in ("classifier", "decoder", "familiarity"):
@@ -71,7 +80,7 @@ class Detector:
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Make a detector from its `arrays`."""
+        """Rebuild a detector from the named arrays that its property `arrays` returned."""
         return cls(
             [Span(*row) for row in arrays["spans"].tolist()],
             Linear(**under("classifier/", arrays)),

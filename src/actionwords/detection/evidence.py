@@ -1,4 +1,4 @@
-"""Which part of the picture speaks for a class."""
+"""Measuring how much the motion in each part of the picture adds to a class's score."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,11 @@ CELLS = 6  # along the picture's shorter side
 
 
 def cell_of(x: np.ndarray, y: np.ndarray, size: Sequence[float]) -> np.ndarray:
-    """Find the number of the square cell in which each place lies, given the picture's size."""
+    """Find the number of the grid square in which each point (x, y) of a picture lies.
+
+    `size` begins with the picture's two side lengths, and `CELLS` squares fit along the shorter
+    side. A square's number is 1000 times its row plus its column.
+    """
     side = min(size[:2]) / CELLS
     return (1000 * (y // side) + x // side).astype(int)
 
@@ -19,17 +23,20 @@ def cell_of(x: np.ndarray, y: np.ndarray, size: Sequence[float]) -> np.ndarray:
 def evidence(
     views: Mapping[int, View], weights: Mapping[int, np.ndarray], step: int, length: int
 ) -> dict[int, float]:
-    """Measure how much a class's score for a window falls without the trajectories of each cell.
+    """Measure how much each part of the picture adds to a class's score for one time window.
+
+    The picture is divided into a grid of square cells. The window is scored again without the
+    trajectories of each cell in turn.
 
     Args:
-        views: the views of a recording, by their numbers.
+        views: the views (encodings) of a recording, by their numbers.
         weights: the class's weights, (values,), for each view's window vectors.
-        step, length: the window's centre and its length, in steps.
+        step, length: the window's centre and its length, in time steps of five frames.
 
     Returns:
         The fall of the score, by the number of each cell that has trajectories.
     """
-    found: dict[int, float] = {}
+    score_falls: dict[int, float] = {}
     for number, view in views.items():
         steps, _ = window_steps(np.array([step]), length, view.steps)
         for features in {channel.features for channel in view.channels}:
@@ -41,15 +48,18 @@ def evidence(
             if not len(cells):
                 continue
             # The other sources' features all lie in a last segment, which every group has.
-            segments = {c.features: c.features.by_step(steps) for c in view.channels}
             segments = {
-                s: (r, np.r_[[0] * (len(cells) + 1), b[-1]]) for s, (r, b) in segments.items()
+                channel.features: channel.features.by_step(steps) for channel in view.channels
+            }
+            segments = {
+                source: (source_rows, np.r_[[0] * (len(cells) + 1), bounds[-1]])
+                for source, (source_rows, bounds) in segments.items()
             }
             segments[features] = select(rows, cell.argsort()), np.r_[0, counts.cumsum(), len(cell)]
             # The first group has the features of all cells, and each other group lacks one cell's.
             groups = ~np.eye(len(cells) + 2, len(cells) + 1, -1, bool)[:-1]
             vectors = Encoding(segments, groups).vectors(view._replace(activity=False))
             whole, *lacking = vectors @ weights[number][: vectors.shape[1]]
-            for name, score in zip(cells.tolist(), lacking, strict=True):
-                found[name] = found.get(name, 0) + float(whole - score)
-    return found
+            for cell_number, score in zip(cells.tolist(), lacking, strict=True):
+                score_falls[cell_number] = score_falls.get(cell_number, 0) + float(whole - score)
+    return score_falls

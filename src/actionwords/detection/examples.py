@@ -1,4 +1,4 @@
-"""The labelled steps of a detector's training recordings, and their inner folds."""
+"""The labelled time steps on which a detector is trained, and their cross-validation folds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -19,10 +19,11 @@ MOST_STATES = 64  # sets of overlapping classes that are told apart, beside the 
 
 
 class Recording(NamedTuple):
-    """An annotated recording.
+    """An annotated recording on which a detector is trained.
 
     Attributes:
-        read_index: reads its index with the vectors of some views, so that none stays in memory.
+        read_index: reads the recording's `Index` (a feature vector for each time step) in the views
+            (encodings) with the given numbers. It is read on demand to save memory.
         group: the number of its subject or scene.
     """
 
@@ -32,24 +33,31 @@ class Recording(NamedTuple):
 
 
 class Examples:
-    """The steps of some recordings, in one row after another. Only labelled steps are learned from.
+    """The time steps of all training recordings, with one row for each step of five frames.
+
+    Only labelled steps are learned from. A state is a set of classes that are active together. An
+    inner fold is a part of the training data that is held out to choose settings.
 
     Attributes:
         starts: (recordings + 1,), the row at which each recording begins, and the number of rows.
-        truth: (rows, classes) bool.
+        truth: (rows, classes) bool, which classes are active at each step.
         known: (rows,) bool, which steps are labelled.
         states: (states, classes) bool, the sets of classes that occur together.
         state: (rows,) int, each step's state, or -1 if it is not labelled.
         fold: (rows,) int, the inner fold in which each step is held out.
         folds: the number of inner folds.
-        by_group: whether those hold out whole groups, and not stretches of time.
+        by_group: whether those hold out whole groups of recordings (subjects or scenes), and not
+            stretches of time.
         learnable: (folds, classes) bool, whether a class has examples outside each inner fold.
         sample, weights: a sorted sample of the labelled rows, with about as many of each state; and
             how many rows each of them stands for.
     """
 
     def __init__(self, recordings: Sequence[Recording]) -> None:
-        self.recordings, annotations = recordings, [r.annotation for r in recordings]
+        self.recordings, annotations = (
+            recordings,
+            [recording.annotation for recording in recordings],
+        )
         self.starts = np.cumsum([0, *(len(annotation.known) for annotation in annotations)])
         self.truth = np.concatenate([annotation.truth for annotation in annotations])
         self.known = np.concatenate([annotation.known for annotation in annotations])
@@ -63,39 +71,55 @@ class Examples:
     def vectors(
         self, spans: Sequence[Span], rows: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield batches of some sorted rows, (n,), with their context vectors, (n, values)."""
+        """Compute the classifier's input for some time steps, given as ascending row numbers.
+
+        Each batch that is yielded holds n row numbers, (n,), and their vectors, (n, values). A span
+        is a range of time steps, at or around the scored step, whose feature vectors are averaged.
+        """
         views = {span.view for span in spans}
         by_recording = np.split(rows, rows.searchsorted(self.starts[1:-1]))
-        for recording, start, own in zip(self.recordings, self.starts, by_recording, strict=False):
-            if len(own):
+        for recording, start, recording_rows in zip(
+            self.recordings, self.starts, by_recording, strict=False
+        ):
+            if len(recording_rows):
                 for steps, vectors in context_vectors(
-                    recording.read_index(views), spans, own - start
+                    recording.read_index(views), spans, recording_rows - start
                 ):
                     yield steps + start, vectors
 
     def sums(
         self, batches: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]
     ) -> tuple[RidgeSums, list[RidgeSums]]:
-        """Add up batches of rows, (n,), with their vectors, (n, values), and their weights, (n,).
+        """Accumulate the sums from which ridge regression is fitted, over batches of time steps.
+
+        A batch of n steps holds their row numbers, (n,), vectors, (n, values), and weights, (n,).
 
         Returns:
-            The sums over all rows, and for each inner fold the sums over the rows outside it.
+            The sums over all rows, and for each cross-validation fold the sums over the rows
+            outside it.
         """
         inside: dict[int, RidgeSums] = {}
         for rows, vectors, weights in batches:
             for fold in np.unique(self.fold[rows]).tolist():
-                own = self.fold[rows] == fold
-                sums = RidgeSums.of(vectors[own], self.truth[rows[own]], weights[own])
+                in_fold = self.fold[rows] == fold
+                sums = RidgeSums.of(vectors[in_fold], self.truth[rows[in_fold]], weights[in_fold])
                 inside[fold] = inside[fold] + sums if fold in inside else sums
         first, *others = inside.values()
         total = sum(others, first)
-        return total, [total - inside[f] if f in inside else total for f in range(self.folds)]
+        return total, [
+            total - inside[number] if number in inside else total for number in range(self.folds)
+        ]
 
     def _inner_folds(self) -> tuple[bool, np.ndarray]:
-        """Hold out whole groups, unless some class would then never be tested."""
+        """Assign each time step to a cross-validation fold.
+
+        Whole groups (subjects or scenes) are held out, unless that gives only one fold, or lets
+        fewer than half as many classes be learned in every fold as holding out stretches of time
+        does. The result says whether groups are held out, and gives each step's fold, (rows,).
+        """
         present = np.logical_or.reduceat(self.truth, self.starts[:-1])
         labelled = np.flatnonzero(np.logical_or.reduceat(self.known, self.starts[:-1]))
-        groups = np.array([self.recordings[i].group for i in labelled.tolist()])
+        groups = np.array([self.recordings[recording].group for recording in labelled.tolist()])
         held_out = inner_folds(present[labelled], groups, INNER_FOLDS)
         fold_of = np.zeros(len(self.recordings), int)
         for number, held in enumerate(held_out):
@@ -109,7 +133,9 @@ class Examples:
         return False, by_time
 
     def _learnable(self, fold: np.ndarray) -> np.ndarray:
-        return np.array([self.truth[fold != f].any(axis=0) for f in range(fold.max() + 1)])
+        return np.array(
+            [self.truth[fold != number].any(axis=0) for number in range(fold.max() + 1)]
+        )
 
     def _sample(self) -> tuple[np.ndarray, np.ndarray]:
         weights = np.zeros(len(self.state))
@@ -121,9 +147,11 @@ class Examples:
 
 
 def _states(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """List the distinct rows of (steps, classes) bool, and give each step's number among them.
+    """Find the states (sets of classes that are active together) in labels (steps, classes).
 
-    Beyond the commonest overlaps, a step counts as the rarest of its classes alone.
+    The result is the states, (states, classes) bool, and each time step's state number, (steps,).
+    Only the `MOST_STATES` commonest sets of several classes are kept. A step with any other such
+    set counts as the rarest of its classes alone.
     """
     packed = np.ascontiguousarray(np.packbits(truth, axis=1))
     keys = packed.view(f"V{packed.shape[1]}")[:, 0]  # far faster than sorting rows

@@ -20,10 +20,11 @@ BATCH = 4096
 
 @dataclass(frozen=True)
 class Familiarity:
-    """Examples of the training recordings' pictures, and how far a familiar picture may lie.
+    """Example pictures from training, and how far from them a picture may lie and be familiar.
 
     Attributes:
-        examples: (examples, values), `layout` descriptors of `Scene`.
+        examples: (examples, values), a coarse summary of each picture (the `layout` descriptor of
+            `Scene`).
         limit: a scalar, the greatest distance from a familiar picture to its nearest example.
     """
 
@@ -32,15 +33,24 @@ class Familiarity:
 
     @classmethod
     def fit(cls, folds: Sequence[np.ndarray]) -> Self:
-        """Set the limit by how far each fold's examples, (n, values), lie from the other folds'."""
+        """Keep example pictures, and set the distance beyond which a picture is unfamiliar.
+
+        `folds` holds the pictures' descriptors, (pictures, values), for each cross-validation fold.
+        The limit follows from how far each fold's pictures lie from those of the other folds.
+        """
         limits = [
-            np.quantile(_distances(held, np.vstack([*folds[:i], *folds[i + 1 :]])), NEARLY_ALL)
-            for i, held in enumerate(folds)
+            np.quantile(
+                _distances(held, np.vstack([*folds[:fold], *folds[fold + 1 :]])), NEARLY_ALL
+            )
+            for fold, held in enumerate(folds)
         ]
         return cls(np.vstack(folds), np.array(max(MARGIN * float(max(limits)), LEAST_LIMIT)))
 
     def unfamiliar(self, index: Index) -> np.ndarray:
-        """Find the observed steps that lie in an unfamiliar stretch, (steps,) bool."""
+        """Mark the observed time steps whose picture is unlike any in training, (steps,) bool.
+
+        Only runs of at least `SHORTEST` such steps are marked.
+        """
         far = (_distances(index.scenes, self.examples) > self.limit) & index.observed
         flagged = np.zeros(len(far), bool)
         for start, end in runs(far, SHORTEST):
@@ -49,7 +59,7 @@ class Familiarity:
 
 
 def _distances(scenes: np.ndarray, examples: np.ndarray) -> np.ndarray:
-    """Measure the Euclidean distance from each scene to its nearest example, (scenes,)."""
+    """Measure the Euclidean distance from each picture's descriptor to the nearest example's."""
     examples = examples.astype(np.float32)
     lengths, nearest = np.square(examples).sum(axis=1), []
     for start in range(0, len(scenes), BATCH):

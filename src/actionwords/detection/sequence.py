@@ -1,4 +1,4 @@
-"""Sequence decoding: from each class's score at every step to the likeliest sequence of states."""
+"""Decoding the class scores of all time steps into the likeliest sequence of active classes."""
 
 from dataclasses import dataclass
 
@@ -13,8 +13,8 @@ class SequenceDecoder:
     """A hidden Markov model whose states are the sets of classes that occurred in training.
 
     Background is the empty set. Two classes can overlap in a detection only if some state has both.
-    Given a step's scores s, the probability of the state S is proportional to
-    exp(sum over the classes j in S of scale_j s_j + offset_j).
+    Given a time step's class scores s, the probability of the state S is proportional to exp(sum
+    over the classes j in S of scale_j s_j + offset_j).
 
     Attributes:
         states: (states, classes) bool.
@@ -34,7 +34,10 @@ class SequenceDecoder:
     bonus: np.ndarray
 
     def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Turn scores (steps, classes) into each state's log-probability, (steps, states)."""
+        """Turn scores (steps, classes) into each state's log-probability, (steps, states).
+
+        A step is a time step of five frames. A state is a set of classes that are active together.
+        """
         logits = (self.scale * scores + self.offset) @ self.states.T
         logits -= logits.max(axis=1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
@@ -44,12 +47,12 @@ class SequenceDecoder:
         return np.exp(self.log_probabilities(scores)) @ self.states
 
     def active(self, scores: np.ndarray, observed: np.ndarray) -> np.ndarray:
-        """Find which classes go on at each step, (steps, classes) bool.
+        """Find which classes are active at each time step, (steps, classes) bool.
 
         Args:
             scores: (steps, classes).
-            observed: (steps,) bool. Each observed stretch is decoded alone, and no class goes on in
-                the time between.
+            observed: (steps,) bool. Each observed stretch is decoded alone, and no class is active
+                in the time between.
         """
         evidence = np.asarray(self.trust * (self.log_probabilities(scores) + self.bonus), float)
         active = np.zeros(scores.shape, bool)
@@ -65,8 +68,8 @@ def viterbi(evidence: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     That path p has the greatest sum over t of evidence[t, p(t)] + transitions[p(t - 1), p(t)].
 
     Args:
-        evidence: (steps, states) float64.
-        transitions: (states, states) float64.
+        evidence: (steps, states) float64, each state's log-score at each time step.
+        transitions: (states, states) float64, the log-probability of each change of state.
     """
     steps, states = evidence.shape
     came_from, best = np.zeros((steps, states), np.int32), np.empty((2, states))

@@ -1,4 +1,4 @@
-"""Finding bouts by thresholds, for models that score each window alone."""
+"""Finding when classes are active by thresholds, for models that score each time window alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,15 +13,19 @@ from actionwords.index.stored import Index
 
 @dataclass(frozen=True)
 class Segmentation:
-    """How the scores of sliding windows become bouts. Lengths are in steps, one for each class.
+    """The settings that turn the scores of sliding windows into bouts by thresholding.
 
-    A model of clips is applied to recordings in this way, and so is a detector of format 2.
+    A bout is a stretch of time in which one class is active. Each length is a list with one entry
+    for each class, in time steps of five frames.
+
+    A model of clips is applied to recordings in this way, and so is a detector that release 0.3.0
+    trained (file format 2).
 
     Attributes:
-        lengths: of the windows that give a class's scores.
+        lengths: the length of the windows that give a class's scores.
         smoothing: the width of the moving average of those scores.
         shortest: the length below which a bout is dropped.
-        exclusive: whether at most one class goes on at a time.
+        exclusive: whether at most one class is active at a time.
     """
 
     lengths: Sequence[int]
@@ -37,7 +41,11 @@ class Segmentation:
     def detect(
         self, scores: np.ndarray, calibration: Calibration, index: Index
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Turn scores, (steps, classes), into probabilities of that shape and bouts, (n, 4)."""
+        """Smooth a recording's scores, (steps, classes), and find when each class is active.
+
+        The result is the probabilities, (steps, classes), which are NaN in unobserved time, and the
+        bouts, (bouts, 4): the class, start, end and mean probability of each active stretch.
+        """
         probabilities = np.full(scores.shape, np.nan)
         for start, end in runs(index.observed):
             columns = zip(scores[start:end].T, self.smoothing, strict=True)

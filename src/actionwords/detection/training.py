@@ -20,10 +20,11 @@ SCENES = 256  # examples of each inner fold's pictures that a detector keeps
 def train_detector(
     recordings: Sequence[Recording], candidates: Sequence[Candidate], classes: Sequence[str]
 ) -> tuple[Detector, dict[str, str]]:
-    """Train a detector on every labelled step, with settings that are chosen in inner folds.
+    """Train a detector on every labelled time step, choosing its settings by cross-validation.
 
     Args:
-        candidates: what each view of the recordings' indexes is.
+        candidates: a description of each encoding of the recordings that the detector can use, such
+            as iDT features with or without mirror images.
         classes: the names of the classes.
 
     Returns:
@@ -36,22 +37,22 @@ def train_detector(
     choice = choose(examples, options)
     penalties = options.penalties(choice, spans := options.spans(choice))
     batches = examples.vectors(spans, np.flatnonzero(examples.known))
-    total, training = examples.sums((rows, x, np.ones(len(rows))) for rows, x in batches)
+    total, training = examples.sums((rows, batch, np.ones(len(rows))) for rows, batch in batches)
 
     final, *inner = (sums.standardise(sums.fit(penalties)) for sums in (total, *training))
     scored, held_out = _near_labels(examples), np.zeros(examples.truth.shape, np.float32)
     for rows, vectors in examples.vectors(spans, np.flatnonzero(scored)):
         for fold in np.unique(examples.fold[rows]):
-            own = examples.fold[rows] == fold
-            held_out[rows[own]] = inner[fold].scores(vectors[own])
-    decoder, decoding, f1 = fit_decoder(examples, held_out, scored)
+            in_fold = examples.fold[rows] == fold
+            held_out[rows[in_fold]] = inner[fold].scores(vectors[in_fold])
+    decoder, decoding, held_out_f1 = fit_decoder(examples, held_out, scored)
 
     share = examples.truth[examples.known].mean(axis=0)
     familiarity, trivial_f1 = _familiarity(examples), 200 * share / (1 + share)
-    detector = Detector(spans, final, decoder, familiarity, f1, trivial_f1)
-    held = "groups" if examples.by_group else "stretches of time"
+    detector = Detector(spans, final, decoder, familiarity, held_out_f1, trivial_f1)
+    held_out_unit = "groups" if examples.by_group else "stretches of time"
     return detector, {
-        "chosen by": f"cross-validation over {held}",
+        "chosen by": f"cross-validation over {held_out_unit}",
         **options.in_words(choice),
         "order of classes": str(decoding.order).lower(),
         "weight of a step's evidence": f"{decoding.trust:g}",
@@ -60,7 +61,9 @@ def train_detector(
 
 
 def _check_labels(recordings: Sequence[Recording], classes: Sequence[str]) -> None:
-    truth = np.concatenate([r.annotation.truth[r.annotation.known] for r in recordings])
+    truth = np.concatenate(
+        [recording.annotation.truth[recording.annotation.known] for recording in recordings]
+    )
     if len(truth) < FEWEST_STEPS:
         raise InputError(
             "The recordings that train a detector have under two seconds of labelled time in which "
@@ -79,18 +82,22 @@ def _check_labels(recordings: Sequence[Recording], classes: Sequence[str]) -> No
 
 
 def _near_labels(examples: Examples) -> np.ndarray:
-    """Find the observed steps, (rows,) bool, near enough to a label to affect how it is decoded."""
-    observed = np.concatenate([r.annotation.observed for r in examples.recordings])
+    """Mark the observed time steps, (rows,) bool, near enough to a label to affect its decoding."""
+    observed = np.concatenate([recording.annotation.observed for recording in examples.recordings])
     labelled, rows, reach = np.flatnonzero(examples.known), np.arange(len(observed)), max(REACHES)
     return observed & (labelled.searchsorted(rows + reach) > labelled.searchsorted(rows - reach))
 
 
 def _familiarity(examples: Examples) -> Familiarity:
-    """Keep evenly spaced pictures of each inner fold's labelled time."""
+    """Fit the check for unfamiliar pictures, on evenly spaced labelled steps of each fold."""
     kept = np.zeros(len(examples.known), bool)
     for fold in range(examples.folds):
         rows = np.flatnonzero(examples.known & (examples.fold == fold))
         kept[rows[:: len(rows) // SCENES + 1]] = True
     by_recording = zip(examples.recordings, np.split(kept, examples.starts[1:-1]), strict=True)
-    scenes = np.vstack([recording.read_index([]).scenes[own] for recording, own in by_recording])
-    return Familiarity.fit([scenes[examples.fold[kept] == f] for f in range(examples.folds)])
+    scenes = np.vstack(
+        [recording.read_index([]).scenes[kept_steps] for recording, kept_steps in by_recording]
+    )
+    return Familiarity.fit(
+        [scenes[examples.fold[kept] == number] for number in range(examples.folds)]
+    )

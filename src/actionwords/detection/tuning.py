@@ -27,10 +27,14 @@ MARGIN = 0.01
 
 @dataclass(frozen=True)
 class Decoding:
-    """The settings of a decoder.
+    """The settings of the hidden Markov model that turns class scores into active classes.
+
+    A state is a set of classes that are active together. `trust` multiplies the states'
+    log-probabilities; a lower value makes states last longer.
 
     Attributes:
-        order: whether the decoder knows which state tends to follow which, or only their lengths.
+        order: whether the decoder knows which state tends to follow which, or only how long each
+            state lasts.
         rarity: each state's log-probability is raised by this times minus the log of its frequency.
     """
 
@@ -42,7 +46,10 @@ class Decoding:
 def fit_decoder(
     examples: Examples, scores: np.ndarray, observed: np.ndarray
 ) -> tuple[SequenceDecoder, Decoding, np.ndarray]:
-    """Calibrate held-out scores, and choose the decoding with the best F1 over steps and bouts.
+    """Fit the hidden Markov model that turns class scores into active classes over time.
+
+    The held-out scores are calibrated first. The settings are then chosen by the F1 score over time
+    steps and over bouts (stretches of time in which a class is active).
 
     Args:
         scores: (rows, classes), the held-out scores of the examples' steps.
@@ -83,10 +90,11 @@ def fit_decoder(
 
 
 def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Find the scale and offset, (classes,) each, with the least cross-entropy over the states.
+    """Fit the scale and offset, (classes,) each, that turn class scores into logits.
 
-    Steps of a class that their inner fold could not learn are left out, and a class with no other
-    steps keeps the default, since the final classifier does learn it.
+    They minimise the cross-entropy of the true set of active classes at each sampled time step.
+    Steps of a class that their cross-validation fold could not learn are left out, and a class with
+    no other steps keeps the default, since the final classifier does learn it.
     """
     rows, states = examples.sample, examples.states.astype(float)
     truth, learnable = examples.truth[rows], examples.learnable[examples.fold[rows]]
@@ -111,7 +119,11 @@ def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def _transition_counts(examples: Examples) -> np.ndarray:
-    """Count how often one state follows another in each inner fold: (folds, states, states)."""
+    """Count how often one state follows another in each fold: (folds, states, states).
+
+    A state is a set of classes that are active together. Only neighbouring labelled time steps of
+    one recording are counted.
+    """
     follows = examples.known[:-1] & examples.known[1:]
     follows[examples.starts[1:-1] - 1] = False
     counts = np.zeros((examples.folds, len(examples.states), len(examples.states)))
@@ -123,10 +135,13 @@ def _transition_counts(examples: Examples) -> np.ndarray:
 
 
 def _order_carries_over(counts: np.ndarray) -> bool:
-    """Tell whether the order of states in the other folds predicts that in each held-out fold.
+    """Tell whether knowing which state follows which helps to predict held-out transitions.
+
+    A state is a set of classes that are active together. The gain in log-likelihood must exceed two
+    standard errors over the cross-validation folds.
 
     Args:
-        counts: (folds, states, states), as `_transition_counts` gives them.
+        counts: (folds, states, states), how often each state follows each other state.
     """
     total = counts.sum(axis=0)
     gains = [
@@ -137,10 +152,11 @@ def _order_carries_over(counts: np.ndarray) -> bool:
 
 
 def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:
-    """Estimate the log-probabilities of transitions. Every transition remains possible.
+    """Estimate the log-probabilities of transitions from their counts, both (states, states).
 
-    Without `order`, a state that ends is followed by each other in proportion to how often that one
-    begins. With `order`, that rule counts as one more observation for each state.
+    A state is a set of classes that are active together. Every transition remains possible. Without
+    `order`, a state that ends is followed by each other in proportion to how often that one begins.
+    With `order`, that rule counts as one more observation for each state.
     """
     changes = counts * (others := ~np.eye(len(counts), dtype=bool))
     following = (changes.sum(axis=0) + 1.0) * others
@@ -154,10 +170,13 @@ def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:
 def _tallies(
     active: np.ndarray, truth: np.ndarray, known: np.ndarray, observed: np.ndarray
 ) -> np.ndarray:
-    """Count each class's correct, annotated and detected steps and bouts, (classes, 2, 3).
+    """Count each class's correct, annotated and detected time steps and bouts.
 
-    A bout that borders on unlabelled time may go on there. Such bouts are not counted, since short
-    labelled pieces would otherwise favour a decoder that chops bouts up.
+    The result has the shape (classes, 2, 3), with a row for steps and a row for bouts. A bout is a
+    stretch of time in which one class is active.
+
+    A bout that borders on unlabelled time may continue there. Such bouts are not counted, since
+    short labelled pieces would otherwise favour a decoder that chops bouts up.
     """
     unlabelled = np.pad((observed & ~known).cumsum(), (2, 0))
     steps, counts = np.flatnonzero(known) + 0.5, []
@@ -165,10 +184,10 @@ def _tallies(
     def whole(bouts: np.ndarray) -> np.ndarray:
         return bouts[unlabelled[bouts[:, 1] + 2] == unlabelled[bouts[:, 0]]]
 
-    for found, true in zip(map(runs, active.T), map(runs, truth.T), strict=True):
+    for detected, annotated in zip(map(runs, active.T), map(runs, truth.T), strict=True):
         by_step, by_bout = (
-            tally(true, found, steps)[0],
-            tally(whole(true), whole(found), steps[:0])[1],
+            tally(annotated, detected, steps)[0],
+            tally(whole(annotated), whole(detected), steps[:0])[1],
         )
         counts.append([by_step, by_bout * (by_bout[1] > 0)])
     return np.array(counts)

@@ -1,1 +1,1 @@
-"""Evaluation: metrics, cross-validation within training data, intervals, and tests of claims."""
+"""Metrics, cross-validation, confidence intervals, and statistical tests of the papers' claims."""

@@ -1,4 +1,7 @@
-"""Bootstrap confidence intervals, which resample whole groups of videos and not single clips."""
+"""Bootstrap confidence intervals, which resample whole groups of videos and not single clips.
+
+A group is a set of videos that share a subject or scene.
+"""
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
@@ -15,7 +18,8 @@ class Bootstrap:
     Scoring two methods under the same weights gives a paired comparison.
 
     Args:
-        units: (videos,), the unit that each video is drawn with: its group, or else itself.
+        units: (videos,), the unit that each video is drawn with: its group (a subject or scene), or
+            else itself.
         tested: the indices of the videos that are tested in any fold.
 
     Attributes:
@@ -36,9 +40,10 @@ class Bootstrap:
     def draws(self, values: np.ndarray, resampled: np.ndarray) -> np.ndarray:
         """Simulate how a score, averaged over seeds, would vary with other test videos and seeds.
 
-        The resamples are shifted to centre on the measured mean, because a resample that lacks a
-        class makes mean average precision too optimistic. The variation between seeds is added as
-        normal noise, whose 95% range equals Student's t interval for the mean over seeds.
+        A seed is the random seed of one repetition of the experiment. The bootstrap resamples are
+        shifted to centre on the measured mean, because a resample that lacks a class makes mean
+        average precision too optimistic. The variation between seeds is added as normal noise,
+        whose 95% range equals Student's t interval for the mean over seeds.
 
         Args:
             values: (seeds,), the score or difference that each seed gave on the test videos.
@@ -67,10 +72,10 @@ class Bootstrap:
         """Compute a 95% confidence interval from bootstrap draws.
 
         This is the expanded percentile interval (Hesterberg 2015), which widens like Student's t
-        interval when there are few groups.
+        interval when there are few groups (subjects or scenes) among the test videos.
 
         Args:
-            values: (resamples,), the draws.
+            values: (resamples,), the score in each bootstrap resample.
             among: the number of intervals that must hold together, for Bonferroni's correction.
         """
         n = max(self.units, 2)
@@ -83,7 +88,7 @@ def wilson(percent: float, trials: float) -> tuple[float, float]:
     """Compute Wilson's 95% confidence interval for a success rate, in percent.
 
     For a rate p in independent trials, it is (p + k / 2 +- sqrt(k p (1 - p) + k^2 / 4)) / (1 + k),
-    with k = z^2 / trials.
+    with k = z^2 / trials and z = 1.96.
     """
     p, k = percent / 100, ndtri(UPPER) ** 2 / trials
     reach = np.sqrt(max(k * p * (1 - p), 0) + k**2 / 4)

@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 
 def group_counts(truth: np.ndarray, units: np.ndarray) -> list[int]:
-    """Count for each class the groups in which it occurs.
+    """Count for each class the groups of videos (subjects or scenes) in which it occurs.
 
     Args:
         truth: the videos' labels, (n, classes) bool.
@@ -17,16 +17,16 @@ def group_counts(truth: np.ndarray, units: np.ndarray) -> list[int]:
 
 
 def groups_per_class(truth: np.ndarray, units: np.ndarray) -> int:
-    """Count the groups in which each class occurs, and return the median over the classes."""
+    """Count the groups (subjects or scenes) that each class occurs in, and return the median."""
     return int(np.median(group_counts(truth, units)))
 
 
 def inner_folds(truth: np.ndarray, units: np.ndarray, most: int) -> list[np.ndarray]:
     """Split the training videos into at most `most` folds, for cross-validation.
 
-    Groups (`units`) stay whole, and each class is spread over the folds as evenly as possible.
-    There are no more folds than the median class has groups, since a held-out class would otherwise
-    be rare in training.
+    `units` gives each video's group (its subject or scene). Groups stay whole, and each class is
+    spread over the folds as evenly as possible. There are no more folds than the median class has
+    groups, since a held-out class would otherwise be rare in training.
 
     Returns:
         The indices of the videos that each fold holds out. The list is empty if there are too few
@@ -43,7 +43,7 @@ def inner_folds(truth: np.ndarray, units: np.ndarray, most: int) -> list[np.ndar
 
 
 def judged(truth: np.ndarray, folds: list[np.ndarray]) -> np.ndarray:
-    """Mark the held-out videos whose scores are meaningful, as (n,) bool.
+    """Mark the videos whose cross-validation scores are meaningful, as (videos,) bool.
 
     A video counts if some fold held it out while all of its classes still had training videos.
     """

@@ -16,7 +16,8 @@ def class_accuracies(
 ) -> np.ndarray:
     """Compute the percentage of each class's videos whose top score is for that class.
 
-    The result has the shape (resamples, classes).
+    The result has the shape (resamples, classes), with a row for each bootstrap resample in
+    `weights`, or one row without `weights`.
     """
     weights = np.ones((1, len(truth))) if weights is None else weights
     hits = truth & (scores.argmax(axis=1)[:, None] == np.arange(truth.shape[1]))
@@ -28,9 +29,9 @@ def average_precisions(
 ) -> np.ndarray:
     """Compute each class's average precision, without interpolation, as (resamples, classes).
 
-    A video ranks behind all other videos with the same score. The w copies of a video in a resample
-    follow one another: with n videos before them, of which f are wrong, their precisions add up to
-    w - f (1/(n+1) + ... + 1/(n+w)).
+    A video ranks behind all other videos with the same score. The w copies of a video in a
+    bootstrap resample follow one another: with n videos before them, of which f are wrong, their
+    precisions add up to w - f (1/(n+1) + ... + 1/(n+w)).
     """
     weights = np.ones((1, len(truth))) if weights is None else weights
     totals = []
@@ -47,14 +48,14 @@ def average_precisions(
 def accuracy(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """Compute the mean of the per-class accuracies, in percent, for each resample."""
+    """Compute the mean of the per-class accuracies, in percent, for each bootstrap resample."""
     return _mean(class_accuracies(scores, truth, weights))
 
 
 def mean_average_precision(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """Compute the mean of the per-class average precisions, in percent, for each resample."""
+    """Compute the mean average precision over classes, in percent, for each bootstrap resample."""
     return _mean(average_precisions(scores, truth, weights))
 
 
@@ -76,10 +77,12 @@ def class_f1(tallies: np.ndarray, weights: np.ndarray | None = None) -> np.ndarr
     """Compute each class's F1 score, 2 correct / (annotated + detected), in percent.
 
     Args:
-        tallies: (videos, classes, 3), the numbers of correct, annotated and detected items.
+        tallies: (videos, classes, 3), the numbers of correct, annotated and detected frames or
+            bouts (stretches of time in which a class is active).
 
     Returns:
-        An array (resamples, classes).
+        An array (resamples, classes), with a row for each bootstrap resample in `weights`, or one
+        row without `weights`.
     """
     totals = np.tensordot(np.ones((1, len(tallies))) if weights is None else weights, tallies, 1)
     return _percent(2 * totals[..., 0], totals[..., 1] + totals[..., 2])
@@ -94,10 +97,12 @@ def frame_accuracy(
 ) -> np.ndarray:
     """Compute the share of labelled frames whose class is detected, averaged over recordings.
 
-    A frame with several classes counts once for each. A recording without a bout is left out.
+    A frame with several classes counts once for each. A recording without any annotated class is
+    left out.
 
     Args:
-        tallies: (recordings, classes, 2, 3), as `detection.bouts.tally` counts them.
+        tallies: (recordings, classes, 2, 3), the numbers of correct, annotated and detected frames
+            and bouts, as `detection.bouts.tally` counts them.
     """
     right, labelled = tallies[:, :, 0, :2].sum(axis=1).T
     weights = np.ones((1, len(tallies))) if weights is None else weights

@@ -14,7 +14,7 @@ POWER = 1.43
 
 
 class Verdict(NamedTuple):
-    """The outcome of testing a claim against measured differences between methods.
+    """The outcome of testing a paper's claim, such as that one method scores higher than another.
 
     Attributes:
         effect, ci_low, ci_high: the measured difference and its confidence interval.
@@ -38,8 +38,9 @@ def judge(
 ) -> Verdict:
     """Decide whether measured effects (differences in score) support or contradict a claim.
 
-    Without a `margin`, the claim is that every effect is above -`loss`. With a `margin`, the claim
-    is that the effect lies within that distance of zero.
+    The claim is a paper's statement about how methods compare. `resampled` holds each effect's
+    bootstrap draws. Without a `margin`, the claim is that every effect is above -`loss`. With a
+    `margin`, the claim is that the effect lies within that distance of zero.
 
     Of several effects, the smallest is reported. Support requires all of them to pass, so it needs
     no correction for multiple comparisons. One effect is enough to contradict the claim, so that
@@ -63,13 +64,15 @@ def judge_together(
     margin: float | None = None,
     loss: float = 0,
 ) -> Verdict:
-    """Test a claim on the mean of each effect over several data sets, which count equally.
+    """Test a paper's claim on differences in score that are averaged over several data sets.
 
-    The resamples of the data sets are paired at random, since their test videos are independent.
-    The interval is widened as much as that of the data set with the fewest groups.
+    All data sets count equally. The bootstrap resamples of the data sets are paired at random,
+    since their test videos are independent. The interval is widened as much as that of the data set
+    with the fewest groups (subjects or scenes).
 
     Args:
-        effects, resampled: (sets, effects) and (sets, effects, resamples).
+        effects, resampled: the measured differences, (data sets, effects), and their bootstrap
+            draws, (data sets, effects, resamples).
     """
     rng = np.random.default_rng(0)
     shuffled = [rng.permutation(np.array(draws), axis=1) for draws in resampled]

@@ -1,4 +1,8 @@
-"""The principal axes that reduce a window's long vector to the compact vector of the index."""
+"""The PCA that reduces a window's long feature vector to the compact one that is stored.
+
+A window is a few consecutive time steps of a recording. The compact vectors of all steps make up
+the recording's index.
+"""
 
 import numpy as np
 
@@ -12,12 +16,12 @@ NOISE = 1e-6  # an axis with less than this share of the greatest variance holds
 
 
 def fit_axes(sample: np.ndarray) -> Projection:
-    """Find the leading principal axes of some windows' vectors, (windows, values).
+    """Fit PCA to a sample of the feature vectors of time windows, (windows, values).
 
     A vector has far more values than there are windows, so the axes come from the eigenvectors U of
     the centred sample's Gram matrix X X': they are the normalised columns of X' U. They are not
-    whitened, so distances in the index approximate those between the full vectors. They are stored
-    in 16 bits, since they make up most of a model's file.
+    whitened, so distances between the reduced vectors approximate those between the full vectors.
+    They are stored in 16 bits, since they make up most of a model's file.
     """
     mean = sample.mean(axis=0, dtype=float).astype(np.float32)
     centred = sample - mean

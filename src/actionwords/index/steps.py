@@ -1,4 +1,4 @@
-"""The time steps of a recording, and whether the camera observed each of them."""
+"""The time steps of a recording, of five frames each, and whether the camera observed them."""
 
 from enum import IntEnum
 
@@ -15,13 +15,13 @@ BLACK_LEVEL = 12
 
 
 class Status(IntEnum):
-    """Whether a step was observed, or else the reason why it was not."""
+    """Whether a time step of a recording shows what happened, or else why it does not."""
 
     OBSERVED, GAP, LOW_FRAME_RATE, BLACK_PICTURE = range(4)
 
 
 def step_edges(times: np.ndarray) -> np.ndarray:
-    """Find when each step begins and when the last one ends.
+    """Find when each time step of five frames begins, and when the last step ends.
 
     Args:
         times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
@@ -33,11 +33,12 @@ def step_edges(times: np.ndarray) -> np.ndarray:
 
 
 def step_status(times: np.ndarray, brightest: np.ndarray) -> np.ndarray:
-    """Decide for each step whether the recording shows what happened during it.
+    """Decide for each time step of five frames whether the recording shows what happened.
 
     Args:
         times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
-        brightest: (steps,), the level of the brightest spot in each step's first frame.
+        brightest: (steps,), the grey level (0 to 255) of the brightest spot in each step's first
+            frame.
 
     Returns:
         (steps,) uint8, each a value of `Status`.

@@ -1,4 +1,7 @@
-"""A recording's index, how it is computed from stored features, and its stored form."""
+"""Computing a recording's index from its stored features, and writing and reading it.
+
+A recording's index holds a compact feature vector for each time step of five frames.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -21,13 +24,15 @@ KIND, VERSION = "index", 1
 
 @dataclass(frozen=True)
 class Index:
-    """What is known about each time step of one recording.
+    """A recording's index: a feature vector and a status for each time step of five frames.
 
     Attributes:
         times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
         status: (steps,) uint8, whether each step was observed, as a `Status`.
-        scenes: (steps, values) float16, the `layout` descriptor of each step's picture.
-        vectors: (steps, values) float16 for each view, by the view's number.
+        scenes: (steps, values) float16, a coarse summary of each step's picture (the `layout`
+            descriptor of `Scene`).
+        vectors: (steps, values) float16 for each view, by the view's number. A view is one way of
+            encoding a recording, such as with or without mirror images.
     """
 
     times: np.ndarray
@@ -47,7 +52,11 @@ class Index:
 
 
 def index_of_scenes(times: np.ndarray, scenes: Shard, key: str) -> Index:
-    """Make an index without vectors, from a recording's frame times and its `Scene` features."""
+    """Make a recording's `Index` with the times and status of its steps, but no feature vectors.
+
+    `times` holds the frames' times in seconds. `scenes` is the feature file that holds the layout
+    and brightness of the recording's pictures under the name `key`.
+    """
     rows = concatenate(scenes.chunks(key, ["layout", "brightest"]))
     return Index(times, step_status(times, rows["brightest"][:, 0]), rows["layout"], {})
 
@@ -57,40 +66,51 @@ def index_vectors(
     axes: Mapping[int, Projection],
     advance: Callable[[int], object] = lambda _: None,
 ) -> dict[int, np.ndarray]:
-    """Compute every step's compact vector under some views, as `Index.vectors` holds them.
+    """Compute a compact feature vector for every time step of a recording, in each given view.
+
+    A view is one way of encoding a recording, such as with or without mirror images. The result
+    maps each view's number to an array (steps, values) float16.
 
     Args:
         views, axes: the views and their principal axes, both by the view's number.
-        advance: is told the number of steps in each batch that is finished.
+        advance: a progress callback, which receives the number of steps in each batch that is
+            finished.
     """
     batches: dict[int, list[np.ndarray]] = {number: [] for number in views}
     # Converted once, since NumPy has no fast product of 16-bit floats.
-    single = {n: replace(axes[n], matrix=np.asarray(axes[n].matrix, np.float32)) for n in views}
+    float32_axes = {
+        number: replace(axes[number], matrix=np.asarray(axes[number].matrix, np.float32))
+        for number in views
+    }
     for batch in window_vectors(list(views.values()), WINDOW):
         for number, vectors in zip(views, batch, strict=True):
-            batches[number].append(single[number](vectors).astype(np.float16))
+            batches[number].append(float32_axes[number](vectors).astype(np.float16))
         advance(len(batch[0]))
     return {number: np.concatenate(parts) for number, parts in batches.items()}
 
 
 def write_indexes(path: Path | str) -> AbstractContextManager[Writer]:
-    """Open a file for `add_index`."""
+    """Create a file to which `add_index` can write the `Index` of each of several recordings."""
     return write_archive(path, KIND, VERSION)
 
 
 def add_index(file: Writer, key: str, index: Index) -> None:
-    """Store a recording's index under a key."""
+    """Write a recording's `Index` (its time steps and their vectors) under the name `key`."""
     file.add({"times": index.times, "status": index.status, "scenes": index.scenes}, f"{key}/")
     file.add({str(number): part for number, part in index.vectors.items()}, f"{key}/vectors/")
 
 
 class IndexFile(Archive):
-    """Reads the indexes of the recordings in one file."""
+    """Reads a file that holds the `Index` (time steps and their vectors) of several recordings."""
 
     def __init__(self, path: Path | str) -> None:
         super().__init__(path, KIND, VERSION)
 
     def read(self, key: str, views: Iterable[int] = ()) -> Index:
-        """Read a recording's index, with the vectors of only the given views."""
+        """Read the `Index` of the recording named `key`, with the vectors of only the given views.
+
+        A view is one way of encoding a recording, such as with or without mirror images. `views`
+        lists them by number.
+        """
         vectors = {number: self[f"{key}/vectors/{number}"] for number in views}
         return Index(self[f"{key}/times"], self[f"{key}/status"], self[f"{key}/scenes"], vectors)

@@ -1,7 +1,8 @@
 """The feature vectors of windows that slide along a recording.
 
-Each step's descriptors are encoded once. The pooled statistics of a window are the sum of those of
-its steps (Oneata, Verbeek and Schmid 2014), and are then normalised like those of a clip.
+The descriptors of each time step of five frames are encoded once. The pooled statistics of a window
+are the sum of those of its steps (Oneata, Verbeek and Schmid 2014), and are then normalised like
+those of a clip.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,16 +29,18 @@ LEVELS = np.arange(0, 9, 0.75)  # log2 of one more than the number of trajectori
 
 
 class StoredFeatures:
-    """The stored features of one source in one recording, read by time step.
+    """The features that one extractor found in one recording, read by time step of five frames.
 
     Args:
-        key: the recording's name in the shard.
-        embeds: whether the source describes whole frames, and not local features.
+        key: the recording's name in `shard`, the file that holds the features.
+        embeds: whether the extractor gives one vector (an embedding) for a whole frame, and not
+            local features.
 
     Attributes:
         times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
         entry: the recording's entry in the shard.
-        counts: how many features are stored, and how many were found before the cap.
+        counts: how many features are stored, and how many were found before their number was
+            limited.
     """
 
     def __init__(self, shard: Shard, key: str, embeds: bool) -> None:
@@ -47,17 +50,22 @@ class StoredFeatures:
         self._chunk = lru_cache(4)(lambda number: shard.group(f"{key}/{number}/"))
 
     def by_step(self, steps: np.ndarray) -> tuple[Rows, np.ndarray]:
-        """Read the features of some sorted steps.
+        """Read the features of some time steps, whose numbers are given in ascending order.
 
-        A local feature belongs to the step that holds its centre. A source of embeddings describes
-        only some frames, so every step gets the nearest of them.
+        A local feature belongs to the step that holds its centre. An extractor of whole-frame
+        vectors, such as a pretrained network, describes only some frames, so every step gets the
+        nearest of them.
 
         Returns:
-            The rows in the order of the steps, and the bounds (steps + 1,) of each step's rows.
+            The features, one in each row, in the order of the steps, and the bounds (steps + 1,) of
+            each step's rows.
         """
         if self.embeds:
             chunks = ((self._chunk(step * STEP // PIECE), step * STEP) for step in steps)
-            nearest = (select(r, abs(r["frame"] - t).argmin(keepdims=True)) for r, t in chunks)
+            nearest = (
+                select(embeddings, abs(embeddings["frame"] - frame).argmin(keepdims=True))
+                for embeddings, frame in chunks
+            )
             return concatenate(nearest), np.arange(len(steps) + 1)
         frames = np.r_[steps, steps + 1] * STEP + self._lag
         numbers = np.unique((frames // PIECE).clip(0, self._chunks - 1).astype(int)).tolist()
@@ -72,7 +80,10 @@ class StoredFeatures:
 
 
 class WindowChannel(NamedTuple):
-    """Where one channel's descriptors are stored, how they are read, and how they are encoded."""
+    """Where one feature channel's descriptors are stored, and how they are read and encoded.
+
+    A feature channel is one descriptor type, such as HOG, with its own PCA and codebook.
+    """
 
     features: StoredFeatures
     reader: Channel
@@ -80,12 +91,15 @@ class WindowChannel(NamedTuple):
 
 
 class View(NamedTuple):
-    """One way to describe a recording: the vectors of some channels, side by side.
+    """One way of encoding a recording: the concatenated vectors of some feature channels.
+
+    A feature channel is one descriptor type, such as HOG, with its own PCA and codebook.
 
     Attributes:
         activity: whether the vector also says how many features of its first channel a window has.
         unit_length: whether the channels together are scaled to a Euclidean length of one, whatever
-            their own norm. The index needs that, since L1 normalisation gives very short vectors.
+            their own norm. The compact vectors that a detector reads need that, since L1
+            normalisation gives very short vectors.
     """
 
     channels: Sequence[WindowChannel]
@@ -99,12 +113,15 @@ class View(NamedTuple):
 
 
 class Encoding:
-    """Encodes some groups of features, such as the features of each window, under several views.
+    """Encodes groups of features, such as those of each time window, into one vector per group.
+
+    A segment is a run of features that is encoded once, such as those of one time step. A view is
+    one way of encoding a recording, such as with or without mirror images.
 
     Views that differ only by mirroring share the encoding of the unmirrored features.
 
     Args:
-        segments: for each source, its features and the bounds (segments + 1,) that divide them.
+        segments: for each extractor, its features and the bounds (segments + 1,) that divide them.
         membership: (groups, segments) bool, which segments each group consists of.
     """
 
@@ -115,7 +132,7 @@ class Encoding:
         self._normalised: dict[tuple[int, int], np.ndarray] = {}
 
     def vectors(self, view: View) -> np.ndarray:
-        """Compute each group's vector under a view, (groups, values)."""
+        """Encode each group of features as `view` says, giving vectors (groups, values)."""
         first, parts = view.channels[0], list(map(self._channel_vectors, view.channels))
         fused = fuse_vectors(parts, order := first.representation.normalisation.order)
         if view.unit_length and order != 2:
@@ -146,7 +163,10 @@ class Encoding:
 def unsuited_to_windows(
     extractor: Extractor, *, learned: bool, mifs: bool, xyt: bool, pooling: str
 ) -> list[str]:
-    """List those of a channel's settings that the windows of a long recording cannot have."""
+    """Name the given feature settings that cannot be used on the windows of a long recording.
+
+    The list is empty if all settings can be used.
+    """
     settings = {
         f"features: {extractor.name}": not follows_recordings(extractor),
         "learned descriptors": learned,
@@ -158,7 +178,10 @@ def unsuited_to_windows(
 
 
 def window_steps(centres: np.ndarray, length: int, total: int) -> tuple[np.ndarray, np.ndarray]:
-    """List the steps that some windows of an odd length cover, in a recording of `total` steps.
+    """List the time steps that some windows cover, in a recording of `total` steps.
+
+    Each window is centred on one of the steps in `centres`, and is `length` steps long, an odd
+    number.
 
     Returns:
         The sorted steps, and (centres, steps) bool: which of them each window covers.
@@ -171,7 +194,10 @@ def window_steps(centres: np.ndarray, length: int, total: int) -> tuple[np.ndarr
 def window_vectors(
     views: Sequence[View], length: int, centres: np.ndarray | None = None
 ) -> Iterator[list[np.ndarray]]:
-    """Compute the vectors of a recording's windows, a batch of windows at a time.
+    """Compute the feature vectors of a recording's sliding windows, one batch at a time.
+
+    A step is a time step of five frames. A view is one way of encoding a recording, such as with or
+    without mirror images.
 
     Args:
         length: the odd number of steps in a window. Windows are shorter at the recording's ends.
@@ -190,6 +216,10 @@ def window_vectors(
 
 
 def _activity(counts: np.ndarray) -> np.ndarray:
-    """Encode counts (n,) as (n, levels): a bump at each count's level, of length sqrt(ACTIVITY)."""
+    """Encode how many features each of n windows has per time step, as (n, len(LEVELS)).
+
+    Each row is a Gaussian bump over `LEVELS`, centred on log2(1 + count), with a Euclidean length
+    of sqrt(ACTIVITY).
+    """
     bumps = np.exp(-((np.log2(1 + counts).clip(0, LEVELS[-1])[:, None] - LEVELS) ** 2))
     return (ACTIVITY**0.5 * bumps / np.linalg.norm(bumps, axis=1, keepdims=True)).astype(np.float32)

@@ -16,7 +16,11 @@ MOST_STEPS = 8  # frame steps of a source
 
 
 def check_parts(model: "ModelFile") -> None:
-    """Score a vector of zeros with a model, and raise a ValueError or the like if that fails."""
+    """Check that a model's header and arrays fit together, by scoring a vector of zeros.
+
+    A model that fails raises a ValueError, LookupError or similar error, which the caller reports
+    as a damaged file.
+    """
     header, classes = model.header, len(model.header.classes)
     for number, source in enumerate(header.sources):
         _require(0 < len(source.steps) <= MOST_STEPS and min(source.steps) > 0)
@@ -27,7 +31,9 @@ def check_parts(model: "ModelFile") -> None:
     for number, kernel in enumerate(header.kernels):
         extractor, _ = model.sources[header.channels[kernel.channels[0]].source]
         activity = len(LEVELS) * (header.for_recordings and not extractor.embeds)
-        vectors[number] = np.zeros((1, sum(sizes[i] for i in kernel.channels) + activity))
+        vectors[number] = np.zeros(
+            (1, sum(sizes[channel] for channel in kernel.channels) + activity)
+        )
     if model.detector:
         indexed = {view: axes(vectors[view]).shape[1] for view, axes in model.axes.items()}
         _check_detector(model.detector, indexed, classes)
@@ -41,7 +47,10 @@ def check_parts(model: "ModelFile") -> None:
 
 
 def _channel_size(model: "ModelFile", number: int) -> int:
-    """Encode one descriptor in a channel of a model, and count the values of its vector."""
+    """Measure the length of one feature channel's vector, by encoding a dummy descriptor.
+
+    A feature channel is one descriptor type, such as HOG, with its own PCA and codebook.
+    """
     channel = model.header.channels[number]
     _require(channel.source >= 0 and channel.columns)
     extractor, learned = model.sources[channel.source]
@@ -52,7 +61,11 @@ def _channel_size(model: "ModelFile", number: int) -> int:
 
 
 def _check_detector(detector: "Detector", sizes: dict[int, int], classes: int) -> None:
-    """Check the shapes of a detector's arrays, given the size of each view's index."""
+    """Raise an error if the shapes of a detector's arrays do not fit together.
+
+    `sizes` gives the length of the feature vectors in each view (an encoding of a recording), by
+    the view's number.
+    """
     for span in detector.spans:
         _require(span.first <= span.last and span.reach in REACHES)
         _require(0 < span.size <= sizes[span.view])

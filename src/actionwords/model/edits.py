@@ -26,13 +26,21 @@ APPLYING = {
 
 
 def applying_digests(kind: str) -> dict[str, str]:
-    """Digest each source file that helps to apply a model to "clips" or to "recordings"."""
-    whole, alone = ([module_file(f"actionwords.{name}") for name in p] for p in APPLYING[kind])
+    """Digest each Python file that helps to apply a model to "clips" or to "recordings".
+
+    The result maps each file's path to the digest of its code.
+    """
+    whole, alone = (
+        [module_file(f"actionwords.{name}") for name in names] for names in APPLYING[kind]
+    )
     digests = {str(path): code for file in whole for path, code in source_digests(file).items()}
     return digests | {str(file): own_digest(file) for file in alone}
 
 
 def edits_for(kind: str) -> str:
-    """Digest the edits to those source files. The result is empty if all are as we shipped them."""
+    """Digest a user's edits to the code that applies a model to "clips" or to "recordings".
+
+    The result is an empty string if all of that code is as it was released.
+    """
     edited = sorted(code for code in applying_digests(kind).values() if not is_shipped(code))
     return digest(edited)[:8] if edited else ""

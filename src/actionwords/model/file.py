@@ -1,4 +1,4 @@
-"""Opening a model's file, restoring its methods, and checking that they fit together."""
+"""Opening a model's file, and rebuilding and checking its extractors, encoders and classifiers."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -36,12 +36,17 @@ LONGER = 3  # a video this many times as long as the longest training clip gets 
 class ModelFile:
     """The parts of a model, read from its file. The class `Model` explains the arguments.
 
+    A feature source is an extractor, such as iDT or a pretrained network. A feature channel is one
+    descriptor type, such as HOG, with its own PCA and codebook. A kernel is the group of channels
+    that one classifier sees.
+
     Attributes:
         sources: each source's extractor, and its learned descriptors by the names of their columns.
-        representations: what turns each channel's descriptors into a vector. Channels that differ
-            only by mirroring share one.
+        representations: the encoder of each channel, with its PCA, codebook and normalisation.
+            Channels that differ only by mirroring share one.
         classifiers: the linear classifiers of the kernels, unless the model has a `detector`.
-        axes: the principal axes of each view that the detector uses, by the kernel's number.
+        axes: the PCA that shortens the vectors of each kernel that the detector uses, by the
+            kernel's number.
     """
 
     def __init__(
@@ -73,7 +78,7 @@ class ModelFile:
                 Detector.restore(under("detector/", arrays)) if header.detector else None
             )
             views = self.detector.views if self.detector else []
-            self.axes = {k: Projection(**under(f"index/{k}/", arrays)) for k in views}
+            self.axes = {view: Projection(**under(f"index/{view}/", arrays)) for view in views}
             kernels = 0 if self.detector else len(header.kernels)
             self.classifiers = KernelClassifiers(
                 under("kernels/", arrays), kernels, header.score_mean
@@ -94,13 +99,24 @@ class ModelFile:
             raise self._edited(f"The code of actionwords that applies a model to {kind}")
 
     def needed(self, channels: Iterable[int]) -> list[int]:
-        """List the sources of some channels with those sources' guides, each guide coming first."""
-        sources = {self.header.channels[i].source for i in channels}
-        guides = {guide for i in sources if (guide := self.header.sources[i].guide) is not None}
+        """List the numbers of the feature sources that must run for some feature channels.
+
+        A feature source is an extractor, such as iDT or a pretrained network. A channel is one of
+        its descriptor types. A network that is pooled along trajectories also needs the source of
+        those trajectories (its guide), which is listed first.
+        """
+        sources = {self.header.channels[number].source for number in channels}
+        guides = {
+            guide for number in sources if (guide := self.header.sources[number].guide) is not None
+        }
         return sorted(sources | guides)
 
     def channel(self, number: int) -> tuple[Channel, Representation | CentredAverage]:
-        """Give the reader of a channel's stored descriptors, and what turns them into a vector."""
+        """Return a pair: the reader of a feature channel's descriptors, and their encoder.
+
+        A feature channel is one descriptor type, such as HOG, with its own PCA and codebook. The
+        encoder turns a video's descriptors into one vector.
+        """
         stored = self.header.channels[number]
         source = self.header.sources[stored.source]
         reader = Channel(
@@ -109,7 +125,10 @@ class ModelFile:
         return reader, self.representations[number]
 
     def encoder_code(self, number: int) -> Component | None:
-        """Identify the code and the options of a channel's encoder. An average has no encoder."""
+        """Identify the code and options of the encoder of a feature channel (a descriptor type).
+
+        The result is None for a channel that only averages its vectors, and so has no encoder.
+        """
         encoder = getattr(self.representations[number], "encoder", None)
         return encoder and component(encoder)
 
@@ -119,14 +138,15 @@ class ModelFile:
         examine: Callable[[File, Preparation], Probe] = probe,
         whole: bool = False,
     ) -> tuple[Preparation, int]:
-        """Find what brings a video to the size and frame rate of the training videos.
+        """Work out how to resize and resample a video so that it matches the training videos.
 
         Args:
             examine: decodes the whole video to learn what it is, as `probe` does.
-            whole: whether the video is to get one label, and so should be as short as those.
+            whole: whether the video is to get one label, and so should be as short as the training
+                clips.
 
         Returns:
-            The preparation, and about how many frames the video has.
+            The settings for decoding the video, and about how many frames the video has.
         """
         preparation, conditions = self._preparation, self.conditions
         if self.header.precomputed:
@@ -160,7 +180,10 @@ class ModelFile:
     def _source(
         self, source: Source, vectors: File | None, networks: Sequence[File]
     ) -> tuple[Any, dict[str, Any]]:
-        """Make a source's extractor, and its learned descriptors by the names of their columns."""
+        """Rebuild a feature extractor that the model records, such as iDT or a pretrained network.
+
+        The result is the extractor, and its learned descriptors by the names of their columns.
+        """
         if source.columns:
             extractor = self._table(source, vectors)
         elif source.fingerprint:
@@ -177,7 +200,7 @@ class ModelFile:
         }
 
     def _table(self, source: Source, vectors: File | None) -> Any:
-        """Open the user's table of vectors for a source that was trained on such a table."""
+        """Open the user's table of per-video feature vectors, for a model trained on one."""
         if not vectors:
             raise InputError(
                 f"{self.path} was trained with a table of vectors, and needs such a table for the "
@@ -186,11 +209,14 @@ class ModelFile:
         table = self._make("features", replace(source.features, options={"file": str(vectors)}))
         if table.table_columns != source.columns:
             names = ", ".join(source.columns)
-            raise InputError(f"{vectors} must have the columns of training: {names:.200}.")
+            raise InputError(
+                f"{vectors} must have the columns of training: {names:.200}. Give --vectors a "
+                "table with these feature columns, in this order."
+            )
         return table
 
     def _network(self, source: Source, networks: Sequence[File]) -> Any:
-        """Find the pretrained network whose weights a source was trained with.
+        """Find the pretrained network that has the same weights as the one used in training.
 
         Args:
             networks: the folders or names that the user gave. The name that the model records is
@@ -209,7 +235,8 @@ class ModelFile:
         if len(names) < len(needed) and not source.network:
             raise InputError(
                 f"{self.path} needs the folder of each network that it was trained with, and it "
-                f"has {len(needed)}: give --network for each."
+                f"has {len(needed)}: give --network for each. These are the pretrained networks "
+                "that computed its features."
             )
         raise InputError(
             f"The weights of {' and '.join(names)} are not those that {self.path} was trained "
@@ -217,12 +244,16 @@ class ModelFile:
         )
 
     def _make(self, what: str, method: Method) -> Any:
-        """Make a method that the model names, unless its code has been edited since training."""
+        """Create an extractor, descriptor or encoder from its recorded name and options.
+
+        `what` says which: "features", "descriptor" or "encoder". An InputError is raised if the
+        method is unknown, or if its code has been edited since training and edits are not accepted.
+        """
         try:
             made = self._methods.make(what, method.name, method.options)
         except InputError as error:
             needs = f"{self.path} needs the plugins that it was trained with"
-            raise InputError(f"{needs}: {error}") from None
+            raise InputError(f"{needs}: {error} Name each plugin's file with --plugin.") from None
         if not self._accept_edits and method.edits not in (None, edits_of(made)):
             raise self._edited(f"The code of '{method.name}'")
         return made
@@ -234,7 +265,11 @@ class ModelFile:
         )
 
     def _representations(self) -> list[Representation | CentredAverage]:
-        """Restore what turns each channel's descriptors or embeddings into a vector."""
+        """Rebuild for each feature channel the encoder that turns a video's features into a vector.
+
+        A feature channel is one descriptor type, such as HOG, with its own PCA and codebook. The
+        frame vectors of a pretrained network are centred and averaged instead.
+        """
         shared: dict[tuple[str, bytes], Representation] = {}
         representations: list[Representation | CentredAverage] = []
         for number, channel in enumerate(self.header.channels):

@@ -29,14 +29,15 @@ class Method:
 
 @dataclass(frozen=True)
 class Source:
-    """One source of a model's descriptors or embeddings.
+    """A model's record of one feature source: an extractor such as iDT or a pretrained network.
 
     Attributes:
-        steps, cap: the frame steps, and the most features of a video.
+        steps, cap: the frame steps at which features are extracted (2 takes every second frame),
+            and the limit on features for each video.
         descriptors: the learned descriptors, by the names of their columns.
         columns: the names of the columns, if the source is a table of vectors.
         network, fingerprint: a pretrained network's name, and the digest of its weights.
-        revision: the commit of that network on the hub; empty if it is not recorded.
+        revision: the commit of that network on the Hugging Face Hub; empty if it is not recorded.
         guide: the number of the earlier source whose trajectories say where a network is pooled.
         cap_first_level: whether the cap counts only frame step 1; see `features.channel.Channel`.
     """
@@ -55,11 +56,12 @@ class Source:
 
 @dataclass(frozen=True)
 class Channel:
-    """How some columns of one source become a vector.
+    """A model's record of one feature channel: a descriptor type, such as HOG, and its encoding.
 
     Attributes:
-        source: the number of the source.
-        encoder: None for embeddings, which are centred and averaged.
+        source: the number of the feature source (the extractor) whose descriptors are read.
+        encoder: None for whole-frame vectors, such as a pretrained network's, which are centred and
+            averaged.
         mirror: the value of `features.channel.Channel.mirror` for the mirror image; 0 adds none.
     """
 
@@ -74,7 +76,11 @@ class Channel:
 
 @dataclass(frozen=True)
 class Kernel:
-    """The numbers of the channels that one classifier sees, and the order of their joint norm."""
+    """The group of feature channels (descriptor types) whose vectors one classifier sees.
+
+    `channels` holds their numbers. Their concatenated vector is normalised by the L1 or the L2
+    norm, as `order` says.
+    """
 
     channels: Sequence[int]
     order: Literal[1, 2]
@@ -86,9 +92,9 @@ class Header:
 
     Attributes:
         detector: whether the arrays hold a `Detector`, which was trained on recordings.
-        segmentation: how a detector of format 2 turns its scores into bouts.
+        segmentation: how a detector of file format 2 turns its scores into start and end times.
         per_second: the most features of a recording that are kept for each second.
-        edits: the digests of a user's edits to the code that applies it, by `model.edits`.
+        edits: the digests of a user's edits to the code that applies the model, by `model.edits`.
     """
 
     classes: Sequence[str]

@@ -9,7 +9,7 @@ Arrays = dict[str, np.ndarray]
 
 
 def migrate(stored: Stored, arrays: Arrays) -> tuple[Stored, Arrays]:
-    """Convert a header and arrays of any format version. The model's answers stay the same.
+    """Convert a model's header and arrays to the present file format, keeping its predictions.
 
     Returns:
         The fields of a `Header`, and the arrays under their present names.
@@ -25,21 +25,23 @@ def migrate(stored: Stored, arrays: Arrays) -> tuple[Stored, Arrays]:
 
 
 def _name_the_one_source(fields: Stored) -> Stored:
-    """Move the single source of format 1 out of the header and into a list of sources."""
+    """Convert a header of format 1, which describes one feature extractor, to list extractors."""
     source = {name: fields.pop(name) for name in ("features", "steps", "cap", "descriptors")}
     channels = [{**channel, "source": 0} for channel in fields["channels"]]
     return fields | {"sources": [source], "channels": channels, "conditions": None}
 
 
 def _weights_by_kernel(fields: Stored, arrays: Arrays) -> Arrays:
-    """Join each kernel's weights, which models of clips stored by channel.
+    """Convert classifier weights from formats 1 and 2, which stored them by descriptor type.
 
-    A detector of format 2 had one intercept, which the first of its summed kernels now carries.
+    The weights are stacked for each kernel, which is the group of descriptor types that one
+    classifier sees. A detector of format 2 had one intercept, which the first of its summed kernels
+    now carries.
     """
     arrays = dict(arrays)
     shared = arrays.pop("intercept", None)
     for number, kernel in enumerate(fields["kernels"]):
-        names = [f"channels/{i}/weights" for i in kernel["channels"]]
+        names = [f"channels/{channel}/weights" for channel in kernel["channels"]]
         if names[0] in arrays:
             arrays[f"kernels/{number}/weights"] = np.vstack([arrays.pop(name) for name in names])
         if shared is not None:

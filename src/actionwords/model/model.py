@@ -23,16 +23,17 @@ from actionwords.video.clip import Clip
 
 
 class Model(ModelFile):
-    """A classifier that the target `models` wrote. It scores videos exactly as the workflow does.
+    """A trained model, which scores new videos exactly as the workflow does.
 
     Args:
-        path: the model's file.
+        path: the model's file, which `actionwords train` or the workflow's target `models` wrote.
         plugins: the plugins that the model was trained with, since the file holds no code.
-        vectors: a table with a row for each new video, if it was trained with one.
-        network: the folder of its pretrained network, if that is not to come from the hub; or a
-            list of folders, in any order, if it has several networks.
+        vectors: a table with a feature vector for each new video, if the model was trained on such
+            a table.
+        network: the folder of its pretrained network, if that is not to come from the Hugging Face
+            Hub; or a list of folders, in any order, if it has several networks.
         fps: the frame rate of videos that state none.
-        any_rate: also score videos that are much slower than the training videos.
+        any_rate: also score videos whose frame rate is much lower than that of the training videos.
         accept_edits: use plugins whose code has changed since training.
 
     Attributes:
@@ -48,9 +49,10 @@ class Model(ModelFile):
     """
 
     def encode(self, video: File, boxes: File | None = None) -> np.ndarray:
-        """Compute a video's vector, (values,): its channels side by side, normalised together.
+        """Compute a video's feature vector, (values,), concatenated over all descriptor types.
 
-        The target `vectors` holds the same vector. A video without features gets zeros.
+        The parts are normalised together. The workflow's target `vectors` holds the same vector. A
+        video without features gets zeros.
         """
         vectors, _ = self._vectors(video, boxes, range(len(self.header.channels)))
         return fuse_vectors(
@@ -60,11 +62,11 @@ class Model(ModelFile):
     def scores(self, video: File, boxes: File | None = None) -> np.ndarray | None:
         """Compute a video's score for each class, (classes,).
 
-        A video without features is scored as in the report. Only a model of format 1 gives None
-        for such a video.
+        A video without features, such as a static one, gets a warning and the score of an all-zero
+        vector. Only a model of the oldest file format (1) gives None for such a video.
         """
-        kernels = {k: self.header.kernels[k] for k in self.classifiers.weights}
-        used = [i for kernel in kernels.values() for i in kernel.channels]
+        kernels = {number: self.header.kernels[number] for number in self.classifiers.weights}
+        used = [channel for kernel in kernels.values() for channel in kernel.channels]
         vectors, feature_count = self._vectors(video, boxes, used)
         if not feature_count and self.about["version"] == 1:
             return None
@@ -73,8 +75,10 @@ class Model(ModelFile):
                 f"{video} has no features: it is static or too short.", VideoWarning, stacklevel=2
             )
         fused = {
-            k: fuse_vectors([vectors[i][None] for i in kernel.channels], kernel.order)
-            for k, kernel in kernels.items()
+            number: fuse_vectors(
+                [vectors[channel][None] for channel in kernel.channels], kernel.order
+            )
+            for number, kernel in kernels.items()
         }
         return self.classifiers.scores(fused)[0]
 
@@ -96,18 +100,32 @@ class Model(ModelFile):
             fused, order = len(self.header.kernels) > 1, scores
             [chosen] = plain_labels(scores[None], self.header.multi_label, fused)
         ranked = np.argsort(-order, kind="stable")
-        return [(self.classes[j], float(scores[j])) for j in ranked if chosen[j]]
+        return [
+            (self.classes[class_number], float(scores[class_number]))
+            for class_number in ranked
+            if chosen[class_number]
+        ]
 
     def detect(self, video: File) -> list[tuple[str, float, float, float]]:
-        """Find a recording's bouts, each with label, start and end in seconds, and probability."""
+        """Find the bouts in a long recording: the stretches of time in which a class is active.
+
+        Each bout is a tuple of its label, its start and end in seconds, and its mean probability.
+        """
         with open_timeline(self, video) as timeline:
-            return [(self.classes[int(j)], a, b, p) for j, a, b, p in timeline.bouts.tolist()]
+            return [
+                (self.classes[int(class_number)], start, end, probability)
+                for class_number, start, end, probability in timeline.bouts.tolist()
+            ]
 
     def _vectors(
         self, video: File, boxes: File | None, channels: Iterable[int]
     ) -> tuple[dict[int, np.ndarray], int]:
-        """Compute a video's vector in some channels, by their numbers, and count its features."""
-        header, wanted = self.header, {i: self.header.channels[i] for i in channels}
+        """Compute a video's vector in each of some feature channels (descriptor types).
+
+        The result is the vectors by the channel's number, and the number of features that were
+        found.
+        """
+        header, wanted = self.header, {number: self.header.channels[number] for number in channels}
         if header.for_recordings:
             raise InputError(
                 f"{self.path} finds bouts in long recordings. Use `actionwords detect`."
@@ -123,17 +141,24 @@ class Model(ModelFile):
         # The features pass through files, so that they are capped and quantised as in training.
         with ExitStack() as stack:
             shards: dict[int, list[Shard]] = {}
-            for i in self.needed(wanted):
-                write = partial(self._extract, i, clip, shards)
-                shards[i] = stack.enter_context(temporary_shards(header.sources[i].steps, write))
+            for number in self.needed(wanted):
+                write = partial(self._extract, number, clip, shards)
+                shards[number] = stack.enter_context(
+                    temporary_shards(header.sources[number].steps, write)
+                )
             # Channels run side by side, and BLAS gets the cores that they leave.
             with threadpool_limits(max(clip.threads // len(wanted), 1)):
                 encoded = in_order(partial(self._vector, shards), wanted, clip.threads)
                 vectors = dict(zip(wanted, encoded, strict=True))
-            return vectors, sum(level.videos[""]["found"] for i in sources for level in shards[i])
+            return vectors, sum(
+                level.videos[""]["found"] for number in sources for level in shards[number]
+            )
 
     def _vector(self, shards: Mapping[int, list[Shard]], number: int) -> np.ndarray:
-        """Compute one channel's vector from the shards that hold each source's features."""
+        """Encode a video's features in one feature channel (a descriptor type, such as HOG).
+
+        `shards` holds the files of the video's features, by the number of their extractor.
+        """
         (reader, represent), source = self.channel(number), self.header.channels[number].source
 
         def encode(mirror: int) -> np.ndarray:
@@ -144,7 +169,11 @@ class Model(ModelFile):
     def _extract(
         self, index: int, clip: Clip, earlier: Mapping[int, list[Shard]], shard: Writer, step: int
     ) -> None:
-        """Store one source's features of a clip. `earlier` holds earlier sources' shards."""
+        """Run the model's extractor number `index` on a clip, and write the features to `shard`.
+
+        Every `step`-th frame is used. `earlier` holds the feature files of the extractors that have
+        already run, since a network may be pooled along their trajectories.
+        """
         (extractor, descriptors), cap = self.sources[index], self.header.sources[index].cap
         clip = replace(clip, step=step)
         if descriptors:

@@ -1,4 +1,4 @@
-"""The features and the index that a model needs of a new recording, kept in the cache."""
+"""Extracting and caching the features and per-step vectors that a model needs of a recording."""
 
 import hashlib
 from collections.abc import Callable, Collection
@@ -49,6 +49,8 @@ SCENE = -1  # stands for the `Scene` features among the numbers of a model's sou
 class Recording:
     """A new recording, with the features that some of a model's kernels need.
 
+    A kernel is the group of feature channels (descriptor types) that one classifier sees.
+
     Creating it checks the video, and extracts the features that are not in the cache yet.
 
     Args:
@@ -60,7 +62,7 @@ class Recording:
         digest: a digest of the contents of the recording's file.
         frames: the approximate number of frames of `clip`.
         views: the recording's features as each kernel sees them, by the kernel's number.
-        bare_index: the recording's index without any vectors.
+        bare_index: the times and status of the recording's time steps, without feature vectors.
     """
 
     def __init__(
@@ -78,35 +80,42 @@ class Recording:
         preparation, self.frames = model.prepare(video, self._probe)
         self.clip, header = Clip(video, preparation), model.header
         self._per_second = header.per_second if header.for_recordings else PER_SECOND
-        channels = [i for k in kernels for i in header.kernels[k].channels]
+        channels = [number for kernel in kernels for number in header.kernels[kernel].channels]
         self._extractors: dict[int, Extractor] = {
-            i: model.sources[i][0] for i in model.needed(channels)
+            number: model.sources[number][0] for number in model.needed(channels)
         }
         self._extractors[SCENE] = Scene()
         shards = self._features()
-        features = {i: StoredFeatures(shards[i], "", e.embeds) for i, e in self._extractors.items()}
-        self.views = {k: self._view(k, features) for k in kernels}
+        features = {
+            number: StoredFeatures(shards[number], "", extractor.embeds)
+            for number, extractor in self._extractors.items()
+        }
+        self.views = {kernel: self._view(kernel, features) for kernel in kernels}
         self.bare_index = index_of_scenes(features[SCENE].times, shards[SCENE], "")
 
     def index(self) -> Index:
-        """Return the index that a detector reads, and compute the vectors that are not cached."""
-        files = {k: self._index_file(k) for k in self.views}
-        stored = {k: self._open(IndexFile, file) for k, file in files.items()}
-        vectors = {k: file.read("", [0]).vectors[0] for k, file in stored.items() if file}
-        if missing := {k: view for k, view in self.views.items() if k not in vectors}:
+        """Return the recording's index: a compact feature vector for each time step.
+
+        Vectors that are not in the cache yet are computed and stored there.
+        """
+        files = {kernel: self._index_file(kernel) for kernel in self.views}
+        stored = {kernel: self._open(IndexFile, file) for kernel, file in files.items()}
+        vectors = {kernel: file.read("", [0]).vectors[0] for kernel, file in stored.items() if file}
+        missing = {kernel: view for kernel, view in self.views.items() if kernel not in vectors}
+        if missing:
             self._advance("indexing", 0, self.frames)
             vectors |= index_vectors(
                 missing,
                 self._model.axes,
                 lambda steps: self._advance("indexing", steps * STEP, self.frames),
             )
-        for k in missing:
-            with write_indexes(files[k]) as file:
-                add_index(file, "", replace(self.bare_index, vectors={0: vectors[k]}))
+        for kernel in missing:
+            with write_indexes(files[kernel]) as file:
+                add_index(file, "", replace(self.bare_index, vectors={0: vectors[kernel]}))
         return replace(self.bare_index, vectors=vectors)
 
     def _probe(self, video: File, preparation: Preparation) -> Probe:
-        """Decode and digest the whole video, unless the file is known and has not changed."""
+        """Check a video by decoding all of it, and digest it, unless both results are cached."""
         code = code_digest(module_file(probe.__module__))
         place = str(Path(video).resolve()), self._stamp
         file = self._cache.file("check", place, asdict(preparation), code)
@@ -120,22 +129,30 @@ class Recording:
         return Probe(**known["probe"])
 
     def _features(self) -> dict[int, Shard]:
-        """Open each source's features. All that are not cached are extracted in a single pass."""
-        files = {i: self._features_file(i) for i in self._extractors}
-        shards = {i: shard for i, file in files.items() if (shard := self._open(Shard, file))}
-        if not (missing := {i: e for i, e in self._extractors.items() if i not in shards}):
+        """Open the cached feature file of each extractor, by the extractor's number.
+
+        Features that are not cached yet are extracted first, in a single pass over the recording.
+        """
+        files = {source: self._features_file(source) for source in self._extractors}
+        shards = {
+            source: shard for source, file in files.items() if (shard := self._open(Shard, file))
+        }
+        missing = {source: self._extractors[source] for source in files if source not in shards}
+        if not missing:
             return shards
 
         def describe(piece: Piece) -> list[tuple[Rows, int]]:
             described: dict[int, tuple[Rows, int]] = {}
-            for i, extractor in missing.items():
+            for source, extractor in missing.items():
                 trajectories, lag = None, 0.0
-                if (guide := self._guide(i)) is not None:
+                if (guide := self._guide(source)) is not None:
                     lag, chunk = self._extractors[guide].lag, f"/{piece.number}/"
                     trajectories = (
                         described[guide][0] if guide in described else shards[guide].group(chunk)
                     )
-                described[i] = describe_piece(piece, extractor, self._per_second, trajectories, lag)
+                described[source] = describe_piece(
+                    piece, extractor, self._per_second, trajectories, lag
+                )
             return list(described.values())
 
         def advance(frames: int) -> None:
@@ -149,18 +166,20 @@ class Recording:
             cv2.setNumThreads(1)
             for extractor in missing.values():
                 extractor.prepare_for_threads()
-            writers = [writing.enter_context(write_shard(files[i])) for i in missing]
+            writers = [writing.enter_context(write_shard(files[source])) for source in missing]
             extractors = list(missing.values())
             add_recording(writers, "", self.clip, extractors, describe, video_threads(), advance)
             self._check_unchanged(self.clip.path)
-        return shards | {i: self._stack.enter_context(Shard(files[i])) for i in missing}
+        return shards | {
+            source: self._stack.enter_context(Shard(files[source])) for source in missing
+        }
 
     def _view(self, kernel: int, features: dict[int, StoredFeatures]) -> View:
         model, numbers = self._model, self._model.header.kernels[kernel].channels
         first_source = features[model.header.channels[numbers[0]].source]
         channels = [
-            WindowChannel(features[model.header.channels[i].source], *model.channel(i))
-            for i in numbers
+            WindowChannel(features[model.header.channels[channel].source], *model.channel(channel))
+            for channel in numbers
         ]
         return View(
             channels, model.header.for_recordings and not first_source.embeds, model.header.detector
@@ -182,16 +201,17 @@ class Recording:
         )
 
     def _index_file(self, kernel: int) -> Path:
-        """Return the cache file of a view's index vectors.
+        """Return the path at which one kernel's vectors for each time step are cached.
 
-        Its name depends on the vocabularies and the principal axes. No label shapes those, so a
+        A kernel is the group of feature channels (descriptor types) that one classifier sees. The
+        file's name depends on the codebooks and the PCA projections. No label shapes those, so a
         model that is retrained on other labels of the same recordings uses the same file.
         """
         model, learned, channels = self._model, hashlib.sha256(), []
         prefixes = [f"index/{kernel}/"]
-        for i in model.header.kernels[kernel].channels:
-            channel, prefixes = model.header.channels[i], [*prefixes, f"channels/{i}/"]
-            encoder = dump(model.encoder_code(i), keyed=True)
+        for number in model.header.kernels[kernel].channels:
+            channel, prefixes = model.header.channels[number], [*prefixes, f"channels/{number}/"]
+            encoder = dump(model.encoder_code(number), keyed=True)
             features = self._features_file(channel.source).name
             channels.append([asdict(replace(channel, source=0)), encoder, features])
         for prefix in prefixes:

@@ -10,6 +10,8 @@ from actionwords.classify.fusion import fuse_scores
 class KernelClassifiers:
     """A linear classifier for each kernel, and the rule that fuses their scores.
 
+    A kernel is the group of feature channels (descriptor types) that one classifier sees.
+
     Args:
         arrays: the model's arrays under `kernels/`.
         kernels: the number of kernels.
@@ -21,11 +23,13 @@ class KernelClassifiers:
 
     def __init__(self, arrays: Mapping[str, np.ndarray], kernels: int, score_mean: str) -> None:
         self.weights = {
-            k: arrays[name] for k in range(kernels) if (name := f"{k}/weights") in arrays
+            kernel: arrays[name]
+            for kernel in range(kernels)
+            if (name := f"{kernel}/weights") in arrays
         }
-        self._intercepts = [arrays[f"{k}/intercept"] for k in range(kernels)]
+        self._intercepts = [arrays[f"{kernel}/intercept"] for kernel in range(kernels)]
         self._empty, self._score_mean = (
-            [arrays.get(f"{k}/empty", 0) for k in range(kernels)],
+            [arrays.get(f"{kernel}/empty", 0) for kernel in range(kernels)],
             score_mean,
         )
 
@@ -33,12 +37,15 @@ class KernelClassifiers:
         """Score n clips or windows, giving (n, classes).
 
         Args:
-            vectors: (n, values) for each kernel that has weights. A row of zeros has no features,
-                and gets the score that training learned for that case.
+            vectors: (n, values) by the number of each kernel (the group of descriptor types that
+                one classifier sees) that has weights. A row of zeros has no features, and gets the
+                score that training learned for that case.
         """
         count = len(next(iter(vectors.values()), [None]))
         parts = [np.tile(intercept, (count, 1)) for intercept in self._intercepts]
-        for k, weights in self.weights.items():
-            lacking = ~vectors[k].any(axis=1, keepdims=True)
-            parts[k] = parts[k] + vectors[k] @ weights + lacking * self._empty[k]
+        for kernel, weights in self.weights.items():
+            lacking = ~vectors[kernel].any(axis=1, keepdims=True)
+            parts[kernel] = (
+                parts[kernel] + vectors[kernel] @ weights + lacking * self._empty[kernel]
+            )
         return fuse_scores(parts, self._score_mean)

@@ -1,4 +1,4 @@
-"""What a model finds in a long recording: each class's probability over time, and the bouts."""
+"""Applying a model to a long recording, to find when each class is active and how probably."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -30,17 +30,20 @@ ATTEMPTS = 3
 class Timeline:
     """What a model found in one recording.
 
+    A step is a time step of five frames. A bout is a stretch of time in which one class is active.
+
     Attributes:
         clip: the recording as the extractors saw it.
         digest: a digest of the contents of the recording's file.
         index: the times of the recording's steps, and which steps were observed.
         probabilities: (steps, classes), NaN in unobserved time.
-        bouts: (n, 4): the class, the start and the end in seconds, and the mean probability.
+        bouts: (bouts, 4): the class, the start and the end in seconds, and the mean probability.
         unfamiliar: (steps,) bool, the steps whose picture is unlike any in training. It is None if
             the model keeps no examples of its training pictures.
-        views: the recording's features as each kernel sees them, by the kernel's number.
+        views: the recording's features as each kernel (the group of descriptor types that one
+            classifier sees) encodes them, by the kernel's number.
         weights: each view's classifier weights, (values, classes), from which `show` works out
-            which trajectories speak for a class.
+            which trajectories raise a class's score.
         lengths: the length in steps of the window that those weights score, for each class.
     """
 
@@ -59,7 +62,10 @@ class Timeline:
 def open_timeline(
     model: ModelFile, video: File, advance: Advance = lambda *_: None
 ) -> Iterator[Timeline]:
-    """Apply a model to a recording. The timeline's `views` can be read until the block ends."""
+    """Apply a model to a recording, and yield the resulting `Timeline` to a `with` block.
+
+    The recording's features (the timeline's `views`) can be read only until the block ends.
+    """
     check_for_recordings(model)
     cache = Cache()
     with ExitStack() as stack:
@@ -77,14 +83,14 @@ def open_timeline(
 def _timeline(
     model: ModelFile, video: File, cache: Cache, stack: ExitStack, advance: Advance
 ) -> Timeline:
-    """Find a recording's features and score them. `stack` closes the files that are opened."""
+    """Extract a recording's features and detect its classes. `stack` closes the opened files."""
     recording = Recording(model, video, _used_kernels(model), cache, stack, advance)
     if detector := model.detector:
         index = recording.index()
         detections, unfamiliar = detector.detect(index), detector.familiarity.unfamiliar(index)
         weights = {
-            k: np.float32(model.axes[k].matrix)[:, : len(of_step)] @ of_step  # type: ignore[index]
-            for k, of_step in detector.own_weights().items()
+            view: np.float32(model.axes[view].matrix)[:, : len(step_weights)] @ step_weights  # type: ignore[index]
+            for view, step_weights in detector.own_weights().items()
         }
         lengths: Sequence[int] = [WINDOW] * len(model.classes)
     else:
@@ -97,7 +103,7 @@ def _timeline(
 
 
 def _used_kernels(model: ModelFile) -> list[int]:
-    """List the numbers of the kernels that a model's scores depend on."""
+    """List the numbers of the kernels (groups of descriptor types) that a model's scores use."""
     return model.detector.views if model.detector else list(model.classifiers.weights)
 
 
@@ -106,7 +112,9 @@ def check_for_recordings(model: ModelFile) -> None:
     model.check_edits("recordings")
     kernels = _used_kernels(model)
     header = model.header
-    for channel in (header.channels[i] for k in kernels for i in header.kernels[k].channels):
+    for channel in (
+        header.channels[number] for kernel in kernels for number in header.kernels[kernel].channels
+    ):
         source = header.sources[channel.source]
         unsuited = unsuited_to_windows(
             model.sources[channel.source][0],
@@ -124,7 +132,11 @@ def check_for_recordings(model: ModelFile) -> None:
 
 
 def _thresholds(model: ModelFile) -> tuple[Segmentation, Calibration]:
-    """Choose how the scores of single windows become bouts, for a model without a decoder."""
+    """Choose how a model that scores each time window alone finds start and end times.
+
+    The result is the settings for smoothing and thresholding, and the map from scores to
+    probabilities.
+    """
     header, conditions, classes = model.header, model.conditions, len(model.classes)
     # Uncalibrated scores are only squashed, which keeps their order and their boundary.
     boundary, sides = 0.5 * (len(header.kernels) > 1), np.full(classes * header.multi_label, 0.5)
@@ -143,7 +155,10 @@ def _thresholds(model: ModelFile) -> tuple[Segmentation, Calibration]:
 def _window_scores(
     model: ModelFile, recording: Recording, lengths: Sequence[int], advance: Advance
 ) -> np.ndarray:
-    """Score a window around every step, giving (steps, classes). Each class has its own length."""
+    """Score a window around every time step, giving (steps, classes).
+
+    `lengths` gives the window's length for each class, in time steps of five frames.
+    """
     scores, views = np.zeros((len(recording.bare_index.status), len(lengths))), recording.views
     for length in sorted(set(lengths)):
         batches = []
