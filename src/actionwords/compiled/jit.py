@@ -26,7 +26,7 @@ OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": Tr
 
 
 def inline(function: Function) -> Function:
-    """Mark a helper function, so that Numba compiles it into each kernel that calls it."""
+    """Mark a helper function, so that Numba inlines it into the compiled code that calls it."""
     return cast(Function, numba.njit(forceinline=True, **OPTIONS)(function))
 
 

@@ -1,4 +1,4 @@
-"""SIMD vectors of eight float32 values, for use in Numba kernels.
+"""SIMD vectors of eight float32 values, for use in functions that Numba compiles.
 
 LLVM vectorises plain loops well, but not sliding windows or scattered reads, which make up most of
 a feature extractor. The vectors here are portable LLVM vectors, and not the instructions of one
@@ -38,7 +38,7 @@ class _VectorModel(models.PrimitiveModel):
 
 @inline
 def within(start: int, n: int) -> int:
-    """Return the index at which to start a vector so that it fits into a row of n values.
+    """Return the index at which a SIMD vector of eight values fits into a row of n values.
 
     That index is `start`, except for the last vector of the row, which moves back and overlaps the
     vector before it. The row must have at least LANES values.
@@ -94,7 +94,7 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    """Make a vector that has the same value in every lane."""
+    """Make a SIMD vector whose eight elements all have the same value."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _as_vector(context, builder, values[0], value)
@@ -103,7 +103,7 @@ def splat(_: Any, value: Any) -> Any:
 
 
 def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Any:
-    """Turn a generator of LLVM code into a Numba function of two vectors or scalars."""
+    """Turn a function that emits LLVM code into a Numba function of two SIMD vectors or scalars."""
 
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
@@ -129,7 +129,7 @@ minimum, maximum = _lanewise(_least), _lanewise(_greatest)
 
 @intrinsic
 def floor(_: Any, vector: Any) -> Any:
-    """Round every lane of a vector down."""
+    """Round each of the eight elements of a SIMD vector down."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind, name = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR]), f"llvm.floor.v{LANES}f32"
@@ -153,7 +153,7 @@ _arithmetic("fdiv", operator.truediv, operator.itruediv)
 
 @intrinsic
 def transpose(_: Any, rows: Any) -> Any:
-    """Transpose a tuple of eight vectors, so that lane j of vector i is lane i of rows[j]."""
+    """Transpose eight SIMD vectors, so that element j of vector i is element i of rows[j]."""
     rounds = {  # distance between the rows that are paired: lanes of their two mixtures
         2: ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
         1: ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),

@@ -31,9 +31,9 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         words: the codebook's size K. By default 256 for super vector encoders, and 8000 for others.
         pca: the dimensions to keep; True for about half, and False for no PCA.
         whiten: whether PCA scales each dimension to unit variance.
-        pooling: "sum", or "max" for encoders that are no super vectors.
+        pooling: "sum", or "max" for encoders that give one value for each word.
         power: the exponent of sign(x) |x|^power.
-        intra: whether each word's block is L2-normalised.
+        intra: whether the values of each visual word are L2-normalised on their own.
         norm: "l2" or "l1", over the whole vector.
         codebook_samples: how many descriptors PCA and the codebook are fitted on. By default
             256,000 for a Gaussian mixture, and 100,000 for other codebooks.
@@ -77,9 +77,13 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     def fit(self, X: Sequence[np.ndarray], y: object = None) -> Self:
         """Learn the projection and the codebook from a sample of the videos' descriptors."""
         if isinstance(self.encoder, str) and self.encoder not in ENCODERS:
-            raise InputError(f"Unknown encoder {self.encoder!r}. There are: {', '.join(ENCODERS)}.")
+            raise InputError(
+                f"Unknown encoder {self.encoder!r}. Set `encoder` to one of: {', '.join(ENCODERS)}."
+            )
         if self.norm not in ("l1", "l2") or not 0 < self.power <= 1:
-            raise InputError("norm must be 'l1' or 'l2', and power above 0 and at most 1.")
+            raise InputError(
+                "BagOfWords' `norm` must be 'l1' or 'l2', and its `power` above 0 and at most 1."
+            )
         encoder = ENCODERS[self.encoder]() if isinstance(self.encoder, str) else self.encoder
         check_pooling(encoder, self.pooling, self.intra)
         seed = check_random_state(self.random_state).randint(2**31 - 1)

@@ -58,12 +58,12 @@ class Block:
         return self._cached_excess
 
     def distances(self) -> np.ndarray:
-        """Compute the squared distance from every descriptor to every word, as (n, K)."""
+        """Compute the squared distances, (n, K), from all n descriptors to all K visual words."""
         x = self.x - self.codebook.centre
         return np.maximum(self._excess + (x * x).sum(axis=1, keepdims=True), 0)
 
     def nearest(self, k: int) -> np.ndarray:
-        """Find the indices of each descriptor's k nearest words, nearest first, as (n, k).
+        """Find the indices of each descriptor's k nearest visual words, nearest first, as (n, k).
 
         If the codebook has fewer than k words, all of its words are returned.
         """
@@ -76,7 +76,7 @@ class Block:
         return self.words[self.nearest(k)] - self.x[:, None]
 
     def sparse(self, words: np.ndarray, values: np.ndarray) -> Codes:
-        """Build a sparse matrix of codes, (n, K), from each descriptor's non-zero entries.
+        """Build the sparse codes, (n, K), of n descriptors over K visual words from their entries.
 
         Args:
             words: (n, k), the indices of the words that each descriptor uses.
@@ -138,7 +138,10 @@ class Block:
         ]
 
     def moments(self, codes: Codes, order: int) -> np.ndarray:
-        """Sum the weights and weighted residuals of the descriptors, for each word.
+        """Sum the weights and weighted residuals of the descriptors, for each visual word.
+
+        A residual is a descriptor minus the visual word. K is the number of visual words, and D is
+        the length of a descriptor.
 
         Returns:
             An array (K, 1 + order D). With s as a descriptor's code for word d, the word's row
@@ -169,6 +172,6 @@ class Block:
 
 
 def blocks(x: np.ndarray, codebook: Codebook, neighbours: int = NEIGHBOURS) -> Iterator[Block]:
-    """Split descriptors, (n, D), into blocks whose distances fit in the processor's cache."""
+    """Split n descriptors, (n, D), into batches whose distances to all words fit in the cache."""
     rows = int(np.clip(DISTANCES // len(codebook.words), 256, 2048))
     return (Block(x[at : at + rows], codebook, neighbours) for at in range(0, len(x), rows))

@@ -42,7 +42,7 @@ class Codebook:
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        """The keyword arguments from which this codebook can be made again."""
+        """The codebook's arrays, as keyword arguments from which `Codebook` can rebuild it."""
         return {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
 
     @cached_property

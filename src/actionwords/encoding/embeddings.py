@@ -1,4 +1,8 @@
-"""The way from embeddings to the vector of a video or window, which needs no PCA or codebook."""
+"""Averaging embeddings into one vector for a video or time window, without PCA or a codebook.
+
+An embedding is a vector that describes a whole frame or video, such as the output of a pretrained
+image network.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +14,7 @@ from actionwords.encoding.normalise import Normalisation
 
 
 def mean_embedding(chunks: Iterable[np.ndarray]) -> np.ndarray | None:
-    """Average the rows of some chunks, (n, D) each, giving (D,); or None if there are no rows."""
+    """Average the row vectors of several (n, D) arrays into (D,). Return None if there are none."""
     total, rows = np.zeros(1), 0
     for chunk in chunks:
         total, rows = total + chunk.sum(axis=0, dtype=float), rows + len(chunk)
@@ -21,7 +25,10 @@ def mean_embedding(chunks: Iterable[np.ndarray]) -> np.ndarray | None:
 class CentredAverage:
     """Averages embeddings, subtracts the training videos' mean embedding, and normalises.
 
-    It does for a source of embeddings what a `Representation` does for local descriptors, and has
+    An embedding is a vector that describes a whole frame or video, such as the output of a
+    pretrained image network.
+
+    This class does for embeddings what a `Representation` does for local descriptors, and has
     the same methods. The vector of embeddings e_1 ... e_n is normalise(sum_i (e_i - centre) / n).
 
     Attributes:
@@ -32,16 +39,21 @@ class CentredAverage:
     normalisation: Normalisation = Normalisation()  # noqa: RUF009
 
     def __call__(self, chunks: Iterable[np.ndarray]) -> np.ndarray:
-        """Turn a video's embeddings, (n, D) at a time, into the video's vector, (D,)."""
+        """Turn a video's frame vectors, given as arrays (n, D), into one vector, (D,)."""
         return self.vectors(self.average(chunks)[None])[0]
 
     def average(self, chunks: Iterable[np.ndarray]) -> np.ndarray:
-        """Average a video's centred embeddings, giving (1, D). A video without any gets zeros."""
+        """Average a video's frame vectors and subtract the training mean, which gives (1, D).
+
+        A video without any frame vectors gets zeros.
+        """
         mean = mean_embedding(chunks)
         return ((self.centre if mean is None else mean) - self.centre).astype(np.float32)[None]
 
     def segment_sums(self, embeddings: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        """Sum the centred embeddings, (n, D), within each segment, giving (segments, 1, D).
+        """Subtract the training mean from n frame vectors, (n, D), and sum them by segment.
+
+        A segment is a run of consecutive rows. The result is (segments, 1, D).
 
         Args:
             bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
@@ -50,5 +62,5 @@ class CentredAverage:
         return np.array([centred[start:end].sum(axis=0)[None] for start, end in pairwise(bounds)])
 
     def vectors(self, pooled: np.ndarray) -> np.ndarray:
-        """Normalise the sums or averages of some windows, (n, 1, D), giving (n, D)."""
+        """Normalise the summed or averaged frame vectors of n time windows: (n, 1, D) to (n, D)."""
         return self.normalisation(pooled)

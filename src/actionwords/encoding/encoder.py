@@ -1,4 +1,4 @@
-"""The base class of encoders, and the pooling of a video's codes one block at a time."""
+"""The base class of encoders, and the pooling of a video's codes one batch at a time."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Encoder:
     each word, define `statistics`.
 
     Attributes:
-        name: the name by which a study's configuration selects the encoder.
+        name: the name by which the user's configuration selects the encoder.
         title, family, formula, dimension: the encoder's row in Table 1 of Peng et al. 2014. The
             formula and the dimension are written in LaTeX.
         codebook: the kind of codebook that the encoder needs, such as "kmeans" or "gmm".
@@ -55,17 +55,20 @@ class Encoder:
             whole = isinstance(getattr(type(self), option), int)
             if not (isinstance(value, int if whole else int | float) and 0 < value < np.inf):
                 kind = "whole number" if whole else "number"
-                raise InputError(f"{self.name}: {option} must be a positive {kind}, not {value!r}.")
+                raise InputError(
+                    f"The encoder {self.name}: {option} must be a positive {kind}, not {value!r}. "
+                    "Correct it in `encoder_options`."
+                )
 
     def codes(self, block: Block) -> "Codes | np.ndarray":
-        """Compute the code of each of the block's n descriptors over the K words, as (n, K)."""
+        """Compute the codes, (n, K), of a batch of n descriptors over the K visual words."""
         raise NotImplementedError(
             f"The encoder {type(self).__name__} defines neither codes nor statistics. Add one of "
             "these two methods to the class."
         )
 
     def statistics(self, block: Block) -> Statistics:
-        """Pool the codes of a block's descriptors, by sum and by maximum.
+        """Pool the codes of a batch of descriptors, and return them under "sum" and "max".
 
         The poolings are those of Peng et al. 2014, section 2.5. Super vector encoders override this
         method and give only the sum.
@@ -83,15 +86,17 @@ class Encoder:
             bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
 
         Returns:
-            An array (segments, K, B), where each run of rows is one segment.
+            An array (segments, K, B), where each run of rows is one segment. K is the number of
+            visual words, and B is the number of values that the encoder gives for each word.
         """
         segments = (x[start:end] for start, end in pairwise(bounds))
         return np.array([accumulate([self], codebook, [part])[0]["sum"] for part in segments])
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
-        """Turn pooled statistics, (videos, K, B), into the values that are then normalised.
+        """Turn the videos' pooled codes, (videos, K, B), into the values that are then normalised.
 
-        Most encoders leave the statistics as they are.
+        K is the number of visual words, and B is the number of values that the encoder gives for
+        each word. Most encoders leave the pooled codes as they are.
         """
         return pooled
 
@@ -114,7 +119,9 @@ def accumulate(
         chunks: the video's projected descriptors, as arrays (n, D).
 
     Returns:
-        The statistics of each encoder. They are zero if the video has no descriptors.
+        A dict for each encoder, which maps "sum", and "max" where it applies, to the pooled codes,
+        (K, B). K is the number of visual words, and B is the number of values that the encoder
+        gives for each word. The codes are zero if the video has no descriptors.
     """
     totals: list[Statistics] = [{} for _ in encoders]
     for block in (block for chunk in chunks for block in blocks(chunk, codebook)):

@@ -26,7 +26,10 @@ class FV(Encoder):
     dimension = "2KD"
 
     def statistics(self, block: Block) -> Statistics:
-        """Sum the Fisher gradients of a block's descriptors, as (K, 2 D)."""
+        """Sum the Fisher gradients of a batch of descriptors, as (K, 2 D) under the key "sum".
+
+        K is the number of Gaussians, and D is the length of a descriptor.
+        """
         [moments] = block.posterior_moments([0, len(block.x)])
         return {"sum": _gradients(moments, block.codebook)}
 
@@ -49,7 +52,10 @@ class FV(Encoder):
 
 
 def _gradients(moments: np.ndarray, codebook: Codebook) -> np.ndarray:
-    """Turn posterior-weighted moments, (..., K, 1 + 2 D), into Fisher gradients, (..., K, 2 D)."""
+    """Turn posterior-weighted moments, (..., K, 1 + 2 D), into Fisher gradients, (..., K, 2 D).
+
+    K is the number of Gaussians, and D is the length of a descriptor.
+    """
     mass, (first, second) = moments[..., :1], np.split(moments[..., 1:], 2, axis=-1)
     priors, variances = codebook.priors[:, None], codebook.variances
     by_mean = first / np.sqrt(priors * variances)

@@ -1,4 +1,4 @@
-"""Storage of pooled statistics as 16-bit floats (bfloat16), which halves their size.
+"""Storing a video's pooled codes as 16-bit floats (bfloat16), which halves their size.
 
 bfloat16 has the range of float32, and a relative rounding error of at most 0.4%.
 """

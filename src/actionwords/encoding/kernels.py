@@ -1,4 +1,4 @@
-"""The inner loops of encoding. Matrix products are left to BLAS."""
+"""The inner loops of encoding, compiled with Numba. Matrix products are left to BLAS."""
 
 import numpy as np
 from numpy import float32, uint64

@@ -61,7 +61,9 @@ def assign(sample: np.ndarray, codebook: Codebook, order: int) -> np.ndarray:
     """Assign each descriptor to its nearest word, and sum each word's moments.
 
     Returns:
-        An array (K, 1 + order D), as `Block.moments` describes it.
+        An array (K, 1 + order D), for K words and descriptors of D values. A word's row holds its
+        number of descriptors, the sum of their differences from the word and, if `order` is 2, the
+        sum of the squared differences.
     """
     total = np.zeros((len(codebook.words), 1 + order * sample.shape[1]))
     for block in blocks(sample, codebook, neighbours=1):

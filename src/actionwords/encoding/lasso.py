@@ -4,7 +4,7 @@
 
 Here x is a descriptor, D holds the words, s is the code and w holds the penalties. A code uses
 only a few words, which are called its support. In each round, one matrix product finds the words
-that most violate the optimality conditions, for a whole block of descriptors. A small problem over
+that most violate the optimality conditions, for a whole batch of descriptors. A small problem over
 these candidates and the support is then solved for each descriptor, by feature-sign search
 (Lee et al. 2006). A few rounds are enough.
 """
@@ -23,7 +23,7 @@ MOST_ROUNDS = 200
 
 
 def lasso(block: Block, penalties: np.ndarray, affine: bool) -> Codes:
-    """Compute the sparse codes, (n, K), of a block's descriptors under a weighted L1 penalty.
+    """Compute sparse codes, (n, K), of n descriptors over K words under a weighted L1 penalty.
 
     Args:
         penalties: (n, K), the penalty's weight for each descriptor and word.

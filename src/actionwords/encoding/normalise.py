@@ -30,9 +30,10 @@ class Normalisation:
         return {"l1": 1, "l2": 2}[self.norm]
 
     def vector(self, finish: Callable[[np.ndarray], np.ndarray], pooled: np.ndarray) -> np.ndarray:
-        """Turn one video's pooled statistics, (K, B), into its normalised vector, (K B,).
+        """Turn one video's pooled codes, (K, B), into its normalised vector, (K B,).
 
-        `finish` is the encoder's method of that name, which is applied first.
+        K is the number of visual words, and B is the number of values that the encoder gives for
+        each word. `finish` is the encoder's method of that name, which is applied first.
         """
         return self(finish(pooled[None]))[0]
 
@@ -45,19 +46,21 @@ class Normalisation:
         return _divide(total, np.linalg.norm(total, self.order, -1, keepdims=True))
 
     def with_mirror(self, encode: Callable[[int], np.ndarray], mirror: int) -> np.ndarray:
-        """Compute the vectors of some videos, combined with their mirror images' if asked.
+        """Compute some videos' vectors, optionally combined with those of their mirror images.
 
         Args:
             encode: a function that gives the videos' vectors for 0, and the vectors of the mirror
                 images for the value of `mirror`.
-            mirror: 0 to leave out the mirror images.
+            mirror: 0 to leave out the mirror images. Otherwise it is the number of a histogram
+                descriptor's spatial cells along x, which mirroring needs.
         """
         return self.join(encode(0), encode(mirror)) if mirror else encode(0)
 
     def __call__(self, blocks: np.ndarray) -> np.ndarray:
         """Normalise pooled codes, (videos, K, B), into float32 vectors, (videos, K B).
 
-        A vector of zeros remains zero.
+        K is the number of visual words, and B is the number of values that the encoder gives for
+        each word. A vector of zeros remains zero.
         """
         # Scaling a video changes nothing in the end, and keeps its squares within float32.
         size = _divide(np.abs(blocks), np.abs(blocks).max(axis=(1, 2), keepdims=True))

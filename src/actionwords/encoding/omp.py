@@ -15,7 +15,7 @@ class OMP(Encoder):
     """Orthogonal matching pursuit, which reconstructs a descriptor from k dictionary atoms.
 
     Each of k steps adds the atom that is most correlated with the residual, and refits the weights
-    of all chosen atoms by least squares. All descriptors of a block take each step together.
+    of all chosen atoms by least squares. All descriptors of a batch take each step together.
     scikit-learn's solver is not used because it handles one descriptor at a time, and needs the K x
     K Gram matrix.
     """

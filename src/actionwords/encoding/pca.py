@@ -31,8 +31,10 @@ class Projection:
     """The linear map x = (f - mean) @ matrix, which is applied to a descriptor f before encoding.
 
     Attributes:
-        mean, matrix: (M,) and (M, N). Without them, x = f.
-        place_scale: (3,), if the x, y and t that follow the descriptor are to be multiplied.
+        mean, matrix: (M,) and (M, N), for descriptors of M values of which PCA keeps N. Without
+        them, x = f.
+        place_scale: (3,), the factors for the position (x, y, t) that is appended to a descriptor,
+            or None to leave the position unscaled.
     """
 
     mean: np.ndarray | None = None
@@ -110,7 +112,7 @@ class Projection:
         return replace(self, place_scale=scale), _scale_places(projected, scale)
 
     def __call__(self, descriptors: np.ndarray) -> np.ndarray:
-        """Project descriptors from (n, M) to (n, N), keeping any appended columns such as xyt."""
+        """Project n descriptors from M to N values, keeping any appended position columns."""
         if self.matrix is not None:
             size = len(self.matrix)
             projected = (descriptors[:, :size] - self.mean) @ self.matrix
@@ -122,7 +124,7 @@ class Projection:
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        """The keyword arguments from which this projection can be made again."""
+        """The projection's arrays, as keyword arguments from which `Projection` can rebuild it."""
         return {name: array for name, array in vars(self).items() if array is not None}
 
 

@@ -37,7 +37,7 @@ def default_words(encoder: Encoder) -> int:
 def check_pooling(encoder: Encoder, pooling: str, intra: bool) -> None:
     """Raise an InputError if the pooling or intra-normalisation does not suit the encoder."""
     if pooling not in ("sum", "max"):
-        raise InputError(f"The pooling must be sum or max, not {pooling!r}.")
+        raise InputError(f"The setting `pooling` must be sum or max, not {pooling!r}.")
     if encoder.family == SUPER_VECTOR and pooling == "max":
         raise InputError(
             f"The encoder {encoder.name} is a super vector, which is defined as a sum, so max "

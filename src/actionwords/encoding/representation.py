@@ -15,7 +15,7 @@ class Representation:
     """A fitted pipeline of PCA, encoding, pooling and normalisation for one kind of descriptor.
 
     The workflow's rules `encode` and `pool` compute the same thing in two steps, and store the
-    pooled statistics in between.
+    pooled codes in between.
     """
 
     vocabulary: Vocabulary
@@ -26,7 +26,8 @@ class Representation:
     def __call__(self, chunks: Iterable[np.ndarray]) -> np.ndarray:
         """Turn one video's descriptors, given as arrays (n, M), into its vector, (K B,).
 
-        A video without descriptors gives zeros.
+        M is the length of a descriptor. K is the number of visual words, and B is the number of
+        values that the encoder gives for each word. A video without descriptors gives zeros.
         """
         [statistics] = self.vocabulary.statistics([self.encoder], chunks)
         return self.normalisation.vector(self.encoder.finish, statistics[self.pooling])
@@ -38,11 +39,16 @@ class Representation:
             bounds: (segments + 1,), the row at which each segment begins, and the number of rows.
 
         Returns:
-            An array (segments, K, B), where each run of rows is one segment.
+            An array (segments, K, B), where each run of rows is one segment. K is the number of
+            visual words, and B is the number of values that the encoder gives for each word.
         """
         projected = self.vocabulary.projection(descriptors)
         return self.encoder.segment_sums(self.vocabulary.codebook, projected, bounds)
 
     def vectors(self, pooled: np.ndarray) -> np.ndarray:
-        """Turn the pooled statistics of n time windows, (n, K, B), into vectors, (n, K B)."""
+        """Turn the pooled codes of n time windows, (n, K, B), into normalised vectors, (n, K B).
+
+        K is the number of visual words, and B is the number of values that the encoder gives for
+        each word.
+        """
         return self.normalisation(self.encoder.finish(pooled))

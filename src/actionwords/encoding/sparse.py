@@ -59,7 +59,11 @@ class LTC(LCC):
     dimension = "K(1+C)"
 
     def statistics(self, block: Block) -> Statistics:
-        """Sum each word's weights and its residuals along the tangents, as (K, 1 + C)."""
+        """Sum each visual word's weights, and its residuals along its principal directions.
+
+        A residual is a descriptor minus the visual word. The sums are (K, 1 + C), for K words with
+        C directions each.
+        """
         moments = block.moments(self.codes(block), 1)
         along = moments[:, None, 1:] @ block.codebook.tangents[..., : self.tangents]
         return {"sum": np.hstack([self.alpha * moments[:, :1], along[:, 0]])}

@@ -31,11 +31,18 @@ class SVC(Encoder):
         return VLAD()
 
     def statistics(self, block: Block) -> Statistics:
-        """Sum each word's weights and residuals, as (K, 1 + D)."""
+        """Sum each visual word's weights and residuals, as (K, 1 + D) under the key "sum".
+
+        A residual is a descriptor minus the visual word. K is the number of visual words, and D is
+        the length of a descriptor.
+        """
         return self.accumulator.statistics(block)
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
-        """Divide each word's sums by N sqrt(p), and multiply its total weight by `alpha`."""
+        """Divide each word's sums by N sqrt(p), and multiply its total weight by `alpha`.
+
+        N is the video's number of descriptors, and p is their mean assignment to the visual word.
+        """
         mass = pooled[..., :1]
         divisor = np.sqrt(mass * mass.sum(axis=-2, keepdims=True))  # weights sum to N
         blocks = np.divide(pooled, divisor, out=np.zeros_like(pooled), where=divisor > 0)

@@ -24,11 +24,19 @@ class VLAD(Encoder):
         return block.hard()
 
     def statistics(self, block: Block) -> Statistics:
-        """Sum each word's weights and weighted residuals, as (K, 1 + D)."""
+        """Sum each visual word's weights and weighted residuals, as (K, 1 + D) under "sum".
+
+        A residual is a descriptor minus the visual word. K is the number of visual words, and D is
+        the length of a descriptor.
+        """
         return {"sum": block.moments(self.codes(block), 1)}
 
     def finish(self, pooled: np.ndarray) -> np.ndarray:
-        """Drop each word's total weight, which leaves the sums of residuals, (videos, K, D)."""
+        """Drop each word's total weight, which leaves the sums of residuals, (videos, K, D).
+
+        A residual is a descriptor minus the visual word. K is the number of visual words, and D is
+        the length of a descriptor.
+        """
         return pooled[..., 1:]
 
 

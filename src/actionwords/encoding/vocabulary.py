@@ -35,5 +35,9 @@ class Vocabulary:
     def statistics(
         self, encoders: Sequence[Encoder], chunks: Iterable[np.ndarray]
     ) -> list[Statistics]:
-        """Project a video's descriptors, given as arrays (n, M), and pool each encoder's codes."""
+        """Apply PCA to a video's descriptors, encode them, and pool the codes of each encoder.
+
+        `chunks` holds arrays with one descriptor in each row. The result has a dict for each
+        encoder, which maps the kind of pooling, such as "sum", to the pooled codes.
+        """
         return accumulate(encoders, self.codebook, map(self.projection, chunks))

@@ -63,7 +63,7 @@ class SC(Encoder):
     formula = r"s_{(1)} = \sum_{j=2}^{k} (r_j - r_1) / r_j"
 
     def codes(self, block: Block) -> Codes:
-        """Give each descriptor's nearest word a vote that grows with its lead over the others."""
+        """Give each descriptor's nearest word a vote that grows with how much nearer it is."""
         r = np.linalg.norm(block.offsets(self.k), axis=2)
         leads = np.divide(r - r[:, :1], r, out=np.zeros_like(r), where=r > 0)
         return block.sparse(block.nearest(1), leads.sum(axis=1))
@@ -85,7 +85,12 @@ class GSC(Encoder):
     formula = r"s_{(i)} = \max_{k \geq i} \sum_{j=1}^{M+1-k} (r_{k+j} - r_k)"
 
     def codes(self, block: Block) -> Codes:
-        """Give each of a descriptor's nearest words the largest lead of a group that holds it."""
+        """Give each of a descriptor's nearest words a vote by group salient coding.
+
+        A group consists of the descriptor's j nearest words, and its lead measures how much nearer
+        it is than the words that follow. A word's vote is the largest lead of a group that contains
+        it.
+        """
         r = np.linalg.norm(block.offsets(self.groups + 1), axis=2).astype(float)
         # Leads only shrink as the group grows, so the best for the i-th word is the i-th.
         leads = np.triu(r[:, None, :] - r[:, :, None], 1).sum(axis=2)

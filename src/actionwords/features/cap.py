@@ -1,4 +1,4 @@
-"""Limiting the number of a video's features to a random subset that every stage agrees on.
+"""Limiting a video's features to a random subset, which is the same throughout the workflow.
 
 The limit is called a cap, and the method is bottom-k sampling. Each feature has a priority, which
 is a hash of its position and is stored in the column `lot`. A cap of n keeps the n features with
@@ -42,9 +42,10 @@ def lowest(priority: np.ndarray, cap: int | None) -> np.ndarray:
 
 
 def capped(chunks: Iterable[Rows], cap: int | None) -> Iterator[Rows]:
-    """Keep only the `cap` rows with the lowest priorities from a stream of chunks.
+    """Keep only the `cap` features with the lowest priorities from a stream of feature tables.
 
-    The rows stay in order. Only the kept rows and one chunk are in memory at a time.
+    A priority is the pseudo-random number in the column `lot`. If `cap` is None, all features are
+    kept. The rows stay in order, and only the kept rows and one table are in memory at a time.
     """
     if cap is None:
         yield from chunks

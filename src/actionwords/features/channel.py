@@ -1,4 +1,7 @@
-"""Reading channels. A channel is a set of descriptors that share one PCA and one codebook."""
+"""Reading the stored descriptors of one feature channel.
+
+A feature channel is a group of descriptors, such as HOG alone, with its own PCA and codebook.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,10 +17,11 @@ from actionwords.features.shard import Shard, dequantise
 
 @dataclass(frozen=True)
 class Channel:
-    """Selects some stored descriptors, and reads them from a video's shards.
+    """A feature channel: a group of descriptors, such as HOG alone, with one PCA and codebook.
 
-    A level is a shard that holds a video's features at one frame step. Multi-skip feature stacking
-    (MIFS) reads several levels together.
+    The channel reads its descriptors from shards, the files that store features. A level is a shard
+    that holds a video's features at one frame step, such as every second frame. Multi-skip feature
+    stacking (MIFS) reads several levels together.
 
     Attributes:
         columns: the names of the descriptors. Several are concatenated, which is descriptor fusion.
@@ -29,7 +33,8 @@ class Channel:
             limits the first level, and every other level adds the same share of its features, up to
             the cap.
         match_first_level: whether a cap draws, from all levels together, exactly as many features
-            as the first level alone would give. MIFS then has as many features as its control.
+            as the first level alone would give. An experiment with MIFS then has as many features
+            as the same experiment without it.
     """
 
     columns: Sequence[str]
@@ -43,11 +48,13 @@ class Channel:
         """Read a video's descriptors and the positions of its features, chunk by chunk.
 
         Args:
-            levels: the video's shard at each frame step; several mean MIFS.
-            key: the video's key in those shards.
+            levels: the feature files (shards) that hold the video, one for each frame step. There
+                are several only with multi-skip feature stacking (MIFS).
+            key: the name under which the video is stored in those files.
 
         Yields:
-            Descriptors, (n, M) float32, and places, which are (n, 3) with `xyt` and else (n, 0).
+            A pair of arrays for each chunk of n features: the descriptors of M values, (n, M)
+            float32, and the positions x, y and t, (n, 3). Without `xyt` the positions are (n, 0).
         """
         kept = self._kept(levels, key)
         place, start = ("x", "y", "frame") if self.xyt else (), 0
@@ -64,12 +71,12 @@ class Channel:
         """Express the positions of features as fractions of the video's width, height and length.
 
         Args:
-            entry: the video's entry in its shard.
+            entry: the video's entry in `Shard.videos`, which gives the video's size and length.
             recording: whether the video is a long recording. The time within a recording says
                 nothing about what happens, and is given as zero.
 
         Returns:
-            (n, 3) float32, or (n, 0) if the channel does not use `xyt`.
+            The x, y and t of the n features, (n, 3) float32, or (n, 0) if the option `xyt` is off.
         """
         if not self.xyt:
             return np.empty((count(stored), 0), np.float32)
@@ -79,18 +86,24 @@ class Channel:
         return shares.clip(0, 0.999).astype(np.float32)
 
     def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Concatenate the channel's descriptors of some stored features into (n, M) float32."""
+        """Concatenate the chosen descriptors of n stored features into an (n, M) float32 array."""
         parts = (stored[name] for name in self.columns)
         if self.mirror:
             parts = (mirrored(name, stored[name], self.mirror) for name in self.columns)
         return np.hstack(list(map(dequantise, parts)))
 
     def rows(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:
-        """Read a video's descriptors in chunks: (n, M), or (n, M + 3) with `xyt` appended."""
+        """Yield a video's descriptors in chunks of n features, as arrays (n, M) of M values each.
+
+        With the option `xyt`, each feature's position is appended, which gives (n, M + 3).
+        """
         return (np.hstack(chunk) if self.xyt else chunk[0] for chunk in self.read(levels, key))
 
     def counts(self, levels: Sequence[Shard], key: str) -> tuple[int, int]:
-        """Count the features that the channel reads for a video, and those before any cap."""
+        """Return how many features are read for a video, and how many were extracted from it.
+
+        The first number is smaller if a cap (a limit on the features for each video) applies.
+        """
         uncapped = sum(level.videos[key]["found"] for level in levels)
         if self.cap_first_level and (kept := self._kept(levels, key)) is not None:
             return int(kept.sum()), uncapped  # only this rule depends on the priorities
@@ -100,7 +113,11 @@ class Channel:
         return min(self.cap, stored[0] if self.match_first_level else sum(stored)), uncapped
 
     def _kept(self, levels: Sequence[Shard], key: str) -> np.ndarray | None:
-        """Mark which stored features of all levels the cap keeps: (n,) bool, or None for all."""
+        """Mark the features that are kept under the limit `cap`, or return None if there is none.
+
+        The mask is (n,) bool, and covers the video's stored features at all frame steps (`levels`)
+        in order.
+        """
         if self.cap is None:
             return None
         first, *others = (level.priorities(key) for level in levels)

@@ -1,4 +1,4 @@
-"""Checking that enough of a study's videos have features for its scores to mean something."""
+"""Checking that enough videos have features for the accuracy of an experiment to mean something."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Running a source of any kind on a video, as the workflow and a model both do."""
+"""Running any feature extractor on a video, for the workflow and for a trained model alike."""
 
 from actionwords.features.extractor import Extractor
 from actionwords.features.shard import Shard, add_video
@@ -7,10 +7,10 @@ from actionwords.video.clip import Clip
 
 
 def follows_recordings(extractor: Extractor) -> bool:
-    """Tell whether a source can work on a long recording piece by piece.
+    """Tell whether a feature extractor can process a long recording in separate stretches.
 
-    A source of embeddings needs a method `describe` for that. A source of local features needs a
-    `span`, which is the number of earlier frames that a feature depends on.
+    An extractor that describes whole frames needs a method `describe` for that. An extractor of
+    local features needs a `span`, which is the number of earlier frames that a feature depends on.
     """
     return hasattr(extractor, "describe" if extractor.embeds else "span")
 
@@ -23,12 +23,15 @@ def add_clip(
     cap: int | None,
     guide: Shard | None = None,
 ) -> None:
-    """Compute a source's features of a clip, and store them in a shard under a key.
+    """Extract a clip's features, and store them in a shard under the name `key`.
+
+    A shard is a file that stores the features of several videos.
 
     Args:
-        cap: the most features that are stored; or, with a guide, the most trajectories that count.
-        guide: for a source with a method `guided`, the shard that holds the clip's trajectories
-            under the same key. They say where in the picture the source pools its features.
+        cap: the greatest number of features to store, or None for all. With `guide`, it limits the
+            trajectories that are used instead.
+        guide: for an extractor with a method `guided`, the shard that holds the clip's trajectories
+            under the same key. They say where in the picture the extractor pools its features.
     """
     if guide:
         features = extractor.guided(clip, guide, key, cap)  # type: ignore[attr-defined]

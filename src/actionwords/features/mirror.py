@@ -6,12 +6,12 @@ ORIENTATIONS = 8
 
 
 def mirrored(name: str, values: np.ndarray, cells: int) -> np.ndarray:
-    """Transform descriptors, (n, D), into those of the video with left and right swapped.
+    """Transform n trajectory descriptors, (n, D), into those of the left-right mirrored video.
 
-    The columns of histogram cells change places, and so do the orientation bins. A gradient or a
-    flow vector at angle a turns to 180 - a, so bin k goes to 4 - k. MBHx is the gradient of the
-    horizontal flow u, which also changes its sign, so there bin k goes to -k. HOF's bin for pixels
-    at rest stays where it is.
+    A histogram descriptor has a grid of spatial cells. The grid's columns change places, and so do
+    the orientation bins in each cell. A gradient or a flow vector at angle a turns to 180 - a, so
+    bin k goes to 4 - k. MBHx is the gradient of the horizontal flow u, which also changes its sign,
+    so there bin k goes to -k. HOF's bin for pixels at rest stays where it is.
 
     Args:
         name: the descriptor's name, such as "hog".

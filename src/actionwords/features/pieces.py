@@ -1,9 +1,10 @@
 """Extracting the features of a long recording piece by piece, on several cores.
 
-Tracking starts again for each piece, one trajectory length before the piece begins. So no piece
-depends on another, and the features do not depend on how many pieces are processed at once. In a
-shard, a recording has one chunk for each piece, and an array `times` that says when each frame
-begins and when the last frame ends.
+A piece is a stretch of up to 300 frames. Tracking starts again for each piece, one trajectory
+length before the piece begins. So no piece depends on another, and the features do not depend on
+how many pieces are processed at once. In a shard (a file of stored features), a recording has one
+chunk of rows for each piece, and an array `times` that says when each frame begins and when the
+last frame ends.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -61,14 +62,16 @@ def describe_piece(
 ) -> tuple[Rows, int]:
     """Extract the features of one piece of a recording, in the form in which they are stored.
 
+    A piece is a stretch of up to 300 consecutive frames of a long recording.
+
     Args:
         per_second: the greatest number of local features to keep for each second of video.
-        guide: the stored trajectories of the piece. An extractor of embeddings uses them to decide
-            where in the picture to pool.
+        guide: the stored trajectories of the piece. An extractor that describes whole frames, such
+            as a pretrained image network, uses them to decide where in the picture to pool.
         lag: the number of frames by which the centre of a trajectory precedes its end.
 
     Returns:
-        The features, and the number of features that there were before the cap.
+        The table of features, and the number of features before `per_second` limited them.
     """
     if extractor.embeds:
         return _embed(piece, extractor, guide, lag)
@@ -76,7 +79,10 @@ def describe_piece(
 
 
 def _track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
-    """Extract and cap the local features of a piece, and count them before the cap."""
+    """Extract the local features of a stretch of frames, keeping up to `per_second` a second.
+
+    The result is the table of kept features, and the number of features before that limit.
+    """
     lead = min(extractor.span, piece.lead)
     rows = extractor.extract(_Held(piece.frames[piece.lead - lead :]))
     rows["frame"] += piece.number * PIECE - lead
@@ -90,7 +96,7 @@ def _track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, 
 
 
 def _embed(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
-    """Compute the embeddings of a piece's frames, and count them."""
+    """Compute whole-frame vectors for a stretch of frames, and return their table and number."""
     frames, places = piece.frames[piece.lead :], np.empty((0, 3))
     if trajectories:
         x, y, t = (trajectories[name] for name in ("x", "y", "frame"))
@@ -111,7 +117,9 @@ def add_recording(
     threads: int = 1,
     advance: Callable[[int], object] = lambda _: None,
 ) -> None:
-    """Decode a recording once, and store the features of each extractor in its own shard.
+    """Decode a recording once, and store each extractor's features in its own file (shard).
+
+    The recording is processed in pieces of up to 300 frames, and stored under the name `key`.
 
     Args:
         describe: a function that returns the result of `describe_piece` for each extractor.
@@ -138,7 +146,7 @@ def add_recording(
 
 
 def _pieces(clip: Clip, lead: int) -> Iterator[Piece]:
-    """Cut a clip into pieces, each of which also holds the `lead` frames before it."""
+    """Cut a clip into pieces of up to 300 frames, each preceded by `lead` earlier frames."""
     piece = Piece(0, [], 0, [])
     for frame in clip:
         if len(piece.times) == PIECE:

@@ -18,10 +18,11 @@ COLOUR_UNIT = 32
 
 @dataclass(frozen=True)
 class Scene(Extractor):
-    """Describes each frame by the colour and the amount of texture in a coarse grid of cells.
+    """Describes each frame by the colour and the amount of texture in a 4 x 4 grid over it.
 
-    The descriptor `layout` holds each cell's mean blue, green and red, and the square root of its
-    mean gradient magnitude. `brightest` is the level of the brightest spot, from 0 to 255.
+    The descriptor `layout` holds each grid cell's mean blue, green and red, and the square root of
+    its mean gradient magnitude. `brightest` is the pixel value of the brightest spot, from 0 to
+    255.
     """
 
     name = "scene"
@@ -37,12 +38,12 @@ class Scene(Extractor):
         return (_describe_frame(number, frame) for number, frame in enumerate(clip))
 
     def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
-        """Describe the first frame of each time step in a piece of a recording."""
+        """Describe the first frame of each time step (five frames) in a stretch of a recording."""
         return (_describe_frame(t, frame) for t, frame in enumerate(clip) if t % STEP == 0)
 
 
 def _describe_frame(number: int, frame: np.ndarray) -> Rows:
-    """Compute the colour and texture layout of one frame, and its brightest level."""
+    """Compute the colour and texture layout of one frame, and its brightest pixel value."""
     thumbnail = cv2.resize(frame, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
     gradient = np.hypot(*np.gradient(cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY)))
     colour, texture = (

@@ -1,4 +1,4 @@
-"""Shards: the archives that store the local features of a group of videos.
+"""Writing and reading shards, which are files that store the features of several videos.
 
 docs/formats.md describes the file format.
 """
@@ -23,8 +23,9 @@ CHUNK = 32_768  # rows
 def quantise(rows: Rows, extractor: Extractor) -> Rows:
     """Convert features to the compact form in which they are stored.
 
-    Histograms become uint8, and the column `lot` is added, which holds each feature's priority
-    under a cap.
+    Histograms become uint8, and the column `lot` is added. It holds each feature's pseudo-random
+    priority, which decides whether the feature is kept when a video's number of features is
+    limited.
     """
     stored = {"lot": np.resize(priorities(rows[name] for name in extractor.place), count(rows))}
     for name, column in rows.items():
@@ -56,7 +57,7 @@ def in_chunks(parts: Iterable[Rows]) -> Iterator[Rows]:
 
 
 def write_shard(path: Path | str) -> AbstractContextManager[Writer]:
-    """Open a new shard file, to which `add_video` can add the features of videos."""
+    """Open a new shard (a file for the features of several videos), for `add_video` to fill."""
     return write_archive(path, KIND, VERSION)
 
 
@@ -68,7 +69,7 @@ def add_video(
     features: Iterable[Rows],
     cap: int | None,
 ) -> None:
-    """Store the features of one video in a shard, under the video's key.
+    """Store one video's features under the name `key` in a shard (a file of several videos).
 
     Args:
         features: the features that the extractor streams from the clip.
@@ -95,10 +96,11 @@ class Shard(Archive):
     """Reads a shard, the file that stores the local features of a group of videos.
 
     Attributes:
-        videos: an entry for each video's key. `found` is the number of features before any cap, and
-            `chunks` lists the number of rows in each stored chunk. `extent` is the clip's width,
-            height and length, and `lag` is the number of frames by which the centre of a feature
-            precedes its `frame`.
+        videos: a dict for each video, by the name (key) under which it is stored. `found` is the
+            number of features that were extracted, before their number was limited, and `chunks`
+            lists the number of rows in each stored chunk. `extent` is the clip's width, height and
+            length, and `lag` is the number of frames by which the centre of a feature precedes its
+            `frame`.
     """
 
     def __init__(self, path: Path | str) -> None:
@@ -117,7 +119,10 @@ class Shard(Archive):
             yield {name: self[prefix + name] for name in columns}
 
     def priorities(self, key: str) -> np.ndarray:
-        """Read the priorities by which a cap chooses among a video's features: (n,) uint32."""
+        """Read the pseudo-random priority of each of a video's n features, as (n,) uint32.
+
+        When the number of features is limited, those with the lowest priorities are kept.
+        """
         parts = (chunk["lot"] for chunk in self.chunks(key, ["lot"]))
         return np.concatenate([np.empty(0, np.uint32), *parts])
 
@@ -126,7 +131,10 @@ class Shard(Archive):
 def temporary_shards(
     steps: Iterable[int], write: Callable[[Writer, int], None]
 ) -> Iterator[list[Shard]]:
-    """Create a temporary shard for each frame step, and delete the shards after the block.
+    """Yield a list of temporary feature files (shards), one for each frame step in `steps`.
+
+    A frame step of k means that every k-th frame is used. The files are deleted after the `with`
+    block.
 
     Args:
         write: a function that fills one shard. It is called as `write(shard, step)`.

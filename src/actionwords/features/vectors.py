@@ -24,7 +24,7 @@ LARGEST = 1e9
 
 @dataclass(frozen=True)
 class VectorTable(Extractor):
-    """A source that reads each video's vector from a user's table.
+    """A feature extractor that reads each video's ready-made vector from a user's table.
 
     The table has a column `path`, and a column of numbers for each feature. A path is relative to
     the table, or else is the end of a video's path.
@@ -50,7 +50,7 @@ class VectorTable(Extractor):
         yield {"vector": self._vector(clip.path)[None]}
 
     def fingerprint(self, paths: Sequence[str]) -> str:
-        """Digest the table's rows for some videos."""
+        """Compute a digest of the vectors that the user's table gives for the videos in `paths`."""
         return digest([self._vector(path).tolist() for path in paths])
 
     def _vector(self, video: Path | str) -> np.ndarray:
@@ -64,10 +64,14 @@ class VectorTable(Extractor):
 
 @lru_cache(maxsize=8)
 def _read(file: str, changed: int) -> tuple[list[str], dict[str, dict[str, np.ndarray]]]:
-    """Read a table's feature names, and its vectors by file name and then by path.
+    """Read a user's table of feature vectors, which has one row for each video.
 
     Args:
         changed: the time at which the file last changed, so that a changed file is read again.
+
+    Returns:
+        The names of the feature columns, and a dict of the vectors, first by the video's file
+        name and then by its path in the table.
     """
     table = read_table(Path(file), lambda cells: any(c.lower() in PATH_COLUMNS for c in cells))
     if not table:

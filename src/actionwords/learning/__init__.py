@@ -1,1 +1,1 @@
-"""Descriptors learned from volumes along trajectories (Lan et al. 2015, section 4)."""
+"""Descriptors learned from the image patches along trajectories (Lan et al. 2015, section 4)."""

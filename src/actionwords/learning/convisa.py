@@ -1,4 +1,7 @@
-"""Two-layer stacked convolutional ISA, and Lan et al.'s two streams of it."""
+"""Two-layer convolutional independent subspace analysis (ConvISA), which learns descriptors.
+
+Lan et al. 2015 apply it along trajectories, to pixels (LOP) and to optical flow (LOF).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +24,10 @@ Position = tuple[int, int, int]  # of a sub-block: its first frame, its top and 
 
 @dataclass(eq=False)
 class ConvISA(Descriptor):
-    """A network of two ISA layers that describes a volume (Le et al. 2011).
+    """A two-layer network of independent subspace analysis (ISA) that learns a descriptor.
+
+    The method is that of Le et al. 2011. Its input is a volume, the stack of image patches (grey
+    values or optical flow) along a trajectory.
 
     Layer 1 slides over the volume, and layer 2 sees all the outputs of layer 1 at once. The
     descriptor is layer 2's size / 2 outputs, followed by its first size / 2 whitened inputs.
@@ -30,9 +36,9 @@ class ConvISA(Descriptor):
     otherwise be under a tenth of the inputs', and a PCA of the descriptor would discard them.
 
     Attributes:
-        field: pixels and frames of layer 1's receptive field.
-        stride: pixels and frames between positions of that field. The default is the largest
-            stride that covers the volume.
+        field: the size of layer 1's receptive field, as (pixels, frames).
+        stride: the distance between positions of that field, as (pixels, frames). The default is
+            the largest stride that covers the volume.
         width: the number of filters in layer 1. A field with too few values gets fewer.
         size: the number of filters in layer 2, and of values in the descriptor.
         steps: the number of optimiser steps for each layer.
@@ -61,43 +67,56 @@ class ConvISA(Descriptor):
                 setattr(self, name, tuple(pair))
 
     def check(self, length: int, patch: int) -> None:
-        """Raise InputError if the options do not suit volumes of this length and patch size."""
+        """Raise InputError unless the options suit `length` patches of side `patch`."""
         if self.second_layer not in ("learned", "random"):
-            raise InputError(f"second_layer must be learned or random, not {self.second_layer!r}.")
+            raise InputError(
+                "The learned descriptor's option second_layer must be learned or random, "
+                f"not {self.second_layer!r}."
+            )
         pairs = self.field, self.stride or (1, 1)
         if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
-            raise InputError("field and stride must each be [pixels, frames].")
+            raise InputError(
+                "The learned descriptor's options `field` and `stride` must each be "
+                "[pixels, frames], such as [16, 5]."
+            )
         if not all(
             isinstance(n, int) and n > 0
             for n in (*pairs[0], *pairs[1], self.width, self.size, self.steps)
         ):
-            raise InputError("field, stride, width, size and steps must be positive whole numbers.")
+            raise InputError(
+                "The learned descriptor's options `field`, `stride`, `width`, `size` and `steps` "
+                "must be positive whole numbers."
+            )
         if not (1 < self.field[0] <= patch and self.field[1] <= length):
             raise InputError(
-                f"The field must be at least 2 pixels, and fit {patch} pixels by {length} frames."
+                "The learned descriptor's option `field` must be at least 2 pixels, and fit "
+                f"{patch} pixels by {length} frames, the size of the patches along a trajectory."
             )
         positions, values = self.geometry(length, patch)
         inputs = positions * min(self.width, values - 1)
         if self.size % GROUP or self.size >= inputs:
             raise InputError(
-                f"size must be even, and less than layer 2's {inputs} inputs. "
-                "Choose a smaller size for the descriptor, or a larger width."
+                "The learned descriptor's size must be even, and less than "
+                f"layer 2's {inputs} inputs. Set a smaller, even `size`, or a larger `width`."
             )
 
     def positions(self, length: int = 15, patch: int = 32) -> list[Position]:
-        """List the positions at which layer 1 is applied to a volume, in order."""
+        """List the (frame, top, left) of each position of layer 1 in a trajectory's patches."""
         pixels, frames = self.field
         space, time = self.stride or (_covering(patch, pixels), _covering(length, frames))
         across = range(0, patch - pixels + 1, space)
         return list(product(range(0, length - frames + 1, time), across, across))
 
     def geometry(self, length: int = 15, patch: int = 32) -> tuple[int, int]:
-        """Count the positions of layer 1 in a volume, and the values in its receptive field."""
+        """Return the number of layer 1's positions, and the number of values it sees at each."""
         channels = 1 if self.stream == "grey" else 2
         return len(self.positions(length, patch)), channels * self.field[0] ** 2 * self.field[1]
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
-        """Train layer 1 on a random sub-block of each volume, then layer 2 on the whole of each."""
+        """Train both layers of the network on volumes, the stacks of patches along trajectories.
+
+        Layer 1 learns from one random sub-block of each volume, and layer 2 from the whole volumes.
+        """
         chunks = (
             np.array_split(volumes, -(-len(volumes) // 512))
             if isinstance(volumes, np.ndarray)
@@ -135,18 +154,24 @@ class ConvISA(Descriptor):
         return self
 
     def prepare(self, volumes: np.ndarray) -> np.ndarray:
-        """Turn volumes into the input of layer 1, which has the same shape."""
+        """Preprocess volumes (stacks of patches) for layer 1. This default changes nothing."""
         return volumes
 
     def transform(self, volumes: np.ndarray) -> np.ndarray:
-        """Compute the descriptors, (n, size), of volumes that are (n, channels, L, N, N)."""
+        """Compute descriptors, (n, size), from trajectories' volumes, (n, channels, L, N, N).
+
+        A volume is the stack of image patches (grey values or optical flow) along a trajectory.
+        Each of the n volumes has L frames of N x N pixels, with one channel for grey values or two
+        for optical flow.
+        """
         return self._second_layer(self.convolve(volumes))
 
     @classmethod
     def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
-        """Describe volumes with several networks, applying each distinct layer 1 only once.
+        """Apply several ConvISA networks to the same volumes, and list each one's descriptors.
 
-        Networks that differ only in stride, size or second layer have learned the same layer 1.
+        A volume is the stack of patches along a trajectory. Networks that differ only in stride,
+        size or second layer have learned the same layer 1, which is applied only once.
         """
         if any(type(network).transform is not ConvISA.transform for network in descriptors):
             return super().transform_all(descriptors, volumes)
@@ -172,7 +197,7 @@ class ConvISA(Descriptor):
         return [described[i] for i in range(len(descriptors))]
 
     def convolve(self, volumes: np.ndarray) -> np.ndarray:
-        """Apply the network's first layer at every position in each volume.
+        """Apply the first layer at every position in each volume (a trajectory's stack of patches).
 
         The outputs are (n, positions x width), with the positions ordered by time, y and x.
         """
@@ -205,14 +230,15 @@ class ConvISA(Descriptor):
 
 
 def _covering(whole: int, field: int) -> int:
-    """Find the largest stride at which a field leaves no gap and ends at the volume's edge."""
+    """Find the largest stride at which windows of length `field` cover `whole` exactly."""
     return next(stride for stride in range(field, 0, -1) if (whole - field) % stride == 0)
 
 
 class LOP(ConvISA):
     """A descriptor that two-layer convolutional ISA learns on pixels (Lan et al. 2015).
 
-    It takes grey volumes, (n, 1, L, N, N), and has the options of ConvISA.
+    ISA is independent subspace analysis. The input is (n, 1, L, N, N): for each of n trajectories,
+    the L grey patches of N x N pixels along it. The options are those of ConvISA.
 
     Example:
         >>> volumes = np.random.default_rng(0).random((40, 1, 15, 32, 32), np.float32)
@@ -226,9 +252,11 @@ class LOP(ConvISA):
 class LOF(ConvISA):
     """A descriptor that two-layer convolutional ISA learns on optical flow (Lan et al. 2015).
 
-    It takes volumes of u and v, (n, 2, L, N, N), and has the options of ConvISA. Whitening would
-    amplify the flow's spikes in single frames, and most filters would learn those. So a flow vector
-    of length r is shortened to asinh r, and averaged with its neighbours in time.
+    ISA is independent subspace analysis. The input is (n, 2, L, N, N): for each of n trajectories,
+    the horizontal and vertical flow in the L patches of N x N pixels along it. The options are
+    those of ConvISA. Whitening would amplify the flow's spikes in single frames, and most filters
+    would learn those. So a flow vector of length r is shortened to asinh r, and averaged with its
+    neighbours in time.
 
     Attributes:
         averaging_: (L, L), the weight of each frame in each average. A network that release 0.2
@@ -245,7 +273,7 @@ class LOF(ConvISA):
         return super().fit(volumes)
 
     def prepare(self, volumes: np.ndarray) -> np.ndarray:
-        """Shorten the flow vectors in volumes, and average each with its neighbours in time."""
+        """Shorten each optical flow vector from r to asinh r, and average over adjacent frames."""
         if not hasattr(self, "averaging_"):
             return volumes
         out = np.empty(volumes.shape, np.float32)

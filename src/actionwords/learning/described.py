@@ -26,14 +26,14 @@ BATCH = 256  # volumes that are described together
 
 
 class _Sampler:
-    """Keeps track of which of the trajectories seen so far a cap on their number would keep."""
+    """Tracks which trajectories can still be in a video's random sample of at most `cap`."""
 
     def __init__(self, cap: int | None) -> None:
         self.cap, self.drawn = cap, 0
         self._lowest, self._limit = np.empty(0, np.uint32), np.iinfo(np.uint32).max
 
     def draw(self, step: Step) -> np.ndarray:
-        """Register the trajectories that end on a frame, and mark those that the cap may keep."""
+        """Register the trajectories that end on a frame, and mark those that may be sampled."""
         priority = priorities(locate(step).values())
         self.drawn += len(priority)
         if self.cap:
@@ -44,7 +44,7 @@ class _Sampler:
         return priority <= self._limit
 
     def survivors(self, rows: Rows) -> Rows:
-        """Select the rows that the cap may still keep, given all trajectories seen so far."""
+        """Select the trajectories that can still be in the sample, given all seen so far."""
         kept = priorities(rows[name] for name in DenseTrajectories.place) <= self._limit
         return rows if kept.all() else select(rows, kept)
 
@@ -58,14 +58,16 @@ def add_described(
     descriptors: Mapping[str, Descriptor],
     cap: int | None,
 ) -> None:
-    """Track a clip, describe the volumes of its trajectories, and store the result in a shard.
+    """Track a clip, compute descriptors from the patches along its trajectories, and store them.
 
-    A cap keeps the same trajectories as it does in plain extraction. To save time, few of the
+    They go into `shard`, a file with the features of several videos, under the name `key`. At most
+    `cap` trajectories are kept, the same ones as in plain extraction. To save time, few of the
     trajectories that the cap discards are described.
 
     Args:
         columns: the extractor's hand-crafted descriptors to store too, such as "hog".
-        descriptors: the descriptors of volumes, by the name of the column that each one fills.
+        descriptors: the descriptors to compute from the patches, such as LOP, by the name of the
+            column that each one fills.
     """
     sampler = _Sampler(cap)
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
@@ -111,7 +113,8 @@ def _checked(output: np.ndarray, volumes: int, name: str) -> np.ndarray:
         or not (abs(vectors) <= np.finfo(np.float16).max).all()
     ):
         raise InputError(
-            f"The descriptor {name} must give one row for each volume, of finite values up to "
-            "65,504, because the values are stored as float16. Correct its `transform` method."
+            f"The descriptor {name} must give one row for each volume (a trajectory's patches), "
+            "of finite values up to 65,504, because the values are stored as float16. "
+            "Correct its `transform` method."
         )
     return vectors

@@ -1,4 +1,4 @@
-"""The base class of descriptors that are computed from the volume along a trajectory."""
+"""The base class of descriptors that are computed from the image patches along a trajectory."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,15 +14,19 @@ Volumes = np.ndarray | Iterable[np.ndarray]
 
 @dataclass(eq=False)
 class Descriptor(TransformerMixin, BaseEstimator):
-    """Describes each trajectory by its volume: the grey values or the flow in the patches along it.
+    """The base class of descriptors that are computed from a trajectory's volume.
+
+    A volume is the stack of image patches (grey values or optical flow) along a trajectory.
 
     A subclass defines `transform`, and `fit` if it learns. Its dataclass fields are its options.
     What `fit` learns must be arrays, in attributes whose names end in an underscore.
 
     Attributes:
-        name: the name by which a study's configuration refers to the descriptor.
-        stream: "grey", with one channel in [0, 1], or "flow", with u and v in pixels.
-        random_state: the seed for anything random. A study sets it to the study's seed.
+        name: the name by which the user's configuration refers to the descriptor.
+        stream: the kind of volume: "grey" for grey values in [0, 1], or "flow" for the horizontal
+            and vertical optical flow in pixels.
+        random_state: the seed for anything random. The workflow sets it to the configuration's
+            seed.
 
     Example:
         >>> class MeanFlow(Descriptor):
@@ -38,23 +42,28 @@ class Descriptor(TransformerMixin, BaseEstimator):
     random_state: int = field(default=0, kw_only=True)
 
     def fit(self, volumes: Volumes, y: object = None) -> Self:
-        """Learn from training volumes. This default does nothing, and needs no volumes."""
+        """Learn from the patches along training trajectories. This default does nothing."""
         return self
 
     def transform(self, volumes: np.ndarray) -> np.ndarray:
-        """Compute a descriptor vector for each volume: (n, channels, L, N, N) gives (n, D)."""
+        """Compute a descriptor of D values for each volume: (n, channels, L, N, N) gives (n, D).
+
+        A volume is the stack of image patches (grey values or optical flow) along a trajectory.
+        Each of the n volumes has L frames of N x N pixels, with one channel for grey values or two
+        for optical flow.
+        """
         raise NotImplementedError(f"{type(self).__name__} defines no transform. Add that method.")
 
     @classmethod
     def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
-        """Apply several descriptors of this class to the same volumes, and list their outputs.
+        """Apply several descriptors of this class to the same input, and list their outputs.
 
         A subclass may override this method to share work among the descriptors.
         """
         return [descriptor.transform(volumes) for descriptor in descriptors]
 
     def check(self, length: int, patch: int) -> None:
-        """Raise InputError if the options do not suit volumes of L = length and N = patch."""
+        """Raise InputError unless the options suit `length` patches of side `patch`."""
 
     @property
     def learns(self) -> bool:

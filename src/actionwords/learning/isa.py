@@ -17,12 +17,14 @@ RATE, MOMENTUM, MEMORY = 0.02, 0.9, 0.99  # Adam's
 
 
 def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
-    """Compute ISA's loss and its gradient (Lan et al. 2015, Eq. 3).
+    """Compute the loss of independent subspace analysis and its gradient (Lan et al. 2015, Eq. 3).
 
-    The loss is the mean over samples of sum_g sqrt(EPSILON + |y_g|^2), where g is a group.
+    The loss is the mean over samples of sum_g sqrt(EPSILON + |y_g|^2), where y_g holds the
+    responses of one group of filters.
 
     Args:
-        responses: (n, width), y = W z, in consecutive groups.
+        responses: (n, width), the responses y = W z of `width` filters W to n whitened samples z.
+            The filters of a group are adjacent.
         group: the number of filters in a group.
 
     Returns:
@@ -35,7 +37,7 @@ def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
 
 
 def activate(responses: np.ndarray, group: int) -> np.ndarray:
-    """Pool each group's responses into one output, overwriting the responses.
+    """Pool the responses of each group of filters into one output, overwriting `responses`.
 
     Responses (n, width) give (n, width / group) values of min(1, sqrt(EPSILON + sum min(1, y^2))).
     """
@@ -75,10 +77,10 @@ class ISA(TransformerMixin, BaseEstimator):
     """Independent subspace analysis, which learns groups of filters with sparse responses.
 
     ISA finds the orthonormal matrix W under which whitened samples are sparsest, group by group.
-    Each step of the Adam optimiser rotates W, using a small batch. That reaches the loss of Le's
-    projected gradient descent in a time that does not grow with the number of samples. Groups that
-    are formed at random get stuck in local minima. So each filter learns alone for the first third
-    of the steps, and is then grouped with the filters whose energy it shares.
+    Each step of the Adam optimiser rotates W, using a small batch. That reaches the loss of the
+    projected gradient descent of Le et al. 2011 in a time that does not grow with the number of
+    samples. Groups that are formed at random get stuck in local minima. So each filter learns alone
+    for the first third of the steps, and is then grouped with the filters whose energy it shares.
 
     Attributes:
         components_: W, (width, width), with one filter in each row.
@@ -94,8 +96,9 @@ class ISA(TransformerMixin, BaseEstimator):
         z, rng = check_array(X, dtype=np.float32), np.random.default_rng(self.random_state)
         if (width := z.shape[1]) % self.group:
             raise InputError(
-                f"{width} values cannot be split into groups of {self.group}. "
-                "Choose a width that is a multiple of the group size."
+                f"ISA learns one filter for each input column, and {width} filters cannot be split "
+                f"into groups of {self.group}. Set ISA's `group` to a divisor of {width}, or "
+                "change the number of columns."
             )
         w = np.linalg.qr(rng.standard_normal((width, width), np.float32))[0]
         identity = np.eye(width, dtype=np.float32)
@@ -123,5 +126,5 @@ class ISA(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        """Turn whitened samples, (n, width), into the groups' outputs, (n, width / group)."""
+        """Turn whitened samples, (n, width), into one output for each group of filters."""
         return activate(check_array(X, dtype=np.float32) @ self.components_.T, self.group)

@@ -1,4 +1,8 @@
-"""How many volumes wait in memory until it is known whether a cap keeps their trajectories."""
+"""Limits on how many trajectories' patches wait in memory before they are described.
+
+Only a random sample of a video's trajectories is kept, whose size is called the cap. A trajectory's
+patches (its volume) wait until it is known whether the sample includes it.
+"""
 
 #: Up to this cap, only the volumes that the cap keeps in the end are described.
 LARGEST_WAITING_CAP = 4000

@@ -22,7 +22,8 @@ def whiten(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Subtract each sample's own mean, then whiten by randomised PCA (Halko et al. 2011).
 
-    No covariance matrix is formed: at stride 4 x 2 it would have 45,000 rows.
+    No covariance matrix is formed: for ConvISA's second layer at a stride of 4 pixels and 2 frames,
+    it would have 45,000 rows.
 
     Args:
         samples: a function that yields the same chunks of samples, (n, M), at every call.
@@ -55,8 +56,9 @@ def whiten(
             total, n = total + chunk.sum(axis=0), n + len(chunk)
         if n <= width:
             raise InputError(
-                f"A layer of width {width} needs more training volumes than the {n} there are. "
-                "Train on more videos, or choose a smaller width."
+                f"A learned descriptor's layer of width {width} needs more training volumes "
+                f"than the {n} there are (a volume is the patches along one trajectory). "
+                "Train on more videos, or set the descriptor's `width` or `size` lower."
             )
         mean = total / n
         basis = qr(product - np.outer(total, mean @ basis), mode="economic")[0].astype(np.float32)

@@ -1,6 +1,7 @@
 """References to extractors, descriptors and encoders, which are passed to jobs as plain data.
 
-A job then imports only the components that it uses.
+A job is one task of the Snakemake workflow. With these references, called components, a job imports
+only the code that it uses.
 """
 
 import importlib
@@ -25,7 +26,9 @@ class Component:
 
     Attributes:
         name: the component's kind and name, such as "encoder fv".
-        revision: the version of the component's code, which enters the keys of its results.
+        revision: the version of the component's code, which enters the keys of its results. A
+            result's key is the digest of all its inputs and settings, and decides whether it is
+            recomputed.
         reference: where the code is defined, as `package.module:Class` or `file.py:Class`.
         options: the keyword arguments of the class.
         paths: further keyword arguments that only locate files, and so do not enter any key.
@@ -39,17 +42,17 @@ class Component:
 
     @classmethod
     def at(cls, name: str, reference: str, **more: Any) -> Self:
-        """Create a component from a reference to its code, at that code's current revision."""
+        """Create a reference to the code at `package.module:Class`, with its current revision."""
         return cls(name, revision(name, source_file(reference)), reference, **more)
 
     def build(self) -> Any:
-        """Import the component's class, and create an instance with the stored options."""
+        """Import the class that this reference names, and create an instance with its options."""
         return resolve(self.reference)(**self.options, **self.paths)
 
 
 @cache
 def stage_code(stage: str) -> Component:
-    """Return the component for the function that runs a stage of the workflow."""
+    """Return a reference to the function that runs a workflow stage, such as "encode"."""
     return Component.at(f"stage {stage}", f"actionwords.stages.{stage}:run")
 
 

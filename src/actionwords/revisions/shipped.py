@@ -1,4 +1,6 @@
-"""Revision numbers, which stand for the code of a stage or method in the key of a result.
+"""Revision numbers, which stand for the code of a workflow stage or method in a result's key.
+
+A result's key is the digest of all its inputs and settings, and decides whether it is recomputed.
 
 revisions.json has two parts. `revisions` gives each stage and method a number and the file in
 which its code begins. `files` gives the digest of each source file as it was shipped. A release
@@ -20,13 +22,16 @@ TABLE = Path(__file__).with_name("revisions.json")
 
 @cache
 def shipped() -> dict[str, Any]:
-    """Read the table of revision numbers and file digests."""
+    """Read revisions.json, which lists the released revision numbers and source file digests."""
     return dict(json.loads(TABLE.read_text()))
 
 
 @cache
 def revision(name: str, file: Path) -> str:
-    """Give the revision number of a stage or method, with the digest of any edits after a "+".
+    """Return the version of the code of a workflow stage or a method, such as an encoder.
+
+    The version is a revision number such as "3". If the user has edited the code, a "+" and a
+    digest of the edits follow. Built-in code without a revision number gives its digest alone.
 
     Args:
         name: the kind and the name, such as "encoder fv".

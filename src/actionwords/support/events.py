@@ -1,4 +1,4 @@
-"""The lines that the jobs of a run print to report their progress and their CPU time."""
+"""The lines that the workflow's jobs print to report their progress and their CPU time."""
 
 import json
 import os
@@ -13,14 +13,17 @@ CPU_SECONDS = "seconds of CPU time"
 
 
 def tell(event: str, **facts: Any) -> bool:
-    """Print a progress event if a command is listening, and return whether one is."""
+    """Print a job's progress event if the command that started the workflow is listening.
+
+    The result says whether that command is listening.
+    """
     if listening := LISTENING in os.environ:
         print(f"{LISTENING} {json.dumps({'event': event, **facts})}\n", end="", flush=True)
     return listening
 
 
 def cpu_seconds(log: Path) -> float | None:
-    """Read a job's CPU time from its log. Return None if it did not finish or has no log."""
+    """Read a workflow job's CPU time from its log, or None if it did not finish or has no log."""
     text = log.read_text(errors="replace") if log.exists() else ""
     match = re.search(rf"^([\d.]+) {CPU_SECONDS}$", text, re.MULTILINE)
     return float(match[1]) if match else None

@@ -16,12 +16,12 @@ def dump(value: Any, special: Callable[[Any], Any] = lambda _: None, keyed: bool
     """Convert a value, such as a dataclass, to plain dicts, lists, strings and numbers.
 
     A field is left out if both its value and its default are empty. So adding such a field to a
-    dataclass does not change the key of any stored result.
+    dataclass does not change the key (the digest of inputs and settings) of any stored result.
 
     Args:
         special: a function that returns the plain form of the objects that it knows, and None for
             all other objects.
-        keyed: whether to leave out the fields that are marked UNKEYED.
+        keyed: whether to leave out the fields that are marked UNKEYED, which must not affect a key.
     """
     if isinstance(value, str | int | float | None):
         return value

@@ -86,14 +86,18 @@ def library_versions() -> dict[str, str]:
 
 
 def _made_by(kind: str) -> dict[str, Any]:
-    """Describe the software and the job that are writing a file, for the file's header."""
+    """Describe the software and the workflow job that write a file, for the file's header."""
     if kind in ("model", "vectors"):  # people pass these on, so they name no file
         return {"versions": library_versions(), "code": PROVENANCE.get("code")}
     return {"versions": library_versions(), **PROVENANCE}
 
 
 def keys_in(path: Path) -> list[str]:
-    """Read the keys of the results that an archive holds, from the comment at the file's end."""
+    """Read the keys of the workflow results in an .npz archive, from its zip comment.
+
+    A result's key is the digest of all its inputs and settings, and decides whether it is
+    recomputed.
+    """
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))
         _, marker, keys = file.read().rpartition(KEYS)
@@ -126,7 +130,7 @@ def damaged(path: Path | str, kind: str = "") -> InputError:
 
 
 class Writer:
-    """Adds arrays to a new archive one by one.
+    """Adds arrays one by one to a new archive, which is an .npz file with a JSON header.
 
     Attributes:
         header: a dictionary that the caller may add to. It is stored as JSON after the arrays.
@@ -158,7 +162,7 @@ def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Wri
 
 
 class Archive:
-    """Reads an archive that `write_archive` wrote, one array at a time.
+    """Reads an archive (an .npz file with a JSON header), one array at a time.
 
     A damaged or forged file cannot make the reader allocate much more memory than the file's size.
 

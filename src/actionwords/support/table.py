@@ -24,7 +24,8 @@ def read_table(
         is_header: a function that tells whether a row's cells are the header of the wanted table.
 
     Returns:
-        The first header and the rows below it that are not blank, or None if no row is a header.
+        A pair (header, rows), or None if no row is a header. `header` lists the column names in the
+        first header row. `rows` holds (line number, cells) for each row below it that is not blank.
     """
     if not file.is_file():
         raise InputError(f"{file} is not a file. Check the path of the table.")

@@ -21,10 +21,11 @@ PADDED = {2: 0.45, 3: 0.15}
 
 
 def comparable(preparation: Preparation, probes: Mapping[str, Probe]) -> Preparation:
-    """Choose a preparation that brings a study's videos to one size and one frame rate.
+    """Choose how to resize and resample a set of videos to one size and one frame rate.
 
-    Sizes and rates change only if they differ much. The common short side is the smallest one after
-    the smallest tenth of the videos is set aside, and the common rate is the slowest one. Setting
+    The result is `preparation`, the user's settings for this, with the choices filled in. Sizes and
+    rates change only if they differ much. The common short side is the smallest one after the
+    smallest tenth of the videos is set aside, and the common rate is the slowest one. Setting
     `short_side` or `max_fps` to None keeps the sizes or the rates as they are. Sizes are also kept
     if most of them occur only once, because such videos are crops, whose size says nothing about
     their scale.
@@ -91,7 +92,7 @@ class Conditions:
 
     @classmethod
     def of(cls, preparation: Preparation, probes: Sequence[Probe]) -> Self:
-        """Summarise the sizes and frame rates that videos have after a preparation."""
+        """Summarise the sizes and frame rates that videos have after cropping and resampling."""
         sides = [min(preparation.size(video.size)) for video in probes]
         cropped = sorted({tuple(video.size) for video in probes if preparation.crop})
         stated = [(video.rate, video.rate / video.repeats) for video in probes if video.rate]
@@ -103,7 +104,7 @@ class Conditions:
         return cls([min(sides), max(sides)], [min(rates), max(rates)], usual, cropped, frames)
 
     def adapt(self, preparation: Preparation, path: Path | str, video: Probe) -> Preparation:
-        """Adjust the training videos' preparation so that a new video matches their conditions."""
+        """Return the crop, size and rate settings that fit a new video to the training videos."""
         if preparation.crop and list(video.size) not in map(list, self.cropped):
             preparation = replace(preparation, crop=self._crop(preparation.crop, path, video.size))
         least, greatest = self.sides

@@ -186,20 +186,21 @@ def _moving(container: InputContainer) -> list[VideoStream]:
 
 
 def _may_jump(container: InputContainer) -> bool:
-    """Tell whether the format allows its timestamps to be discontinuous."""
+    """Tell whether a video file's format, such as MPEG-TS, allows its timestamps to jump."""
     return Flags.ts_discont in Flags(container.format.flags)
 
 
 def read_packets(
     container: InputContainer, *streams: VideoStream, clocks: dict[int, StreamClock] | None = None
 ) -> Iterator[av.Packet]:
-    """Read a file's packets up to its end, or up to the point where it is cut off.
+    """Yield a video file's compressed packets up to its end, or up to where it is cut off.
 
     Timestamps that jump are repaired, in the formats that allow such jumps.
 
     Args:
         streams: the streams to read; all by default.
-        clocks: a defaultdict in which the caller can later look up each stream's clock by index.
+        clocks: a defaultdict in which the caller can later look up each stream's `StreamClock`,
+            which tells whether timestamps were repaired, by the stream's index.
     """
     clocks = defaultdict(StreamClock) if clocks is None else clocks
     may_jump = _may_jump(container)

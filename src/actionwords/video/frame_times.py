@@ -14,11 +14,12 @@ def frame_edges(path: str, fps: float | None) -> np.ndarray:
         fps: the frame rate to use if the file states none.
 
     Returns:
-        (frames + 1,) seconds as a player shows them, also at a variable frame rate.
+        The times in seconds, (frames + 1,), as a player shows them. They are right at a variable
+        frame rate too.
     """
     timing = Decoder(path).timing
     if not (rate := timing.rate or fps):
-        raise InputError(f"{path} states no frame rate. Give it as `fps`.")
+        raise InputError(f"{path} states no frame rate. Set `fps` to its frames per second.")
     with open_container(path) as container:
         [stream] = (stream for stream in container.streams.video if stream.index == timing.stream)
         start, unit = (container.start_time or 0) / av.time_base, float(stream.time_base or 0)

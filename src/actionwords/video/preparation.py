@@ -64,7 +64,7 @@ class Preparation:
         return bool(rate and self.max_fps and rate > 1.01 * self.max_fps)
 
     def needed_for(self, displayed: Sequence[int], rate: float | None) -> dict[str, Any]:
-        """Return only the settings that change a video of this size and frame rate."""
+        """Return a dict of only those settings that change a video of this size and frame rate."""
         needed: dict[str, Any] = {"crop": self.crop, "stored": self.stored}
         if (size := self.size(displayed)) != Preparation(self.crop).size(displayed):
             needed |= {"short_side": min(size), "min_side": min(size)}

@@ -31,9 +31,9 @@ class Probe:
 
     Attributes:
         size: the width and height of the video as it is displayed.
-        rate: the frame rate, or None if neither the file nor the preparation states one.
+        rate: the frame rate, or None if neither the file nor the setting `fps` states one.
         decoded: the number of frames in the video.
-        frames: the number of frames that the preparation keeps.
+        frames: the number of frames that are kept under the setting `max_fps`.
         repeats: how many times each picture is shown: 3 for 10 frames/s that were padded to 30.
         pictures: a digest of the decoded pictures, which does not depend on the container format.
         plain: whether the first stream is displayed exactly as it is stored, apart from a rotation.
@@ -119,7 +119,7 @@ def check_size(path: Path | str, displayed: Sequence[int], preparation: Preparat
     if width * height > MOST_PREPARED_PIXELS:
         raise InputError(
             f"{path} would be tracked at {width}x{height}, above the limit of 2048x1152. "
-            "Set a smaller short side."
+            "Set a smaller short side with the setting `short_side`."
         )
 
 

@@ -8,7 +8,7 @@ MOST_REORDERED = 16  # frames by which showing may lag behind decoding
 
 
 class StreamClock:
-    """Shifts one stream's packets so that they go on without a break after a jump of the clock.
+    """Shifts a stream's timestamps so that they stay continuous when the file's clock jumps.
 
     Use it only for formats that allow such jumps. In any other format, a gap between timestamps
     is time in which nothing was recorded.

@@ -21,8 +21,8 @@ def estimate_homography(
 ) -> np.ndarray:
     """Estimate the camera's motion by RANSAC, from corners and the optical flow at them.
 
-    The original adds SURF matches, which OpenCV's releases no longer carry. Adding ORB or
-    SIFT matches instead brings the trajectories no closer to the original's.
+    Wang and Schmid's original program adds SURF matches, which OpenCV's releases no longer carry.
+    Adding ORB or SIFT matches instead brings the trajectories no closer to the original's.
 
     Args:
         score: (h, w), the corner score of the earlier frame.

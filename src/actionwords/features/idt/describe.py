@@ -31,9 +31,10 @@ def locate(step: Step) -> Rows:
 
 
 def shape(step: Step) -> np.ndarray:
-    """Compute the shape descriptor, (n, 2 L), of each trajectory that ends on a frame.
+    """Compute the shape descriptor, (n, 2 L), of the n trajectories that end on a frame.
 
-    The descriptor is the trajectory's L displacements, divided by the sum of their lengths.
+    The descriptor is a trajectory's L frame-to-frame displacements in x and y, divided by the sum
+    of their lengths.
     """
     total = np.linalg.norm(step.steps, axis=2).sum(axis=1, keepdims=True)
     return step.steps.reshape(len(total), -1) / total

@@ -117,7 +117,7 @@ def refine(first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> None:
 
 @inline
 def _damping(i: int, n: int) -> float:
-    """Return the weight of pixel i in a line of n pixels. It is lower near the edges."""
+    """Return the weight of pixel i of n in estimating optical flow. It is lower near the edges."""
     return DAMPING[min(i, 5)] * DAMPING[min(n - 1 - i, 5)]
 
 
@@ -191,9 +191,10 @@ def _form_terms(
 
 @inline
 def _blur_row(terms: np.ndarray, w: int, ring: np.ndarray, slot: int) -> None:
-    """Blur one row of the five planes of G and h horizontally, into a slot of the ring buffer.
+    """Blur one image row of G and h horizontally, into a slot of a ring buffer of rows.
 
-    The five planes lie side by side in that slot.
+    G and h are the terms of Farneback's optical flow equation G d = h, and have five distinct
+    values at each pixel. The five planes of these values lie side by side in the slot.
     """
     pitch = ring.shape[1] // 5
     for c in range(5):
@@ -209,7 +210,7 @@ def _blur_row(terms: np.ndarray, w: int, ring: np.ndarray, slot: int) -> None:
 
 @inline
 def _blur_columns(ring: np.ndarray, top: int, h: int, out: np.ndarray) -> None:
-    """Blur the ring buffer vertically, to give the ROWS output rows that begin at row `top`."""
+    """Blur a ring buffer of image rows vertically, giving ROWS output rows from row `top` on."""
     for x in range(0, ring.shape[1], LANES):
         y = top - RADIUS
         rows = _seven_rows(ring, y, h, x) + _seven_rows(ring, y + 7, h, x)
@@ -221,7 +222,7 @@ def _blur_columns(ring: np.ndarray, top: int, h: int, out: np.ndarray) -> None:
 
 @inline
 def _seven_rows(ring: np.ndarray, top: int, h: int, x: int) -> tuple[Vector, ...]:
-    """Load a vector at column x from each of seven consecutive rows of the ring buffer."""
+    """Load a SIMD vector at column x from each of seven consecutive rows of a ring buffer."""
 
     def row(i: int) -> Vector:
         return load(ring, (min(max(top + i, 0), h - 1) & (RING - 1), x))
@@ -231,7 +232,7 @@ def _seven_rows(ring: np.ndarray, top: int, h: int, x: int) -> tuple[Vector, ...
 
 @inline
 def _weigh(rows: tuple[Vector, ...]) -> Vector:
-    """Sum the vectors of eleven consecutive rows, weighted by the Gaussian window."""
+    """Sum the SIMD vectors of eleven consecutive image rows, weighted by a Gaussian window."""
     total = WINDOW[0] * rows[5] + WINDOW[1] * (rows[4] + rows[6]) + WINDOW[2] * (rows[3] + rows[7])
     total += WINDOW[3] * (rows[2] + rows[8])
     return total + WINDOW[4] * (rows[1] + rows[9]) + WINDOW[5] * (rows[0] + rows[10])
@@ -239,7 +240,7 @@ def _weigh(rows: tuple[Vector, ...]) -> Vector:
 
 @inline
 def _solve_row(blurred: np.ndarray, row: int, y: int, flow: np.ndarray) -> None:
-    """Solve the 2 x 2 system G d = h at each pixel of row y, and write d to the flow."""
+    """Solve Farneback's equation G d = h for the flow d at each pixel of row y, into `flow`."""
     w, pitch = flow.shape[2], blurred.shape[1] // 5
     for start in range(0, w, LANES):
         x = within(start, w)

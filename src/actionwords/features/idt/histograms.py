@@ -27,9 +27,9 @@ def patch_histograms(
     """Compute the root-normalised HOG, HOF and MBH histograms of patches in one frame.
 
     One sweep down the image keeps a running histogram for each column. Summed along x, these
-    histograms are the current row of the integral histogram. That row is read by the patches that
-    have a cell edge there, and is never stored. Votes are integers, so differences are exact even
-    where the sums wrap around.
+    histograms are the current row of the integral histogram. That row is read by the patches whose
+    grid of spatial cells has an edge there, and is never stored. Votes are integers, so differences
+    are exact even where the sums wrap around.
 
     Args:
         grey: (h, w) uint8, the frame.
@@ -167,9 +167,10 @@ def _integrate(columns: np.ndarray, integral: np.ndarray) -> None:
 def _read_edge(
     integral: np.ndarray, left: int, side: int, edge: int, sums: np.ndarray, k: int
 ) -> None:
-    """Update the cell sums of patch k from the integral histogram at one horizontal cell edge.
+    """Update the histograms of patch k's spatial cells from one row of the integral histogram.
 
-    The edge completes the sums of the cells above it, and starts the sums of the cells below it.
+    That row is a horizontal edge between cells. The edge completes the sums of the cells above it,
+    and starts the sums of the cells below it.
     """
     cells = sums.shape[1]
     for column in range(cells):
@@ -184,7 +185,7 @@ def _read_edge(
 
 @inline
 def _normalise(sums: np.ndarray, k: int, unit: float32, out: np.ndarray, row: int) -> None:
-    """Turn the cell sums of patch k into root-normalised histograms in out[row].
+    """Root-normalise the histograms of patch k's spatial cells, and write them to out[row].
 
     FLOOR is added to every bin, each descriptor is divided by its total over the patch, and the
     square root is taken.

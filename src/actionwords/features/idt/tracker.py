@@ -54,7 +54,8 @@ class Step:
     def patch_corners(self, patch: int) -> np.ndarray:
         """Return the left and top of the patch around each trajectory point, as (n, L, 2) int.
 
-        A patch that would cross the edge of the image is shifted inside.
+        There are n trajectories of L steps each. A patch that would cross the edge of the image is
+        shifted inside.
         """
         room = np.array([grey.shape[::-1] for grey in self.grey]) - patch
         corners = np.rint(self.points[:, :-1]).astype(np.int64) - patch // 2
@@ -62,7 +63,7 @@ class Step:
 
 
 class _Frame(NamedTuple):
-    """A frame's number, and its grey image, corner score and expansion at each pyramid level."""
+    """A frame's number, and its grey image, corner score and polynomial expansion at each scale."""
 
     number: int
     grey: list[np.ndarray]

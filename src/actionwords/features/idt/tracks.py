@@ -1,4 +1,4 @@
-"""Starting, advancing and filtering the tracks of one pyramid level."""
+"""Starting, advancing and filtering the point tracks at one level of the image pyramid."""
 
 import numpy as np
 from numpy import float32
@@ -14,7 +14,7 @@ CAMERA = 1  # a track with no stabilised step longer than this only follows the 
 
 
 class Tracks:
-    """Holds the unfinished tracks of one pyramid level.
+    """Holds the unfinished point tracks at one level (spatial scale) of the image pyramid.
 
     The tracks that start on frame t are stored together in slot t mod L, where L is the length of a
     trajectory. The tracks that used this slot before have just finished, so the memory does not
@@ -31,22 +31,32 @@ class Tracks:
         self.counts = np.zeros(length, np.int64)
 
     def seed(self, frame: int, score: np.ndarray) -> None:
-        """Start a track at the centre of each free grid cell whose corner score is high enough."""
+        """Start a track in each square of the sampling grid that has none and has enough texture.
+
+        The texture is measured by the corner score, (h, w), at the square's centre.
+        """
         slot, threshold = frame % self.length, float32(QUALITY) * score.max()
         n = _seed(score, threshold, self.occupied, self.stride, self.points[slot, 0])
         self.counts[slot] = n
         self.alive[slot, :n] = True
 
     def advance(self, frame: int, raw: np.ndarray, stabilised: np.ndarray) -> None:
-        """Move each track from frame - 1 to frame along the raw flow, (2, h, w)."""
+        """Move each track from frame - 1 to frame along the measured optical flow `raw`.
+
+        `stabilised` is that flow without the camera's motion, and is recorded as the track's step.
+        Both are (2, h, w).
+        """
         state = self.points, self.steps, self.alive, self.counts, self.occupied
         _advance(*state, self.stride, frame, raw, stabilised)
 
     def finished(self, frame: int, drop_camera: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Return the tracks that end on this frame and pass the filters, in the level's pixels.
+        """Return the tracks that end on this frame and are not static, erratic or jumping.
+
+        With `drop_camera`, tracks that only follow the camera are left out too.
 
         Returns:
-            Points (n, L + 1, 2) and stabilised steps (n, L, 2).
+            For n tracks of L steps, the points, (n, L + 1, 2), and the steps without the camera's
+            motion, (n, L, 2). Both are in the pixels of this pyramid level.
         """
         slot = frame % self.length
         alive = self.alive[slot, : self.counts[slot]]
@@ -80,7 +90,7 @@ def _advance(
     raw: np.ndarray,
     stabilised: np.ndarray,
 ) -> None:
-    """Move every live track by one frame, and mark the grid cells that tracks now occupy."""
+    """Move every live track by one frame, and mark the occupied squares of the sampling grid."""
     length = len(points)
     _, h, w = raw.shape
     occupied[:] = False

@@ -28,7 +28,8 @@ class DenseTrajectories(Extractor):
         length: L, the number of steps in a trajectory.
         stride: W, the distance in pixels between the points that are sampled.
         patch: N, the side in pixels of the patch that is described around each point.
-        cells, time_cells: the histograms' grid is cells x cells x time_cells.
+        cells, time_cells: the patches along a trajectory are divided into a grid of cells x cells
+        in space and time_cells in time, and each part gets its own histogram.
         scales: the greatest number of spatial scales.
         side: larger frames are tracked at this short side, and W and N then count its pixels.
         every: only one frame in this many is tracked, so that a step lasts this many frames.
@@ -58,16 +59,20 @@ class DenseTrajectories(Extractor):
             if (value := getattr(self, name)) is None and name == "side":
                 continue
             if not isinstance(value, int) or not 0 < value <= 512:
-                raise InputError(f"{name} must be a whole number from 1 to 512, not {value!r}.")
+                raise InputError(
+                    f"The trajectories' option `{name}` must be a whole number from 1 to 512, "
+                    f"not {value!r}. Correct it in `feature_options`."
+                )
         if self.patch < max(LANES, self.cells) or self.length < self.time_cells:
             raise InputError(
-                f"patch must be at least {LANES} pixels and no smaller than cells, and length "
-                "must be no smaller than time_cells. Change these options of the trajectories."
+                f"The trajectories' patch must be at least {LANES} pixels and no smaller than "
+                "`cells`, and their `length` must be no smaller than `time_cells`. "
+                "Change these options in `feature_options`."
             )
         if (self.side or self.patch) < self.patch or self.every > 5:
             raise InputError(
-                "side must be at least patch, and the option `every` must be at most 5. "
-                "Change these options of the trajectories."
+                "The trajectories' option `side` must be at least `patch`, and `every` at most 5. "
+                "Change these options in `feature_options`."
             )
 
     @property
@@ -130,7 +135,10 @@ class ImprovedTrajectories(DenseTrajectories):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.warp, bool):
-            raise InputError(f"warp must be true or false, not {self.warp!r}.")
+            raise InputError(
+                f"The trajectories' option `warp` must be true or false, not {self.warp!r}. "
+                "Correct it in `feature_options`."
+            )
 
     def steps(self, clip: Clip) -> Iterator[Step]:
         """Track a clip with the camera's motion removed, and yield the output for each frame.

@@ -27,9 +27,11 @@ def with_volumes(
 ) -> Iterator[Rows]:
     """Extract a clip's trajectories together with their volumes of grey values or flow.
 
-    Each stream adds a column. `grey` is (n, 1, L, N, N) uint8, and `flow` is (n, 2, L, N, N)
-    float32, without the camera's motion if the extractor removes it. The volumes consist of exactly
-    the patches that the histograms describe.
+    A volume is the stack of image patches (grey values or optical flow) along a trajectory. It has
+    L frames of N x N pixels. Each kind of volume adds a column to the yielded tables of n
+    trajectories. `grey` is (n, 1, L, N, N) uint8, and `flow` is (n, 2, L, N, N) float32, without
+    the camera's motion if the extractor removes it. The volumes consist of exactly the patches that
+    the histograms describe.
 
     Args:
         streams: the kinds of volume to cut out, among "grey" and "flow".
@@ -66,7 +68,7 @@ def with_volumes(
 
 
 def as_input(volumes: np.ndarray) -> np.ndarray:
-    """Convert volumes to the float32 input of a descriptor, with grey values in [0, 1]."""
+    """Convert stacks of patches to a descriptor's float32 input, with grey values in [0, 1]."""
     return (
         volumes / np.float32(255)
         if volumes.dtype == np.uint8
@@ -77,7 +79,11 @@ def as_input(volumes: np.ndarray) -> np.ndarray:
 def _cut(
     window: list[Step], stream: str, level: np.ndarray, corners: np.ndarray, patch: int
 ) -> np.ndarray:
-    """Cut the volumes of trajectories out of the frames that they pass: (n, channels, L, N, N)."""
+    """Cut out the patches along each trajectory, as volumes of the shape (n, channels, L, N, N).
+
+    Each of the n volumes has L frames of N x N pixels, with one channel for grey values or two for
+    optical flow.
+    """
     channels, dtype = (1, np.uint8) if stream == "grey" else (2, np.float32)
     out = np.empty((len(level), channels, len(window), patch, patch), dtype)
     for k in np.unique(level):
@@ -91,7 +97,7 @@ def _cut(
 def _copy(
     image: np.ndarray, corners: np.ndarray, rows: np.ndarray, t: int, out: np.ndarray
 ) -> None:
-    """Copy the patches of the trajectories in `rows` from an image to time t of their volumes."""
+    """Copy one image's patch of each trajectory in `rows` to time t of its stack of patches."""
     for i in rows:
         left, top = corners[i, t, 0], corners[i, t, 1]
         for c in range(len(image)):

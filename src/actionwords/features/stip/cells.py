@@ -1,5 +1,6 @@
 """Computing HOG and HOF histograms over the 3 x 3 x 2 cells around interest points.
 
+The space-time patch around a point is divided into a grid of cells, each with its own histogram.
 The cells of n points are given by their edges: `xs` and `ys` are (n, 4), and `ts` is (n, 3). A cell
 includes both of its edges. A position outside the image counts as the nearest position inside.
 """
@@ -16,9 +17,10 @@ DIAGONAL = float32(np.sqrt(0.5))
 
 
 def edges(centres: np.ndarray, extent: float, cells: int) -> np.ndarray:
-    """Compute the edges of the cells around each centre along one axis, as (n, cells + 1).
+    """Compute where the patch around each of n points is divided into histogram cells.
 
-    The edges are truncated towards zero, as in the original program.
+    The result is (n, cells + 1), the cells' edges along one axis. The edges are truncated towards
+    zero, as in Laptev's original program.
     """
     offsets = extent * np.arange(-cells, cells + 1, 2) / (2 * cells)  # exact where they are whole
     return (centres[:, None] + offsets).astype(np.int64)
@@ -28,14 +30,14 @@ def edges(centres: np.ndarray, extent: float, cells: int) -> np.ndarray:
 def hog(
     video: np.ndarray, xs: np.ndarray, ys: np.ndarray, ts: np.ndarray, first: np.ndarray
 ) -> np.ndarray:
-    """Sum the histograms of oriented gradients (HOG) in the cells around interest points.
+    """Sum histograms of oriented gradients (HOG) in a 3 x 3 x 2 grid around each interest point.
 
     Each gradient votes for the one of four directions on which its projection is largest, with the
     length of that projection. The result is (n, 3, 3, 2, 4).
 
     Args:
         video: (frames, h + 2, w + 2), smoothed at the points' scales, with a margin.
-        first: (n,), the earliest frame of each point, which stands in for those before.
+        first: (n,), the earliest frame of each point, which is used in place of any earlier frame.
     """
     h, w = video.shape[1] - 2, video.shape[2] - 2
     out = np.zeros((len(xs), 3, 3, 2, HOG_BINS), float32)
@@ -92,7 +94,7 @@ def hof(
     ts: np.ndarray,
     first: np.ndarray,
 ) -> np.ndarray:
-    """Count the histograms of optical flow (HOF) in the cells around interest points.
+    """Count histograms of optical flow (HOF) in a 3 x 3 x 2 grid around each interest point.
 
     Args:
         labels: (frames, rows, columns), the flow's bin at each point of a coarse grid.
@@ -129,9 +131,10 @@ def _coverage(low: int, high: int, pixels: int, blocks: int) -> np.ndarray:
 
 
 def normalise(sums: np.ndarray) -> np.ndarray:
-    """Divide each cell's histogram by its total, and flatten the cells to (n, 18 x bins).
+    """Normalise each of the 18 histograms around an interest point, giving (n, 18 x bins).
 
-    The histogram of an empty cell stays zero.
+    Each histogram belongs to one cell of a 3 x 3 x 2 space-time grid, and is divided by its total.
+    An empty histogram stays zero.
     """
     totals = sums.sum(axis=-1, keepdims=True)
     return (sums / np.where(totals > 0, totals, 1)).reshape(len(sums), 18 * sums.shape[-1])

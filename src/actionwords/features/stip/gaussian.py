@@ -55,7 +55,7 @@ def column_filter(h: int, variance: float, thin: bool) -> tuple[np.ndarray, ...]
 
 @inline
 def unfold(taps: np.ndarray) -> np.ndarray:
-    """Build a whole symmetric kernel from its right half, padded with zeros as `slide` needs."""
+    """Build a whole symmetric filter from its right half, padded with zeros as `slide` needs."""
     whole = np.zeros(max(2 * len(taps) - 1, 3 * LANES), np.float32)
     for k in range(len(taps)):
         whole[len(taps) - 1 - k] = whole[len(taps) - 1 + k] = taps[k]

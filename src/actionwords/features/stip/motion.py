@@ -11,7 +11,7 @@ AT_REST = 0.4  # a point whose flow is shorter than this many pixels counts as n
 
 
 class Motion:
-    """Computes the optical flow between consecutive frames on a grid, as HOF bins.
+    """Computes optical flow on a coarse grid, and assigns it to the bins of HOF histograms.
 
     To save time, the flow is computed only inside the patches that were requested with `need`.
     """
@@ -22,7 +22,10 @@ class Motion:
         self._needed = np.zeros((n, h // GRID, w // GRID), bool)
 
     def need(self, xs: np.ndarray, ys: np.ndarray, ts: np.ndarray) -> None:
-        """Request the optical flow inside the patches that have these cell edges."""
+        """Request the optical flow inside the space-time patches around some interest points.
+
+        `xs`, `ys` and `ts` hold the edges of each patch's histogram cells along x, y and time.
+        """
         (_, h, w), (_, rows, columns) = self.frames.shape, self._needed.shape
         xs, ys = xs.clip(0, w - 1) * columns // w, ys.clip(0, h - 1) * rows // h
         for x, y, t in zip(xs, ys, ts, strict=True):

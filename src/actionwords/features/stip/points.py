@@ -61,7 +61,10 @@ class InterestPoints(Extractor):
             value = getattr(self, name)
             if not isinstance(value, int | type(least)) or not least <= value < 100:
                 kind = "whole number" if isinstance(least, int) else "number"
-                raise InputError(f"{name} must be a {kind} from {least} to 99, not {value!r}.")
+                raise InputError(
+                    f"The interest points' option `{name}` must be a {kind} from {least} to 99, "
+                    f"not {value!r}. Correct it in `feature_options`."
+                )
 
     @property
     def descriptors(self) -> dict[str, int]:
