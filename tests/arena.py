@@ -29,7 +29,7 @@ def arena_video(path, times, bouts, seed=50, margin=0):
     """Write a video with a frame at each time, or for so many seconds at the usual rate."""
     times = np.arange(round(times * RATE)) / RATE if np.isscalar(times) else times
     path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path), "w") as container:
+    with av.open(str(path), "w", container_options={"fflags": "+bitexact"}) as container:
         stream = container.add_stream("ffv1", RATE)
         stream.height, stream.width = HEIGHT + 2 * margin, WIDTH + 2 * margin
         stream.codec_context.time_base = Fraction(1, 1000)

@@ -443,12 +443,13 @@ def test_the_limit_evicts_the_least_recently_used_recording(model, work, monkeyp
 
 def test_the_cache_is_described_and_cleared_but_foreign_files_stay(model, cache_folder, capsys):
     detect(model, brief("a.mkv"))
+    files = f"in {len(list(cache_folder.glob('[!.]*')))} files"
     foreign = [cache_folder / name for name in ("thesis.tex", "actionwords-notes-2026.txt")]
     for path in foreign:
         path.write_text("mine")
     run("cache")
     printed = capsys.readouterr().out
-    assert all(text in printed for text in (str(cache_folder), "4 files", "20.0 GB", "_CACHE_GB"))
+    assert all(text in printed for text in (str(cache_folder), files, "20.0 GB", "_CACHE_GB"))
     run("cache", "--clear")
     assert "in 0 files" in capsys.readouterr().out
     assert set(cache_folder.glob("[!.]*")) == set(foreign)
