@@ -95,10 +95,10 @@ def tracking(
 
 
 def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
-    """Return a learned descriptor's estimated seconds per trajectory, by layer, and its length.
+    """Estimate a learned descriptor's cost: ({layer: seconds per trajectory}, descriptor length).
 
-    ConvISA networks that differ only in stride or size share their first layer. At each frame where
-    that layer starts, the finest stride includes the positions of the other strides.
+    ConvISA networks that differ only in stride or size share their first layer. It gets one entry
+    for each frame at which it is applied, so that a job with several networks counts it once.
     """
     descriptor = cast(Component, column.descriptor).build()
     positions, field, width, size = _network(descriptor)
@@ -160,19 +160,17 @@ def reading(counts: np.ndarray, size: int) -> float:
 
 
 def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
-    """Estimate the cost of tracking videos again to cut out space-time volumes for training."""
+    """Estimate the cost of tracking videos to cut out the patches that descriptors learn from."""
     cost, counts = tracking(extractor, videos, 1, None)
     volumes = min(volumes, counts.sum())
     return Cost(cost.alone + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
 
 
 def learning(descriptor: Any, volumes: int) -> Cost:
-    """Estimate the cost of training a learned descriptor on so many space-time video volumes.
-
-    Whitening multiplies each layer's input seven times. An input that does not fit in memory is
-    computed again for each pass.
-    """
+    """Estimate the cost of training a learned descriptor on `volumes` space-time video patches."""
     positions, field, width, size = _network(descriptor)
+    # Whitening a layer's input takes seven matrix products. An input over 4 GB is not kept in
+    # memory, but computed again for each pass over the patches.
     passes = 1 if 4 * volumes * positions * width < 4e9 else 4
     products = positions * width * (passes * field + 7 * (size + 100)) + 7 * field * (width + 100)
     steps = getattr(descriptor, "steps", 0) * 1.3e-7 * (width**2 + size**2)
@@ -272,9 +270,10 @@ def per_word(encoder: Encoder, size: int) -> int:
 
 
 def _network(descriptor: Any) -> tuple[int, int, int, int]:
-    """Give the sizes of a ConvISA network. Any other learned descriptor gets those of LOF.
+    """Give a ConvISA network's sizes, or typical ones for any other learned descriptor.
 
-    They are the first layer's number of positions, inputs and outputs, and the descriptor's length.
+    They count the first layer's placements in a video patch, its inputs and outputs, and the
+    values of the final descriptor.
     """
     if not hasattr(descriptor, "geometry"):
         return 12, 2560, 300, 200

@@ -35,7 +35,7 @@ DESCRIPTORS = (*LEARNING, "descriptors", "xyt", "mifs", "max_descriptors_per_vid
 
 
 class Reading(NamedTuple):
-    """Where a job finds one type of descriptor, each video's descriptor count, and the cost."""
+    """Where a job finds one descriptor type, its count in each video, and the cost to read it."""
 
     features: Features
     counts: np.ndarray
@@ -120,7 +120,7 @@ class FeaturePlanner:
         return Reading(replace(features, shards=shards), _under_cap(levels, cap, matched), cost)
 
     def _stored_cap(self, cap: int | None, step: int) -> int | None:
-        """Choose the most features to store for a video, or None. Readers may take fewer."""
+        """Choose how many features per video to store (None: all) so that `cap` can be read."""
         if cap and self.dataset.cap:
             return max(cap, self.dataset.cap)
         return None if step == 1 else cap
@@ -209,7 +209,7 @@ def shared_pass(features: Features) -> Hashable:
 def _under_cap(levels: Sequence[np.ndarray], cap: int | None, matched: bool) -> np.ndarray:
     """Estimate how many features of each video are read, given the limit `cap` for a video.
 
-    `levels` holds the videos' feature counts at each MIFS frame step. If `matched`, only as many
-    features are read as the first frame step has.
+    `levels` holds the videos' feature counts when every frame is used, every second frame, and so
+    on. If `matched`, only as many features are read as the first of these has.
     """
     return np.sum(levels[:1] if matched else levels, axis=0).clip(0, cap)

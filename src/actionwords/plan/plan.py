@@ -43,7 +43,7 @@ class Plan:
         return plan_download(study.datasets[dataset], study.seed, density)
 
     def downloads(self, goal: str) -> dict[str, Result]:
-        """Give, by data set, the checks that must run before a requested output is planned."""
+        """Give, by data set, the jobs that must fetch and check videos before `goal` is planned."""
         return {data.name: self.download(data.name) for data in self.study.needed_for(goal)}
 
     def checked(self, dataset: str) -> Checked:

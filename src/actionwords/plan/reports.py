@@ -111,7 +111,7 @@ def _timings(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[st
 
 
 def _networks(planner: ScorePlanner, recipes: Cells, options: Options) -> dict[str, Input]:
-    """Plan each experiment's one ConvISA network, trained on the first set of training videos."""
+    """Plan the ConvISA network that each experiment trains for its first train/test fold."""
     networks = {}
     for name, recipe in recipes.items():
         [column] = planner.features.columns(

@@ -14,9 +14,9 @@ class Cost(NamedTuple):
     """The estimated cost of computing one output of a workflow stage, in CPU seconds and bytes.
 
     Attributes:
-        seconds, disk: the time that is spent on this result alone, and the size of the result.
-        memory, held: the memory needed while it is computed, and that held throughout its job.
-        shared: the seconds of each part of a pass over videos, which a job does only once.
+        seconds, disk: the time for work that no other output shares, and the output's size.
+        memory, held: the memory needed only while it is computed, and that kept until its job ends.
+        shared: the seconds of each task, such as tracking, that a job does once for all outputs.
     """
 
     seconds: float = 0

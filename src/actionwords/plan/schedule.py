@@ -112,7 +112,7 @@ class Schedule:
             self.jobs |= {member.key: member for member in (job, *job.temporary, *pools)}
 
     def arguments(self, job: Job) -> tuple[dict[str, list[str]], dict[str, Any]]:
-        """Give a job's input files by kind, and its settings, which refer to them by number."""
+        """Give a job's input files by kind, and its settings, naming inputs as `kind/index/key`."""
         inputs: dict[str, dict[str, int]] = defaultdict(dict)
         temporary = {
             result.key: helper.output for helper in job.temporary for result in helper.results
@@ -187,7 +187,7 @@ def _neighbours(result: Result) -> str:
 
 
 def _grams(result: Result) -> list[Result]:
-    """List the temporary Gram matrices of an experiment's first fold; [] for other stages."""
+    """List the Gram matrices that a planned classifier reads in its first fold, if it is one."""
     if not isinstance(result.settings, Classify):
         return []
     kernels = cast(list[Result], result.settings.folds[0].kernels)
@@ -197,7 +197,7 @@ def _grams(result: Result) -> list[Result]:
 def _job(results: Sequence[Result]) -> Job:
     """Make the job that computes some results, with the jobs for its temporary Gram matrices.
 
-    Temporary files are named after the one job that reads them, or Snakemake would rerun others.
+    Each job gets its own temporary files: remaking a shared one would rerun all jobs that read it.
     """
     words = zip(*(result.name.split("-") for result in results), strict=False)
     name = "-".join(same[0] for same in takewhile(lambda w: len(set(w)) == 1, words)) or "several"

@@ -43,10 +43,10 @@ class ScorePlanner:
             setattr(self, name, cache(getattr(self, name)))
 
     def kernels(self, recipe: Recipe) -> list[tuple[list[Recipe], Candidate | None]]:
-        """List an experiment's kernels: the groups of feature channels that get one Gram matrix.
+        """List the groups of descriptor types, such as HOG, that each get one Gram matrix.
 
-        Each item pairs the channels' settings with a ridge regression `Candidate`, or None for
-        SVMs.
+        Each item is (the settings for each descriptor type, a `Candidate` that tells ridge
+        regression how to weight that matrix). The `Candidate` is None if the classifier is an SVM.
         """
         if self.manifest.recordings:
             recipe = recipe.but(classifier="ridge", words=recipe.words or WINDOW_WORDS)
@@ -126,7 +126,7 @@ class ScorePlanner:
         return Result(settings, encoder.name, cost)
 
     def mirror(self, channel: Recipe) -> int:
-        """Give the `Channel.mirror` that flips descriptors left to right, or 0 for no flipping."""
+        """Give the histogram cells along x, needed to mirror descriptors; 0 means no mirroring."""
         return getattr(self.methods.extractor(channel), "cells", 0) if channel.mirror else 0
 
     def vocabulary(self, channel: Recipe, training: Selection) -> Result:
@@ -177,7 +177,7 @@ class ScorePlanner:
         return channel.but(pca=most) if too_many else channel
 
     def _statistics(self, channel: Recipe, training: Selection, mirror: int) -> list[Result]:
-        """Plan the jobs that encode all videos. Four times the videos get twice the jobs."""
+        """Plan the jobs that encode all videos: about sqrt(videos / VIDEOS_IN_ONE_JOB) or more."""
         jobs = self.data.dataset.shards if self.features.tracks_again(channel) else 1
         while jobs**2 * VIDEOS_IN_ONE_JOB < len(self.manifest.videos):
             jobs *= 2

@@ -22,7 +22,7 @@ SAMPLED_VIDEOS = 200  # of a vocabulary set, where they must be tracked again
 
 
 def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
-    """Plan a data set's check. `density` is the number of features stored for each frame."""
+    """Plan the job that fetches and checks a data set, expecting `density` features per frame."""
     source, resources = dataset.source, f"resources/{dataset.source.format}"
     if source.format == "demo":
         generator = code_digest(module_file("actionwords.datasets.synthetic.demo"))
@@ -73,7 +73,7 @@ class Checked:
         self._sets = cache(lambda per_fold: vocabulary_sets(manifest, per_fold))
 
     def vocabulary_sets(self, recipe: Recipe) -> list[VocabularyVideos]:
-        """List the sets of videos on which an experiment fits PCA and codebooks, with folds."""
+        """List each set of videos that PCA and codebooks are fitted on, and the folds using it."""
         if recipe.splits == "none":
             return [VocabularyVideos(self.select(), [])]
         sets = self._sets(recipe.vocabulary == "per_fold")
@@ -93,6 +93,6 @@ class Checked:
         return self.parts(self.dataset.shards)
 
     def some(self, keys: Iterable[str], seed: int) -> Selection:
-        """Choose a seeded sample of the videos with these keys, few enough to be tracked again."""
+        """Choose a seeded random sample of at most SAMPLED_VIDEOS of the videos with `keys`."""
         chosen = sorted(keys, key=lambda key: self._priority(key, seed))[:SAMPLED_VIDEOS]
         return self.select(keys=tuple(sorted(chosen)))

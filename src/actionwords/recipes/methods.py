@@ -86,7 +86,8 @@ class Methods:
     def size(self, recipe: Recipe, projected: bool = False) -> int:
         """Count the dimensions of a recipe's descriptors when they are concatenated.
 
-        With `projected`, count them after PCA, including the position (x, y, t) if it is appended.
+        With `projected`, count them after PCA, and add three if the recipe (the experiment's
+        settings) appends each feature's position (x, y, t) in the video to its descriptor.
         """
         sizes = self.extractor(recipe).descriptors
         learned = recipe.descriptor_options.get("size", LEARNED_SIZE)
@@ -164,8 +165,8 @@ def options_of(method: Any) -> dict[str, Any]:
 def component(method: Any) -> Component:
     """Describe an extractor, descriptor or encoder so that a job can construct it again.
 
-    The description holds the class's location and revision, and the options that differ from their
-    defaults.
+    The description holds the class's module or file, the options that differ from their defaults,
+    and a revision: a version label that changes when the class computes something different.
     """
     kind, keyed = type(method), options_of(method)
     place = kind.__module__ if kind.__module__.startswith("actionwords.") else inspect.getfile(kind)

@@ -34,8 +34,8 @@ NO_JOB = "results/no job of this run writes that file"
 class Adapter:
     """Gives Snakemake's rules their inputs, settings and resources from the planned jobs.
 
-    On a cluster each job starts Snakemake again, which then reads the description that the main
-    process left for it. Planning anew would take long, and find other results missing.
+    On a cluster each job starts Snakemake again, which reads the job's inputs and settings from a
+    file. Planning again would be slow, and give different jobs once some have finished.
 
     Attributes:
         python, launcher: the interpreter of jobs, and the command that starts a stage.
@@ -99,8 +99,8 @@ class Adapter:
     def built(self, goal: str, checkpoints: Any) -> str:
         """Schedule the jobs for a requested output, and return the path of its final result.
 
-        Files under reports/ have no key in their names. They are copied again whenever they differ
-        from that result, whatever their times and whatever Snakemake has recorded.
+        The output's files under reports/ are copies of that result. Snakemake is forced to copy
+        them again whenever their contents differ from it, whatever their modification times.
         """
         schedule, forced = self._schedule(), self._workflow.dag.forcefiles
         together = list(dict.fromkeys([goal, *self._named_goals()]))
@@ -136,7 +136,7 @@ class Adapter:
         return built
 
     def manifests(self, goal: str) -> list[str]:
-        """List the manifest files that a requested output needs, and schedule their checks."""
+        """Schedule the jobs that check an output's data sets, and list the files they write."""
         with _plainly():
             goals = [goal, *self._named_goals()]
             downloads = list({check: 0 for g in goals for check in self.plan.downloads(g).values()})

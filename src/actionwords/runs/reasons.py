@@ -67,7 +67,7 @@ def changed_videos(plan: Plan, datasets: Collection[str]) -> Iterator[str]:
 def _changes(
     then: Any, now: Any, name: str, inputs: Collection[str]
 ) -> Iterator[tuple[str, Any, Any]]:
-    """Yield the name, old value and new value of each setting that differs, other than inputs."""
+    """Yield (name, old, new) for each changed setting that does not just name an input file."""
     if then == now or (isinstance(now, str) and now in inputs):
         return
     if name == "departures":  # each holds our value and the paper's, which applies without it
@@ -89,7 +89,7 @@ def _changes(
 
 
 def _distance(changes: list[tuple[str, Any, Any]]) -> tuple[int, int]:
-    """Rank a list of changed settings by (distinct changes, changes that replace a whole list)."""
+    """Measure how far two sets of settings differ: (distinct changes, lists replaced whole)."""
     return len(set(map(repr, changes))), sum(isinstance(now, list) for *_, now in changes)
 
 

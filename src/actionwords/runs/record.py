@@ -27,7 +27,7 @@ COLUMNS = ("target", "dataset", "experiment", "seed", "stage", "file")
 
 
 def is_published(study: Study, goal: str, built: str) -> bool:
-    """Tell whether a requested output's files under reports/ equal the computed ones at `built`."""
+    """Tell whether an output's files under reports/ equal their originals at the path `built`."""
     files = list(map(Path, study.files(goal)))
     sources = [Path(built, file.name) if Path(built).is_dir() else Path(built) for file in files]
     pairs = zip(files, sources, strict=True)
@@ -40,9 +40,10 @@ class Record:
     It raises InputError if another configuration file already uses the study's name here.
 
     Attributes:
-        stored: the file that is the study's `owner`; since when it is `running`; each data set's
-            `videos`; and for each of its `goals` the `key`, the files `published`, the rows of the
-            `index`, and the stage, name and keyed settings of the `results` that it last built.
+        stored: the record as a dict. `owner` is the configuration file, `running` the start time of
+            an unfinished run, and `videos` each data set's videos. `goals` gives each output's
+            digest (`key`), its files under reports/ (`published`), the files it was computed from
+            (`index`), and the stage, name and settings of each of those (`results`).
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -58,12 +59,12 @@ class Record:
         if in_use and there and os.path.realpath(other) != os.path.realpath(owner):
             raise InputError(
                 f"{self._reports}/ belongs to {other or 'the demo'}. Give {owner or 'the demo'} a "
-                "name of its own with the setting `study`, or remove that folder."
+                "name of its own by setting `study: NAME`, or remove that folder of reports."
             )
         self.stored["owner"] = owner
 
     def lags(self, asked: Collection[str]) -> bool:
-        """Tell whether the record is out of date, or reports/ holds files that are outdated."""
+        """Tell whether `finish` must run, to update this record or move old files from reports/."""
         known = {goal: entry["key"] for goal, entry in self.stored["goals"].items()}
         now = {goal: final.key for goal, final in self.plan.possible(asked).items()}
         return bool(self.stored["running"] or now.items() - known.items() or self._outdated())
@@ -126,13 +127,13 @@ class Record:
 
 
 def videos_of(plan: Plan, dataset: str) -> dict[str, list[Any]]:
-    """Map each video's name to [content digest, labels, group, role in each train/test split]."""
+    """Map video names to [content digest, labels, group (e.g. subject), role in each split]."""
     videos = plan.checked(dataset).manifest.videos
     return {video.id: [video.key, video.labels, video.group, video.roles] for video in videos}
 
 
 def _index(goal: str, final: Result, schedule: Schedule) -> Iterator[tuple[str, ...]]:
-    """Yield (goal, data set, experiment, seed, stage, file) for each file that an output used."""
+    """Yield (output's name, data set, experiment, seed, stage, file) for each file it used."""
     cells: list[tuple[tuple[str, ...], Any]] = []
     if isinstance(report := final.settings, Report):
         for scored in report.datasets:

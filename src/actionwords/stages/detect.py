@@ -1,4 +1,4 @@
-"""Rule detect: find the bouts in a cell's test recordings, and count how many are right."""
+"""Rule detect: find bouts of behaviour in test recordings, and count how many are right."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -19,11 +19,15 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Detect]) -> None:
-    """Train and test one cell on every fold.
+    """Train and test one experiment's action detector on every fold, and write three arrays.
 
-    Its `scores` are the tallies of `Annotation.tallies`, (recordings, classes, 2, 3). Its `labels`
-    are the detected bouts, (n, 5): the recording's number, the class, the start, the end and the
-    probability. `truth` holds the annotated bouts in observed time likewise, (n, 4).
+    A bout is a stretch of time in which one class of behaviour is active. The arrays are:
+
+    - `scores`, (recordings, classes, 2, 3): the numbers of correct, annotated and detected frames
+      in one row, and those of bouts in the other.
+    - `labels`, (detected bouts, 5): the recording's number, class, start, end and probability.
+    - `truth`, (annotated bouts, 4): the recording's number, class, start and end. Time that the
+      camera did not show, such as a gap in the recording, is cut out of these bouts.
     """
     [(key, settings)] = batch.items()
     data = Manifest.load(settings.manifest.path)
@@ -50,7 +54,11 @@ def annotated(data: Manifest, files: Mapping[str, IndexFile]) -> list[Recording]
 
 
 def _test_folds(data: Manifest, settings: Detect) -> Iterator[Outcome]:
-    """Yield each fold's tallies and bouts for its test recordings, and the settings it chose."""
+    """Train and test a detector on each fold, and yield (arrays, settings that training chose).
+
+    The arrays describe the test recordings: `scores` counts the correct, annotated and detected
+    frames and bouts, `labels` lists the detected bouts, and `truth` lists the annotated bouts.
+    """
     progress = Progress(sum(len(served.folds) for served in settings.sets), "folds")
     for served in settings.sets:
         with ExitStack() as stack:

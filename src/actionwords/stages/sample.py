@@ -25,7 +25,10 @@ CHUNK = 512  # volumes
 
 
 def run(output: Path, settings: Sample) -> None:
-    """Track the videos again, and store the pixels and flow around randomly drawn trajectories."""
+    """Store the pixels and optical flow around randomly drawn trajectories of some videos.
+
+    Feature files hold no pixels, so the videos are tracked a second time to cut these patches out.
+    """
     counts = {
         key: level.videos[key]["found"] for key, [level] in open_features([settings.features])
     }

@@ -43,10 +43,11 @@ class Videos:
     """A selection of a data set's checked videos. All are selected unless a field narrows them.
 
     Attributes:
-        contents: the digest of the videos' contents and preparation. Only this enters a key.
+        contents: the digest of the videos' contents and preprocessing, such as cropping. No other
+            field affects whether a stored result can be reused.
         part: [i, n] selects the videos whose shard (feature file) has the number i modulo n.
         folds: selects the videos that are training videos in all of these folds.
-        keys: selects the videos with these keys.
+        keys: selects the videos with these identifying digests.
     """
 
     contents: str
@@ -90,7 +91,13 @@ class Features:
     """Where a job finds some videos' descriptors of one feature channel, such as HOG.
 
     Attributes:
-        columns, xyt, cap, mirror, match_first_level: arguments of the Channel that reads them.
+        columns: the names of the descriptors, which are concatenated if there are several.
+        xyt: whether each feature's position (x, y, t) is appended.
+        cap: the most features to read for a video.
+        mirror: 0 for the descriptors as they are. Any other value reads their left-right mirror
+            images, and is the number of histogram cells along x.
+        match_first_level: whether `cap` draws as many features from all frame steps together (a
+            step of n uses every n-th frame) as it would from step 1 alone.
         shards: the feature files, indexed as [group of videos][frame step]. It is empty if the
             descriptors are recomputed as `tracking` says.
     """
@@ -216,10 +223,11 @@ class Pca(Settings):
     """The settings of the stage that samples training descriptors, and fits PCA on the sample.
 
     Attributes:
-        stand_in: if not 0, the run may go on with almost no descriptors, as when iDT takes the
-            subject for the background. Random ones of this size then fill the sample, and the
-            classifier finds that this extractor's features deserve no weight.
-        balance: whether the joined descriptors are brought to one scale before PCA.
+        stand_in: what to do if the videos give almost no descriptors, as when the iDT extractor
+            mistakes the subject's motion for the camera's. 0 raises an error. Any other value is
+            the length of random vectors that fill the sample, so that the run can go on with the
+            experiment's other extractors.
+        balance: whether concatenated descriptor types are brought to one scale before PCA.
     """
 
     stage, gives, batched = "pca", "projection", True
@@ -339,7 +347,8 @@ class Folds:
 class Classify(Settings):
     """The settings of the stage that trains and tests a classifier on each fold.
 
-    `labels` is a digest of the data set's labels, groups and folds.
+    `labels` is a digest of the data set's labels, its folds, and its groups (videos that stay in
+    one fold, such as those of one subject).
     """
 
     stage, gives, batched = "classify", "scores", True
@@ -367,7 +376,8 @@ class ViewChannel:
     Attributes:
         codebook, encoder: the codebook and its encoder. For embeddings that are only averaged,
             `codebook` holds their training mean, and `encoder` is None.
-        mirror: the value of `Channel.mirror` for the mirror images that are added; 0 adds none.
+        mirror: 0 adds no mirror images. Any other value adds the descriptors' left-right mirror
+            images, and is the number of histogram cells along x, which flipping needs.
         embeds: whether the features are embeddings of whole frames, as a pretrained network gives.
     """
 
@@ -396,8 +406,13 @@ class Axes(Settings):
 class Indexing(Settings):
     """The settings of the stage that stores a compact feature vector for each time step.
 
-    A time step is five frames of a long recording. Each of the `views` is one way of encoding the
-    recording, `axes` holds their PCAs, and `scenes` a coarse picture of each time step.
+    A time step is five frames of a long recording.
+
+    Attributes:
+        views: the ways of encoding the recording as vectors, such as with or without mirror images.
+            Each is the list of the descriptor types that it joins.
+        axes: the file with the PCA that compresses the vectors, one for each way of encoding.
+        scenes: where to find a coarse picture of each time step.
     """
 
     stage, gives = "indexing", "indexes"
@@ -489,11 +504,12 @@ class Scored:
     """The results of one data set that a report shows.
 
     Attributes:
-        listing: the digest of everything in the manifest except where the files lie.
+        listing: the digest of the data set's videos, labels and folds, without the files' paths.
         recipes: each experiment's settings that differ from the defaults.
         cells: the names of the experiments, each of which is one cell of a results table.
         scores: each experiment's scores, with one result for each seed.
-        exhibits: encoder timings or ConvISA weights to show, by the prefix that their arrays get.
+        exhibits: further results to show. The key "" names the file of encoder timings, and a key
+            "EXPERIMENT/" names the file of that experiment's ConvISA weights.
         show_frames: whether pictures of the data set's videos may appear.
     """
 
@@ -513,7 +529,8 @@ class Scored:
 class Report(Settings):
     """The settings of the stage that writes the files of a table or figure.
 
-    `draw` is the drawing function. It receives the other fields, loaded as one `Results` object.
+    `draw` names the function that draws the table or figure. Its argument is a `Results` object,
+    which holds these settings and the scores loaded from the files that `datasets` names.
     """
 
     stage, gives = "report", "reports"

@@ -33,8 +33,9 @@ class OldFeatures:
     """The features that release 0.2.1 stored for the videos of one shard (one feature file).
 
     Attributes:
-        videos: all videos of today's shard.
-        files: the old shard that holds a video's features as they would be today, by its key.
+        videos: all videos of the feature file that the current release is to write.
+        files: maps a video's key (its identifying digest) to the old feature file that holds it. A
+            video is left out unless extracting it again would give the same features.
     """
 
     videos: Sequence[Video]
@@ -56,7 +57,8 @@ class OldFeatures:
         """Hard-link `output` to a feature file of release 0.2.1, if one holds all the videos.
 
         Returns:
-            Whether there was such a shard, and the file system could link to it.
+            Whether the link was made. It is not made if no single old file holds all the videos, or
+            if the file system refuses the link.
         """
         paths = set(self.files.values())
         if len(paths) == 1 and len(self.files) == len(self.videos):
@@ -82,14 +84,21 @@ def obsolete_files() -> list[Path]:
 
 
 def is_old_model(file: str) -> bool:
-    """Tell whether a file is a model of release 0.2.1, which kept no copy under results/."""
+    """Tell whether a file is a trained model that release 0.2.1 wrote.
+
+    Later releases store a model under results/ and copy it to reports/. Release 0.2.1 wrote it only
+    to reports/, so that file may be the user's only copy of the model.
+    """
     with suppress(InputError, OSError), Archive(file, "model", version=1):
         return True
     return False
 
 
 def _old_jobs() -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Yield the path of each feature file that unedited 0.2.1 wrote, with its job's arguments."""
+    """Yield (path, arguments of the job that wrote it) for each feature file of release 0.2.1.
+
+    A file is skipped if the user had edited the extraction code that wrote it.
+    """
     for description in sorted(Path().glob("results/jobs/extract/*/*.json")):
         job = json.loads(description.read_text())
         shard = Path("results/extract", description.parent.name, f"{description.stem}.npz")
@@ -113,7 +122,8 @@ def _same_method(settings: Extract, job: dict[str, Any]) -> bool:
 def _was_read_correctly(video: Video, job: dict[str, Any], stored: dict[str, Any] | None) -> bool:
     """Tell whether release 0.2.1 stored a video's features from the frames that we decode today.
 
-    Release 0.2.1 misread interlaced and damaged videos, wide pixels and pixels of over 8 bits.
+    Release 0.2.1 decoded some videos wrongly: those that are interlaced or damaged, and those with
+    non-square pixels or more than 8 bits for each colour.
     """
     if not stored or not video.frames:  # imported features have no frames
         return bool(stored)

@@ -1,6 +1,7 @@
-"""Opening the views of long recordings that a job's settings name.
+"""Opening the features of long recordings, ready to be encoded as a job's settings ask.
 
-A view is one way of encoding a recording, such as with or without mirror images.
+Each way of encoding a recording as vectors, such as with or without mirror images, is called a
+view. The word does not mean a camera's view.
 """
 
 from collections.abc import Iterator, Sequence

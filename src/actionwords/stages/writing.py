@@ -19,10 +19,11 @@ Outcome = tuple[dict[str, np.ndarray], dict[str, str]]
 def add_scores(
     archive: Writer, key: str, data: Manifest, folds: Iterable[Outcome], counts: np.ndarray
 ) -> None:
-    """Store an experiment's test predictions in an archive, as arrays named `key/name/split`.
+    """Store an experiment's test predictions in an archive, as arrays named `KEY/NAME/SPLIT`.
 
-    Under cross-validation all folds form one split. The header's `chose` lists the settings that
-    each fold's training chose.
+    KEY is the result's identifying digest, NAME is an array's name such as "scores", and SPLIT is
+    the number of the train/test split. Under cross-validation all folds are joined as split 0. The
+    entry `chose` of the archive's header lists the hyperparameters that each fold's training chose.
 
     Args:
         counts: (videos, 2), how many features of each video were encoded, and how many were found.

@@ -19,8 +19,9 @@ def complete(recipe: Recipe, methods: Methods) -> Recipe:
         recipe.fusion == "score" or recipe.C != Recipe.C or not recipe.calibrate
     ):
         raise InputError(
-            "`classifier: ridge` weighs its sources, chooses its penalty and is calibrated, so it "
-            "takes no `C`, no `fusion: score` and no `calibrate: false`. Remove that setting."
+            "`classifier: ridge` takes no `C`, no `fusion: score` and no `calibrate: false`, since "
+            "it always chooses its own regularisation, combines the features itself and gives "
+            "probabilities. Remove whichever of these three settings the experiment has."
         )
     sources = [_complete_source(source, methods) for source in recipe.sources]
     networks = [source for source in sources if methods.extractor(source).pretrained_network]
@@ -83,16 +84,20 @@ def _complete_source(recipe: Recipe, methods: Methods) -> Recipe:
         )
     if recipe.mirror == "auto" and recipe.classifier != "ridge":
         raise InputError(
-            "`mirror: auto` is chosen by `classifier: ridge`. Set that classifier, "
-            "or set `mirror` to true or false."
+            "With `mirror: auto`, whether to add mirror images is chosen by `classifier: ridge`, "
+            "which this experiment does not use. Set that classifier, or set `mirror` to true or "
+            "false."
         )
     if recipe.xyt and not {"x", "y", "frame"} <= set(extractor.place):
         raise InputError(
-            f"`xyt` needs features that have a place, and {recipe.features} has none. "
-            "Set `xyt: false`."
+            "`xyt: true` appends each feature's position (x, y, t) in the video, but the features "
+            f"of {recipe.features} have no such position. Set `xyt: false`."
         )
     if methods.averages(recipe) and recipe.pooling == "max":
-        raise InputError(f"The embeddings of {recipe.features} are averaged: set `pooling: sum`.")
+        raise InputError(
+            f"The feature vectors of {recipe.features} are averaged over each video, so "
+            "`pooling: max` cannot apply to them. Set `pooling: sum`."
+        )
     for encoder in methods.encoders(recipe):
         check_pooling(encoder, recipe.pooling, recipe.intra)
     if recipe.whiten and recipe.pca is False:

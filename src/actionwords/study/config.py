@@ -124,7 +124,10 @@ def _with_numbers(value: Any, place: tuple[str, ...] = ()) -> Any:
     if isinstance(value, str) and "\0" in value:
         raise InputError(f"In `{': '.join(place)}`: the text holds a null character. Remove it.")
     if not isinstance(value, str | int | float | None):
-        raise InputError(f"In `{': '.join(place)}`: put {value} in quotes.")
+        raise InputError(
+            f"In `{': '.join(place)}`: YAML reads {value} as a date or another special type, which "
+            "no setting takes. Put it in quotes to make it text."
+        )
     options = any(name.endswith("_options") for name in place)  # a plugin may want its float
     return int(value) if isinstance(value, float) and value.is_integer() and not options else value
 

@@ -52,8 +52,10 @@ class Dataset:
         shards: the number of feature files, each of which one job extracts. It does not follow the
             number of videos, so that adding a video moves no other video to another file.
         cap: the most features stored for a video.
-        store: whether learned descriptors and MIFS features (those at several frame steps) are
-            stored even without a `cap`. With "never" they are not stored even under a `cap`.
+        store: when to store the bulkiest features, which are learned descriptors and features
+            extracted at several frame rates (MIFS). True means always, "never" means never, and
+            False means only if the features per video are limited, as by `cap`. Features that are
+            not stored are recomputed by every job that needs them.
         per_second: for recordings, which have no `cap`, the most features stored for each second.
         credit: whose videos they are, for captions.
         show_frames: whether pictures of the videos may appear in a report.

@@ -89,8 +89,9 @@ class Study:
             len(self.cells(experiments, data)) for data in self.datasets.values()
         ):
             raise InputError(
-                "Two models would have one name, since a model is named DATASET-EXPERIMENT. "
-                "Use fewer hyphens in the names of data sets and experiments."
+                "Two trained models would get the same file name, DATASET-EXPERIMENT, as when data "
+                "set `a-b` has experiment `c` and data set `a` has experiment `b-c`. "
+                "Rename one of those data sets or experiments."
             )
         self.groups = {name: [name] for name in self.targets} | {"experiments": self._own}
         self.groups |= {paper: [target.name for target in PAPERS[paper]] for paper in PAPERS}
@@ -194,8 +195,9 @@ class Study:
     def cells(self, target: Target, dataset: Dataset | None = None) -> Cells:
         """Give the settings of each experiment in a table or figure, by the experiment's name.
 
-        They include the user's settings for scaling a paper's experiments down. With `dataset`, the
-        user's experiments that are limited to other data sets are left out.
+        A paper's experiments include any settings with which the user makes them cheaper to run,
+        such as `max_descriptors_per_video`. With `dataset`, the user's own experiments that are
+        limited to other data sets are left out.
         """
         cells = self._cells(target.name)
         if dataset and target.name in self._own:
@@ -295,8 +297,9 @@ class Study:
                     require(key, sorted(known), f"setting of {name}")
                 if "seeds" in settings and name not in PAPERS:
                     raise InputError(
-                        "Give `seeds` for the whole paper, and not for one target, "
-                        "since the paper's claims compare targets seed by seed."
+                        "Under `targets`, give `seeds` for the whole paper, not for one table or "
+                        "figure. Testing the paper's claims compares the experiments of several "
+                        "tables, which must therefore use the same random seeds."
                     )
                 for dataset in settings.get("datasets", ()):
                     require(dataset, self.datasets, "data set of this study")
