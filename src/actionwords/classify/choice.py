@@ -17,9 +17,11 @@ class Choice:
         weights: the weight of each feature source (an extractor such as iDT or a pretrained
             network), in order.
         penalty: the strength of the regularisation.
-        mirror: whether the videos' mirror images are included.
-        position: in recordings, whether the trajectories' places in the picture are used.
-        reach: in recordings, how many time steps of context are used on each side.
+        mirror: whether the videos' left-right mirror images are included.
+        position: in recordings, whether the features include where in the picture each motion
+            trajectory lies.
+        reach: in recordings, how many time steps (of five frames) before and after a step also
+            contribute to that step's features.
     """
 
     weights: tuple[float, ...]
@@ -30,17 +32,20 @@ class Choice:
 
     @classmethod
     def default(cls, candidates: Sequence[Candidate], penalty: float) -> Self:
-        """Make the default settings: no mirror images, positions or context, and default weights.
+        """Make the default settings: each feature extractor's default weight, and no extras.
 
-        Each feature source (an extractor such as iDT) gets the weight that its `candidates` state.
+        The extras that are left out are the videos' mirror images, the features' positions in the
+        picture, and the features of neighbouring time steps. `candidates` describes the sets of
+        feature vectors on offer, each with its extractor (such as iDT) and that extractor's weight.
         """
         return cls(tuple(_default_weights(candidates).values()), penalty)
 
     def shares(self, candidates: Sequence[Candidate]) -> np.ndarray:
-        """Compute the weight of each candidate encoding of the videos, (candidates,).
+        """Compute the weight of each set of feature vectors in the regression, (candidates,).
 
-        A candidate gets its feature extractor's fraction of the total weight. It gets zero if its
-        use of mirror images or of positions differs from these settings.
+        A candidate describes one such set. It gets its feature extractor's fraction of the total
+        weight. An extractor may offer variants with and without the videos' mirror images, or the
+        features' positions in the picture. The variants that were not chosen get zero.
         """
         shares = self._source_shares(candidates)
         return np.array(
@@ -55,7 +60,9 @@ class Choice:
     def in_words(self, candidates: Sequence[Candidate]) -> dict[str, str]:
         """Describe the chosen settings for the report, as text by the setting's name.
 
-        Mirror images and positions are mentioned only if some candidate encoding offers them.
+        `candidates` describes the sets of feature vectors that training could choose from. The
+        setting "mirror" is listed only if one of them includes the videos' mirror images, and
+        "position" only if one includes the features' positions in the picture.
         """
         shares = self._source_shares(candidates)
         settings = {f"weight of {source}": f"{share:.2f}" for source, share in shares.items()}

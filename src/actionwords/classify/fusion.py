@@ -25,8 +25,9 @@ def fuse_grams(grams: Iterable[np.ndarray], order: int) -> np.ndarray:
     """Compute the Gram matrix of concatenated, renormalised vectors from those of the parts.
 
     A Gram matrix holds the dot products of all pairs of videos' feature vectors. Concatenating
-    vectors adds their Gram matrices, (n, n). Each part has an L1 or L2 norm (`order`) of 1 or 0, so
-    m parts that are not empty have a norm of m^(1 / order) together.
+    vectors adds their Gram matrices, (n, n). Each part must already be normalised by the L1 or L2
+    norm (`order` 1 or 2), or be all zeros. A video with m non-zero parts is therefore renormalised
+    by dividing by m^(1 / order).
     """
     total = filled = np.zeros((), np.float32)
     for gram in grams:
@@ -39,8 +40,9 @@ def fuse_scores(scores: Sequence[np.ndarray], mean: str = "geometric") -> np.nda
     """Combine the scores of several classifiers, each (n, classes), into one array.
 
     With `mean` as "geometric" or "arithmetic", the scores pass through a sigmoid and are then
-    averaged. With "sum" they are simply added, which suits the parts of one classifier. The scores
-    of a single classifier are returned unchanged.
+    averaged. With "sum" they are simply added, which is right where each array is one feature
+    type's contribution to a single linear classifier. The scores of a single classifier are
+    returned unchanged.
     """
     if len(scores) == 1:
         return scores[0]

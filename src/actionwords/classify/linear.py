@@ -83,8 +83,9 @@ class RidgeSums:
     def standardise(self, classifier: Linear) -> Linear:
         """Rescale a classifier so that each class's examples score 1 on average, and the others 0.
 
-        Ridge regression gives a rare class low scores even where it is plain to see. On this scale
-        the scores of all classes, and of classifiers fitted on different folds, are comparable.
+        Ridge regression gives a rare class low scores even on examples that clearly belong to it.
+        On this scale the scores of all classes, and of classifiers fitted on different folds, are
+        comparable.
         """
         totals = self.x @ classifier.weights
         class_totals = (self.xy * classifier.weights).sum(axis=0)

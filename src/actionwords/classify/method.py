@@ -14,10 +14,10 @@ class Candidate:
     Attributes:
         source: the name of the features that the kernel was computed from.
         weight: the weight of these features, unless cross-validation finds a better one.
-        mirrored: whether the kernel includes the videos' mirror images. It is None unless the
-            features have a kernel for both cases.
+        mirrored: whether the kernel includes the videos' mirror images. It is None unless these
+            features have one kernel with and one without, to choose between.
         position: whether the kernel includes where in the picture the features lie. It is None
-            unless the features have a kernel for both cases.
+            unless these features have one kernel with and one without, to choose between.
     """
 
     source: str

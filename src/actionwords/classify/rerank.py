@@ -39,9 +39,11 @@ def z_scores(scores: np.ndarray) -> np.ndarray:
 
 
 def rank_fusion(scores: np.ndarray, iterations: int = ITERATIONS) -> np.ndarray:
-    """Add to each score the video's standardised rank within that class after re-ranking.
+    """Combine the original scores, (videos, classes), with the videos' ranks after re-ranking.
 
-    The ranks come from multi-class iterative re-ranking (`mir`).
+    Re-ranking (`mir`) lowers a video's score for one class according to its scores for the other
+    classes. For each class, the videos are then ranked from the lowest new score to the highest.
+    These ranks are scaled to mean 0 and standard deviation 1, and added to the original scores.
     """
     return scores + z_scores(rankdata(mir(scores, iterations), axis=0))
 

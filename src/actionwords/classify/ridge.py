@@ -30,15 +30,17 @@ class Ridge:
     the class's videos and -1 for the others.
 
     The weights c make all classes count the same, unless the data is multi-label. The solution is
-    dual = A^-1 y, where A is the summed Gram matrix K plus 1, with penalty / c added to its
-    diagonal. Holding out the videos H changes their predictions to y_H - ((A^-1)_HH)^-1 dual_H, so
-    cross-validation needs no second fit.
+    dual = A^-1 y, where A is the summed Gram matrix with 1 added to every entry (for the intercept
+    b) and penalty / c added to its diagonal. Holding out the videos H changes their predictions to
+    y_H - ((A^-1)_HH)^-1 dual_H, so cross-validation needs no second fit.
 
-    Fisher vectors average zero, so a video without features would lie amid all classes. It gets a
-    direction of its own instead, and a motionless class can be learned.
+    A video without features has a vector of zeros, which is also about the mean of all Fisher
+    vectors, so a linear classifier could not single it out. Such videos therefore get one extra
+    feature that is zero for all others. A class without any motion can then be learned.
 
     Args:
-        grams: the Gram matrix of the n training videos, (n, n), for each candidate kernel.
+        grams: the Gram matrix of the n training videos, (n, n), for each set of feature vectors
+            that the regression may use.
         truth: the training videos' labels, (n, classes) bool.
     """
 
@@ -58,7 +60,11 @@ class Ridge:
         self.default = Choice.default(candidates, PENALTIES[0])
 
     def mixture(self, choice: Choice) -> np.ndarray:
-        """Compute the factor of each Gram matrix, so that their weighted sum has unit scale."""
+        """Compute the number by which each Gram matrix is multiplied before they are summed.
+
+        It is the matrix's share of the weight in `choice`, divided by the squared length of its
+        longest vector, outliers aside. The diagonal of the sum is then at most about 1.
+        """
         return choice.shares(self.candidates) / [_squared_length(gram) for gram in self.grams]
 
     def fit(
@@ -88,11 +94,15 @@ class Ridge:
     def fit_classes(
         self, choice: Choice, unmirrored: np.ndarray, folds: Sequence[np.ndarray] = ()
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Fit the regression, but without mirror images for the classes marked in `unmirrored`.
+        """Fit the regression, leaving out the videos' left-right mirror images for some classes.
+
+        `unmirrored`, (classes,) bool, marks those classes. Each of `folds` lists training videos
+        that are scored as if they had been held out.
 
         Returns:
             The dual coefficients and the held-out scores, both (training videos, classes), and the
-            factor of each Gram matrix for each class, (candidates, classes).
+            weights with which the Gram matrices were summed for each class, (Gram matrices,
+            classes).
         """
         dual, held_out = self.fit(choice, folds)
         mixture = np.repeat(self.mixture(choice)[:, None], self.truth.shape[1], axis=1)
@@ -114,8 +124,9 @@ class Ridge:
         """Find the settings with the least held-out cross-entropy, varying one setting at a time.
 
         Returns:
-            The settings, and the classes that are trained without mirror images even though the
-            settings use them, (classes,) bool.
+            The settings, and a mask, (classes,) bool. If the settings include the videos'
+            left-right mirror images, the mask marks the classes that must be trained without them,
+            because mirroring costs these classes much of their average precision.
         """
         usable = judged(self.truth, folds)
         truth, scores = self.truth[usable], cache(lambda choice: self.fit(choice, folds)[1][usable])
@@ -139,10 +150,11 @@ class Ridge:
 
 
 def _squared_length(gram: np.ndarray) -> float:
-    """Measure a Gram matrix's scale as its vectors' largest squared length, capped for outliers.
+    """Measure a Gram matrix's scale as the largest squared length of its vectors.
 
-    L1 normalisation gives a video with few descriptors a far longer vector than the others. If that
-    vector set the scale, the penalty would be far too strong for all other videos.
+    The result is at most OUTLYING times the median squared length, because L1 normalisation gives a
+    video with few descriptors a far longer vector than the others. If that vector set the scale,
+    the penalty of ridge regression would be far too strong for all other videos.
     """
     lengths = gram.diagonal()[gram.diagonal() > 0]
     return min(lengths.max(), OUTLYING * np.median(lengths)) if lengths.size else 1

@@ -13,11 +13,12 @@ def improve(
     loss: Callable[[Settings], float],
     margin: float = 0,
 ) -> Settings:
-    """Find the settings with the lowest loss, trying the alternatives in order after `current`.
+    """Return the settings with the lowest loss, among `current` and the `alternatives`.
 
     Args:
-        margin: by how much the loss must fall. With the alternatives ordered from the simplest to
-            the most elaborate, this keeps the simpler of two that are about equally good.
+        margin: by how much an alternative's loss must be below the best so far to replace it. With
+            the alternatives ordered from the simplest to the most elaborate, this keeps the simpler
+            of two that are about equally good.
     """
     least = loss(current)
     for alternative in alternatives:
@@ -31,8 +32,9 @@ def source_weights(
 ) -> tuple[float, ...]:
     """Choose a weight for each feature source, by trying multiples of its default weight.
 
-    A feature source is an extractor, such as iDT or a pretrained network. The sources are tuned one
-    at a time, from the last to the first, to lower the `loss`.
+    A feature source is an extractor, such as iDT or a pretrained network. `loss` gives the error on
+    held-out data for a tuple with one weight for each source. The weights are tuned to lower it one
+    at a time, in a single pass that starts at the end of the tuple.
     """
 
     def reweighted(weights: tuple[float, ...], source: int) -> Iterator[tuple[float, ...]]:

@@ -31,7 +31,9 @@ class Classifier:
         dual: (training videos, classes), so that the weights are X' dual.
         intercept: (classes,).
         C: the cost of a margin violation with which the classifier was trained.
-        empty: (classes,), added to the scores of a video without features.
+        empty: (classes,), an extra intercept that applies only to a video without features, whose
+            vector is all zeros. It lets ridge regression learn a class without motion, and is 0 for
+            SVMs.
     """
 
     dual: np.ndarray
@@ -66,8 +68,8 @@ def fit_svms(gram: np.ndarray, truth: np.ndarray, C: float) -> Classifier:
     Each SVM minimises |w|^2 / 2 + C sum max(0, 1 - y (w'x + b)).
 
     LIBSVM rounds the kernel to float32 and stops at an absolute tolerance. It is therefore given
-    the equivalent problem on centred vectors of unit spread, and a tolerance that shrinks with the
-    scores when the cost is small.
+    the equivalent problem on vectors that are centred and scaled to a typical squared distance of 2
+    from each other. A small C gives small scores, so the tolerance is then reduced in proportion.
 
     Args:
         gram: (n, n), the products of the training videos' vectors.

@@ -29,7 +29,7 @@ class TooFewGroups:
     """Records that default settings were used because cross-validation had too few groups.
 
     A group is a set of videos that share a subject or scene. `class_number` is the class that
-    occurs in the fewest groups, and `groups` is their number.
+    occurs in the fewest groups, and `groups` is the number of groups in which that class occurs.
     """
 
     class_number: int
@@ -38,14 +38,15 @@ class TooFewGroups:
 
 @dataclass(frozen=True)
 class Trained:
-    """The result of training: a classifier for each kernel, and how their scores are combined.
+    """The result of training: one or more classifiers, and how their scores are combined.
 
-    A kernel is the group of feature channels (descriptor types) that one classifier sees.
+    Each classifier sees its own set of feature vectors, such as those of one descriptor type.
 
     Attributes:
         chosen: the settings that training chose, as text for the report.
-        standardised: the classifiers on a scale that all cross-validation folds share, if they are
-            not on it already.
+        standardised: the classifiers, rescaled where needed so that their scores can be compared
+            with those of classifiers trained on other cross-validation folds. It is empty if
+            `classifiers` need no such version.
     """
 
     classifiers: Sequence[Classifier]
@@ -56,12 +57,13 @@ class Trained:
     standardised: Sequence[Classifier] = ()
 
     def scores(self, grams: Sequence[np.ndarray], pooled: bool = False) -> np.ndarray:
-        """Compute the fused scores of m videos for every class, as (m, classes).
+        """Score m videos with every classifier, and combine the scores into (m, classes).
 
         Args:
             grams: for each classifier, the dot products of the videos' vectors with those of the n
                 training videos, (m, n).
-            pooled: whether the scores will be ranked together with those of other folds.
+            pooled: whether to put the scores on a scale that all cross-validation folds share, so
+                that the test videos of several folds can be ranked together.
         """
         pairs = zip((pooled and self.standardised) or self.classifiers, grams, strict=True)
         return fuse_scores([classifier.scores(gram) for classifier, gram in pairs], self.score_mean)
@@ -108,7 +110,11 @@ def _svms(
     multi_label: bool,
     method: Classification,
 ) -> Trained:
-    """Train SVMs on each Gram matrix, and calibrate their fused scores if `method` asks for it."""
+    """Train one-vs-rest SVMs on each Gram matrix of the training videos.
+
+    A video's score is the average over the SVMs of all Gram matrices. With `method.calibrate`, a
+    map from that score to probabilities is also fitted, by cross-validation.
+    """
     tuned = method.C == "cv"
     svms = [train(gram, truth, units, method.C) for gram in grams]
     rescaled = [
@@ -142,11 +148,14 @@ def _svms(
 
 
 def _calibrating(truth: np.ndarray, units: np.ndarray, most: int) -> tuple[list[np.ndarray], float]:
-    """Choose the cross-validation folds on which scores are calibrated, and the steepest slope.
+    """Choose the cross-validation folds on which the map from scores to probabilities is fitted.
 
-    If the median class has only one group (a subject or scene), single videos are held out instead
-    of groups. Their scores are then too optimistic, so the slope from scores to probabilities is
-    limited.
+    Whole groups of videos (subjects or scenes) are normally held out. If most classes occur in only
+    one group, videos are held out regardless of their group. Their scores are then too optimistic,
+    so the map is not allowed to be as steep as usual.
+
+    Returns:
+        The indices of the videos that each fold holds out, and the largest slope allowed.
     """
     if groups_per_class(truth, units) > 1:
         return inner_folds(truth, units, most), SLOPES[1]
@@ -162,8 +171,9 @@ def _ridge(
 ) -> Trained:
     """Train ridge regression on a weighted sum of the training videos' Gram matrices.
 
-    The calibration is folded into the classifiers. Their scores are therefore logits, which mean
-    the same in every fold, whichever penalty and weights the fold chose.
+    The scale and offset that calibrate the scores are built into the returned classifiers'
+    coefficients. Their summed scores are therefore the logits of probabilities, and can be compared
+    between models that were trained with different penalties and weights.
     """
     ridge = Ridge(grams, method.candidates, truth, multi_label)
     choice, unmirrored = ridge.default, np.zeros(truth.shape[1], bool)

@@ -51,7 +51,11 @@ class Block:
 
     @property
     def _excess(self) -> np.ndarray:
-        """The squared distances from descriptors to words, (n, K), less a constant in each row."""
+        """The squared distances from n descriptors to K words, (n, K), up to a shift of each row.
+
+        The descriptor's own squared distance from the mean word is left out of its row, because it
+        does not change which word is nearest.
+        """
         # On Python 3.11, cached_property has one lock for all blocks, so threads would take turns.
         if self._cached_excess is None:
             self._cached_excess = self._product(self.codebook.distance_weights)
@@ -157,10 +161,12 @@ class Block:
         return scipy.sparse.csr_array(parts, shape=(len(self.x), len(self.words)))
 
     def _product(self, weights: np.ndarray) -> np.ndarray:
-        """Multiply the centred descriptors by the codebook's distance or energy weights.
+        """Compare all n descriptors with all K visual words in one matrix product, giving (n, K).
 
-        The number of rows in `weights` decides whether a descriptor x is extended to [x, 1] or to
-        [x, x^2, 1] first. The result has the shape (n, K).
+        Let x be a descriptor minus the mean word. If `weights` is the codebook's
+        `distance_weights`, [x, 1] is multiplied by it, which gives squared distances less |x|^2. If
+        it is `energy_weights`, [x, x^2, 1] is, which gives -log(prior times density) for each
+        Gaussian.
         """
         n, size = self.x.shape
         terms = np.empty((n, len(weights)), np.float32)

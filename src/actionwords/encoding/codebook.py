@@ -66,9 +66,10 @@ class Codebook:
 
     @cached_property
     def energy_weights(self) -> np.ndarray:
-        """The matrix, (2 D + 1, K), that evaluates all Gaussians of a mixture in one product.
+        """The matrix, (2 D + 1, K), that gives the log-densities of K Gaussians in one product.
 
-        For a descriptor x that has had the `centre` subtracted, [x, x^2, 1] times this matrix is
+        Let x be a descriptor of D values, measured from `centre`, the average of the Gaussians'
+        means. Then [x, x^2, 1] times this matrix is each Gaussian's energy,
         -log(prior N(x; mean, variance)).
         """
         mean, variance = (self.words - self.centre).astype(float), self.variances.astype(float)

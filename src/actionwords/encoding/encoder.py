@@ -102,10 +102,11 @@ class Encoder:
 
     @property
     def accumulator(self) -> "Encoder":
-        """The encoder whose pooled statistics this encoder's `finish` takes as input.
+        """The encoder that computes this encoder's sums (or maxima) over a video's descriptors.
 
-        By default that is the encoder itself. Encoders that name the same accumulator share its
-        statistics, which saves time and disk space.
+        By default that is the encoder itself. Super vector coding names VLAD instead, because its
+        `finish` method only needs to rescale VLAD's sums. Encoders that name the same accumulator
+        share one copy of the sums, which saves time and disk space.
         """
         return self
 

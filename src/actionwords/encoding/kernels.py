@@ -14,7 +14,10 @@ RUN = 64  # The search skips this many values at once if none of them is small e
 
 @inline
 def _least(values: np.ndarray, i: int, start: int, stop: int, lanes: np.ndarray) -> float:
-    """Find the minimum of values[i, start:stop]. `lanes` is scratch space for one SIMD vector."""
+    """Find the minimum of values[i, start:stop], comparing eight values at a time with SIMD.
+
+    `lanes` is an array of eight floats, which is overwritten as scratch space.
+    """
     if stop - start < LANES:  # a kernel that calls .min() imports scipy.linalg when it loads
         least = values[i, start]
         for j in range(start + 1, stop):

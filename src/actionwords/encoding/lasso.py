@@ -67,8 +67,13 @@ def _improve(
 ) -> np.ndarray:
     """Run one round of the lasso solver on the descriptors that `rows` selects.
 
-    Each code is optimised over the words that it already uses and its candidate words. `support`,
-    `values`, `residuals` and `multipliers` are updated in place.
+    A descriptor's code is its sparse vector of weights on the visual words. Each code is optimised
+    over the words that it already uses and those in its row of `candidates`, which are the words
+    most likely to improve it.
+
+    Four arrays are updated in place: each code's word indices (`support`) and weights (`values`),
+    the descriptor minus its reconstruction (`residuals`), and the Lagrange multiplier of the
+    constraint that the code sums to 1 if `affine` is true (`multipliers`).
 
     Returns:
         For each of the rows, whether its code changed.
@@ -100,11 +105,13 @@ def _feature_sign(
 ) -> tuple[bool, float]:
     """Solve one small lasso problem by feature-sign search, updating the code s in place.
 
-    The objective is s' gram s / 2 - linear' s + w' |s|. The initial s must already be optimal over
-    its non-zero entries.
+    The objective is s' gram s / 2 - linear' s + w' |s|. For a descriptor x and words D, `gram` is
+    2 D'D and `linear` is 2 D'x, and `w` holds each word's L1 penalty. If `affine` is true, s is
+    constrained to sum to 1. The initial s must already be optimal over its non-zero entries.
 
     Returns:
-        Whether s changed, and the Lagrange multiplier of the constraint sum(s) = 1.
+        Whether s changed, and the Lagrange multiplier of the constraint sum(s) = 1, which is 0
+        without `affine`.
     """
     size, signs, moved, multiplier = len(s), np.sign(s), False, 0.0
     ridge = RIDGE * np.trace(gram) / size + 1e-30

@@ -49,10 +49,11 @@ class Normalisation:
         """Compute some videos' vectors, optionally combined with those of their mirror images.
 
         Args:
-            encode: a function that gives the videos' vectors for 0, and the vectors of the mirror
-                images for the value of `mirror`.
-            mirror: 0 to leave out the mirror images. Otherwise it is the number of a histogram
-                descriptor's spatial cells along x, which mirroring needs.
+            encode: a function of one integer. `encode(0)` must return the videos' vectors, and
+                `encode(mirror)` those of the videos flipped left to right.
+            mirror: 0 to leave out the mirror images. Any other value includes them, and is only
+                passed on to `encode`. Callers that flip histogram descriptors pass the number of
+                columns in the descriptor's spatial grid.
         """
         return self.join(encode(0), encode(mirror)) if mirror else encode(0)
 

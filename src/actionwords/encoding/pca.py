@@ -1,4 +1,8 @@
-"""PCA and whitening of descriptors (Peng et al. 2014, Eq. 1), and scaling of appended values."""
+"""PCA and whitening of descriptors (Peng et al. 2014, Eq. 1).
+
+A feature's position (x, y, t) may be appended to its descriptor. It bypasses PCA, and can be scaled
+to vary as much as the descriptor's values do.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +25,8 @@ PLACE = 3  # The option xyt appends this many values to a descriptor: its x, y a
 def kept_dimensions(size: int, pca: bool | int) -> int:
     """Count the dimensions that PCA keeps of a descriptor with `size` values.
 
-    With `pca` True, that is the number in Peng et al. 2014, or else half. With False it is all.
+    An integer `pca` is the count itself, and False keeps all dimensions. True keeps as many as Peng
+    et al. 2014 did for a descriptor of this size, or half if they used no such descriptor.
     """
     return PAPER_SIZES.get(size, max(size // 2, 1)) if pca is True else pca or size
 
@@ -76,10 +81,10 @@ class Projection:
     def fit_balanced(
         cls, sample: np.ndarray, widths: Sequence[int], pca: bool | int = True, whiten: bool = True
     ) -> Self:
-        """Scale each of several joined descriptors to a mean variance of 1, and then learn PCA.
+        """Scale each of several concatenated descriptors to a mean variance of 1, and learn PCA.
 
-        A learned descriptor varies about 200 times as much as a histogram does, so PCA would
-        otherwise keep nothing of the histogram.
+        A descriptor from a ConvISA network varies about 200 times as much as a histogram descriptor
+        such as HOG does, so PCA would otherwise keep nothing of the histogram.
 
         Args:
             sample: (n, M), the descriptors side by side.
@@ -96,9 +101,9 @@ class Projection:
     def with_scaled_places(self, projected: np.ndarray) -> tuple[Self, np.ndarray]:
         """Scale the appended position (x, y, t) so that it varies as much as the other values do.
 
-        Each of x, y and t gets the mean variance of the projected descriptor's values. As shares of
-        the clip's size and length they have a variance of about 0.04, which would hardly change a
-        distance between whitened descriptors.
+        Each of x, y and t gets the mean variance of the projected descriptor's values. Unscaled,
+        they are fractions of the clip's width, height and duration, with a variance of about 0.04,
+        which would hardly change a distance between whitened descriptors.
 
         Args:
             projected: (n, N + 3), a sample that this projection has been applied to.

@@ -23,7 +23,7 @@ class SPC(Encoder):
     formula = r"\min_s \|x - Ds\|^2 + \lambda \|s\|_1"
 
     def codes(self, block: Block) -> Codes:
-        """Solve the lasso for each descriptor, with the same penalty on every atom."""
+        """Compute sparse codes, (n, K), by the lasso, with the same L1 penalty on all K words."""
         penalty = self.penalty * block.codebook.spread
         return lasso(block, np.full((len(block.x), len(block.words)), penalty, np.float32), False)
 
@@ -61,8 +61,9 @@ class LTC(LCC):
     def statistics(self, block: Block) -> Statistics:
         """Sum each visual word's weights, and its residuals along its principal directions.
 
-        A residual is a descriptor minus the visual word. The sums are (K, 1 + C), for K words with
-        C directions each.
+        A weight is a descriptor's coefficient for the word in local coordinate coding, and the
+        summed weights are multiplied by `alpha`. A residual is the descriptor minus the word, times
+        that weight. The sums are (K, 1 + C), for K words with C directions each.
         """
         moments = block.moments(self.codes(block), 1)
         along = moments[:, None, 1:] @ block.codebook.tangents[..., : self.tangents]

@@ -27,14 +27,19 @@ class SVC(Encoder):
 
     @property
     def accumulator(self) -> Encoder:
-        """The VLAD encoder, whose sums are all that super vector coding needs."""
+        """The VLAD encoder, which does the summing over descriptors for super vector coding.
+
+        For each visual word, VLAD counts the nearest descriptors and sums their differences from
+        the word. Super vector coding only rescales these totals.
+        """
         return VLAD()
 
     def statistics(self, block: Block) -> Statistics:
         """Sum each visual word's weights and residuals, as (K, 1 + D) under the key "sum".
 
-        A residual is a descriptor minus the visual word. K is the number of visual words, and D is
-        the length of a descriptor.
+        A weight says how strongly a descriptor is assigned to the word, from 0 to 1. A residual is
+        the descriptor minus the word, and is multiplied by that weight. K is the number of visual
+        words, and D is the length of a descriptor.
         """
         return self.accumulator.statistics(block)
 
@@ -62,7 +67,11 @@ class SVCk(SVC):
 
     @property
     def accumulator(self) -> Encoder:
-        """The VLAD-k encoder with the same options, whose sums this encoder rescales."""
+        """The VLAD-k encoder with the same options, which does the summing over descriptors.
+
+        For each visual word, it sums the descriptors' soft assignments and their weighted
+        differences from the word. Super vector coding only rescales these totals.
+        """
         return VLADk(self.k, self.beta)
 
 
@@ -77,5 +86,9 @@ class SVCall(SVC):
 
     @property
     def accumulator(self) -> Encoder:
-        """The VLAD-all encoder with the same `beta`, whose sums this encoder rescales."""
+        """The VLAD-all encoder with the same `beta`, which does the summing over descriptors.
+
+        For each visual word, it sums the descriptors' soft assignments and their weighted
+        differences from the word. Super vector coding only rescales these totals.
+        """
         return VLADall(self.beta)

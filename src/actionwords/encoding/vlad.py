@@ -24,10 +24,11 @@ class VLAD(Encoder):
         return block.hard()
 
     def statistics(self, block: Block) -> Statistics:
-        """Sum each visual word's weights and weighted residuals, as (K, 1 + D) under "sum".
+        """Sum each visual word's weights and weighted residuals, returning {"sum": (K, 1 + D)}.
 
-        A residual is a descriptor minus the visual word. K is the number of visual words, and D is
-        the length of a descriptor.
+        A weight says how strongly a descriptor is assigned to the word, from 0 to 1. A residual is
+        the descriptor minus the word. K is the number of visual words, and D is the length of a
+        descriptor.
         """
         return {"sum": block.moments(self.codes(block), 1)}
 

@@ -53,8 +53,8 @@ class SAk(Encoder):
 class SC(Encoder):
     """Salient coding, in which only the nearest word gets a vote (Peng et al. 2014, Table 1).
 
-    The vote measures how much nearer that word is than the next k - 1 words. In the formula, r_j is
-    the distance to the j-th nearest word.
+    The vote measures how much nearer that word is than the next k - 1 words. It is the sum of
+    (r_j - r_1) / r_j for j from 2 to k, where r_j is the distance to the j-th nearest word.
     """
 
     k: int = 5
@@ -63,7 +63,11 @@ class SC(Encoder):
     formula = r"s_{(1)} = \sum_{j=2}^{k} (r_j - r_1) / r_j"
 
     def codes(self, block: Block) -> Codes:
-        """Give each descriptor's nearest word a vote that grows with how much nearer it is."""
+        """Give each descriptor's nearest word a vote for its lead over the next k - 1 words.
+
+        The vote is the sum of (r_j - r_1) / r_j, where r_j is the distance to the j-th nearest
+        word.
+        """
         r = np.linalg.norm(block.offsets(self.k), axis=2)
         leads = np.divide(r - r[:, :1], r, out=np.zeros_like(r), where=r > 0)
         return block.sparse(block.nearest(1), leads.sum(axis=1))
@@ -76,7 +80,8 @@ class GSC(Encoder):
     A group consists of a descriptor's nearest words, up to M = `groups` of them. Its lead measures
     how much nearer it is than the words that follow. Each word gets the largest lead of any group
     that contains it. A code therefore has M non-zero values, although Table 1 of Peng et al. 2014
-    prints one. In the formula, r_j is the distance to the j-th nearest word.
+    says that it has only one. In the attribute `formula`, r_j is the distance to the j-th nearest
+    word.
     """
 
     groups: int = 5

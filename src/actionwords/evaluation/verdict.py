@@ -19,7 +19,8 @@ class Verdict(NamedTuple):
     Attributes:
         effect, ci_low, ci_high: the measured difference and its confidence interval.
         verdict: "supported", "contradicted", "inconclusive" or "untestable".
-        detectable: the smallest true effect that the data would show four times in five.
+        detectable: the smallest true difference that a test set like this one would detect with a
+            probability of 80% (the test's statistical power).
     """
 
     effect: float = np.nan

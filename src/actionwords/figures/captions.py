@@ -85,7 +85,10 @@ def about_data(results: Results) -> str:
 
 
 def tested(data: Data) -> str:
-    """Say how many of a data set's videos are tested, and how the folds were made."""
+    """Describe a data set's size, its number of test videos and its train/test protocol.
+
+    The result is a phrase for captions and for the HTML report.
+    """
     manifest, sizes = data.manifest, sorted({len(split) for split in data.manifest.splits})
     count = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
     test_size = f"{count} are tested{' in each split' * (len(manifest.splits) > 1)}"
@@ -144,7 +147,10 @@ def _features(recipe: Mapping[str, Any]) -> str:
 
 
 def _vocabularies(count: int, folds: int) -> str:
-    """Say which videos the codebooks were fitted on, given how many sets of codebooks there are.
+    """Write a caption's phrase that says which videos the codebooks were fitted on.
+
+    Each fold may have its own codebooks. To save time, all folds or each half of the folds may
+    instead share codebooks, which are fitted on videos that none of those folds tests.
 
     Args:
         count: the number of distinct sets of videos on which codebooks were fitted.
@@ -160,8 +166,9 @@ def _vocabularies(count: int, folds: int) -> str:
 def _shown(value: Any) -> str:
     """Format the value of a setting for a caption.
 
-    A list of pairs is printed as pixels x frames. None stands for the paper's number of descriptors
-    for fitting a codebook, which depends on the kind of codebook.
+    A list of pairs holds ConvISA sizes in pixels and frames, so [[16, 5]] is printed as "16x5".
+    None is the default of `codebook_samples`, and is printed as the paper's numbers of descriptors
+    for fitting k-means and a Gaussian mixture.
     """
     if isinstance(value, list) and isinstance(value[0], list):
         return ", ".join(f"{pixels}x{frames}" for pixels, frames in value)

@@ -30,7 +30,10 @@ def some_frames(video: Video, count: int) -> list[np.ndarray]:
 
 
 def left_out(datasets: Sequence[Data]) -> str:
-    """Name in a sentence the data sets whose frames may not be shown, or return "" if none."""
+    """Write a sentence that names the data sets whose video frames a figure leaves out.
+
+    These are the data sets whose setting `show_frames` is false. If there are none, return "".
+    """
     names = " and ".join(data.name for data in datasets if not data.show_frames)
     return names and FRAMES_LEFT_OUT.format(f"Frames of {names}")
 

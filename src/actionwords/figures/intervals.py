@@ -38,8 +38,9 @@ class Intervals:
 
         The interval is never narrower than Wilson's interval for independent videos, because
         resampling cannot show a mistake that the test set happens to lack. If the score is the same
-        in every resample, only the groups (subjects or scenes) are counted as independent, and not
-        their videos.
+        in every resample, as at 100%, the resamples cannot show how alike the videos of one group
+        (a subject or scene) are. Wilson's interval then takes the number of groups as its sample
+        size, instead of the number of videos.
         """
         return self._score_and_interval(self._scores(cell, metric))
 

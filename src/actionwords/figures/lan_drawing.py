@@ -84,8 +84,8 @@ def _example(
 ) -> tuple[Video, Clip, Step]:
     """Choose a typical video to draw: among a few random ones, the median by trajectory count.
 
-    The count is the number of motion trajectories that end on a video's first frame on which any
-    trajectory ends.
+    Each video is tracked only up to the first frame at which motion trajectories are completed. Its
+    count is the number of trajectories completed at that frame.
 
     Returns:
         A tuple of the video, the Clip that decodes it, and the tracker's output for that frame.

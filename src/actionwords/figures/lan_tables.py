@@ -97,7 +97,10 @@ def transfer(results: Results) -> dict[str, str]:
     corner = "Networks learned on"
 
     def column(data: Data) -> list[Number]:
-        """Format one data set's scores, one for each data set that ConvISA was trained on."""
+        """Format the table's column of scores that were measured on the test videos of `data`.
+
+        The column has one entry for each data set on which the ConvISA networks were trained.
+        """
         published = [
             results.published.get(data.format, {}).get(source.format) for source in results.data
         ]

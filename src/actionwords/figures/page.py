@@ -196,7 +196,10 @@ def _figure(png: bytes) -> dict[str, Any]:
 
 
 def _formula(match: re.Match[str]) -> str:
-    """Replace a LaTeX formula with a Markdown image of it, as a browser may lack a maths font."""
+    """Render a matched LaTeX formula as a PNG, and return Markdown that embeds the picture.
+
+    A picture is used because the reader's browser may lack a font for mathematics.
+    """
     with rc_context({"text.parse_math": True}):
         math_to_image(match[0], file := io.BytesIO(), dpi=1.5 * SHARP, format="png")
     alt_text = re.sub(r"([\\\[\]_*])", r"\\\1", match[1])

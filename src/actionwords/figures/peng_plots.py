@@ -158,8 +158,9 @@ def _by_size(
     Args:
         table: the `value` to plot for each data set and experiment.
         label: a function that labels a panel's vertical axis.
-        room: the share of the axis over which the encoders' points at one size are spread, so that
-            they do not hide each other.
+        room: how far the encoders' points at one codebook size are spread sideways so that they do
+            not hide each other, as a fraction of the distance from the smallest to the largest
+            size.
     """
     figure, axes = panels(len(results.data), 4, 0.35 + 2 * len(results.data), WIDE, sharey="row")
     for data, row in zip(results.data, axes, strict=True):

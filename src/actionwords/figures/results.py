@@ -20,11 +20,12 @@ class Cell:
             classes) arrays. An experiment may have scored only the first split.
         counts: (videos, 2), how many local features of each video were encoded, and how many were
             extracted.
-        labels: the predicted labels as booleans, laid out like `scores`.
-        probabilities: the calibrated probabilities, laid out like `scores`, if there are any.
+        labels: the predicted labels as booleans, in the same nested lists as `scores`.
+        probabilities: the calibrated probabilities, in the same nested lists as `scores`, if there
+            are any.
         chosen: for each seed and fold, the settings that were chosen on the training videos.
-        truth: for recordings only, the annotated bouts (occurrences of actions) within the time
-            that is scored, for each split.
+        truth: for recordings only, the annotated bouts (occurrences of actions) for each split.
+            Time without usable video, such as a gap or a black picture, is left out.
 
     For recordings, `scores` holds the counts of correct, annotated and detected frames and bouts,
     and `labels` holds the detected bouts, both as the workflow's `detect` rule writes them.

@@ -25,18 +25,19 @@ def scoreboard(
     targets: Sequence[Mapping[str, Any]],
     tables: Mapping[str, pd.DataFrame],
 ) -> dict[str, Any]:
-    """Collect the rows of one data set's scoreboard, and mark the highest score.
+    """Collect the rows of the report's table that compares all methods on one data set.
 
-    There is a row for each of the user's experiments, for each paper's headline method (the one
-    that it proposes), and for any row of the paper's table that beats the headline method. A row
-    has the score and interval of the data set's main metric, and the score of each other metric in
-    `other_scores`.
+    The row with the highest score is marked as `best`. There is a row for each of the user's
+    experiments, for each paper's headline method (the one that it proposes), and for any row of the
+    paper's table that beats the headline method. A row has the score and interval of the data set's
+    main metric, and the score of each other metric in `other_scores`.
 
     Args:
         experiments: the content of experiments.csv.
         targets: for each table and figure, its name, the settings that differ from the paper's, and
             any limits on the number of descriptors for each video.
-        tables: the content of the CSV file of each table in HEADLINES that was built.
+        tables: the content of the CSV file of each table that holds a headline method
+            (`peng_table5` and `lan_table4`), if it was built.
     """
     experiment_scores, rows = experiments[experiments["dataset"] == data.title], []
     for name, scores in experiment_scores.groupby("experiment", sort=False):

@@ -140,7 +140,11 @@ def with_published(
 
 
 def heading(results: Results, datasets: Sequence[Data]) -> str:
-    """Write the heading of our scores, which says whether published ones stand in parentheses."""
+    """Write the heading of the table section that holds the scores that this workflow computed.
+
+    If the paper published scores for any of the data sets, the heading adds that those follow in
+    parentheses.
+    """
     has_published = any(data.format in results.published for data in datasets)
     return "Our results, in percent" + ", with the published ones in parentheses" * has_published
 
@@ -186,7 +190,8 @@ def rivals(results: Results, own_cells: Container[str]) -> Section:
     """List the scores of other authors' methods, which the paper quotes for comparison.
 
     Args:
-        own_cells: the names under which the paper's own methods are published. They are left out.
+        own_cells: the keys in `results.published` that belong to the paper's own methods, which are
+            left out of the list.
     """
     rows = [
         [method, title(dataset), Number(value)]

@@ -68,7 +68,8 @@ def timeline(
     Args:
         name: the title.
         edges: (steps + 1,), the boundaries, in seconds, of the time steps that the detector scored.
-        probabilities: (steps, classes). Unobserved steps are NaN, and are hatched.
+        probabilities: (steps, classes). Steps without usable video (a gap, too low a frame rate or
+            a black picture) are NaN, and are hatched.
         bouts: (bouts, 4), each bout's class, start, end and probability.
         unfamiliar: (steps,) bool, the steps to shade as unlike the training videos.
     """

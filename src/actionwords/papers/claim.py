@@ -19,8 +19,9 @@ class Side:
         patterns: shell-style patterns that match the cells' names, separated by spaces.
         but: settings that the claim overrides in those experiments.
         choose: a function that narrows down the matching names, given the data set's name.
-        printed: patterns that match the paper's published scores for this side, if the paper prints
-            them under other cells.
+        printed: patterns to use instead of `patterns` when looking up the paper's published scores.
+            They are needed where those scores are listed under other experiment names, such as
+            those of another table.
     """
 
     patterns: str
@@ -29,11 +30,16 @@ class Side:
     printed: str = ""
 
     def select(self, names: Iterable[str], dataset: str, printed: bool = False) -> list[str]:
-        """Select the names of the experiments that this side of a comparison has on one data set.
+        """Select from `names` the experiments that form this side of a comparison on one data set.
+
+        A comparison tests a paper's claim by setting two groups of experiments, its sides, against
+        each other.
 
         Args:
-            printed: whether the names are those of the paper's published scores. A side that
-                overrides settings matches none of those, unless it has `printed` patterns.
+            printed: whether `names` label the paper's published scores instead of ours. They are
+                then matched against `self.printed`, if that is set. If it is not set and this side
+                changes the experiments' settings, nothing matches, because the paper's scores are
+                for the unchanged settings.
         """
         patterns = (
             self.printed if printed and (self.but or self.printed) else self.patterns

@@ -21,13 +21,18 @@ def _over(template: str, *pairs: tuple[str, str], **but: Any) -> list[tuple[Side
 
     Args:
         template: one or more patterns with a `{}` in each, separated by spaces.
-        pairs: the side that should score higher, and the side that should score lower. A side may
-            have several words, and each word is filled into each pattern.
-        but: settings to override in the experiments of both sides.
+        pairs: each holds two strings, for the experiments that should score higher and for those
+            that should score lower. A string lists parts of names, separated by spaces, such as
+            "hog hof". Each part replaces the `{}` in each pattern.
+        but: settings to override in the experiments of both groups.
     """
 
     def side(words: str) -> Side:
-        """Build one side of a comparison by filling each word into each experiment name pattern."""
+        """Build one of the two groups of experiments that a paper's claim compares.
+
+        `words` lists parts of experiment names, such as "hog hof". Each part replaces the `{}` in
+        each pattern of the template.
+        """
         return Side(
             " ".join(
                 pattern.format(word) for pattern in template.split() for word in words.split()

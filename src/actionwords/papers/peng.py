@@ -43,8 +43,8 @@ def _is_super(encoder: str) -> bool:
 def _joined(features: str, encoder: str, words: int) -> Recipe:
     """Build the basic experiment settings that all figures of Peng et al. 2014 start from.
 
-    The experiment concatenates a feature's descriptors before encoding them, and uses sum pooling
-    with power and L2 normalisation.
+    The experiment concatenates all descriptor types of the extractor `features` (such as HOG and
+    HOF for STIP) before encoding them, and uses sum pooling with power and L2 normalisation.
     """
     return Recipe(
         features,
@@ -56,10 +56,11 @@ def _joined(features: str, encoder: str, words: int) -> Recipe:
 
 
 def _sized(features: str, encoder: str, options: Options) -> Recipe:
-    """Build the basic experiment of Peng et al. 2014, with the encoder's usual codebook size.
+    """Define an experiment of Peng et al. 2014 at the encoder's usual codebook size.
 
-    The size is the option `super_words` for super vectors, such as the Fisher vector and VLAD, and
-    the option `words` for other encoders.
+    The experiment concatenates all descriptor types before encoding them. The size is
+    `options["super_words"]` for encoders that keep a vector for each word, such as the Fisher
+    vector and VLAD, and `options["words"]` for other encoders.
     """
     return _joined(features, encoder, options["super_words" if _is_super(encoder) else "words"])
 

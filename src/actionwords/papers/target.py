@@ -36,7 +36,8 @@ class Target:
         files: the files that it writes. An entry that begins with `.` or `_` is appended to the
             target's name, and any other entry is a whole file name.
         draw: the `module:function` that turns the target's Results into the content of its files.
-        formats: the data sets that the paper used for this table or figure.
+        formats: the data sets that the paper used for this table or figure, each named by the
+            `format` that reads it, such as "hmdb51".
         cells: a function from the target's options to the recipe (all settings) of each of its
             experiments, by the experiment's name.
         options: the target's own settings, with the paper's values.
@@ -63,6 +64,8 @@ class Target:
     def encodes(self) -> bool:
         """Whether building this table or figure involves encoding features.
 
-        Only then do the settings in SCALE, which scale experiments down, affect it.
+        Only then is it affected by the settings listed in SCALE, such as
+        `max_descriptors_per_video`, with which a user can make the papers' experiments cheaper to
+        run.
         """
         return self.needs in ("scores", "timings")
