@@ -99,7 +99,7 @@ def test_a_model_has_two_networks_and_finds_each_by_its_weights(folder):
     model = Model(built.files["models/d-e"], network=[second, first])
     encoded = model.encode(folder / exported["paths"][0])
     np.testing.assert_allclose(encoded, exported["vectors"][0], atol=1e-3)
-    with pytest.raises(InputError, match="it has 2: give --network for each"):
+    with pytest.raises(InputError, match="networks is 2: give --network for each"):
         Model(built.files["models/d-e"], network=first)
 
 

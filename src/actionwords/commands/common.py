@@ -30,7 +30,11 @@ def open_model(path: Path, **options: Any) -> Model:
 
 @contextmanager
 def video_warnings() -> Iterator[list[str]]:
-    """Print the warnings of a `with` block, and yield a list that collects those on videos."""
+    """Print the warnings that are raised inside a `with` block.
+
+    The list that is yielded collects the text of each `VideoWarning`, such as that a video is cut
+    off.
+    """
     messages: list[str] = []
 
     def show(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:

@@ -109,7 +109,12 @@ def _write_elan(model: Model, video: str, record: Record, folder: OutputFolder) 
 
 
 def _print_caveats(model: Model) -> None:
-    """Warn if the model knows no background or has unreliable classes, before long work begins."""
+    """Warn of a model's weaknesses, before the long work on the recordings begins.
+
+    A model that was trained on clips has never seen background (time in which no class is active).
+    A model that was trained on recordings may have classes that it found poorly in
+    cross-validation.
+    """
     if not model.header.for_recordings:
         note(f"{tables.NO_BACKGROUND} Train on start and end times for a model that knows it.")
     for caveat in tables.unreliable_classes(model).values():
@@ -119,7 +124,8 @@ def _print_caveats(model: Model) -> None:
 def _summary(record: Record) -> str:
     """Summarise in one line how many bouts (stretches of an active class) a recording has.
 
-    The line also says how much time was unobserved, or looked unlike the training recordings.
+    The line also says how much time had missing frames or a black picture, and how much looked
+    unlike the training recordings.
     """
     observed = record.rows[tables.BUDGET][0]["observed"]
     parts = [f"{counted(len(record.rows[tables.BOUTS]), 'bout')} in {duration(observed)} observed"]
@@ -131,7 +137,10 @@ def _summary(record: Record) -> str:
 
 
 def _print_files(folder: OutputFolder, written: dict[str, Path]) -> None:
-    """Print where the results are, and which file lists any unobserved or unfamiliar time."""
+    """Print where the results are, and which file lists the stretches of time to doubt, if any.
+
+    In those stretches, frames are missing, or the picture is black or unlike the training videos.
+    """
     if folder.records:
         print(f"Bouts: {written[tables.BOUTS]}, with the time budget and timelines beside it.")
     if any(record.rows[tables.STRETCHES] for record in folder.records.values()):

@@ -32,8 +32,9 @@ def predict(
         raise InputError(f"{model} finds bouts in long recordings. Use `actionwords detect`.")
     if min_probability and not classifier.calibration:
         raise InputError(
-            f"{model} gives no probabilities, which --min-probability needs. Train it again for a "
-            "model that does."
+            f"{model} gives no probabilities, which --min-probability needs. It was trained by an "
+            "early release or with `calibrate: false`. Leave out --min-probability, or train a "
+            "new model with `actionwords train`."
         )
     videos = list(within_folders(videos, classifier.header.precomputed))
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]

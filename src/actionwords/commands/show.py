@@ -45,8 +45,8 @@ def show(
     check_output(output)
     if model and (features or crop or short_side):
         raise InputError(
-            "A model brings its own features, crop and size. Leave out --features, --crop and "
-            "--short-side, or leave out --model."
+            "With --model, the features, crop and picture size are those that the model was "
+            "trained with. Leave out --features, --crop and --short-side, or leave out --model."
         )
     span = start, inf if end is None else end
     if span[1] <= start:

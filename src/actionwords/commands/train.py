@@ -98,7 +98,10 @@ def _dataset(data: Sequence[Path], options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _describe(source: Source) -> None:
-    """Print a summary of the user's data, and refuse it if a subject could leak into the test."""
+    """Print a summary of the user's data, and check that it can be split for a fair test.
+
+    An InputError is raised if videos of one person or animal could be both trained and tested on.
+    """
     data = OwnData(source)
     print(*summarise(data), sep="\n", flush=True)
     for remark in data.check_groups():

@@ -21,8 +21,8 @@ def true_bouts(video: Video, classes: Sequence[str]) -> list[np.ndarray]:
 class Annotation:
     """The true labels of each time step (five frames) of one recording.
 
-    A bout is a stretch of time in which one class is active. Time that the camera did not observe,
-    such as a gap, counts as unlabelled.
+    A bout is a stretch of time in which one class is active. Time is observed unless frames are
+    missing or the picture is black. Unobserved time counts as unlabelled.
 
     Args:
         partial: whether the time outside the recording's bouts is unknown, and not background.

@@ -1,7 +1,8 @@
 """Choosing a detector's settings by cross-validation within the training recordings.
 
-The settings are the weight of each feature extractor, the use of positions and of mirror images,
-the length of the temporal context, and the ridge penalty.
+The settings are the weight of each feature extractor, whether to use where in the picture the
+features lie, whether to add mirror images, how much time before and after a moment the classifier
+sees, and the ridge penalty.
 """
 
 from collections.abc import Sequence
@@ -32,12 +33,14 @@ MARGIN = 0.005
 
 
 class Options:
-    """The encodings of the recordings that a detector can use, from which a `Choice` selects.
+    """The encodings of the recordings that a detector can use.
 
-    Each encoding, such as iDT features with or without mirror images, is called a view.
+    Each encoding, such as iDT features with or without mirror images, is called a view. A `Choice`,
+    which is one combination of the detector's settings, selects among the views.
 
     Args:
-        candidates: each view's feature extractor, and whether it has mirror images or positions.
+        candidates: each view's feature extractor, and whether it includes mirror images, or where
+            in the picture the features lie.
         sizes: the number of values of each view.
         steps: the number of labelled time steps.
     """
@@ -50,8 +53,9 @@ class Options:
         """List the spans that make up the classifier's input under the settings `choice`.
 
         A span is a range of time steps, at or around the scored step, whose feature vectors are
-        averaged. Each feature extractor with a weight above zero gets its own spans. `share` is the
-        fraction of the usual number of values that each span keeps.
+        averaged. Each feature extractor with a weight above zero gets its own spans. A span keeps
+        only the first principal components of the vectors, as many as `context.REACHES` gives for
+        its length. `share` multiplies that number.
         """
         used = np.flatnonzero(choice.shares(self.candidates)).tolist()
         sizes = {view: self._sizes[view] for view in used}
@@ -60,9 +64,11 @@ class Options:
     def penalties(self, choice: Choice, spans: Sequence[Span]) -> np.ndarray:
         """Compute the ridge penalty of each value in the classifier's input, (values,).
 
-        `spans` lists the parts of that input. A value that `choice` does not use gets an infinite
-        penalty. Weighting a feature extractor's Gram matrix by w is the same as dividing its
-        values' penalty by w.
+        `spans` lists the parts of that input, each the mean feature vector over a range of time
+        steps. `choice` holds the detector's settings, which include a weight w for each feature
+        extractor. The penalty of an extractor's values is divided by w, which has the same effect
+        as multiplying their dot products by w. A value that the settings do not use gets an
+        infinite penalty.
         """
         shares = choice.shares(self.candidates)
         weights = [shares[span.view] * (span.reach <= choice.reach) for span in spans]
@@ -79,9 +85,10 @@ def choose(examples: Examples, options: Options) -> Choice:
     """Find the detector settings that best predict the labels of held-out time steps.
 
     Settings are judged by mean average precision, which stops rising once the classes are told
-    apart, so that an easy task does not lean on the rhythm of its training recordings. Only the
-    weights of the feature extractors, which carry no such risk, are judged by the smoother squared
-    error.
+    apart. Squared error would keep rewarding a longer temporal context, with which a detector
+    learns the order and timing of the actions in its training recordings, and new recordings may
+    not share those. Only the weights of the feature extractors, which carry no such risk, are
+    judged by squared error, since it varies more smoothly.
     """
     truth, fold = examples.truth[examples.sample], examples.fold[examples.sample]
     weights = examples.weights[:, None] * examples.learnable[fold]

@@ -41,7 +41,8 @@ def spans_of(sizes: Mapping[int, int], reach: int, share: float = 1) -> list[Spa
 
     Args:
         sizes: the length of each view's feature vectors, by the view's number.
-        share: how much of the usual number of leading values each span keeps.
+        share: multiplies the number of values that each span keeps. A span keeps only the first
+            principal components of the vectors, as many as `REACHES` gives for its length.
     """
     return [
         Span(view, first, last, min(size, int(share * kept)))
@@ -58,9 +59,10 @@ def context_vectors(
     """Compute the classifier's input for some observed time steps, given in ascending order.
 
     The input concatenates the mean feature vector of each span, which is a range of steps at or
-    around the scored step. A span stops where observed time does. One that would lie wholly beyond
-    takes the last observed step, so that a detector learns little about where recordings begin and
-    end.
+    around the scored step. A step is observed unless its frames are missing or its picture is
+    black. A span is cut to the run of observed steps that holds the scored step. A span that lies
+    wholly outside that run takes the vector of the run's nearest step, and not zeros, so that a
+    detector learns little about where recordings begin and end.
 
     Yields:
         A batch of the steps, (n,), and their vectors, (n, values) float32.

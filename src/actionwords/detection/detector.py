@@ -45,7 +45,8 @@ class Detector:
         """Compute each class's probability at every time step, and find when each class is active.
 
         Returns:
-            The probabilities, (steps, classes), which are NaN in unobserved time; and the bouts,
+            The probabilities, (steps, classes), which are NaN where frames are missing or the
+                picture is black; and the bouts,
             (bouts, 4): the class, start, end and mean probability of each active stretch.
         """
         scores = np.zeros((len(index.status), len(self.classifier.intercept)), np.float32)

@@ -29,8 +29,10 @@ def evidence(
     trajectories of each cell in turn.
 
     Args:
-        views: the views (encodings) of a recording, by their numbers.
-        weights: the class's weights, (values,), for each view's window vectors.
+        views: the recording's views, by their numbers. A view is one way of encoding a recording,
+            such as with or without mirror images.
+        weights: the linear classifier's weights for the class, (values,), by the view's number.
+            They multiply the window's feature vector in that view.
         step, length: the window's centre and its length, in time steps of five frames.
 
     Returns:

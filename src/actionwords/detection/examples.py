@@ -71,10 +71,13 @@ class Examples:
     def vectors(
         self, spans: Sequence[Span], rows: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Compute the classifier's input for some time steps, given as ascending row numbers.
+        """Compute the classifier's input for some time steps of the training recordings.
 
-        Each batch that is yielded holds n row numbers, (n,), and their vectors, (n, values). A span
-        is a range of time steps, at or around the scored step, whose feature vectors are averaged.
+        `rows` holds the steps' numbers in ascending order, counted through all recordings in turn.
+
+        Each batch that is yielded holds n such numbers, (n,), and their vectors, (n, values). A
+        vector concatenates one mean feature vector for each of `spans`, which are ranges of time
+        steps at or around the scored step.
         """
         views = {span.view for span in spans}
         by_recording = np.split(rows, rows.searchsorted(self.starts[1:-1]))

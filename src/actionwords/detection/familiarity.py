@@ -47,9 +47,10 @@ class Familiarity:
         return cls(np.vstack(folds), np.array(max(MARGIN * float(max(limits)), LEAST_LIMIT)))
 
     def unfamiliar(self, index: Index) -> np.ndarray:
-        """Mark the observed time steps whose picture is unlike any in training, (steps,) bool.
+        """Mark the time steps whose picture is unlike any in training, (steps,) bool.
 
-        Only runs of at least `SHORTEST` such steps are marked.
+        Only runs of at least `SHORTEST` such steps are marked. A step with missing frames or a
+        black picture is never marked.
         """
         far = (_distances(index.scenes, self.examples) > self.limit) & index.observed
         flagged = np.zeros(len(far), bool)

@@ -50,9 +50,9 @@ class SequenceDecoder:
         """Find which classes are active at each time step, (steps, classes) bool.
 
         Args:
-            scores: (steps, classes).
-            observed: (steps,) bool. Each observed stretch is decoded alone, and no class is active
-                in the time between.
+            scores: (steps, classes), the classifier's scores.
+            observed: (steps,) bool, false where frames are missing or the picture is black. Each
+                run of true steps is decoded alone, and no class is active in the time between.
         """
         evidence = np.asarray(self.trust * (self.log_probabilities(scores) + self.bonus), float)
         active = np.zeros(scores.shape, bool)

@@ -43,8 +43,9 @@ class Segmentation:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Smooth a recording's scores, (steps, classes), and find when each class is active.
 
-        The result is the probabilities, (steps, classes), which are NaN in unobserved time, and the
-        bouts, (bouts, 4): the class, start, end and mean probability of each active stretch.
+        The result is the probabilities, (steps, classes), which are NaN where frames are missing or
+        the picture is black, and the bouts, (bouts, 4): the class, start, end and mean probability
+        of each active stretch.
         """
         probabilities = np.full(scores.shape, np.nan)
         for start, end in runs(index.observed):

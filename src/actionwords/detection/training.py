@@ -66,30 +66,41 @@ def _check_labels(recordings: Sequence[Recording], classes: Sequence[str]) -> No
     )
     if len(truth) < FEWEST_STEPS:
         raise InputError(
-            "The recordings that train a detector have under two seconds of labelled time in which "
-            "the picture can be seen. Label more time, in several recordings."
+            "The training recordings have under two seconds of labelled time, not counting time in "
+            "which frames are missing or the picture is black. Label more time, in several "
+            "recordings."
         )
     if (always := truth.all(axis=0)).any():
         raise InputError(
             f"All labelled time belongs to '{classes[int(always.argmax())]}', so a detector cannot "
-            "learn when it stops. Mark some background too: rows with times and no label."
+            "learn when it stops. Mark some time without that class too: add rows to your "
+            "annotation table that have a start and an end, and an empty label."
         )
     if not truth.any():
         raise InputError(
-            "Every bout of the recordings that train a detector lies in a gap, in a black picture "
-            "or in a stretch with too few frames. Label bouts that can be seen."
+            "Every labelled bout of the training recordings lies where frames are missing, the "
+            "picture is black, or the frame rate drops far below the usual one. Label bouts in "
+            "other parts of the recordings."
         )
 
 
 def _near_labels(examples: Examples) -> np.ndarray:
-    """Mark the observed time steps, (rows,) bool, near enough to a label to affect its decoding."""
+    """Mark the time steps that lie within `max(REACHES)` steps of a labelled step.
+
+    The hidden Markov model needs the scores of these neighbours to decide the classes of the
+    labelled steps. Steps with missing frames or a black picture are not marked. The result has a
+    bool for each step of all training recordings in turn.
+    """
     observed = np.concatenate([recording.annotation.observed for recording in examples.recordings])
     labelled, rows, reach = np.flatnonzero(examples.known), np.arange(len(observed)), max(REACHES)
     return observed & (labelled.searchsorted(rows + reach) > labelled.searchsorted(rows - reach))
 
 
 def _familiarity(examples: Examples) -> Familiarity:
-    """Fit the check for unfamiliar pictures, on evenly spaced labelled steps of each fold."""
+    """Fit the check that flags pictures which are unlike any in the training recordings.
+
+    Its example pictures come from evenly spaced labelled time steps of each cross-validation fold.
+    """
     kept = np.zeros(len(examples.known), bool)
     for fold in range(examples.folds):
         rows = np.flatnonzero(examples.known & (examples.fold == fold))

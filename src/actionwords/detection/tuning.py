@@ -1,4 +1,8 @@
-"""Fitting a `SequenceDecoder` to the scores that training steps got while they were held out."""
+"""Fitting the hidden Markov model that turns class scores into active classes over time.
+
+That model, a `SequenceDecoder`, is fitted to cross-validated scores: each time step of the training
+recordings is scored by a classifier that was not trained on it.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -52,7 +56,8 @@ def fit_decoder(
     steps and over bouts (stretches of time in which a class is active).
 
     Args:
-        scores: (rows, classes), the held-out scores of the examples' steps.
+        examples: the time steps of all training recordings, one in each row, with their labels.
+        scores: (rows, classes), each step's scores from a classifier that was not trained on it.
         observed: (rows,) bool, the steps that have such scores.
 
     Returns:
@@ -92,9 +97,11 @@ def fit_decoder(
 def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Fit the scale and offset, (classes,) each, that turn class scores into logits.
 
-    They minimise the cross-entropy of the true set of active classes at each sampled time step.
-    Steps of a class that their cross-validation fold could not learn are left out, and a class with
-    no other steps keeps the default, since the final classifier does learn it.
+    They minimise the cross-entropy of the true set of active classes at each sampled time step. The
+    scores come from cross-validation. A step is left out if one of its classes had no examples
+    outside the step's fold, since the classifier that scored it could not know that class. A class
+    with no steps left keeps the scale `USUAL_SLOPE` and the offset -`USUAL_SLOPE` / 2, since the
+    final classifier, which is trained on all folds, does learn it.
     """
     rows, states = examples.sample, examples.states.astype(float)
     truth, learnable = examples.truth[rows], examples.learnable[examples.fold[rows]]
@@ -155,8 +162,9 @@ def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:
     """Estimate the log-probabilities of transitions from their counts, both (states, states).
 
     A state is a set of classes that are active together. Every transition remains possible. Without
-    `order`, a state that ends is followed by each other in proportion to how often that one begins.
-    With `order`, that rule counts as one more observation for each state.
+    `order`, a state that ends is followed by each other state in proportion to how often that other
+    state begins. With `order`, the next state follows the counted changes from the state that ends.
+    The proportions above then serve as a prior, with the weight of one counted change.
     """
     changes = counts * (others := ~np.eye(len(counts), dtype=bool))
     following = (changes.sum(axis=0) + 1.0) * others

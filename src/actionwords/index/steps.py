@@ -1,4 +1,7 @@
-"""The time steps of a recording, of five frames each, and whether the camera observed them."""
+"""The time steps of a recording, of five frames each, and which of them are observed.
+
+A step is observed unless it has a gap between frames, a low frame rate or a black picture.
+"""
 
 from enum import IntEnum
 

@@ -28,7 +28,8 @@ class Index:
 
     Attributes:
         times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
-        status: (steps,) uint8, whether each step was observed, as a `Status`.
+        status: (steps,) uint8, a `Status` that says whether each step is usable ("observed"), or
+            has a gap between frames, a low frame rate or a black picture.
         scenes: (steps, values) float16, a coarse summary of each step's picture (the `layout`
             descriptor of `Scene`).
         vectors: (steps, values) float16 for each view, by the view's number. A view is one way of
@@ -47,15 +48,20 @@ class Index:
 
     @cached_property
     def observed(self) -> np.ndarray:
-        """Which steps were observed: (steps,) bool."""
+        """Which time steps have neither missing frames nor a black picture: (steps,) bool."""
         return self.status == Status.OBSERVED
 
 
 def index_of_scenes(times: np.ndarray, scenes: Shard, key: str) -> Index:
-    """Make a recording's `Index` with the times and status of its steps, but no feature vectors.
+    """Make a recording's `Index` (its table of time steps), but without feature vectors.
 
-    `times` holds the frames' times in seconds. `scenes` is the feature file that holds the layout
-    and brightness of the recording's pictures under the name `key`.
+    The result gives each step's time, a coarse summary of its picture, and whether frames are
+    missing or the picture is black there.
+
+    Args:
+        times: the frames' times in seconds.
+        scenes: the feature file that holds each step's picture summary (`layout`) and brightness.
+        key: the recording's name in that file.
     """
     rows = concatenate(scenes.chunks(key, ["layout", "brightest"]))
     return Index(times, step_status(times, rows["brightest"][:, 0]), rows["layout"], {})

@@ -216,10 +216,12 @@ def window_vectors(
 
 
 def _activity(counts: np.ndarray) -> np.ndarray:
-    """Encode how many features each of n windows has per time step, as (n, len(LEVELS)).
+    """Encode how much moves in each of n time windows, as a soft one-hot vector.
 
-    Each row is a Gaussian bump over `LEVELS`, centred on log2(1 + count), with a Euclidean length
-    of sqrt(ACTIVITY).
+    `counts`, (n,), gives each window's number of features per time step. The result, (n,
+    len(LEVELS)), samples a Gaussian centred on log2(1 + count) at the evenly spaced values
+    `LEVELS`. Each row's squared length is `ACTIVITY`, the weight of this part in the window's
+    feature vector.
     """
     bumps = np.exp(-((np.log2(1 + counts).clip(0, LEVELS[-1])[:, None] - LEVELS) ** 2))
     return (ACTIVITY**0.5 * bumps / np.linalg.norm(bumps, axis=1, keepdims=True)).astype(np.float32)

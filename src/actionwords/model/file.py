@@ -234,9 +234,9 @@ class ModelFile:
                 return network
         if len(names) < len(needed) and not source.network:
             raise InputError(
-                f"{self.path} needs the folder of each network that it was trained with, and it "
-                f"has {len(needed)}: give --network for each. These are the pretrained networks "
-                "that computed its features."
+                f"{self.path} needs the folder of each pretrained network that computed its "
+                f"features in training. The number of those networks is {len(needed)}: give "
+                "--network for each."
             )
         raise InputError(
             f"The weights of {' and '.join(names)} are not those that {self.path} was trained "

@@ -16,10 +16,13 @@ KIND, VERSION = "model", 3
 class Method:
     """An extractor, descriptor or encoder, as a model records it.
 
-    It is stored by name and with every option, so moved classes and new defaults change no model.
+    It is stored by name and with every option. A stored model therefore keeps working as it did
+    when a later release moves the Python class or changes a default.
 
     Attributes:
-        edits: the digest of its plugin, or of a user's edits to our code; None if not recorded.
+        edits: a digest by which to notice that its code has changed since training. It covers the
+            plugin that defines the method, or else a user's edits to the built-in code. It is None
+            in model files that did not record it.
     """
 
     name: str
@@ -34,12 +37,15 @@ class Source:
     Attributes:
         steps, cap: the frame steps at which features are extracted (2 takes every second frame),
             and the limit on features for each video.
-        descriptors: the learned descriptors, by the names of their columns.
+        descriptors: the descriptors that were learned in training, such as ConvISA, by the name
+            under which their values are stored in a feature file.
         columns: the names of the columns, if the source is a table of vectors.
         network, fingerprint: a pretrained network's name, and the digest of its weights.
         revision: the commit of that network on the Hugging Face Hub; empty if it is not recorded.
-        guide: the number of the earlier source whose trajectories say where a network is pooled.
-        cap_first_level: whether the cap counts only frame step 1; see `features.channel.Channel`.
+        guide: for a network whose feature maps are averaged along trajectories, the number of the
+            source that tracks those trajectories.
+        cap_first_level: whether `cap` limits only the features of frame step 1, as in release
+            0.3.0. Each other frame step then adds the same share of its own features, up to `cap`.
     """
 
     features: Method
@@ -62,7 +68,9 @@ class Channel:
         source: the number of the feature source (the extractor) whose descriptors are read.
         encoder: None for whole-frame vectors, such as a pretrained network's, which are centred and
             averaged.
-        mirror: the value of `features.channel.Channel.mirror` for the mirror image; 0 adds none.
+        mirror: 0 if the video's left-right mirror image is not encoded too. Otherwise it is the
+            number of a descriptor's histogram cells along x, which is needed to mirror the
+            descriptor.
     """
 
     source: int
@@ -94,7 +102,8 @@ class Header:
         detector: whether the arrays hold a `Detector`, which was trained on recordings.
         segmentation: how a detector of file format 2 turns its scores into start and end times.
         per_second: the most features of a recording that are kept for each second.
-        edits: the digests of a user's edits to the code that applies the model, by `model.edits`.
+        edits: digests of any edits that the user had made, at training time, to the code that
+            applies models. The keys are "clips" and "recordings", for the code that handles each.
     """
 
     classes: Sequence[str]

@@ -35,8 +35,8 @@ def _weights_by_kernel(fields: Stored, arrays: Arrays) -> Arrays:
     """Convert classifier weights from formats 1 and 2, which stored them by descriptor type.
 
     The weights are stacked for each kernel, which is the group of descriptor types that one
-    classifier sees. A detector of format 2 had one intercept, which the first of its summed kernels
-    now carries.
+    classifier sees. A detector of format 2 added up its kernels' scores and had one intercept for
+    the sum. The first kernel now gets that intercept, and the others get zero.
     """
     arrays = dict(arrays)
     shared = arrays.pop("intercept", None)

@@ -83,7 +83,11 @@ class Model(ModelFile):
         return self.classifiers.scores(fused)[0]
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray | None:
-        """Turn a video's scores into probabilities, (classes,); None without calibration."""
+        """Turn a video's scores into probabilities, (classes,).
+
+        The result is None if the model stores no map from scores to probabilities, because it was
+        trained with `calibrate: false` or has the oldest file format (1).
+        """
         return self.calibration.probabilities(scores[None])[0] if self.calibration else None
 
     def labels(self, scores: np.ndarray) -> list[tuple[str, float]]:
@@ -132,8 +136,9 @@ class Model(ModelFile):
             )
         if bool(boxes) != header.boxes:
             raise InputError(
-                f"The model was trained {'with' if header.boxes else 'without'} boxes "
-                f"around people, so {'give' if header.boxes else 'leave out'} the boxes here too."
+                f"The model was trained {'with' if header.boxes else 'without'} boxes around "
+                f"people, so {'give' if header.boxes else 'leave out'} the boxes here too "
+                "(--boxes on the command line, or the argument `boxes` in Python)."
             )
         preparation = self.prepare(video, whole=True)[0]
         clip = Clip(video, preparation, boxes, threads=video_threads())

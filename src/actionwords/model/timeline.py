@@ -33,9 +33,11 @@ class Timeline:
     A step is a time step of five frames. A bout is a stretch of time in which one class is active.
 
     Attributes:
-        clip: the recording as the extractors saw it.
+        clip: the recording as it was decoded for the model, resized and resampled to match
+            training.
         digest: a digest of the contents of the recording's file.
-        index: the times of the recording's steps, and which steps were observed.
+        index: the times of the recording's steps, and which steps were observed. A step is observed
+            unless its frames are missing or its picture is black.
         probabilities: (steps, classes), NaN in unobserved time.
         bouts: (bouts, 4): the class, the start and the end in seconds, and the mean probability.
         unfamiliar: (steps,) bool, the steps whose picture is unlike any in training. It is None if
@@ -108,7 +110,11 @@ def _used_kernels(model: ModelFile) -> list[int]:
 
 
 def check_for_recordings(model: ModelFile) -> None:
-    """Refuse a model that cannot be applied to long recordings, or whose code has been edited."""
+    """Refuse a model that was trained with a setting that cannot be used on long recordings.
+
+    A model is also refused if the actionwords code that applies it has been edited since training,
+    unless the user accepts edits.
+    """
     model.check_edits("recordings")
     kernels = _used_kernels(model)
     header = model.header

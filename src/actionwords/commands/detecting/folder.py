@@ -1,7 +1,8 @@
 """The output folder of `detect`, which remembers its model and the recordings that are finished.
 
-A hidden folder inside it holds a small record for each finished recording. The tables are made from
-those records when a command ends, so the cost of writing grows only with the number of recordings.
+A hidden folder inside it holds a small JSON record of the results of each finished recording. The
+CSV tables, such as bouts.csv, are written from those records once, when a command ends. Rewriting
+the tables after every recording would take time quadratic in the number of recordings.
 """
 
 from collections.abc import Iterable, Iterator
@@ -39,14 +40,14 @@ To do without them, delete this file.
 
 @dataclass(frozen=True)
 class Record:
-    """What the folder remembers of one finished recording.
+    """What the output folder of `detect` remembers of one finished recording.
 
     Attributes:
-        path: the recording's path, as the tables give it.
+        path: the recording's path, as it appears in the output tables, such as bouts.csv.
         name: the name of its output files, without their endings.
-        stamp, digest: the file's size and times, and the digest of its contents.
+        stamp, digest: the video file's size and timestamps, and the digest of its contents.
         fps: the value of --fps with which it was read.
-        rows: its rows in each table, without the path.
+        rows: its rows in each output table, without the column `path`.
     """
 
     path: str
@@ -81,12 +82,15 @@ def open_folder(path: Path, model: Path) -> Iterator["OutputFolder"]:
 
 
 class OutputFolder:
-    """The results of one model on any number of recordings. Use `open_folder` to get one.
+    """The output folder of `detect`, with the results of one model on any number of recordings.
+
+    Use `open_folder` to get one.
 
     Attributes:
         files: writes into the folder, without overwriting the user's work.
-        records: the finished recordings, by their `location`.
-        unfinished: the reason why a recording has no results, by its path in the tables.
+        records: the `Record` of results of each finished recording, by its absolute path.
+        unfinished: the reason why a recording has no results, by its path as it appears in the
+            output tables, such as bouts.csv.
     """
 
     def __init__(self, path: Path, model: Path) -> None:
@@ -114,7 +118,11 @@ class OutputFolder:
         self._missing = {r.digest: r for place, r in self.records.items() if not place.exists()}
 
     def begin(self, videos: Iterable[str]) -> None:
-        """Mark the folder as incomplete, and remove the results that are no longer valid."""
+        """Mark the output folder as incomplete, before `videos` are processed.
+
+        The results of recordings whose files have changed are deleted. So are the tables of all
+        recordings, such as bouts.csv, which `end` writes again.
+        """
         changed = [record for record in self.records.values() if self._has_changed(record)]
         self.unfinished |= {record.path: "It has changed since it was read." for record in changed}
         paths = {location(video): path_from(self.path, video) for video in videos}
@@ -132,7 +140,11 @@ class OutputFolder:
             self._forget(record)
 
     def finished(self, video: str, fps: float | None) -> Record | None:
-        """Return a recording's record, or None if it has to be read or its files written again."""
+        """Return the stored results of a recording, or None if it has to be processed.
+
+        A finished recording is processed again if it was read with another `fps`, or if the video,
+        its table of probabilities or its timeline picture is missing.
+        """
         record = self.records.get(place := location(video))
         if not (record and place.exists() and record.fps == fps):
             return None
@@ -159,7 +171,11 @@ class OutputFolder:
         self.unfinished.pop(record.path, None)
 
     def end(self, classes: Iterable[str]) -> dict[str, Path]:
-        """Write the tables, and mark the folder as complete if it is. Return the tables' paths."""
+        """Write the CSV tables of all recordings, such as bouts.csv, and return their paths.
+
+        The file that marks the folder as incomplete is deleted if every recording has results.
+        Otherwise that file lists the recordings that have none.
+        """
         rows = {record.path: record.rows for record in self.records.values()}
         for path, reason in self.unfinished.items():
             if location(self.path / path) not in self.records:
@@ -190,7 +206,7 @@ class OutputFolder:
         return False
 
     def _forget(self, record: Record) -> None:
-        """Delete a recording's record, and those of its files that the user has not changed."""
+        """Delete a recording's stored results, and the output files that the user left unedited."""
         for ending in (PROBABILITIES, PICTURE, ELAN):
             self.files.delete(record.name + ending)
         self._record_file(record).unlink(missing_ok=True)

@@ -39,7 +39,10 @@ class OwnFiles:
         return path
 
     def delete(self, name: str) -> None:
-        """Delete what `write` wrote for a name, except for files that the user has changed."""
+        """Delete the file `name` that `write` wrote, unless the user has changed it.
+
+        The same goes for files that `write` put under a substitute name, such as bouts.new.csv.
+        """
         for path in self._alternatives(name):
             if self._is_unchanged(path):
                 path.unlink()

@@ -65,10 +65,11 @@ def unreliable_classes(model: ModelFile) -> dict[str, str]:
 
 
 def recording_rows(model: ModelFile, timeline: Timeline, warnings: Sequence[str]) -> Rows:
-    """Make one recording's rows of all tables.
+    """Make one recording's rows of bouts.csv, budget.csv and stretches.csv, by the table's name.
 
     Args:
-        warnings: what is wrong with the video, such as that it is cut off. Every note repeats them.
+        warnings: what is wrong with the video, such as that it is cut off. They are repeated in the
+            column `note` of each of its rows in bouts.csv and budget.csv.
     """
     unreliable = unreliable_classes(model)
     general = [*warnings, *([] if model.header.for_recordings else [NO_BACKGROUND])]
@@ -79,13 +80,20 @@ def recording_rows(model: ModelFile, timeline: Timeline, warnings: Sequence[str]
 
 
 def unfinished_rows(classes: Iterable[str], reason: str) -> Rows:
-    """Make the rows of a recording that has no results. Its measures are missing, and not zero."""
+    """Make the rows of the output tables for a recording that has no results.
+
+    Each class gets a row in budget.csv whose note gives `reason`. Its counts and durations are left
+    empty, since zeros would claim that the class never occurred.
+    """
     note = one_line(["This recording has no results.", reason])
     return {BOUTS: [], BUDGET: [{"label": label, "note": note} for label in classes], STRETCHES: []}
 
 
 def table_text(table: str, recordings: Mapping[str, Rows]) -> str:
-    """Write one table as CSV, given the rows of all recordings by the recordings' paths."""
+    """Return the CSV text of the output table named `table`, such as "bouts.csv".
+
+    `recordings` holds each recording's rows of every output table, by the recording's path.
+    """
     columns = COLUMNS[table]
     cells = [
         [path, *(_cell(row.get(column, "")) for column in columns)]
@@ -96,7 +104,10 @@ def table_text(table: str, recordings: Mapping[str, Rows]) -> str:
 
 
 def probabilities_text(timeline: Timeline, classes: Sequence[str]) -> str:
-    """Write each class's probability at every step as CSV. Unobserved steps have empty cells."""
+    """Return CSV text with each class's probability at every time step of five frames.
+
+    The probabilities are left empty where frames are missing or the picture is black.
+    """
     edges = timeline.index.edges
     table = pd.DataFrame(np.column_stack([edges[:-1], edges[1:], timeline.probabilities]))
     table.columns = ["start", "end", *map(spreadsheet, classes)]
@@ -110,7 +121,10 @@ def _cell(value: object) -> str:
 def _bouts(
     timeline: Timeline, classes: Sequence[str], notes: Mapping[str, list[str]]
 ) -> list[dict[str, Any]]:
-    """Make a row for each bout. `notes` holds what has to be said of every bout of a class."""
+    """Make a row of bouts.csv for each bout (a stretch of time in which a class is active).
+
+    `notes` holds, by class, the sentences that go into the column `note` of all its bouts.
+    """
     edges, spans = timeline.index.edges, timeline.bouts[:, 1:3]
     is_at_border = np.isin(spans, edges[runs(~timeline.index.observed)])
     is_unfamiliar = time_within(_unfamiliar_spans(timeline), spans) > 0
@@ -130,7 +144,11 @@ def _bouts(
 def _budget(
     timeline: Timeline, label: str, bouts: Sequence[dict[str, Any]], notes: Sequence[str]
 ) -> dict[str, Any]:
-    """Make the row of the time budget for one class, given the rows of all classes' bouts."""
+    """Make one class's row of budget.csv, which says how often and how long the class was active.
+
+    `bouts` holds the recording's rows of bouts.csv for all classes, one for each stretch of time in
+    which a class is active.
+    """
     step_seconds, is_observed = np.diff(timeline.index.edges), timeline.index.observed
     observed, unobserved = (
         float(step_seconds[steps].sum()) for steps in (is_observed, ~is_observed)
@@ -154,7 +172,11 @@ def _budget(
 
 
 def _stretches(timeline: Timeline) -> list[dict[str, Any]]:
-    """Make a row for each unobserved stretch and each unfamiliar stretch, in order of time."""
+    """Make a row of stretches.csv for each unobserved or unfamiliar stretch, in order of time.
+
+    Time is unobserved where frames are missing or the picture is black, and unfamiliar where the
+    picture is unlike any in the training videos.
+    """
     index = timeline.index
     kinds = [
         ("unobserved", reason, index.edges[runs(index.status == status)])
@@ -170,7 +192,10 @@ def _stretches(timeline: Timeline) -> list[dict[str, Any]]:
 
 
 def _unfamiliar_spans(timeline: Timeline) -> np.ndarray:
-    """Find the start and the end in seconds, (n, 2), of each stretch with an unfamiliar scene."""
+    """Find the stretches of time whose picture is unlike any in the training videos.
+
+    The result, (n, 2), holds the start and the end of each stretch in seconds.
+    """
     if timeline.unfamiliar is None:
         return np.empty((0, 2))
     return timeline.index.edges[runs(timeline.unfamiliar)]

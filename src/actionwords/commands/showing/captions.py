@@ -21,13 +21,18 @@ Colour = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Track:
-    """The labels of one source, a model or the user, which get a caption and a strip.
+    """The labels of one video, from either a model or the user, as `show` draws them.
+
+    They appear as a line of text above the picture (the caption), and as a coloured timeline below
+    it (the strip). A bout is a stretch of time in which a class is active.
 
     Attributes:
-        name: the word before the caption and the strip.
+        name: the word to the left of the caption and the strip, such as "Model".
         bouts: the starts and ends in seconds, (n, 2), of each class's bouts, by the class's name.
         caption: gives the text for a time in seconds.
-        unobserved, unfamiliar: the starts and ends, (n, 2), of such stretches.
+        unobserved: the starts and ends, (n, 2), of the stretches where frames are missing or the
+            picture is black.
+        unfamiliar: the same for the stretches whose picture is unlike any in training.
     """
 
     name: str
@@ -43,7 +48,9 @@ def labels_at(bouts: Mapping[str, np.ndarray], time: float) -> list[str]:
 
 
 def classes_at(timeline: Timeline, step: int) -> tuple[int, list[int]]:
-    """Find the classes that a model detected at an observed step.
+    """Find the classes that a model detected at a time step of five frames.
+
+    The step must have probabilities, which it lacks if frames are missing or the picture is black.
 
     Returns:
         The likeliest detected class, or the likeliest of all classes if none was detected; and
@@ -56,7 +63,7 @@ def classes_at(timeline: Timeline, step: int) -> tuple[int, list[int]]:
 
 
 def model_track(timeline: Timeline, classes: Sequence[str]) -> Track:
-    """Make the track that shows a model's bouts and their probabilities."""
+    """Prepare a model's detections and probabilities for drawing as captions and a timeline."""
     index, bouts = timeline.index, timeline.bouts
     unfamiliar = (
         np.zeros_like(index.observed) if timeline.unfamiliar is None else timeline.unfamiliar
@@ -81,7 +88,10 @@ def model_track(timeline: Timeline, classes: Sequence[str]) -> Track:
 def with_captions(
     pictures: Iterable[TimedPicture], tracks: Sequence[Track], start: float, end: float
 ) -> Iterator[TimedPicture]:
-    """Add each track's caption above the pictures, and its strip of bouts below them.
+    """Add a line of text above each picture, and a timeline strip below it, for each track.
+
+    A track holds the labels of one video, from either a model or the user. Its text names the
+    classes that are active now, and its strip shows when each class is active.
 
     Args:
         start, end: the seconds that the strips span. A white line marks the present time in them.
@@ -111,7 +121,10 @@ def _caption(
     colours: Mapping[str, Colour],
     font: ImageFont.FreeTypeFont,
 ) -> Image.Image:
-    """Draw one line: the track's name, a square in each present class's colour, and the caption."""
+    """Draw the line of text that gives a model's or the user's labels (`track`) at `time`.
+
+    The line holds the track's name, a square in each active class's colour, and the caption.
+    """
     pen = ImageDraw.Draw(line := Image.new("RGB", (width, LINE)))
     pen.text((6, LINE // 2), track.name, HATCHING, font, "lm")
     left = MARGIN
@@ -135,7 +148,10 @@ def _write_clock(line: Image.Image, time: float, font: ImageFont.FreeTypeFont) -
 def _strip(
     track: Track, times: np.ndarray, colours: Mapping[str, Colour], font: ImageFont.FreeTypeFont
 ) -> np.ndarray:
-    """Draw a track's bouts over time. Classes that share a column of pixels share its height.
+    """Draw a timeline that shows in colours when each class of `track` is active.
+
+    A track holds the labels of one video, from either a model or the user. Classes that fall in the
+    same column of pixels share its height.
 
     Args:
         times: (columns + 1,), the seconds at which each column of pixels begins, and the last ends.

@@ -19,11 +19,13 @@ SHARED_STEPS = 3  # neighbouring steps that share one measurement of the evidenc
 def evidence_colours(timeline: Timeline, lag: float, start: float) -> Colours:
     """Make the function that colours trajectories from orange (for the class) to blue (against).
 
-    The class is the likeliest one that the caption names. Unobserved time is drawn in grey.
+    At each moment, the class is the likeliest one that the model detected, or the likeliest of all
+    if it detected none. Trajectories are grey where frames are missing or the picture is black.
 
     Args:
         lag: the frames by which a trajectory's middle precedes its end.
-        start: the time in seconds at which the tracking for the drawing begins.
+        start: the time in the recording, in seconds, from which the drawn trajectories' frames are
+            counted.
     """
     last_step, first_frame = (
         len(timeline.probabilities) - 1,

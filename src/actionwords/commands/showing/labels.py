@@ -22,10 +22,11 @@ READING_OPTIONS = (
 
 
 def user_track(annotation: Path, video: Path, reading: Mapping[str, Any]) -> Track:
-    """Read a video's bouts from any annotation that `train` reads.
+    """Read the user's labels of a video for drawing, from any annotation that `train` accepts.
 
     Args:
-        reading: the settings of `Source` that the user gave.
+        reading: the command-line options that say how the annotation is read, such as its format
+            and columns, under the names of the fields of `Source`.
     """
     if not annotation.exists():
         raise InputError(f"{annotation} does not exist.")

@@ -13,21 +13,31 @@ from actionwords.support.storage import whole
 
 
 def model_path(study: str, method: str) -> Path:
-    """Return the file in which the workflow publishes a method's model."""
+    """Return the path of the model that `train` makes with a method, such as "best".
+
+    `study` is the name of the configuration file that `train` writes, without its ending.
+    """
     return _models_folder(study) / f"{study}-{method}.npz"
 
 
 def check_output(output: Path, study: str) -> None:
-    """Refuse an `-o` that would replace a file, unless the study keeps a copy of that file."""
+    """Refuse a path for the trained model (`-o`) if writing there could lose a file.
+
+    An existing file may be replaced only if reports/<study>/models/ holds an identical copy of it.
+    A path inside that folder is refused, and so is one that does not end in .npz.
+    """
     if output.suffix != ".npz":
         raise InputError(f"The model's name must end in .npz, and {output} does not.")
     if output.resolve().is_relative_to(_models_folder(study).resolve()):
-        raise InputError(f"`train` manages {_models_folder(study)}/. Give -o a file elsewhere.")
+        raise InputError(
+            f"`train` replaces and removes files in {_models_folder(study)}/, so your copy of the "
+            "model would not be safe there. Give -o a path outside that folder."
+        )
     kept = _models_folder(study).rglob("*.npz")
     if output.exists() and not any(_are_equal(output, model) for model in kept):
         raise InputError(
-            f"{output} exists, and is no model of this study, so it would be lost. Give -o "
-            "another name, or remove that file first."
+            f"{output} exists, and {_models_folder(study)}/ holds no copy of it, so it would be "
+            "lost if the new model replaced it. Give -o another name, or remove that file first."
         )
 
 
@@ -39,9 +49,11 @@ def copy_model(model: Path, destination: Path) -> None:
 
 @contextmanager
 def keeping_earlier_models(study: str) -> Iterator[None]:
-    """Keep each of a study's models under `earlier/` if the enclosed run replaces or removes it.
+    """Save the old version of each model that is replaced or removed inside the `with` block.
 
-    The copies are made before the run, so that they exist even if the run is killed.
+    The models lie in reports/<study>/models/, and old versions go to its subfolder `earlier/`.
+
+    The copies are made before the block begins, so that they exist even if the process is killed.
     """
     copies = {}
     for model in sorted(_models_folder(study).glob("[!.]*.npz")):

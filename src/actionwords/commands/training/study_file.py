@@ -1,4 +1,4 @@
-"""The study file that `train` writes, and the lock that keeps a second `train` from changing it."""
+"""Writing the configuration file of `train` (the study), and locking it against a second run."""
 
 import os
 import re
@@ -23,7 +23,7 @@ HEADER = """\
 
 
 def study_name(data: Path) -> str:
-    """Name a study after a file or folder."""
+    """Name the configuration file that `train` writes after the data's file or folder."""
     absolute = Path(os.path.abspath(data))
     name = absolute.name if data.is_dir() else absolute.stem
     return re.sub(r"[^\w+-]+", "_", name).strip("_+-")[:60] or "videos"
@@ -31,7 +31,10 @@ def study_name(data: Path) -> str:
 
 @contextmanager
 def exclusive(file: Path) -> Iterator[None]:
-    """Hold a study for this command, or refuse if another command is running the study."""
+    """Lock the configuration `file` for a `with` block, so that no other `train` can use it.
+
+    An InputError is raised if another `train` or `run` is already using the file.
+    """
     Path(".snakemake").mkdir(exist_ok=True)
     lock = FileLock(f".snakemake/train-{file.stem}.lock", timeout=0)
     try:
@@ -55,11 +58,14 @@ def exclusive(file: Path) -> Iterator[None]:
 
 
 def with_earlier_methods(file: Path, study: dict[str, Any]) -> dict[str, Any]:
-    """Add the methods that the study in `file` has already trained on the same data.
+    """Return the new configuration `study`, with the experiments of earlier `train` runs added.
+
+    `file` is the configuration that the last run wrote. Each of its experiments is a method, such
+    as "best". One is kept if its model exists and the data set's settings are unchanged.
 
     Raises:
         InputError: if the file may not be replaced, because the user has written or edited it, or
-            because it is the study of other data.
+            because it was written for other data.
     """
     if not file.exists():
         return study
@@ -67,14 +73,16 @@ def with_earlier_methods(file: Path, study: dict[str, Any]) -> dict[str, Any]:
     body = text.split("\n", 2)[-1]
     if digest(body) not in text:
         raise InputError(
-            f"{file} is a study of your own, and stays as it is. To run it: "
+            f"{file} is a study of your own: you wrote or edited this configuration file, so "
+            "`train` does not replace it. To run it: "
             f"actionwords run all models --configfile {_quoted(file)}"
         )
     earlier = yaml.safe_load(body)
     [dataset], [earlier_dataset] = study["datasets"].values(), earlier["datasets"].values()
     if _real_paths(dataset).isdisjoint(_real_paths(earlier_dataset)):
         raise InputError(
-            f"{file} is the study of {earlier_dataset['path']}. Train in another directory."
+            f"{file} already configures the training on other data, {earlier_dataset['path']}, and "
+            "would be overwritten. Run `actionwords train` from another working directory."
         )
     trained = {
         method: settings
@@ -85,7 +93,10 @@ def with_earlier_methods(file: Path, study: dict[str, Any]) -> dict[str, Any]:
 
 
 def write_study(file: Path, study: dict[str, Any]) -> None:
-    """Write a study with a stamp, by which a later `train` can tell whether it was edited."""
+    """Write the configuration `study` as YAML, below a comment that holds a digest of it.
+
+    By that digest, a later `train` can tell whether the user has edited the file.
+    """
     body = yaml.safe_dump(study, sort_keys=False, allow_unicode=True, default_flow_style=None)
     write_text(file, HEADER.format(stamp=digest(body), file=_quoted(file)) + body)
 

@@ -19,7 +19,11 @@ MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
 
 
 def summarise(data: OwnData) -> list[str]:
-    """Describe the videos, classes, groups and columns that were read, in a few lines."""
+    """Describe the user's training data in a few lines of text.
+
+    The lines cover the videos, their classes, their groups (the subjects or scenes that they show),
+    and which columns of the annotation tables were used.
+    """
     source, videos = data.source, data.videos
     kind = "recording" if source.recordings else "clip"
     unknown = {video.path for video in data.ungrouped}
@@ -70,7 +74,11 @@ def _classes(videos: Sequence[Video], recordings: bool) -> str:
 
 
 def _minutes(videos: Sequence[Video]) -> str:
-    """Add up the lengths that the files state. The check of the videos reports unreadable ones."""
+    """Give the videos' total duration as text, such as "12.5 minutes".
+
+    A file that cannot be read counts as being of unknown length. It raises no error here, since
+    `train` decodes every video later and reports such files then.
+    """
     lengths = []
     for video in videos:
         with suppress(InputError, OSError):
@@ -92,7 +100,10 @@ def _unmarked_time(videos: Sequence[Video], partial: bool) -> str:
 
 
 def _columns(table: Table, place: str) -> Iterator[str]:
-    """Say which columns of a table were used, in which roles, and which were ignored."""
+    """Say which columns of the user's annotation table were used, and which were ignored.
+
+    A used column is named with what it was read as, such as "behaviour (as label)".
+    """
     used = [
         role if table.heading(column) == role else f"{table.heading(column)} (as {role})"
         for role, column in sorted(table.columns.items(), key=lambda item: item[1])
