@@ -70,7 +70,10 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _lock(folder: Path, process: int) -> FileLock:
-    """Create this process's lock on a cache folder, and delete any damaged files in the folder.
+    """Create this process's file lock on a folder of compiled code, and delete damaged files.
+
+    The lock lets only one process at a time use the folder. A file of Numba's cache counts as
+    damaged if its saved checksum is missing or wrong.
 
     Each process needs a lock object of its own, because a lock does not survive a fork.
     """

@@ -18,8 +18,11 @@ SEED = 0x9E3779B97F4A7C15
 def priorities(place: Iterable[np.ndarray]) -> np.ndarray:
     """Hash the position of each feature into a pseudo-random priority, with SplitMix64.
 
+    When a video has more features than may be kept, those with the lowest priorities are kept.
+
     Args:
-        place: the columns, each (n,), that locate the features. They are rounded to sixteenths.
+        place: the coordinates of the n features, such as frame, x and y, each an array (n,). They
+            are rounded to sixteenths.
 
     Returns:
         The priorities, (n,) uint32.

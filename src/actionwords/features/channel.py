@@ -27,12 +27,12 @@ class Channel:
         columns: the names of the descriptors. Several are concatenated, which is descriptor fusion.
         xyt: whether each feature's position is read with it (Lan et al. 2015, section 6.4).
         cap: the greatest number of features to read for a video, over all its levels.
-        mirror: 0 reads the features as they are. Any other value reads their mirror image, and is
-            the number of histogram cells along x.
-        cap_first_level: whether to use the rule of models that release 0.3.0 stored. The cap then
-            limits the first level, and every other level adds the same share of its features, up to
-            the cap.
-        match_first_level: whether a cap draws, from all levels together, exactly as many features
+        mirror: 0 to read the features as they are. To read those of the left-right mirrored video,
+            give the number of columns in the spatial grid of histograms that a descriptor has.
+        cap_first_level: whether `cap` applies to each level separately, as it does in models that
+            were saved by actionwords 0.3.0. If it keeps a tenth of the first level's features,
+            about a tenth of every other level's are kept too, but never more than `cap`.
+        match_first_level: whether, if `cap` is set, all levels together give only as many features
             as the first level alone would give. An experiment with MIFS then has as many features
             as the same experiment without it.
     """
@@ -86,7 +86,10 @@ class Channel:
         return shares.clip(0, 0.999).astype(np.float32)
 
     def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Concatenate the chosen descriptors of n stored features into an (n, M) float32 array."""
+        """Concatenate the descriptors that `columns` names, such as HOG and HOF, for n features.
+
+        The result is (n, M) float32, where M is the total length of those descriptors.
+        """
         parts = (stored[name] for name in self.columns)
         if self.mirror:
             parts = (mirrored(name, stored[name], self.mirror) for name in self.columns)
@@ -113,10 +116,11 @@ class Channel:
         return min(self.cap, stored[0] if self.match_first_level else sum(stored)), uncapped
 
     def _kept(self, levels: Sequence[Shard], key: str) -> np.ndarray | None:
-        """Mark the features that are kept under the limit `cap`, or return None if there is none.
+        """Mark which of a video's features are read, given that at most `cap` may be.
 
-        The mask is (n,) bool, and covers the video's stored features at all frame steps (`levels`)
-        in order.
+        Each of the files `levels` holds features of the video at another speed, such as from every
+        second frame. The mask is (n,) bool, and covers the features of one file after another. The
+        result is None if `cap` is None.
         """
         if self.cap is None:
             return None

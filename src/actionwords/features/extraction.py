@@ -28,10 +28,11 @@ def add_clip(
     A shard is a file that stores the features of several videos.
 
     Args:
-        cap: the greatest number of features to store, or None for all. With `guide`, it limits the
-            trajectories that are used instead.
+        cap: the greatest number of features to store, or None for all. With `guide`, all features
+            are stored, and `cap` is the greatest number of trajectories to read from `guide`.
         guide: for an extractor with a method `guided`, the shard that holds the clip's trajectories
-            under the same key. They say where in the picture the extractor pools its features.
+            under the same key. The extractor averages its features over the picture, and gives more
+            weight to the parts where those trajectories (tracked moving points) lie.
     """
     if guide:
         features = extractor.guided(clip, guide, key, cap)  # type: ignore[attr-defined]

@@ -60,7 +60,10 @@ class Extractor(ABC):
 
     @property
     def lag(self) -> float:
-        """The number of frames from a feature's centre in time to the later frame stored for it."""
+        """The number of frames to subtract from a feature's `frame` to get its centre in time.
+
+        A trajectory, for example, is stored with the number of its last frame.
+        """
         return 0
 
     @property
@@ -75,7 +78,11 @@ class Extractor(ABC):
 
     @abstractmethod
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Yield a clip's features as float32 tables, in batches so that memory use is bounded."""
+        """Yield a clip's features in batches, so that memory use is bounded.
+
+        A batch is a dict with a float32 array for each coordinate and each descriptor. Each array
+        has one row for each feature.
+        """
 
     def fingerprint(self, paths: Sequence[str]) -> str:
         """Compute a digest of this extractor's inputs other than frames, such as its weights.
@@ -107,10 +114,13 @@ def concatenate(parts: Iterable[Rows]) -> Rows:
 
 
 def select(rows: Rows, which: np.ndarray | slice) -> Rows:
-    """Select the same rows from every column of a table of features."""
+    """Select some of the features in a table, by a mask, by indices or by a slice.
+
+    A table of features is a dict of named arrays, each with one row for each feature.
+    """
     return {name: column[which] for name, column in rows.items()}
 
 
 def count(rows: Rows) -> int:
-    """Count the rows of a table of features."""
+    """Count the features in a table, which is a dict of arrays with one row for each feature."""
     return len(next(iter(rows.values())))

@@ -27,11 +27,13 @@ class TextFeatures(Extractor):
 
     @abstractmethod
     def parse(self, table: np.ndarray) -> tuple[Rows, np.ndarray]:
-        """Split a table of numbers from the file into the named columns of features.
+        """Split n lines of the text file, given as an array of numbers, into n features.
 
         Returns:
-            The columns, and an array (n, 3) with the video's width, height and length as each row
-            implies them. A size that a row does not reveal is NaN.
+            A dict with an array for each coordinate and descriptor, and an array (n, 3) with each
+            line's estimate of the video's width, height and length. These follow from a position
+            that is given both in pixels or frames and as a fraction of the video, and are otherwise
+            NaN.
         """
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
@@ -57,7 +59,7 @@ class TextFeatures(Extractor):
 
 
 def _tables(clip: Clip) -> Iterator[np.ndarray]:
-    """Read a text file of features as tables of numbers, with up to LINES rows in each."""
+    """Read a text file with one feature on each line, and yield its numbers in 2-D batches."""
     with fileinput.hook_compressed(str(clip.path), "r", encoding="utf-8") as file:
 
         def rows() -> Iterator[str]:
@@ -105,7 +107,11 @@ class TrajectoryText(TextFeatures):
         return 7.5
 
     def parse(self, table: np.ndarray) -> tuple[Rows, np.ndarray]:
-        """Split the 436 columns of a table into features, and infer the video's size."""
+        """Parse n lines that Wang and Schmid's program wrote, given as an (n, 436) array.
+
+        The result is a dict of the features' coordinates and descriptors, and an array (n, 3) with
+        each line's estimate of the video's width, height and length, or NaN where it gives none.
+        """
         if table.shape[1] != 436:  # forks add columns in different places, so none is guessed at
             raise ValueError(
                 f"it has {table.shape[1]} columns, not the 436 of the default settings"
@@ -134,7 +140,11 @@ class StipText(TextFeatures):
         return {"hog": 72, "hof": 90}
 
     def parse(self, table: np.ndarray) -> tuple[Rows, np.ndarray]:
-        """Split the 169 or 171 columns of a table into features, and infer the video's size."""
+        """Parse n lines that Laptev's program wrote, given as an (n, 169) or (n, 171) array.
+
+        The result is a dict of the features' coordinates and descriptors, and an array (n, 3) with
+        each line's estimate of the video's width, height and length, or NaN where it gives none.
+        """
         if table.shape[1] == 171:
             place, sizes = (
                 table[:, [6, 5, 4, 7, 8]],

@@ -1,10 +1,10 @@
 """Extracting the features of a long recording piece by piece, on several cores.
 
-A piece is a stretch of up to 300 frames. Tracking starts again for each piece, one trajectory
-length before the piece begins. So no piece depends on another, and the features do not depend on
-how many pieces are processed at once. In a shard (a file of stored features), a recording has one
-chunk of rows for each piece, and an array `times` that says when each frame begins and when the
-last frame ends.
+A piece is a stretch of up to 300 frames. Each piece is tracked separately. Its tracking begins one
+trajectory length early, so that trajectories that cross the boundary between two pieces are not
+lost. No piece depends on another, and the features do not depend on how many pieces are processed
+at once. In a shard (a file of stored features), a recording has one chunk of rows for each piece,
+and an array `times` that says when each frame begins and when the last frame ends.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +32,8 @@ class Piece(NamedTuple):
     Attributes:
         number: the position of the piece in the recording, counted from 0.
         frames: `lead` frames from before the piece, followed by the frames of the piece itself.
-        lead: the number of earlier frames, which let trajectories end in the piece's first frames.
+        lead: the number of frames from before the piece. They are needed to track the trajectories
+            that begin before the piece and end inside it.
         times: the time, in seconds, of each frame of the piece itself.
     """
 
@@ -67,7 +68,8 @@ def describe_piece(
     Args:
         per_second: the greatest number of local features to keep for each second of video.
         guide: the stored trajectories of the piece. An extractor that describes whole frames, such
-            as a pretrained image network, uses them to decide where in the picture to pool.
+            as a pretrained image network, uses them to give more weight to the moving parts of the
+            picture.
         lag: the number of frames by which the centre of a trajectory precedes its end.
 
     Returns:
@@ -96,7 +98,11 @@ def _track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, 
 
 
 def _embed(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
-    """Compute whole-frame vectors for a stretch of frames, and return their table and number."""
+    """Run an extractor that describes whole frames on a stretch of a recording.
+
+    The result is a dict of arrays with one row for each frame that was described, in the form in
+    which they are stored, and the number of those rows.
+    """
     frames, places = piece.frames[piece.lead :], np.empty((0, 3))
     if trajectories:
         x, y, t = (trajectories[name] for name in ("x", "y", "frame"))
@@ -122,7 +128,8 @@ def add_recording(
     The recording is processed in pieces of up to 300 frames, and stored under the name `key`.
 
     Args:
-        describe: a function that returns the result of `describe_piece` for each extractor.
+        describe: a function that takes a piece and returns a pair for each extractor: the features
+            to store, and the number of features that were found before any limit.
         advance: a function that is called with the number of frames of each finished piece.
     """
     times: list[float] = []
@@ -146,7 +153,10 @@ def add_recording(
 
 
 def _pieces(clip: Clip, lead: int) -> Iterator[Piece]:
-    """Cut a clip into pieces of up to 300 frames, each preceded by `lead` earlier frames."""
+    """Cut a clip into pieces of up to 300 frames, each preceded by `lead` earlier frames.
+
+    Those frames are needed to track the trajectories that begin before a piece and end inside it.
+    """
     piece = Piece(0, [], 0, [])
     for frame in clip:
         if len(piece.times) == PIECE:

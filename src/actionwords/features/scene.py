@@ -1,4 +1,7 @@
-"""A coarse description of the whole picture, used to detect black and unfamiliar scenes."""
+"""A coarse description of the colour and texture of a whole frame.
+
+It serves to flag the parts of a recording that are black, or that look unlike any training video.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,11 +37,11 @@ class Scene(Extractor):
         return {"layout": 4 * GRID[0] * GRID[1], "brightest": 1}
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Describe every frame of the clip."""
+        """Yield the coarse colour and texture, and the peak brightness, of each frame of a clip."""
         return (_describe_frame(number, frame) for number, frame in enumerate(clip))
 
     def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
-        """Describe the first frame of each time step (five frames) in a stretch of a recording."""
+        """Yield the coarse colour and texture, and the peak brightness, of every fifth frame."""
         return (_describe_frame(t, frame) for t, frame in enumerate(clip) if t % STEP == 0)
 
 

@@ -37,12 +37,12 @@ def quantise(rows: Rows, extractor: Extractor) -> Rows:
 
 
 def dequantise(column: np.ndarray) -> np.ndarray:
-    """Convert a stored descriptor column back to float32."""
+    """Convert stored descriptors to float32. Bytes from 0 to 255 become values from 0 to 1."""
     return column / np.float32(255) if column.dtype == np.uint8 else column.astype(np.float32)
 
 
 def in_chunks(parts: Iterable[Rows]) -> Iterator[Rows]:
-    """Regroup a stream of features into chunks of CHUNK rows. The last chunk may be shorter."""
+    """Regroup batches of features into chunks of equal size. The last chunk may be smaller."""
     held: list[Rows] = []
     size = 0
     for part in parts:
@@ -113,8 +113,9 @@ class Shard(Archive):
             prefix = f"{key}/{i}/"
             if missing := [name for name in columns if prefix + name not in self]:
                 raise InputError(
-                    f"{self.path} has no column '{missing[0]}' for the video '{key}'. Choose "
-                    f"among the columns that it has: {', '.join(self.checked_names(prefix))}."
+                    f"The feature file {self.path} has no column '{missing[0]}' for the video "
+                    f"'{key}'. Ask for one of the descriptors or coordinates that it holds: "
+                    f"{', '.join(self.checked_names(prefix))}."
                 )
             yield {name: self[prefix + name] for name in columns}
 

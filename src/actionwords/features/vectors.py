@@ -26,8 +26,9 @@ LARGEST = 1e9
 class VectorTable(Extractor):
     """A feature extractor that reads each video's ready-made vector from a user's table.
 
-    The table has a column `path`, and a column of numbers for each feature. A path is relative to
-    the table, or else is the end of a video's path.
+    The table has a column `path`, and a column of numbers for each feature. A path is first taken
+    as relative to the table's folder. If no row matches a video in that way, the last parts of the
+    video's path are compared, so that `run/a.mp4` matches `/data/run/a.mp4`.
     """
 
     file: str = field(default="", metadata=UNKEYED)
@@ -46,7 +47,7 @@ class VectorTable(Extractor):
         return _read(self.file, os.stat(self.file).st_ctime_ns)[0]
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Yield the table's row for a clip, without decoding the clip."""
+        """Yield a clip's ready-made vector from the user's table, without decoding the clip."""
         yield {"vector": self._vector(clip.path)[None]}
 
     def fingerprint(self, paths: Sequence[str]) -> str:
@@ -75,7 +76,10 @@ def _read(file: str, changed: int) -> tuple[list[str], dict[str, dict[str, np.nd
     """
     table = read_table(Path(file), lambda cells: any(c.lower() in PATH_COLUMNS for c in cells))
     if not table:
-        raise InputError(f"{file} needs a header row: path, and a name for each feature.")
+        raise InputError(
+            f"{file} needs a header row. Name the column of video files `path`, and give each "
+            "column of feature values any name, as in: path,speed,area"
+        )
     header, rows = table
     path = next(i for i, name in enumerate(header) if name.lower() in PATH_COLUMNS)
     # A nameless column holds row numbers, as pandas and R write them.
@@ -88,12 +92,16 @@ def _read(file: str, changed: int) -> tuple[list[str], dict[str, dict[str, np.nd
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(
-                f"{file}, line {line}: more cells than the header has. Name every column."
+                f"{file}, line {line}: more cells than the header row has. Give every column of "
+                "the table a name in the header row, or remove the extra values from this line."
             )
         cells = cells + [""] * len(header)
         name = os.path.normpath(cells[path].replace("\\", "/"))
         if name in vectors[Path(name).name]:
-            raise InputError(f"{file}, line {line}: {name} is listed before. Keep one of its rows.")
+            raise InputError(
+                f"{file}, line {line}: the video {name} is listed before, on an earlier line. Keep "
+                "only one row for each video."
+            )
         values = [_number(cells[i], f"{file}, line {line}, column '{header[i]}'") for i in used]
         vectors[Path(name).name][name] = np.array(values, np.float32)
     return [header[i] for i in used], vectors
@@ -105,4 +113,7 @@ def _number(text: str, where: str) -> float:
             return value
     except ValueError:
         pass
-    raise InputError(f"{where}: '{text}' should be a number such as 0.25, below {LARGEST:g}.")
+    raise InputError(
+        f"{where}: '{text}' should be a number such as 0.25, with an absolute value below "
+        f"{LARGEST:g}."
+    )

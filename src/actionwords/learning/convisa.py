@@ -38,12 +38,12 @@ class ConvISA(Descriptor):
     Attributes:
         field: the size of layer 1's receptive field, as (pixels, frames).
         stride: the distance between positions of that field, as (pixels, frames). The default is
-            the largest stride that covers the volume.
+            the largest stride that leaves no pixel or frame of the volume unseen.
         width: the number of filters in layer 1. A field with too few values gets fewer.
         size: the number of filters in layer 2, and of values in the descriptor.
         steps: the number of optimiser steps for each layer.
-        second_layer: "learned", or "random" for a control whose layer 2 is a random rotation.
-            The control's layer 1 and all its whitening are learned as usual.
+        second_layer: "learned", or "random" to make layer 2 a random rotation, which shows how much
+            learning that layer helps. Layer 1 and all whitening are learned either way.
         filters_, bias_: layer 1 with its whitening folded in: (channels, frames, pixels,
             pixels, width) and (width,).
         whitening_, offset_: the whitening of layer 2's inputs: (positions x width, size) and
@@ -67,7 +67,11 @@ class ConvISA(Descriptor):
                 setattr(self, name, tuple(pair))
 
     def check(self, length: int, patch: int) -> None:
-        """Raise InputError unless the options suit `length` patches of side `patch`."""
+        """Raise InputError if this descriptor's options are invalid for trajectories of this size.
+
+        The descriptor's input is a stack of `length` image patches along a trajectory, each of
+        `patch` x `patch` pixels.
+        """
         if self.second_layer not in ("learned", "random"):
             raise InputError(
                 "The learned descriptor's option second_layer must be learned or random, "
@@ -96,19 +100,28 @@ class ConvISA(Descriptor):
         inputs = positions * min(self.width, values - 1)
         if self.size % GROUP or self.size >= inputs:
             raise InputError(
-                "The learned descriptor's size must be even, and less than "
-                f"layer 2's {inputs} inputs. Set a smaller, even `size`, or a larger `width`."
+                f"The learned descriptor's size must be even, and less than {inputs}, the number "
+                "of values that its first layer passes to its second. Set a smaller, even `size`, "
+                "or a larger `width` (the number of filters in the first layer)."
             )
 
     def positions(self, length: int = 15, patch: int = 32) -> list[Position]:
-        """List the (frame, top, left) of each position of layer 1 in a trajectory's patches."""
+        """List the (frame, top, left) of each position at which the first layer is applied.
+
+        The network's first layer slides over the stack of `length` image patches along a
+        trajectory, each of `patch` x `patch` pixels.
+        """
         pixels, frames = self.field
         space, time = self.stride or (_covering(patch, pixels), _covering(length, frames))
         across = range(0, patch - pixels + 1, space)
         return list(product(range(0, length - frames + 1, time), across, across))
 
     def geometry(self, length: int = 15, patch: int = 32) -> tuple[int, int]:
-        """Return the number of layer 1's positions, and the number of values it sees at each."""
+        """Return at how many positions the first layer is applied, and its inputs at each one.
+
+        Both results are counts. The network's first layer slides over the stack of `length` image
+        patches along a trajectory, each of `patch` x `patch` pixels.
+        """
         channels = 1 if self.stream == "grey" else 2
         return len(self.positions(length, patch)), channels * self.field[0] ** 2 * self.field[1]
 
@@ -205,7 +218,10 @@ class ConvISA(Descriptor):
         return self._first_layer(volumes, positions).reshape(-1, len(positions) * len(self.bias_))
 
     def _first_layer(self, volumes: np.ndarray, positions: Sequence[Position]) -> np.ndarray:
-        """Apply layer 1 at the given positions, which gives (n, positions, width)."""
+        """Apply the network's first layer to n stacks of image patches, at the given positions.
+
+        The result is (n, positions, width), where width is the number of that layer's filters.
+        """
         *shape, width = self.filters_.shape
         filters, (t, top, left) = self.filters_.reshape(-1, width), np.transpose(positions)
         out = np.empty((len(volumes), len(positions), width), np.float32)
@@ -221,7 +237,11 @@ class ConvISA(Descriptor):
         return out
 
     def _second_layer(self, inputs: np.ndarray) -> np.ndarray:
-        """Turn layer 1's outputs, (n, positions x width), into descriptors, (n, size)."""
+        """Apply the network's second layer, which gives the descriptors of n trajectories.
+
+        Each row of `inputs` holds the output of every first-layer filter at every position in one
+        trajectory's patches. The result is (n, size).
+        """
         whitened = inputs @ self.whitening_ + self.offset_
         outputs = activate(whitened @ self.rotation_.T, GROUP)
         if hasattr(self, "output_whitening_"):
@@ -230,7 +250,10 @@ class ConvISA(Descriptor):
 
 
 def _covering(whole: int, field: int) -> int:
-    """Find the largest stride at which windows of length `field` cover `whole` exactly."""
+    """Find the largest stride at which windows of length `field` tile the length `whole`.
+
+    The windows may overlap but leave no gap, and the last one ends exactly at `whole`.
+    """
     return next(stride for stride in range(field, 0, -1) if (whole - field) % stride == 0)
 
 
@@ -259,8 +282,9 @@ class LOF(ConvISA):
     neighbours in time.
 
     Attributes:
-        averaging_: (L, L), the weight of each frame in each average. A network that release 0.2
-            stored has none, and takes the flow as it is.
+        averaging_: (L, L), the weight of each frame in each average. A descriptor that was trained
+            and saved by actionwords 0.2 lacks this attribute, and neither shortens nor averages the
+            flow.
     """
 
     name, stream = "lof", "flow"

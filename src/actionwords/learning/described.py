@@ -26,14 +26,22 @@ BATCH = 256  # volumes that are described together
 
 
 class _Sampler:
-    """Tracks which trajectories can still be in a video's random sample of at most `cap`."""
+    """Draws a random sample of at most `cap` trajectories while a video is being tracked.
+
+    Each trajectory gets a pseudo-random priority, and the sample is those with the lowest
+    priorities. So a trajectory can be discarded as soon as `cap` lower priorities have been seen.
+    """
 
     def __init__(self, cap: int | None) -> None:
         self.cap, self.drawn = cap, 0
         self._lowest, self._limit = np.empty(0, np.uint32), np.iinfo(np.uint32).max
 
     def draw(self, step: Step) -> np.ndarray:
-        """Register the trajectories that end on a frame, and mark those that may be sampled."""
+        """Mark which of the trajectories that end on a frame may be in the video's random sample.
+
+        The sample is the `cap` trajectories with the lowest pseudo-random priorities. This call
+        also adds the new priorities to those seen so far. The result is a bool mask.
+        """
         priority = priorities(locate(step).values())
         self.drawn += len(priority)
         if self.cap:
@@ -44,7 +52,11 @@ class _Sampler:
         return priority <= self._limit
 
     def survivors(self, rows: Rows) -> Rows:
-        """Select the trajectories that can still be in the sample, given all seen so far."""
+        """Drop the trajectories in `rows` that can no longer be in the video's random sample.
+
+        The sample is the `cap` trajectories with the lowest pseudo-random priorities, so a
+        trajectory is dropped once `cap` lower priorities have been seen.
+        """
         kept = priorities(rows[name] for name in DenseTrajectories.place) <= self._limit
         return rows if kept.all() else select(rows, kept)
 
@@ -61,13 +73,14 @@ def add_described(
     """Track a clip, compute descriptors from the patches along its trajectories, and store them.
 
     They go into `shard`, a file with the features of several videos, under the name `key`. At most
-    `cap` trajectories are kept, the same ones as in plain extraction. To save time, few of the
-    trajectories that the cap discards are described.
+    `cap` trajectories are kept, the same random sample that the extractor gives without these
+    descriptors. To save time, a trajectory that is already known to be outside that sample is not
+    described.
 
     Args:
         columns: the extractor's hand-crafted descriptors to store too, such as "hog".
-        descriptors: the descriptors to compute from the patches, such as LOP, by the name of the
-            column that each one fills.
+        descriptors: the descriptors to compute from the patches, such as one that was learned from
+            pixels, by the name of the column that each one fills.
     """
     sampler = _Sampler(cap)
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
@@ -105,7 +118,10 @@ def add_described(
 
 
 def _checked(output: np.ndarray, volumes: int, name: str) -> np.ndarray:
-    """Return a descriptor's output as an array, or raise an error if it cannot be stored."""
+    """Check the output of a descriptor's method `transform`, and return it as an array.
+
+    It must have `volumes` rows, one for each trajectory, of finite values that fit in float16.
+    """
     vectors = np.asarray(output)
     if (
         vectors.ndim != 2

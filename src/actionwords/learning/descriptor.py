@@ -56,14 +56,20 @@ class Descriptor(TransformerMixin, BaseEstimator):
 
     @classmethod
     def transform_all(cls, descriptors: Sequence[Self], volumes: np.ndarray) -> list[np.ndarray]:
-        """Apply several descriptors of this class to the same input, and list their outputs.
+        """Compute several descriptors from the same trajectories' patches, and list the results.
+
+        `descriptors` are instances of this class, for example with different options.
 
         A subclass may override this method to share work among the descriptors.
         """
         return [descriptor.transform(volumes) for descriptor in descriptors]
 
     def check(self, length: int, patch: int) -> None:
-        """Raise InputError unless the options suit `length` patches of side `patch`."""
+        """Raise InputError if this descriptor's options are invalid for trajectories of this size.
+
+        The descriptor's input is a stack of `length` image patches along a trajectory, each of
+        `patch` x `patch` pixels.
+        """
 
     @property
     def learns(self) -> bool:

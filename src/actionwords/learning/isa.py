@@ -19,8 +19,8 @@ RATE, MOMENTUM, MEMORY = 0.02, 0.9, 0.99  # Adam's
 def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
     """Compute the loss of independent subspace analysis and its gradient (Lan et al. 2015, Eq. 3).
 
-    The loss is the mean over samples of sum_g sqrt(EPSILON + |y_g|^2), where y_g holds the
-    responses of one group of filters.
+    The loss is the mean over samples of sum_g sqrt(EPSILON + |y_g|^2), where EPSILON is a small
+    constant and y_g holds the responses of one group of filters.
 
     Args:
         responses: (n, width), the responses y = W z of `width` filters W to n whitened samples z.
@@ -28,7 +28,7 @@ def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
         group: the number of filters in a group.
 
     Returns:
-        The loss, and its gradient by the responses, (n, width).
+        The loss, and its gradient with respect to the responses, (n, width).
     """
     norms = np.sqrt(EPSILON + _pool(responses**2, group))
     return float(norms.sum(dtype=float)) / len(norms), responses / (len(norms) * norms).repeat(
@@ -39,7 +39,9 @@ def loss(responses: np.ndarray, group: int) -> tuple[float, np.ndarray]:
 def activate(responses: np.ndarray, group: int) -> np.ndarray:
     """Pool the responses of each group of filters into one output, overwriting `responses`.
 
-    Responses (n, width) give (n, width / group) values of min(1, sqrt(EPSILON + sum min(1, y^2))).
+    `responses` is (n, width), the responses y of `width` linear filters to n samples. Each `group`
+    adjacent filters give min(1, sqrt(EPSILON + sum min(1, y^2))), where EPSILON is a small
+    constant. The result is (n, width / group).
     """
     # The inner limit changes nothing that the outer one lets through.
     energy = _pool(np.square(responses, out=responses), group)
@@ -77,13 +79,15 @@ class ISA(TransformerMixin, BaseEstimator):
     """Independent subspace analysis, which learns groups of filters with sparse responses.
 
     ISA finds the orthonormal matrix W under which whitened samples are sparsest, group by group.
-    Each step of the Adam optimiser rotates W, using a small batch. That reaches the loss of the
-    projected gradient descent of Le et al. 2011 in a time that does not grow with the number of
-    samples. Groups that are formed at random get stuck in local minima. So each filter learns alone
-    for the first third of the steps, and is then grouped with the filters whose energy it shares.
+    Each step of the Adam optimiser rotates W, using a small batch. That reaches as low a loss as
+    the projected gradient descent of Le et al. 2011, in a time that does not grow with the number
+    of samples. Groups that are formed at random get stuck in local minima. So each filter learns
+    alone for the first third of the steps, and is then grouped with the filters that tend to
+    respond strongly to the same samples.
 
     Attributes:
-        components_: W, (width, width), with one filter in each row.
+        components_: W, (width, width), with one filter in each row. `width` is the number of values
+            in a sample.
     """
 
     def __init__(self, group: int = 1, steps: int = 1000, random_state: int | None = 0) -> None:
@@ -96,9 +100,9 @@ class ISA(TransformerMixin, BaseEstimator):
         z, rng = check_array(X, dtype=np.float32), np.random.default_rng(self.random_state)
         if (width := z.shape[1]) % self.group:
             raise InputError(
-                f"ISA learns one filter for each input column, and {width} filters cannot be split "
-                f"into groups of {self.group}. Set ISA's `group` to a divisor of {width}, or "
-                "change the number of columns."
+                "Independent subspace analysis (ISA) learns as many filters as the samples X have "
+                f"columns, and {width} filters cannot be split into groups of {self.group}. Set "
+                f"ISA's `group` to a divisor of {width}, or change the number of columns of X."
             )
         w = np.linalg.qr(rng.standard_normal((width, width), np.float32))[0]
         identity = np.eye(width, dtype=np.float32)

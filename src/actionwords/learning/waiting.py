@@ -1,7 +1,8 @@
 """Limits on how many trajectories' patches wait in memory before they are described.
 
-Only a random sample of a video's trajectories is kept, whose size is called the cap. A trajectory's
-patches (its volume) wait until it is known whether the sample includes it.
+Only a random sample of a video's trajectories is kept. The size of that sample is called the cap.
+The image patches along a trajectory are held in memory, without computing their descriptors, until
+it is known whether the sample includes it.
 """
 
 #: Up to this cap, only the volumes that the cap keeps in the end are described.

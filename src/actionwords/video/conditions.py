@@ -23,12 +23,12 @@ PADDED = {2: 0.45, 3: 0.15}
 def comparable(preparation: Preparation, probes: Mapping[str, Probe]) -> Preparation:
     """Choose how to resize and resample a set of videos to one size and one frame rate.
 
-    The result is `preparation`, the user's settings for this, with the choices filled in. Sizes and
-    rates change only if they differ much. The common short side is the smallest one after the
-    smallest tenth of the videos is set aside, and the common rate is the slowest one. Setting
-    `short_side` or `max_fps` to None keeps the sizes or the rates as they are. Sizes are also kept
-    if most of them occur only once, because such videos are crops, whose size says nothing about
-    their scale.
+    `preparation` holds the user's settings for crop, size and rate. The result is a copy of it with
+    the chosen size and rate. Sizes and rates change only if they differ much. The common short side
+    is the smallest one after the smallest tenth of the videos is set aside, and the common rate is
+    the slowest one. Setting `short_side` or `max_fps` to None keeps the sizes or the rates as they
+    are. Sizes are also kept if most of them occur only once, because such videos were probably cut
+    out of larger pictures, so their size does not tell how large the subject appears.
 
     Args:
         probes: the measured properties of each video, by the video's name.
@@ -72,8 +72,10 @@ class Conditions:
     Attributes:
         sides: the least and the greatest short side, in pixels.
         rates: the least and the greatest frame rate, or None if no video states a rate.
-        picture_rate: the number of distinct pictures a second that 95% of the videos reach.
-        cropped: the displayed sizes of the videos from which a crop was taken.
+        picture_rate: the frame rate that 95% of the videos reach, not counting frames that merely
+            repeat the frame before.
+        cropped: the widths and heights of the videos before the setting `crop` was applied. It is
+            empty without that setting.
         frames: the median and the greatest number of frames in a video.
     """
 
@@ -104,14 +106,19 @@ class Conditions:
         return cls([min(sides), max(sides)], [min(rates), max(rates)], usual, cropped, frames)
 
     def adapt(self, preparation: Preparation, path: Path | str, video: Probe) -> Preparation:
-        """Return the crop, size and rate settings that fit a new video to the training videos."""
+        """Choose how to crop, resize and resample a new video to resemble the training videos.
+
+        `preparation` holds the settings that were used in training, and the result is an adjusted
+        copy.
+        """
         if preparation.crop and list(video.size) not in map(list, self.cropped):
             preparation = replace(preparation, crop=self._crop(preparation.crop, path, video.size))
         least, greatest = self.sides
         if MOST_ENLARGED * (side := min(Preparation(preparation.crop).size(video.size))) < least:
             raise InputError(
-                f"{path} has a short side of {side} pixels, and the model was trained at {least}. "
-                f"Use a larger video, or train a model with `short_side: {side}`."
+                f"{path} has a short side of {side} pixels, and the model was trained at {least} "
+                "pixels or more. That is too far to enlarge the video. Use a video of higher "
+                f"resolution, or train a model with `short_side: {side}`."
             )
         preparation = replace(preparation, min_side=least, short_side=greatest)
         check_size(path, video.size, preparation)
@@ -123,7 +130,8 @@ class Conditions:
     def check_rate(self, path: Path | str, video: Probe) -> None:
         """Raise an error if a video's frame rate is far below that of the training videos.
 
-        A faster video can drop frames, but a slower one cannot gain any.
+        A video with a higher rate can be matched to them by dropping frames, but missing frames
+        cannot be made up.
         """
         if not (self.rates and self.picture_rate and video.rate):
             return
@@ -133,13 +141,14 @@ class Conditions:
             padded = f" (padded to {video.rate:.3g} with repeats)" * (video.repeats > 1)
             trained = " to ".join(dict.fromkeys(f"{bound:.3g}" for bound in self.rates))
             raise InputError(
-                f"{path} has {rate:.3g} frames/s{padded}, and the model was trained at {trained}, "
-                "so the video's label could not be trusted. Train a model with "
-                f"`max_fps: {rate:.3g}`, or add --any-rate."
+                f"{path} has {rate:.3g} frames/s{padded}, and the model was trained at {trained} "
+                "frames/s, so the label predicted for this video could not be trusted. Train a "
+                f"model with `max_fps: {rate:.3g}`, or add --any-rate to the command to label the "
+                "video all the same."
             )
 
     def _crop(self, crop: Sequence[int], path: Path | str, size: Sequence[int]) -> list[int]:
-        """Scale the training videos' crop to a video of another size but the same shape."""
+        """Scale the training videos' crop to a video of another size but the same aspect ratio."""
         for known in self.cropped:
             zoom = np.divide(size, known)
             if zoom.max() < 1.01 * zoom.min():

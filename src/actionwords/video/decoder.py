@@ -36,7 +36,8 @@ class Timing:
         seconds: how long the file really lasts.
         promised: how long the file's header says that it lasts, in seconds.
         mended: whether the timestamps jumped and were repaired, as in two joined MPEG-TS files.
-        usual_rate: the frame rate around the median frame, which a slow stretch does not lower.
+        usual_rate: 1 / the median time between frames, after averaging those times in fives. Unlike
+            `rate`, it is not lowered by a short part with fewer frames a second.
     """
 
     stream: int = 0

@@ -84,9 +84,11 @@ class Display:
         return converted.to_ndarray()
 
     def _used_levels(self, frames: Iterable[VideoFrame]) -> tuple[int, int] | None:
-        """Find the range of 16-bit values that a video uses, or None if it needs no stretching.
+        """Find the lowest and highest 16-bit value that a video uses, ignoring a few outliers.
 
-        The range is measured over the whole video, so that the brightness does not flicker.
+        These values will be shown as black and white. The result is None if the contrast is to stay
+        as it is, because the video uses at least half of the 16-bit range or only one value. The
+        range is measured over the whole video, so that the brightness does not flicker.
         """
         counts = np.zeros(2**16, int)
         for frame in frames:

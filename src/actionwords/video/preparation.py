@@ -48,8 +48,9 @@ class Preparation:
             or not all(0 < n < 1e6 for n in (*crop[2:], *sides, *rates))
         ):
             raise InputError(
-                "Sizes and frame rates must be positive, and a crop must be four numbers (left, "
-                f"top, width, height). Correct these settings: {self}."
+                "The settings for the frames' size (`short_side`, `min_side`) and rate "
+                "(`max_fps`, `fps`) must be positive and below a million, and a crop must be four "
+                f"numbers (left, top, width, height). Correct whichever is wrong among: {self}."
             )
 
     def size(self, displayed: Sequence[int]) -> tuple[int, int]:
@@ -64,7 +65,11 @@ class Preparation:
         return bool(rate and self.max_fps and rate > 1.01 * self.max_fps)
 
     def needed_for(self, displayed: Sequence[int], rate: float | None) -> dict[str, Any]:
-        """Return a dict of only those settings that change a video of this size and frame rate."""
+        """Return those of the crop, size and rate settings that affect a given video, as a dict.
+
+        `displayed` is the video's width and height, and `rate` is its frame rate. For example,
+        `max_fps` is left out if the video has too low a rate to lose any frames.
+        """
         needed: dict[str, Any] = {"crop": self.crop, "stored": self.stored}
         if (size := self.size(displayed)) != Preparation(self.crop).size(displayed):
             needed |= {"short_side": min(size), "min_side": min(size)}

@@ -34,9 +34,11 @@ class Probe:
         rate: the frame rate, or None if neither the file nor the setting `fps` states one.
         decoded: the number of frames in the video.
         frames: the number of frames that are kept under the setting `max_fps`.
-        repeats: how many times each picture is shown: 3 for 10 frames/s that were padded to 30.
+        repeats: how many consecutive frames show the same picture. It is 3 for a video that was
+            filmed at 10 frames/s and saved at 30.
         pictures: a digest of the decoded pictures, which does not depend on the container format.
-        plain: whether the first stream is displayed exactly as it is stored, apart from a rotation.
+        plain: whether the video is the file's first stream, is undamaged, and is displayed exactly
+            as it is stored, apart from a rotation.
         cut_off: a message if the file ends earlier than its header says, and otherwise "".
         damaged: a message if some frames cannot be read, and otherwise "".
         seconds: the length of the video by its timestamps, or 0 if it has none.
@@ -135,7 +137,8 @@ def _repeats(changes: np.ndarray) -> int:
     """Estimate how many times in a row a video shows each picture. Return 1 if that varies.
 
     Args:
-        changes: (frames - 1,), the distance between consecutive frames.
+        changes: (frames - 1,), the root mean square difference between the pixels of consecutive
+            frames' thumbnails.
     """
     if len(changes) < 12:
         return 1

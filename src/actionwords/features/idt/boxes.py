@@ -26,8 +26,9 @@ class Boxes:
                     self.frames.append(np.asarray_chkfinite(values, float).reshape(-1, 5)[:, :4])
                 except ValueError:
                     raise InputError(
-                        f"{path}, line {number}: after the frame number, give five numbers "
-                        "for each box: left top right bottom confidence."
+                        f"{path}, line {number}: after the frame number, give five numbers for the "
+                        "bounding box of each person in that frame: left top right bottom "
+                        "confidence."
                     ) from None
 
     def of(self, frame: int) -> np.ndarray:
@@ -37,12 +38,13 @@ class Boxes:
         return self.frames[frame].reshape(-1, 2, 2)
 
     def check_length(self, frames: int) -> None:
-        """Raise an error if the boxes were made for a video with another number of frames."""
+        """Raise an error unless the file of people's bounding boxes has one line for each frame."""
         if frames != len(self.frames):
             raise self._mismatch(str(frames))
 
     def _mismatch(self, frames: str) -> InputError:
         return InputError(
-            f"{self.path} has lines for {len(self.frames)} frames, but the video has {frames}. "
-            "Give one line for each frame, also where it shows nobody."
+            f"{self.path} lists the bounding boxes of people for {len(self.frames)} frames, but "
+            f"the video has {frames}. Give one line for each frame. For a frame without people, "
+            "give only the frame's number."
         )

@@ -52,8 +52,9 @@ def estimate_homography(
 def stabilise(earlier: np.ndarray, later: np.ndarray, homography: np.ndarray) -> np.ndarray:
     """Warp the later frame to the earlier frame's viewpoint: out(p) = later(H p).
 
-    Where H p falls within RIM pixels of the edge, the earlier frame shows through.
-    Frames are (h, w) uint8, and positions are rounded to 1/32 pixel as in the original.
+    H is the homography, and p is a pixel's position. Where H p lies outside the frame or within 5
+    pixels of its edge, the earlier frame's pixel is used instead. Frames are (h, w) uint8, and
+    positions are rounded to 1/32 pixel as in Wang and Schmid's program.
     """
     h, w = later.shape
     out, upper = earlier.copy(), later.reshape(-1)

@@ -12,7 +12,11 @@ from actionwords.features.idt.tracker import Step
 
 
 class _Waiting(NamedTuple):
-    """The trajectories that end on one frame, while their histograms are being summed."""
+    """The trajectories that end on one frame, whose descriptors are not complete yet.
+
+    `sums` accumulates the HOG, HOF and MBH histograms of the patches along each trajectory, one
+    video frame at a time.
+    """
 
     step: Step
     corners: np.ndarray  # (n, L, 2)
@@ -45,9 +49,10 @@ def describe(
 ) -> Iterator[Rows]:
     """Yield the positions and descriptors of the trajectories that end on each frame.
 
-    Most tracks are discarded when they end. So a frame waits until all tracks through it have
-    ended, which takes at most `length` frames, and only the patches of the surviving tracks are
-    described.
+    Most tracked points are discarded at the end of their track, for example because they did not
+    move. To spend no time on them, each frame is held in memory until all tracks through it have
+    ended, which takes at most `length` frames. Only then are histograms computed in that frame, for
+    the patches around the points that were kept.
     """
     span = length // time_cells  # steps in a temporal cell; any remainder is unused
     waiting: deque[_Waiting] = deque()
@@ -70,7 +75,10 @@ def describe(
 
 
 def _add_oldest_frame(waiting: deque[_Waiting], span: int, patch: int) -> None:
-    """Add the histograms of the oldest waiting frame to every trajectory that passes it.
+    """Compute the histograms of one frame's patches, and add them to their trajectories' sums.
+
+    `waiting` has an entry for each recent frame, with the trajectories that end on it. The
+    histograms are computed in the oldest of those frames, for every trajectory that passes it.
 
     A trajectory of L steps that ends i frames later is at its step L - 1 - i in that frame.
     """

@@ -31,8 +31,8 @@ def expand(image: np.ndarray) -> np.ndarray:
         image: (h, w) float32.
 
     Returns:
-        (h, w, 5) float32: b_x, b_y, a_xx, a_yy, a_xy. A spare row lies behind it, so that a
-        whole vector can be read at any pixel.
+        (h, w, 5) float32: b_x, b_y, a_xx, a_yy, a_xy. Memory for one more row is allocated after
+        the array, so that an eight-value SIMD load at the last pixel stays in bounds.
     """
     h, w = image.shape
     out = np.empty((h + 1, w, 5), np.float32)

@@ -123,10 +123,13 @@ def _damping(i: int, n: int) -> float:
 
 @inline
 def _follow_flow(flow: np.ndarray, y: int, sources: np.ndarray, weights: np.ndarray) -> None:
-    """Find where the flow takes each pixel of row y, for interpolating the second frame there.
+    """Find where the optical flow (u, v) takes each pixel of row y in the next frame.
+
+    The results let the caller interpolate the next frame's polynomial coefficients at those points.
 
     Args:
-        sources: (w,), receives the flat index of the pixel above and left of (x + u, y + v).
+        sources: (w,), receives the index of the pixel above and left of (x + u, y + v), in a flat
+            array with five coefficients for each pixel.
         weights: (4, w), receives the bilinear weights. They are zero where the flow leaves the
             image.
     """
@@ -154,11 +157,12 @@ def _form_terms(
     damping: np.ndarray,
     terms: np.ndarray,
 ) -> None:
-    """Compute one row of the matrix G and the vector h in Farneback's equation G d = h.
+    """Compute G and h of Farneback's optical flow equation G d = h, for the pixels of row y.
 
-    G = A'A and h = A'e, where A = [[p, r], [r, q]] and e = (b - b') / 2 + A d. A is the mean of the
-    quadratic terms of both frames' expansions. Where the flow leaves the image, A comes from the
-    first frame alone.
+    Around a pixel, each frame is approximated by a quadratic polynomial. A = [[p, r], [r, q]] is
+    the mean of the two frames' quadratic coefficients, and b1 and b2 are their linear ones. Then G
+    = A^T A and h = A^T e, where e = (b1 - b2) / 2 + A d and d is the current estimate of the flow.
+    Where the flow leaves the image, A comes from the first frame alone.
     """
     _, h, w = flow.shape
     signs, below = load(SIGNS, (0,)), second[5 * w :]
@@ -210,7 +214,7 @@ def _blur_row(terms: np.ndarray, w: int, ring: np.ndarray, slot: int) -> None:
 
 @inline
 def _blur_columns(ring: np.ndarray, top: int, h: int, out: np.ndarray) -> None:
-    """Blur a ring buffer of image rows vertically, giving ROWS output rows from row `top` on."""
+    """Blur a ring buffer of image rows vertically, giving four output rows from row `top` on."""
     for x in range(0, ring.shape[1], LANES):
         y = top - RADIUS
         rows = _seven_rows(ring, y, h, x) + _seven_rows(ring, y + 7, h, x)

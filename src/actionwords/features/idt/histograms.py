@@ -26,10 +26,11 @@ def patch_histograms(
 ) -> None:
     """Compute the root-normalised HOG, HOF and MBH histograms of patches in one frame.
 
-    One sweep down the image keeps a running histogram for each column. Summed along x, these
-    histograms are the current row of the integral histogram. That row is read by the patches whose
-    grid of spatial cells has an edge there, and is never stored. Votes are integers, so differences
-    are exact even where the sums wrap around.
+    One sweep down the image keeps, for each column of pixels, the histogram of the rows so far.
+    Summed along x, these histograms are the current row of the integral histogram. That row is read
+    by the patches whose grid of spatial cells has an edge there, and is never stored. Each pixel's
+    contribution is rounded to an integer, so differences between sums are exact even if the sums
+    overflow.
 
     Args:
         grey: (h, w) uint8, the frame.
@@ -37,7 +38,8 @@ def patch_histograms(
         corners: (n, 2), the left and top of each patch.
         patch: the side of a patch, in pixels.
         rows: (n,). The histograms of patch i are written to out[rows[i]].
-        out: (any number, x cells, y cells, ALL_BINS) float32.
+        out: (any number, x cells, y cells, 33) float32. The last axis has 8 bins each for HOG, MBHx
+            and MBHy, and 9 for HOF.
     """
     # Sorting inside the kernel would make it import scipy.linalg when it loads.
     order = np.argsort(corners[:, 1])
@@ -58,10 +60,10 @@ def _sweep(
     rows: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Sweep down a frame once, and write the histograms of all patches to `out`.
+    """Compute the HOG, HOF and MBH histograms of square patches, in one sweep down a frame.
 
-    The patches must be sorted by their top edge. below[y + patch] is the number of patches whose
-    top is less than y.
+    The results are written to `out`. The patches have the side `patch`, and must be sorted by their
+    top edge. below[y + patch] is the number of patches that begin above image row y.
     """
     n, cells = len(lefts), out.shape[1]
     side = patch // cells
@@ -135,9 +137,10 @@ def _octants(dx: float32, dy: float32) -> float32:
 def _vote(
     vectors: np.ndarray, field: int, unit: float32, votes: np.ndarray, columns: np.ndarray
 ) -> None:
-    """Add a row of gradient or flow vectors to the running histogram of each column.
+    """Add one image row's gradient or flow vectors to histograms of their orientations.
 
-    Each vector's length is shared between the two nearest of eight orientation bins.
+    `columns` has one histogram for each column of pixels, which sums the rows so far. Each vector's
+    length is shared between the two nearest of eight orientation bins.
     """
     for x in range(len(columns)):
         dx, dy = vectors[field, 0, x], vectors[field, 1, x]
@@ -157,7 +160,10 @@ def _vote(
 
 @inline
 def _integrate(columns: np.ndarray, integral: np.ndarray) -> None:
-    """Sum the histograms of the columns cumulatively along x, into `integral`."""
+    """Compute one row of an integral histogram from one histogram for each column of pixels.
+
+    integral[x] becomes the sum of columns[:x].
+    """
     before, added = integral.reshape(-1), columns.reshape(-1)
     for i in range(len(added)):
         before[i + PADDED] = before[i] + added[i]
@@ -167,10 +173,11 @@ def _integrate(columns: np.ndarray, integral: np.ndarray) -> None:
 def _read_edge(
     integral: np.ndarray, left: int, side: int, edge: int, sums: np.ndarray, k: int
 ) -> None:
-    """Update the histograms of patch k's spatial cells from one row of the integral histogram.
+    """Update the histograms of one image patch from one row of the frame's integral histogram.
 
-    That row is a horizontal edge between cells. The edge completes the sums of the cells above it,
-    and starts the sums of the cells below it.
+    The patch, number k, is divided into a grid of square cells, each with its own histogram in
+    sums[k]. The row lies on horizontal edge number `edge` of that grid. The edge completes the sums
+    of the cells above it, and starts the sums of the cells below it.
     """
     cells = sums.shape[1]
     for column in range(cells):
@@ -185,10 +192,10 @@ def _read_edge(
 
 @inline
 def _normalise(sums: np.ndarray, k: int, unit: float32, out: np.ndarray, row: int) -> None:
-    """Root-normalise the histograms of patch k's spatial cells, and write them to out[row].
+    """Root-normalise the histograms sums[k] of one image patch, and write them to out[row].
 
-    FLOOR is added to every bin, each descriptor is divided by its total over the patch, and the
-    square root is taken.
+    A small constant is added to every bin. Then HOG, MBHx, MBHy and HOF are each divided by their
+    own total over the patch, and the square root is taken.
     """
     cells = sums.shape[1]
     floor = FLOOR * unit

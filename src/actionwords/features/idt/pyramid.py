@@ -11,7 +11,8 @@ from actionwords.features.borders import mirror, mirror_ends
 class Pyramid:
     """Builds the image pyramids of frames of one size.
 
-    Level k has the scale s_k = sqrt(2)^k. Levels are added for as long as a patch fits into them.
+    Level k has the scale s_k = sqrt(2)^k. There are at most `most` levels, and none has a side
+    shorter than `patch` pixels, the size of the square that is described around a tracked point.
 
     Attributes:
         scales: (levels,) float32, the factor by which each level is smaller than the frame.

@@ -74,8 +74,9 @@ class _Frame(NamedTuple):
 class _Pair(NamedTuple):
     """The optical flow between two consecutive frames, at each pyramid level.
 
-    `number` belongs to the later frame, and `grey` and `score` belong to the earlier frame. `raw`
-    is the flow as measured, and `flow` has the camera's motion removed.
+    `number` is the later frame's number. `grey` is the earlier frame's image, and `score` is its
+    corner score, which measures the texture at each pixel. `raw` is the flow as measured, and
+    `flow` has the camera's motion removed.
     """
 
     number: int
@@ -97,11 +98,13 @@ def track(
     every: int = 1,
     warp: bool = True,
 ) -> Iterator[Step]:
-    """Follow a dense grid of points through BGR frames, at every scale that holds a patch.
+    """Follow a dense grid of points through BGR frames, at several levels of an image pyramid.
+
+    Levels are used only if their short side is at least `patch` pixels.
 
     Most of the work is optical flow, which depends on only two frames and so can be shared among
-    threads. Each thread takes a stretch of consecutive frames, whose polynomial expansions then
-    stay in the cache of its own core.
+    threads. Each thread takes a stretch of consecutive frames, whose intermediate results then stay
+    in the cache of its own core.
 
     Args:
         camera: a function that estimates the camera's motion, or None for a fixed camera.

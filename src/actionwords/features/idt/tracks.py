@@ -43,16 +43,17 @@ class Tracks:
     def advance(self, frame: int, raw: np.ndarray, stabilised: np.ndarray) -> None:
         """Move each track from frame - 1 to frame along the measured optical flow `raw`.
 
-        `stabilised` is that flow without the camera's motion, and is recorded as the track's step.
-        Both are (2, h, w).
+        `stabilised` is that flow without the camera's motion, and its value at each point is
+        recorded for the trajectory's shape descriptor. Both flows are (2, h, w).
         """
         state = self.points, self.steps, self.alive, self.counts, self.occupied
         _advance(*state, self.stride, frame, raw, stabilised)
 
     def finished(self, frame: int, drop_camera: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Return the tracks that end on this frame and are not static, erratic or jumping.
+        """Return the tracks that end on this frame, except those that show no plausible motion.
 
-        With `drop_camera`, tracks that only follow the camera are left out too.
+        A track is left out if it hardly moves, spreads too far, or makes most of its way in one
+        large jump. With `drop_camera`, tracks that only follow the camera are left out too.
 
         Returns:
             For n tracks of L steps, the points, (n, L + 1, 2), and the steps without the camera's
@@ -67,7 +68,11 @@ class Tracks:
 def _seed(
     score: np.ndarray, threshold: float32, occupied: np.ndarray, stride: int, points: np.ndarray
 ) -> int:
-    """Write the first points of new tracks to `points`, and return their number."""
+    """Choose the points at which new tracks start, write them to `points`, and count them.
+
+    They are the centres of those squares of a grid that hold no tracked point yet, and whose corner
+    score exceeds `threshold`.
+    """
     n = 0
     for row in range(occupied.shape[0]):
         for column in range(occupied.shape[1]):
@@ -90,7 +95,11 @@ def _advance(
     raw: np.ndarray,
     stabilised: np.ndarray,
 ) -> None:
-    """Move every live track by one frame, and mark the occupied squares of the sampling grid."""
+    """Move every point that is still being tracked by one frame, along the optical flow `raw`.
+
+    `occupied` is a grid of squares of `stride` pixels over the image. The squares that then hold a
+    point are marked, so that no new track starts in them.
+    """
     length = len(points)
     _, h, w = raw.shape
     occupied[:] = False
@@ -116,7 +125,11 @@ def _advance(
 def _keep(
     points: np.ndarray, steps: np.ndarray, alive: np.ndarray, scale: float32, drop_camera: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Drop the finished tracks that are static, erratic, jump, or only follow the camera."""
+    """Return the points and displacements of those finished tracks that show plausible motion.
+
+    A track is dropped if it hardly moves, spreads too far, or makes most of its way in one large
+    jump. With `drop_camera`, it is also dropped if it only follows the camera's motion.
+    """
     length = len(steps)
     kept_points = np.empty((len(alive), length + 1, 2), float32)
     kept_steps = np.empty((len(alive), length, 2), float32)

@@ -65,14 +65,17 @@ class DenseTrajectories(Extractor):
                 )
         if self.patch < max(LANES, self.cells) or self.length < self.time_cells:
             raise InputError(
-                f"The trajectories' patch must be at least {LANES} pixels and no smaller than "
-                "`cells`, and their `length` must be no smaller than `time_cells`. "
-                "Change these options in `feature_options`."
+                f"The trajectories' patch must be at least {LANES} pixels wide. It is divided into "
+                "`cells` parts along each side, so `patch` must be no smaller than `cells`. "
+                "Likewise `length`, a trajectory's number of steps, must be no smaller than "
+                "`time_cells`. Change these options in `feature_options`."
             )
         if (self.side or self.patch) < self.patch or self.every > 5:
             raise InputError(
-                "The trajectories' option `side` must be at least `patch`, and `every` at most 5. "
-                "Change these options in `feature_options`."
+                "The trajectories' option `side` (the frames' short side for tracking) must be at "
+                "least `patch` (the side of the square that is described around a point). The "
+                "option `every` (one frame in this many is tracked) must be at most 5. Change "
+                "these options in `feature_options`."
             )
 
     @property
@@ -103,7 +106,11 @@ class DenseTrajectories(Extractor):
     def track(
         self, frames: Iterable[np.ndarray], camera: Camera | None, threads: int = 1
     ) -> Iterator[Step]:
-        """Track points through BGR frames, removing the camera motion that `camera` estimates."""
+        """Track points through BGR frames, and yield the flow and finished tracks of each frame.
+
+        `camera` is a function that estimates the camera's motion between two frames as a
+        homography. That motion is removed from the flow. For a fixed camera, give None.
+        """
         sampling = self.length, self.stride, self.patch, self.scales
         return track(frames, camera, *sampling, threads, self.side, self.every, self.warp)
 
@@ -141,9 +148,10 @@ class ImprovedTrajectories(DenseTrajectories):
             )
 
     def steps(self, clip: Clip) -> Iterator[Step]:
-        """Track a clip with the camera's motion removed, and yield the output for each frame.
+        """Track a clip, and yield each frame's optical flow and the trajectories that end on it.
 
-        If the clip has boxes around people, the camera's motion is estimated outside those boxes.
+        The camera's motion is removed from the flow. If the clip has bounding boxes around people,
+        that motion is estimated outside those boxes.
         """
         boxes = Boxes(clip.boxes) if clip.boxes else None
 

@@ -30,8 +30,8 @@ def with_volumes(
     A volume is the stack of image patches (grey values or optical flow) along a trajectory. It has
     L frames of N x N pixels. Each kind of volume adds a column to the yielded tables of n
     trajectories. `grey` is (n, 1, L, N, N) uint8, and `flow` is (n, 2, L, N, N) float32, without
-    the camera's motion if the extractor removes it. The volumes consist of exactly the patches that
-    the histograms describe.
+    the camera's motion if the extractor removes it. The volumes consist of exactly the patches from
+    which the HOG, HOF and MBH descriptors are computed.
 
     Args:
         streams: the kinds of volume to cut out, among "grey" and "flow".
@@ -97,7 +97,10 @@ def _cut(
 def _copy(
     image: np.ndarray, corners: np.ndarray, rows: np.ndarray, t: int, out: np.ndarray
 ) -> None:
-    """Copy one image's patch of each trajectory in `rows` to time t of its stack of patches."""
+    """Cut a square patch out of one frame for each trajectory whose index is in `rows`.
+
+    The patch of trajectory i has its left and top at corners[i, t], and is written to out[i, :, t].
+    """
     for i in rows:
         left, top = corners[i, t, 0], corners[i, t, 1]
         for c in range(len(image)):

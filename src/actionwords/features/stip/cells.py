@@ -37,7 +37,8 @@ def hog(
 
     Args:
         video: (frames, h + 2, w + 2), smoothed at the points' scales, with a margin.
-        first: (n,), the earliest frame of each point, which is used in place of any earlier frame.
+        first: (n,), the earliest frame that may be read for each point. Where the point's grid
+            reaches further back in time, this frame is read instead.
     """
     h, w = video.shape[1] - 2, video.shape[2] - 2
     out = np.zeros((len(xs), 3, 3, 2, HOG_BINS), float32)
@@ -71,7 +72,10 @@ def _clamp(i: int, n: int) -> int:
 
 @inline
 def _vote(gradient: np.ndarray, columns: np.ndarray) -> None:
-    """Add a row of gradients to the four orientation bins of each column's histogram."""
+    """Add one image row's gradients to histograms of four orientations.
+
+    `columns` is (4, width), with one histogram for each column of pixels.
+    """
     zero = float32(0)
     for x in range(columns.shape[1]):
         dx, dy = gradient[0, x], gradient[1, x]
@@ -97,8 +101,9 @@ def hof(
     """Count histograms of optical flow (HOF) in a 3 x 3 x 2 grid around each interest point.
 
     Args:
-        labels: (frames, rows, columns), the flow's bin at each point of a coarse grid.
-        h, w: the size of the frames that the grid covers.
+        labels: (frames, rows, columns), the histogram bin of the optical flow at points spaced
+            evenly over each frame: 0 for no motion, and 1 to 4 for the quadrant of its direction.
+        h, w: the size of the frames in pixels.
 
     Returns:
         (n, 3, 3, 2, 5), the number of voxels of each cell that fall in each bin.
@@ -123,7 +128,11 @@ def hof(
 
 @inline
 def _coverage(low: int, high: int, pixels: int, blocks: int) -> np.ndarray:
-    """Count how many of the pixel positions from low to high fall in each block of a grid."""
+    """Count how many of the pixel positions from low to high, inclusive, fall in each block.
+
+    An image axis of `pixels` pixels is divided into `blocks` equal blocks. A position outside the
+    image counts for the nearest block.
+    """
     counts = np.zeros(blocks, np.int64)
     for position in range(low, high + 1):
         counts[_clamp(position, pixels) * blocks // pixels] += 1

@@ -32,9 +32,10 @@ def _taps(variance: float, radius: int) -> np.ndarray:
 def column_filter(h: int, variance: float, thin: bool) -> tuple[np.ndarray, ...]:
     """Express the Gaussian smoothing of an image of height h along y as a matrix.
 
-    With `thin`, the filter reads mostly the even rows, because the sum of a smooth function is
-    twice its sum over the even rows. That does not hold near the edges, where the repeated border
-    leaves a kink. So all rows are read there, and a binomial ramp blends the two rules.
+    With `thin`, the filter saves time by skipping the odd rows and doubling the weights of the even
+    rows. That gives nearly the same result if the image is already smooth. It is inaccurate near
+    the top and bottom edge, so all rows are read there, and the odd rows' weights fade out
+    gradually towards the interior.
 
     Returns:
         The indices of the rows that the filter reads, (m,); their weights, (h, m); and for each
@@ -55,7 +56,11 @@ def column_filter(h: int, variance: float, thin: bool) -> tuple[np.ndarray, ...]
 
 @inline
 def unfold(taps: np.ndarray) -> np.ndarray:
-    """Build a whole symmetric filter from its right half, padded with zeros as `slide` needs."""
+    """Build a whole symmetric filter from its right half.
+
+    Zeros are appended up to a length of 24, because the function `slide`, which applies the filter,
+    always reads that many weights.
+    """
     whole = np.zeros(max(2 * len(taps) - 1, 3 * LANES), np.float32)
     for k in range(len(taps)):
         whole[len(taps) - 1 - k] = whole[len(taps) - 1 + k] = taps[k]
@@ -67,7 +72,8 @@ def slide(line: np.ndarray, first: int, taps: np.ndarray, out: np.ndarray, at: i
     """Filter a row of pixels with a kernel, and write n results to `out` from index `at` on.
 
     out[at + x] = sum over k of taps[k] line[first + x + k]. Reading from memory limits the speed,
-    so five SIMD vectors are computed together, with three taps that lie one vector apart.
+    so five SIMD vectors of eight results are computed together. The weights k, k + 8 and k + 16 are
+    applied together too, because they multiply mostly the same vectors of pixels.
     """
     if n < 5 * LANES:
         for x in range(n):
@@ -132,8 +138,9 @@ def weigh(
 ) -> None:
     """Apply a symmetric filter across shifted copies of a flat array, and write n results.
 
-    out[at + x] = sum over k of taps[|k|] source[places[radius + k] + x]. Because the arrays are
-    flat, `places` can step along a row, down a column or through time. Four SIMD vectors are
+    out[at + x] = sum over k of taps[|k|] source[places[radius + k] + x], for k from -radius to
+    radius, where radius = len(taps) - 1. `places` holds the index at which each shifted copy
+    begins, so the filter can run along a row, down a column or through time. Four SIMD vectors are
     computed together, since each sum must wait for its previous addition.
     """
     radius = len(taps) - 1

@@ -45,10 +45,11 @@ def response(smoothed: np.ndarray, sigma2: float, tau2: float, k: float, room: R
     and 2 tau2 in time.
 
     Args:
-        smoothed: (n, h + 2, w + 2), the video smoothed with sigma2 and tau2, with a margin.
+        smoothed: (n, h + 2, w + 2), the video already smoothed with the variances sigma2 in space
+            and tau2 in time, with a margin of one pixel.
 
     Returns:
-        (n - 2 - 2 r, h, w), with r the radius of the second temporal kernel.
+        (n - 2 - 2 r, h, w), with r the radius of the Gaussian that smooths M in time.
     """
     in_space, in_time = spatial_taps(2 * sigma2), temporal_taps(2 * tau2)
     n, h, w = np.subtract(smoothed.shape, (2 * len(in_time), 2, 2))
@@ -86,7 +87,8 @@ def _products(
 ) -> None:
     """Compute the six products of the space-time gradient, smoothed in time and along x.
 
-    `out` is (frames, rows, 6 w), and receives xx, yy, tt, xy, xt and yt side by side.
+    `out` is (frames, rows, 6 w), and receives gx gx, gy gy, gt gt, gx gy, gx gt and gy gt side by
+    side, where (gx, gy, gt) is the video's gradient along x, y and time.
     """
     n, w = video.shape[0] - 2, video.shape[2] - 2
     span, radius, whole = 2 * len(in_time) - 1, len(in_space) - 1, unfold(in_space)
@@ -127,7 +129,11 @@ def _products(
 def _harris(
     products: np.ndarray, weights: np.ndarray, spans: np.ndarray, k: float32, out: np.ndarray
 ) -> None:
-    """Smooth the gradient's products along y, and write the Harris3D response to `out`."""
+    """Write the Harris3D response det M - k trace(M)^3 to `out`.
+
+    `products` holds the six distinct entries of M, the outer product of the space-time gradient
+    with itself. They are already smoothed in time and along x, and are smoothed along y here.
+    """
     n, h, w = out.shape
     m = np.empty((4, 6, w), float32)
     for t in range(n):

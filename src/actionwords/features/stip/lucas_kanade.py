@@ -77,8 +77,9 @@ def _improve(
 ) -> None:
     """Refine the tracked positions `end` by one Lucas-Kanade iteration, in place.
 
-    Each position moves by the d that solves (sum g g') d = -sum g (J - I) over its window. I and J
-    are the earlier and the later image, and g is the gradient of I.
+    Each position moves by the d that solves (sum g g') d = -sum g (J - I) over the square of
+    `window` pixels around it. I and J are the earlier and the later image, and g is the gradient of
+    I.
     """
     (_, h, w), margin, half = earlier.shape, window + 1, float32((window - 1) / 2)
     lanes = (np.arange(window + LANES) < window).astype(float32)
@@ -114,7 +115,11 @@ def _improve(
 
 @inline
 def _corner(x: float32, y: float32, margin: int) -> tuple[int, int, tuple[float32, ...]]:
-    """Find the padded image's pixel above and left of a point, and the four bilinear weights."""
+    """Find the pixel above and left of the point (x, y), and the four bilinear weights.
+
+    The pixel's x and y are given in a copy of the image that has `margin` extra pixels on each
+    side.
+    """
     left, top, one = np.floor(x), np.floor(y), float32(1)
     fx, fy = x - left, y - top
     a, b = np.rint((one - fx) * (one - fy) * WEIGHT), np.rint(fx * (one - fy) * WEIGHT)
@@ -129,7 +134,8 @@ def _read(
 ) -> Vector:
     """Interpolate eight neighbouring pixels of one image plane bilinearly.
 
-    The values are multiplied by `steps` and rounded to whole numbers.
+    The results are fixed-point numbers, as in OpenCV: they are multiplied by `steps`, the number of
+    subdivisions of one grey level, and rounded to whole numbers.
     """
     upper = weights[0] * load(planes, (plane, y, x)) + weights[1] * load(planes, (plane, y, x + 1))
     lower = weights[2] * load(planes, (plane, y + 1, x))

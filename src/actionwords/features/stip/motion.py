@@ -13,7 +13,8 @@ AT_REST = 0.4  # a point whose flow is shorter than this many pixels counts as n
 class Motion:
     """Computes optical flow on a coarse grid, and assigns it to the bins of HOF histograms.
 
-    To save time, the flow is computed only inside the patches that were requested with `need`.
+    To save time, the flow is computed only around interest points. First call the method `need` to
+    mark those regions, and then `labels` to compute the flow in them.
     """
 
     def __init__(self, frames: np.ndarray, window: int) -> None:
@@ -22,7 +23,9 @@ class Motion:
         self._needed = np.zeros((n, h // GRID, w // GRID), bool)
 
     def need(self, xs: np.ndarray, ys: np.ndarray, ts: np.ndarray) -> None:
-        """Request the optical flow inside the space-time patches around some interest points.
+        """Mark the space-time patches around some interest points as needing optical flow.
+
+        Nothing is computed until the method `labels` is called.
 
         `xs`, `ys` and `ts` hold the edges of each patch's histogram cells along x, y and time.
         """
@@ -32,10 +35,13 @@ class Motion:
             self._needed[t[0] : t[-1] + 1, y[0] : y[-1] + 1, x[0] : x[-1] + 1] = True
 
     def labels(self, last: int) -> np.ndarray:
-        """Compute the flow in the requested patches, and return its HOF bin at each grid point.
+        """Compute the optical flow on a coarse grid, and return its histogram bin at each point.
+
+        Only the regions that were marked with the method `need` are computed. The rest is 0.
 
         Args:
-            last: the index of the clip's final frame. From there on, the last motion is repeated.
+            last: the index of the clip's final frame. That frame and any after it get the flow
+                between the clip's last two frames.
 
         Returns:
             (frames, rows, columns) uint8, which is 0 for a point at rest, and otherwise 1 plus the

@@ -94,9 +94,10 @@ class InterestPoints(Extractor):
                 yield select(rows, np.argsort(rows["frame"], kind="stable"))
 
     def _search(self, frames: np.ndarray, start: int, last: int, room: Room) -> Iterator[Rows]:
-        """Find and describe the interest points of one pyramid level, at each pair of scales.
+        """Find and describe the interest points of one level of the image pyramid.
 
-        Only frames[HALO:-HALO] are searched. The frames around them serve as context.
+        Every combination of a spatial and a temporal smoothing scale is searched. The first and
+        last HALO (16) frames are not searched, and only give the filters their context in time.
         """
         (n, h, w), motion, pending = frames.shape, Motion(frames, self.flow_window), []
         video = np.divide(frames, np.float32(255), out=room("video", n, h, w))
@@ -145,13 +146,14 @@ def halve(image: np.ndarray) -> np.ndarray:
 
 
 def _stretches(frames: Iterator[np.ndarray]) -> Iterator[tuple[int, np.ndarray, int]]:
-    """Split a clip into consecutive stretches, each with HALO extra frames on either side.
+    """Split a clip into consecutive stretches, each with 16 frames of context on either side.
 
     Beyond the ends of the clip, its first and last frame are repeated.
 
     Yields:
-        The number of the stretch's first frame; the frames, (HALO + n + HALO, h, w); and the
-        index among them of the last frame that is not such a repeat.
+        The number in the clip of the first of the stretch's own n frames; the frames with their
+        context, (16 + n + 16, h, w); and the index among them of the last frame that is not such a
+        repeat.
     """
     if (first := next(frames, None)) is None:
         return
