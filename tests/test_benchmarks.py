@@ -102,7 +102,7 @@ def test_ucf50_takes_labels_from_folders_and_names_missing_groups(tmp_path):
         for g in range(1, 28)
     ]
     path = touch(tmp_path, names[1:])
-    with pytest.raises(InputError, match=r"6,618 videos, but .* give 50"):
+    with pytest.raises(InputError, match=r"6,618 videos, but .* only 50"):
         gather(Source("ucf50", path), tmp_path)
     videos = gather(Source("ucf50", path, subset=True), tmp_path)
     manifest = leave_one_group_out(videos)

@@ -131,7 +131,9 @@ def test_no_pattern_that_leaks_is_suggested_or_taken(clips, capsys):
 def test_stray_annotations_do_not_displace_clips(clips, capsys):
     video = clips / "a/mouse0-day0.mp4"
     elan_file(video.with_suffix(".eaf"), video, ("dig", 0, 1))
-    with pytest.raises(SystemExit, match=r"leave 7 of the videos.*--format folders.*--format elan"):
+    with pytest.raises(
+        SystemExit, match=r"refers to 7 of the videos.*--format folders.*--format elan"
+    ):
         train("clips", "--independent")
     train("clips", "--independent", "--format", "folders", "-n")
     assert "8 clips" in capsys.readouterr().out

@@ -191,12 +191,13 @@ def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:
 
 
 def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool) -> None:
-    """Choose a common size and frame rate, and record in `result` what each video will become.
+    """Choose a common size and frame rate, and store each video's new size and frame count.
 
     Videos that show the same frames as another video are also marked as its copies.
 
     Args:
-        probes: what decoding showed about each video, by its id.
+        result: the outcome of checking the data set's files, which is updated in place.
+        probes: what decoding showed about each video, such as its size, by the video's id.
         timed: whether the videos are long recordings, in which the times of the annotated actions
             depend on the frame rate.
     """

@@ -53,10 +53,11 @@ class Size:
 
 
 def _hmdb51(place: int) -> list[str]:
-    """Imitate HMDB51's three splits for the video at position `place` within its class.
+    """Make up a video's part in HMDB51's three train/test splits, for estimating run times.
 
-    The result lists "train", "test" or "" (unused) for each split. Each split trains on 70 videos
-    of a class and tests on 30, and few videos train in all three.
+    `place` is the video's index within its class. The result lists "train", "test" or "" (unused)
+    for each split. Like the official splits, each trains on 70 videos of a class and tests on 30,
+    and few videos are training videos in all three.
     """
     shifted = ((place + 44 * split) % 133 for split in range(3))
     return ["train" if position < 70 else "test" if position < 100 else "" for position in shifted]

@@ -25,7 +25,10 @@ ONE_SUBJECT = "which says nothing about other subjects"
 
 
 def given_splits(videos: list[Video]) -> Manifest:
-    """Make one fold for each split that came with the data, from the videos' train/test roles."""
+    """Make one fold for each split that came with the data, as each video's `roles` say.
+
+    For each split, a video's `roles` hold "train", "test", or "" if the video is not used.
+    """
 
     def having(split: int, role: str) -> list[int]:
         return [i for i, video in enumerate(videos) if video.roles[split] == role]
@@ -83,7 +86,7 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
     if len(set(units)) < FOLDS or max(Counter(strata).values()) < FOLDS:
         raise InputError(
             f"There are too few videos for {FOLDS}-fold cross-validation, which needs {FOLDS} "
-            "different videos of some class. Add videos, or give a `split` column."
+            "different videos in at least one class. Add videos, or give a `split` column."
         )
     fold_of = np.zeros(len(videos), int)
     with warnings.catch_warnings(action="ignore"):  # small classes are reported by `problems`
@@ -95,12 +98,12 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
 
 
 def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Manifest:
-    """Divide long recordings into folds, by their given split or else by their groups.
+    """Divide long recordings into folds, by the user's train/test split or else by group.
 
-    A group is the videos of one subject or scene. The groups are dealt into at most `most` folds. A
-    recording without a group is a group of its own. If there is only one group, whole recordings
-    are held out instead. If there is only one recording, it is cut into stretches that are held out
-    in turn.
+    A group is the videos of one subject or scene. Whole groups are spread evenly over at most
+    `most` folds. A recording without a group is a group of its own. If there is only one group, its
+    recordings are spread over the folds instead. If there is only one recording, it is cut into
+    stretches that are held out in turn.
     """
     if videos[0].roles:
         return given_splits(videos)
@@ -184,8 +187,9 @@ def problems(manifest: Manifest) -> list[InputError]:
     if not all(fold.train and fold.test for fold in manifest.folds):
         return [
             InputError(
-                f"The protocol ({manifest.protocol}) leaves no videos to train or to test. Put "
-                "videos on both sides of the split, or give at least two groups."
+                f"The evaluation ({manifest.protocol}) has no training videos or no test videos. "
+                "If you give a split, mark some videos as train and some as test. Otherwise, give "
+                "videos of at least two groups (subjects or scenes)."
             )
         ]
     shares = np.array([manifest.truth[fold.train].mean(axis=0) for fold in manifest.folds])
@@ -207,7 +211,7 @@ def problems(manifest: Manifest) -> list[InputError]:
 
 
 def _one_group_of_each_class(videos: list[Video]) -> Manifest | None:
-    """Make folds that hold out groups of every class together, if each group has only one class.
+    """Make folds that each test at least one group of every class, if no group mixes classes.
 
     A group is the videos of one subject or scene. Leaving out one such group would make its class
     the rarest in training, and scores would fall below chance. The result is None if a group has

@@ -11,7 +11,7 @@ from actionwords.support.digests import digest
 
 
 def listing(source: Source, videos: list[Video] | None = None) -> str:
-    """Compute a hash of a data set's labels, groups, split, and file names, sizes and times.
+    """Hash a data set's labels, groups and split, and its files' names, sizes and timestamps.
 
     Args:
         videos: the videos of a user's own data set, if they have been listed already.

@@ -14,7 +14,7 @@ from actionwords.support.storage import read_json, write_json
 
 @dataclass(frozen=True)
 class Video:
-    """One clip or recording of a data set, with its labels and what the check found out about it.
+    """One clip or recording of a data set, with its labels and what decoding it showed.
 
     A clip is a short video that is labelled as a whole. A recording is a long video with bouts,
     which are occurrences of actions with their start and end times.
@@ -30,12 +30,13 @@ class Video:
             sees them.
         preparation: the arguments of the Preparation (the cropping, resizing and change of frame
             rate) that is applied to the video.
-        plain: whether the frames are displayed as they are stored, apart from the preparation and a
-            rotation.
-        same_as: the key (content hash) of another video that shows the same frames, if that key
-            sorts first.
-        salt: extra text that changes the key. It tells apart videos whose files are alike only in
-            being empty, or marks a video whose timestamps were repaired.
+        plain: whether the decoded frames need no correction other than a rotation. Deinterlacing is
+            an example of such a correction.
+        same_as: among videos that show the same frames, the one with the smallest key (content
+            hash) counts as the original. The others hold its key here. It is "" for an original.
+        salt: extra text that is hashed into the key. It gives different keys to videos whose files
+            of precomputed features are all empty. It also gives a new key to a video whose
+            timestamps were repaired, so that its older features are not reused.
         bouts: a recording's bouts, each a label with its start and end in seconds. A bout without a
             label marks background.
         seconds: the length of a recording.
@@ -83,7 +84,7 @@ class Video:
 
     @cached_property
     def number(self) -> int:
-        """A hash of the video's name, which decides which shard (file of features) holds it."""
+        """A hash of the video's name, which decides in which file its features are stored."""
         return int(digest(self.id, *self.span), 16)
 
 
@@ -100,11 +101,11 @@ class Manifest:
     """A data set's videos, together with the folds on which methods are trained and tested.
 
     Attributes:
-        protocol: a description of how the folds were made, for captions.
+        protocol: a description of how the folds were made, which is printed under tables of scores.
         cross_validated: whether the predictions of all folds are scored together. Otherwise each
             fold is scored separately.
         caveats: what every output must say about this data, such as that it is synthetic.
-        notes: what captions say about how the videos were read.
+        notes: remarks for the user on how the videos were read, such as that they were resized.
         preparation, conditions: the arguments of the videos' Preparation (cropping, resizing and
             change of frame rate) and Conditions (the sizes and frame rates that result).
         recordings: whether the videos are long recordings with bouts (actions with start and end
@@ -140,7 +141,10 @@ class Manifest:
 
     @cached_property
     def listing(self) -> str:
-        """A hash of the videos' contents, names, labels, folds and notes, but not their paths."""
+        """A hash of the videos' contents, names, labels and folds, but not their paths.
+
+        It also covers the remarks about the data set that reports print (`caveats` and `notes`).
+        """
         videos = [(video.id, video.frames, video.preparation) for video in self.videos]
         return digest(self.key, videos, self.protocol, self.caveats, self.notes)
 
@@ -171,7 +175,8 @@ class Manifest:
     def splits(self) -> list[np.ndarray]:
         """The indices of the videos in each separately scored test set.
 
-        Cross-validation has only one such set, which joins the test videos of all folds.
+        Each given train/test split has its own test set. Cross-validation has a single test set,
+        because the predictions of all its folds are scored together.
         """
         tests = [np.array(fold.test) for fold in self.folds]
         return [np.concatenate(tests)] if self.cross_validated else tests
@@ -187,11 +192,11 @@ class Manifest:
         return digest(videos, folds, self.cross_validated, self.multi_label, *bouts)
 
     def never_tested(self, folds: Sequence[int]) -> list[int]:
-        """List the indices of the videos on which PCA and codebooks may be fitted for some folds.
+        """List the videos on which one PCA and codebook may be fitted for use in all of `folds`.
 
-        No test video of those folds is among them. With given splits, these are the videos that
-        train in all of the folds. Under cross-validation, they are the videos that none of the
-        folds tests.
+        Videos and folds are given by their indices. No test video of those folds is listed. If the
+        data came with train/test splits, these are the videos that train in all of the folds. Under
+        cross-validation, they are the videos that none of the folds tests.
         """
         if self.cross_validated:
             return sorted(
@@ -200,12 +205,12 @@ class Manifest:
         return sorted(set.intersection(*(set(self.folds[i].train) for i in folds)))
 
     def save(self, path: Path | str) -> None:
-        """Write the manifest to a JSON file."""
+        """Write the data set's videos, labels and folds to a JSON file."""
         write_json(path, asdict(self))
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        """Read a manifest from a JSON file that `save` wrote."""
+        """Read a data set's videos, labels and folds from a JSON file that `save` wrote."""
         fields = read_json(path)
         fields["videos"] = [Video(**video) for video in fields["videos"]]
         fields["folds"] = [Fold(**fold) for fold in fields["folds"]]

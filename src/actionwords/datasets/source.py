@@ -57,7 +57,9 @@ class Source:
     def preparation(self) -> Preparation:
         """The cropping, resizing and change of frame rate that the settings ask for.
 
-        The frames of a public data set are read as they are stored, whatever their metadata says.
+        The frames of a public data set are not deinterlaced, and their pixels' aspect ratio and
+        range of brightness are not corrected, because the published experiments did not do so
+        either.
         """
         stored = self.format not in (*OWN_FORMATS, "demo")
         return Preparation(self.crop, self.short_side, self.max_fps, fps=self.fps, stored=stored)

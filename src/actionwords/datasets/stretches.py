@@ -17,12 +17,13 @@ def stretches(video: Video, count: int) -> list[Video]:
     """Cut a long recording into `count` consecutive stretches with equally many frames.
 
     Each stretch becomes a Video with a group of its own, so that a fold can hold it out for
-    testing. Where the cuts lie does not depend on the labels, so new labels need no new features.
+    testing. The positions of the cuts do not depend on the labels, so the features of the stretches
+    need not be extracted again when the user changes the labels.
     """
     if not video.frames:
         raise InputError(
-            f"Without {video.id}, no recording is left to learn from. Make sure that this video "
-            "can be read, or add another recording."
+            f"No frames could be read from {video.id}, and there is no other recording to learn "
+            "from. Repair or replace this video, or add another recording."
         )
     if video.frames < count * FEWEST_FRAMES:
         raise InputError(

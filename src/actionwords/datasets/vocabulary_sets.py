@@ -1,6 +1,7 @@
 """Choosing the training videos on which PCA, codebooks and ConvISA networks are fitted.
 
-No video that a fold tests may be among those that serve the fold.
+ConvISA networks are the unsupervised feature learners of Lan et al. 2015. Nothing that a fold uses
+may have been fitted on that fold's test videos.
 """
 
 from dataclasses import dataclass
@@ -22,13 +23,14 @@ class VocabularySet:
 
 
 def vocabulary_sets(manifest: Manifest, per_fold: bool = False) -> list[VocabularySet]:
-    """Choose as few sets of videos for fitting PCA and codebooks as the folds allow.
+    """Choose the sets of videos on which PCA and codebooks are fitted, sharing them among folds.
 
     The PCA and codebooks that are fitted on one set are a vocabulary. No fold may use a vocabulary
-    that was fitted on its test videos. Each vocabulary costs one encoding of the whole data set.
-    One is enough if the videos that are never tested cover every class and 15% of the data set.
-    Otherwise there is one for each given split, or for each half of a cross-validation's folds.
-    With `per_fold`, every fold has its own.
+    that was fitted on its test videos. The whole data set is encoded once for each vocabulary, so
+    fewer vocabularies save time. One is enough if the videos that are never tested cover every
+    class and 15% of the data set. Otherwise there is one for each train/test split that came with
+    the data, or for each half of a cross-validation's folds. With `per_fold`, every fold has its
+    own.
     """
 
     def serving(folds: list[int]) -> VocabularySet:

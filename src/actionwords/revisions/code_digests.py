@@ -1,7 +1,8 @@
 """Digests (hashes) of source code that change only if the code may compute something else.
 
-A digest ignores layout, comments, docstrings, type annotations, the text of messages, and the
-location of our own modules. It is the same under every version of Python.
+A digest ignores layout, comments, docstrings, type annotations, the text of messages, and the paths
+by which this package's modules import each other, so that a module can be moved. It is the same
+under every version of Python.
 """
 
 import ast

@@ -56,7 +56,8 @@ def edits(file: Path) -> dict[Path, str]:
     """Find the files that the user has edited, among a source file and all that it imports.
 
     Returns:
-        The digest of each edited file, by the file's path.
+        A dictionary from each edited file's path to the hash of its code. A file counts as edited
+        if that hash matches no file of the released package.
     """
     return {path: code for path, code in source_digests(file).items() if not is_shipped(code)}
 

@@ -13,9 +13,10 @@ CPU_SECONDS = "seconds of CPU time"
 
 
 def tell(event: str, **facts: Any) -> bool:
-    """Print a job's progress event if the command that started the workflow is listening.
+    """Print a line of JSON that reports a workflow job's progress, for the progress display.
 
-    The result says whether that command is listening.
+    The line is printed only if the `actionwords` command that started Snakemake has asked for such
+    lines, by setting an environment variable. The result says whether the line was printed.
     """
     if listening := LISTENING in os.environ:
         print(f"{LISTENING} {json.dumps({'event': event, **facts})}\n", end="", flush=True)

@@ -93,10 +93,10 @@ def _made_by(kind: str) -> dict[str, Any]:
 
 
 def keys_in(path: Path) -> list[str]:
-    """Read the keys of the workflow results in an .npz archive, from its zip comment.
+    """Read from an .npz file's zip comment the keys of the results that the file holds.
 
-    A result's key is the digest of all its inputs and settings, and decides whether it is
-    recomputed.
+    A result is one output of a workflow stage, such as one video's features. Its key is the hash of
+    all its inputs and settings. A result whose key is found in a file is not computed again.
     """
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2**16, 0))

@@ -91,8 +91,8 @@ def read_annotations(given: Sequence[tuple[Path, str]], source: Source) -> Itera
         for event in read_deepethogram(file, finder, source.fps):
             if (earlier := table_of_video.setdefault(event.video.path, file)) != file:
                 raise InputError(
-                    f"{event.video.id} is labelled in both {earlier} and {file}, whose bouts "
-                    "would add up. Give only one table for each recording."
+                    f"{event.video.id} is labelled in both {earlier} and {file}, so an action that "
+                    "both mark would count twice. Leave one of the two files out of the data set."
                 )
             yield event
     if files["elan"]:
@@ -127,7 +127,11 @@ def _candidates(folder: Path) -> Iterator[tuple[Path, str | None]]:
 
 
 def _files_of_format(folder: Path, format: str) -> list[Path]:
-    """List a folder's annotation files of one format, and warn of tables that are left out."""
+    """List a folder's annotation files of one format, such as "boris".
+
+    Unless the format is "elan", a warning names the tables in the folder that are left out because
+    they cannot be read as the output of any supported annotation tool.
+    """
     candidates = list(_candidates(folder))
     others = [
         str(file.relative_to(folder)) for file, file_format in candidates if file_format is None

@@ -53,7 +53,8 @@ def is_prediction(file: Path) -> bool:
 def read_deepethogram(file: Path, finder: VideoFinder, fps: float | None) -> Iterator[Event]:
     """Read a table of DeepEthogram labels, turning each run of frames of a class into an event.
 
-    Frames that nobody has labelled count as unknown time, not as background.
+    A frame that is unlabelled (-1) for any class is not covered by any event. It is therefore not
+    used as an example of background, which is time in which no action happens.
 
     Args:
         fps: the frame rate to use if the video states none.
@@ -188,5 +189,8 @@ def _find_video(file: Path, finder: VideoFinder) -> Video:
             "to HDF5 or to folders of pictures are not read, so use the original file."
         )
     if len(names) > 1:
-        raise InputError(f"{file} could belong to {' or '.join(names)}. Keep only one of them.")
+        raise InputError(
+            f"The labels in {file} could belong to the video {' or '.join(names)}. Rename or move "
+            "the videos that were not labelled, so that only one has this name."
+        )
     return finder.find(names, file, str(file))

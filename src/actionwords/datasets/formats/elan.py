@@ -92,7 +92,10 @@ def _annotations(
 
 
 class _AnnotationTimes:
-    """A lookup of ELAN annotations' times, including those inherited from a parent annotation."""
+    """A lookup of the start and end times of the annotations in an ELAN file.
+
+    Some annotations have no times of their own, and take those of an annotation that they refer to.
+    """
 
     def __init__(self, root: Element) -> None:
         self._slots = {
@@ -117,22 +120,24 @@ class _AnnotationTimes:
         while annotation.tag == "REF_ANNOTATION":
             if annotation in self._subdivisions:
                 raise InputError(
-                    f"{where}: it is part of a symbolic subdivision, whose parts have an order "
-                    "but no times. Read the parent tier instead, or give the parts their times "
-                    "in a tier of the type Time Subdivision."
+                    f"{where}: this annotation has no times, because ELAN stores only the order of "
+                    "the parts of a symbolic subdivision. Name the parent tier in the setting "
+                    "`tiers` instead, or annotate the parts in a tier of the type Time Subdivision."
                 )
             visited.add(annotation)
             parent_id = annotation.attrib["ANNOTATION_REF"]
             if (parent := self._by_id.get(parent_id)) is None or parent in visited:
                 raise InputError(
-                    f"{where}: it takes its times from the annotation with the id '{parent_id}', "
-                    "but no annotation with times has that id. The file is damaged, so use a "
-                    "backup, or choose other tiers with the setting `tiers`."
+                    f"{where}: this annotation takes its times from the annotation with the id "
+                    f"'{parent_id}', but no annotation with times has that id. The file is "
+                    "damaged, so use a backup, or choose other tiers with the setting `tiers`."
                 )
             annotation = parent
         start, end = (self._slots.get(annotation.attrib[f"TIME_SLOT_REF{n}"]) for n in (1, 2))
         if start is None or end is None:
-            raise InputError(f"{where}: it has no times. Align it with the video in ELAN.")
+            raise InputError(
+                f"{where}: this annotation has no start or end time. Give it both in ELAN."
+            )
         return int(start) / 1000, int(end) / 1000
 
 

@@ -39,8 +39,8 @@ class VideoFinder:
         stated = [PureWindowsPath(name) for name in names]  # it knows both kinds of slash
         if not stated or any("\0" in str(path) or not path.name for path in stated):
             raise InputError(
-                f"{where}: it names no video. Link the video in the annotation tool, and save or "
-                "export the annotations again."
+                f"{where}: the annotations do not say which video they belong to. Link the video "
+                "in the annotation tool, and save or export the annotations again."
             )
         # A folder that the user named elsewhere outranks the annotation's own folder.
         is_inside = beside.is_relative_to(self.folder)
@@ -67,9 +67,11 @@ class VideoFinder:
         return files
 
     def _search(self, stated: Sequence[PureWindowsPath], beside: Path, where: str) -> Path:
-        """Search the folder for the file whose path ends most like one of the stated paths.
+        """Search the videos' folder for the file that best matches the paths in an annotation file.
 
-        A tie goes to the file in `beside`, which is the annotation's own folder.
+        The best match shares the most trailing components (the file name, then its folders) with
+        one of the `stated` paths. A tie goes to the file in `beside`, which is the annotation's own
+        folder.
         """
         ranks: dict[Path, tuple[int, bool, bool]] = {}
         for path in stated:
@@ -87,8 +89,8 @@ class VideoFinder:
         if others:
             raise InputError(
                 f"{where}: {stated[-1]} could be any of {len(others) + 1} files, such as {first} "
-                f"and {others[0]}. Put the video in a folder of the name that it had when it was "
-                "annotated, or name its folder in `videos` (--videos)."
+                f"and {others[0]}. Give the right video's folder the same name as in the annotated "
+                "path, or name that folder in the setting `videos` (--videos)."
             )
         return first
 

@@ -114,8 +114,9 @@ class Table:
             # Under "mm.ss", 1.30 is not 1.3 seconds. Under "hh:mm", 1:30 is not 90 seconds.
             if value and (":" not in text or "seconds" not in units):
                 raise InputError(
-                    f"{where}: '{text}' is ambiguous under the heading '{heading}'. Write the "
-                    f"times as seconds or as h:mm:ss.s, under the heading '{role}'."
+                    f"{where}: '{text}' is ambiguous, because the heading '{heading}' names "
+                    f"several units of time. Rename the column to '{role}', and write its times as "
+                    "seconds or as h:mm:ss.s."
                 )
         elif ":" not in text:
             unit = next(iter(clock_units or units), "seconds")
@@ -168,7 +169,8 @@ def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: b
         chosen: the heading that the user named for some roles. A table without that heading is read
             as usual, because the choice may be meant for another table of the data set.
         has_group_pattern: whether a pattern finds the groups (subjects or scenes) in the videos'
-            names. If so, only a column that is called `group` gives groups too.
+            names. If so, a heading such as `subject` is not taken for the group column. Only the
+            heading `group` is.
     """
     for role, name in chosen.items():
         _assign(table, role, columns_called(table.header, name))
@@ -183,15 +185,18 @@ def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: b
     for role in ("path", "label"):
         if role not in table.columns:
             raise InputError(
-                f"{table.file} has no column left for the {role}. Name one with "
-                f"--column {role}=HEADING (the setting `columns`)."
+                f"{table.file} has no column for the {role}, apart from any that are ignored or "
+                f"used for something else. Name the right column with --column {role}=HEADING (the "
+                "setting `columns`)."
             )
 
 
 def time_word(heading: str) -> str | None:
-    """Extract the word that says which time a column's heading means, without units or fillers.
+    """Reduce a column's heading to its one distinctive word, such as "start" or "duration".
 
-    "Bout start (mm:ss)" gives "start", "time_s" gives "", and "start of day" gives None.
+    Units and general words such as "bout" and "time" are dropped, so "Bout start (mm:ss)" gives
+    "start". The result is "" if the heading only says that it is a time, as "time_s" does. In any
+    other case, as when several words remain of "start of day", the result is None.
     """
     words = _time_words(heading)
     generic = {*TIME_FILLERS, *(word for names in UNITS.values() for word in names)}
@@ -202,9 +207,10 @@ def time_word(heading: str) -> str | None:
 
 
 def _assign(table: Table, role: str, candidates: list[int]) -> None:
-    """Record the one candidate as the column for a role, such as "path", unless it has a column.
+    """Record which column of a table holds a role, such as "path" or "label".
 
-    Several candidates raise an InputError, and no candidate changes nothing.
+    `candidates` are the indices of the columns that could hold it. Nothing changes if the role has
+    a column already, or if the list is empty. Otherwise, several candidates raise an InputError.
     """
     if role in table.columns or not candidates:
         return

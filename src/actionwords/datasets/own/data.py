@@ -97,19 +97,20 @@ class OwnData:
         videos = merge_rows(rows, one_label=not (source.recordings or source.multi_label))
         if not videos:
             raise InputError(
-                f"{source.path} lists no videos, apart from any that are ignored. Add videos, or "
-                "name fewer classes in the setting `ignore` (--ignore)."
+                f"{source.path} lists no videos, or only videos of classes that the setting "
+                "`ignore` (--ignore) leaves out. Add videos, or name fewer classes in that setting."
             )
         if len(source.paths) > 1 or len({video.id for video in videos}) < len(videos):
             return named_from_common_folder(videos)
         return videos
 
     def _without_listed_background(self, rows: list[tuple[str, Video]]) -> list[tuple[str, Video]]:
-        """Remove the background that a table without times implies, if other files have events.
+        """Keep a table that only lists recordings from marking them as free of actions.
 
-        Background is time in which no action happens. Such a table gives only the group (subject or
-        scene) and the split of an annotated recording. Otherwise it would turn the time that nobody
-        has watched into examples of background.
+        A row without times normally means that its whole recording is background, in which no
+        action happens. If another file annotates that recording, the row is changed to give only
+        its group (subject or scene) and its train/test split. Otherwise, time that nobody has
+        watched would become examples of background.
         """
         listings = {str(path) for path, table in self.tables.items() if not table.has_times}
         annotated = {video.path for file, video in rows if file not in listings}
@@ -122,7 +123,11 @@ class OwnData:
         ]
 
     def _videos_by_input(self) -> Iterator[tuple[Path, list[Video]]]:
-        """Yield (path, videos) for each table or folder, and once for each annotation tool."""
+        """Yield (path, videos) for each of the data set's tables and folders.
+
+        All files of one annotation tool, such as BORIS, are read together. They give a single pair,
+        with the first of their paths.
+        """
         source = self.source
         annotations = [given for given in self.inputs if given.format in ANNOTATIONS]
         for given in self.inputs:
@@ -158,7 +163,8 @@ class OwnData:
             return read_events(table)
         raise InputError(
             f"{given.path} holds clips without start and end times, and the other files hold "
-            "events in long recordings. Train on one kind at a time."
+            "events in long recordings. One data set cannot hold both, so give either only the "
+            "clips or only the files of events."
         )
 
     def _recordings(self, events: Iterable[Event]) -> list[Video]:
@@ -185,22 +191,25 @@ class OwnData:
         return "" if label in map(_as_seen, self.source.ignore) else label
 
     def _without_observation(self, event: Event) -> Event:
-        """Return an annotation tool's event without its group, which is stored for later use.
+        """Move the name of an event's coding session from its video to `self._observations`.
 
-        A group is the videos of one subject or scene. The readers use the observation (one coding
-        session) as the group, but one subject may appear in several observations.
+        The readers of annotation files put that name in the video's `group`, and the event is
+        returned with `group` cleared. A group should hold all videos of one subject, who may appear
+        in several sessions. So `_with_groups` uses the session's name only if nothing else names
+        the subject.
         """
         if name := event.video.group:
             where, before = self._observations.setdefault(event.video.path, (event.where, name))
             if before != name:
                 raise InputError(
                     f"{event.where}: {event.video.id} is annotated in '{name}', and also in "
-                    f"'{before}' ({where}). Give only one annotation of each recording."
+                    f"'{before}' ({where}). Each recording can come from only one coding session "
+                    "or ELAN file, so leave one of the two out of the data set."
                 )
         return event._replace(video=replace(event.video, group=None))
 
     def _with_groups(self, videos: list[Video]) -> list[Video]:
-        """Give each video a group (its subject or scene), which no fold separates.
+        """Give each video a group (its subject or scene), whose videos are held out together.
 
         The group comes from the table's group column, or else from the setting `group_pattern`, or
         else from the video's coding session in an annotation tool.
@@ -208,8 +217,10 @@ class OwnData:
         pattern = self.source.group_pattern
         if pattern and all(video.group for video in videos):
             raise InputError(
-                "The table has a group column, so leave out --groups (`group_pattern`), or give "
-                "--ignore-column with that column's heading (`ignore_columns`)."
+                "The videos' groups (subjects or scenes) are given twice: by the table's group "
+                "column, and by --groups (`group_pattern`). To use the column, leave out --groups. "
+                "To use the pattern, give --ignore-column with that column's heading "
+                "(`ignore_columns`)."
             )
         # Either all videos have a group or none has.
         needs_group = bool(self._observations) or any(video.group for video in videos)

@@ -55,8 +55,10 @@ def recordings(events: Iterable[Event], source: Source) -> list[Video]:
 def _as_recording(event: Event, point_seconds: float | None) -> Video:
     """Return the recording in which an event lies, with that event as its only bout of action.
 
-    A bout is [label, start, end, where]. A point event is widened to `point_seconds`, and the
-    time that was marked follows as a fifth item. An event that has no length gives no bout.
+    A bout is [label, start, end, where], with times in seconds. `where` names the file and line for
+    error messages. A labelled event that starts and ends at the same instant becomes a bout of
+    `point_seconds` around that instant, and the instant follows as a fifth item. Such an event
+    gives no bout if `point_seconds` is 0, or if it has no label.
     """
     where, video, label, start, end = event
     if end < start:
@@ -68,8 +70,9 @@ def _as_recording(event: Event, point_seconds: float | None) -> Video:
     if end == start and label:
         if point_seconds is None:
             raise InputError(
-                f"{where}: '{label}' is a point event, which has no length. Set `point_events` "
-                "(--point-events) to the seconds that each lasts, or to 0 to skip them."
+                f"{where}: '{label}' is a point event, which marks an instant and has no duration. "
+                "Set `point_events` (--point-events) to the duration in seconds that every point "
+                "event should get, or to 0 to skip all point events."
             )
         if point_seconds > 0:
             half = point_seconds / 2
@@ -102,11 +105,12 @@ def within_recording(video: Video, length: float, rate: float) -> tuple[Video, l
     A bout is one occurrence of an action, with its start and end.
 
     Args:
-        length, rate: the recording's seconds, and its frames per second.
+        length, rate: the recording's length in seconds, and its frames per second.
 
     Returns:
         A pair: the recording with bouts [label, start, end], and a list with a message for each
-        bout that is too late.
+        bout that starts after the recording's end, or ends further past it than a small tolerance
+        allows.
     """
     late, frame = [], 1 / rate
     for label, start, end, where, *point in video.bouts:

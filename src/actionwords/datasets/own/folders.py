@@ -76,7 +76,9 @@ def _holds_splits(root: Path, names: list[Path], level: int) -> bool:
     if len(splits) > 1 and folders - splits:  # one alone may be a class, such as "train"
         raise InputError(
             f"In {root}, the folders {' and '.join(sorted(splits))} name splits, but "
-            f"{min(folders - splits)} beside them does not. Move it, or rename them."
+            f"{min(folders - splits)} beside them does not. If they divide the videos into "
+            f"training and test sets, move {min(folders - splits)} into one of them or out of "
+            f"{root}. If they are classes, give them other names."
         )
     return bool(splits) and splits == folders and (level == 0 or len(splits) > 1)
 

@@ -40,7 +40,10 @@ def group_by_pattern(pattern: str, video: Video, observation: str | None) -> str
 def require_groups(
     ungrouped: Sequence[Video], columns: Iterable[SubjectColumn], source: Source
 ) -> None:
-    """Refuse videos whose subject is unknown, unless a split is given or `independent` is set.
+    """Refuse videos whose subject is unknown, since it could be both trained and tested on.
+
+    They are accepted if the user gave a train/test split, or declared with the setting
+    `independent` that no two videos share a subject.
 
     Args:
         ungrouped: the videos whose subject comes from neither a column nor the setting
@@ -67,9 +70,11 @@ def require_groups(
 
 
 def refuse_idle_pattern(videos: Sequence[Video], source: Source) -> None:
-    """Refuse a `group_pattern` that separates single videos instead of identifying subjects.
+    """Refuse a `group_pattern` that captures whole file names, or gives each video its own group.
 
-    The pattern is a regular expression that should find the subject in each video's name.
+    The pattern is a regular expression that should find the subject in each video's name. If it
+    treats every video as a different subject, it cannot keep a subject's videos out of training
+    when that subject is tested.
 
     Args:
         videos: the videos whose group was found by the pattern.
@@ -85,8 +90,9 @@ def refuse_idle_pattern(videos: Sequence[Video], source: Source) -> None:
         return
     raise InputError(
         f"The pattern '{source.group_pattern}' (--groups) {problem}: {example.id} is in the group "
-        f"'{example.group}'. {WHY}\n  Give a pattern that captures only the subject.\n"
-        f"  {INDEPENDENT} in place of a pattern."
+        f"'{example.group}'. {WHY}\n"
+        "  Give a pattern that captures only the subject.\n"
+        f"  {INDEPENDENT} and leave out --groups."
     )
 
 
@@ -96,8 +102,8 @@ def check_subject_columns(
     """Refuse a table whose unused column shows that a subject is both trained and tested on.
 
     Returns:
-        A list of remarks, one for each column that also has a value in both training and test, but
-        is too unlikely to name subjects for an error.
+        A list of remarks, one for each column that has the same value in training and test videos
+        but probably does not name subjects. Such a column gets a remark in place of an error.
     """
     remarks = []
     sides = {v.path: v.roles[0] if v.roles else v.group or v.id for v in videos}
@@ -127,7 +133,7 @@ def check_subject_columns(
 
 
 def _cure(column: SubjectColumn, videos: Sequence[Video]) -> str:
-    """Word the advice for a column whose subjects would be both trained and tested on."""
+    """Return advice on how to avoid training and testing on one subject that a column names."""
     if videos[0].roles:
         return "keep each subject on one side of the split"
     return f"give {_as_group(column)}"

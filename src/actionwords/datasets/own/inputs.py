@@ -81,7 +81,8 @@ def _refuse_clips_beside_annotations(
         choice = f"give --format {formats[0]}" if len(formats) == 1 else "name those files"
         raise InputError(
             f"{folder} holds {len(clips)} videos in {len(classes)} folders, and also "
-            f"{counted(file_count, 'annotation file')}, which leave "
-            f"{len(unannotated)} of the videos without labels. If each folder is a class of clips, "
-            f"give --format folders. To train on the annotated recordings alone, {choice}."
+            f"{counted(file_count, 'annotation file')}. No annotation file refers to "
+            f"{len(unannotated)} of the videos, so it is not clear where the labels should come "
+            "from. If each folder is a class of clips, give --format folders. To train on the "
+            f"annotated recordings alone, {choice}."
         )

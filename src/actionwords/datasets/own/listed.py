@@ -110,7 +110,7 @@ def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Vi
 
 
 def _locate(file: Path, cell: str) -> tuple[str, str]:
-    """Return the name and the absolute path of the video that an entry of a user's table names."""
+    """Return a video's path from a user's table as a pair: normalised, and made absolute."""
     if "\0" in cell:
         raise InputError(
             f"{file}: the path {cell!r:.80} holds a null character. Correct that cell."
@@ -141,14 +141,15 @@ def _without_header(file: Path) -> list[Row]:
     if not rows or not (FILE.search(first := rows[0][1][0]) or os.path.isdir(file.parent / first)):
         raise InputError(
             f"{file} needs a header row: path,label and optionally start, end, group and split. If "
-            "its headings are others, give --column path=HEADING and --column label=HEADING (the "
-            "setting `columns`)."
+            "it has a header row with other headings, give --column path=HEADING and --column "
+            "label=HEADING (the setting `columns`)."
         )
     for number, cells in rows:
         if len(cells) != 2 or re.search(rf"{FILE.pattern}[\s,;]", cells[0], re.IGNORECASE):
             raise InputError(
-                f"{file}, line {number}: without a header row, a line holds just a path and a "
-                "label. For more, begin with a row such as path,label,group."
+                f"{file}, line {number}: without a header row, a line may hold only a path and a "
+                "label. To give more columns, begin the file with a header row such as "
+                "path,label,group."
             )
     return rows
 

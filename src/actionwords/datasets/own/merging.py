@@ -12,7 +12,8 @@ def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video
     """Merge all rows that name the same video file into one Video with all their annotations.
 
     Args:
-        rows: each row's place for error messages, and its video.
+        rows: a pair for each row of the user's tables: its file and line (for error messages), and
+            its video.
         one_label: whether a video with two different labels is an error.
     """
     merged: dict[str, tuple[str, Video]] = {}
@@ -64,7 +65,8 @@ def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> No
                 if label and label == other[0] and start < other[2] and other[1] < end:
                     raise InputError(
                         f"{where}: this bout of '{label}' in {video.id} is also marked in "
-                        f"{other[3]}. Give only one annotation of each action in a recording."
+                        f"{other[3]}. It would count twice. Leave one of the two files out of the "
+                        "data set, or delete the overlapping bouts from one of them."
                     )
 
 

@@ -16,7 +16,8 @@ def with_roles(videos: list[Video]) -> list[Video]:
     """Replace each video's split name, such as "validation", with "train" or "test".
 
     Validation videos are tested on if there are no test videos. Otherwise they are trained on,
-    since nothing is tuned on them. If all videos are for training, the split is dropped.
+    since nothing is tuned on them. If all videos are for training, their `roles` are emptied, so
+    that they are cross-validated as if no split had been given.
     """
     parts = {SPLITS[name.lower()] for video in videos for name in video.roles}
     if parts <= {"train"}:

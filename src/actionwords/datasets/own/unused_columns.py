@@ -84,11 +84,11 @@ def refuse_unread_times(table: Table, paths: Sequence[str]) -> None:
     ignoring = " ".join(f"--ignore-column {shlex.quote(heading)}" for heading in headings)
     raise InputError(
         f"{table.file} seems to hold times in {shown}, but it is not clear what they mean.\n"
-        f"  If they say when each action happens, give --column start={start} with "
-        f"--column end={end if len(headings) > 1 else 'HEADING'} or --column duration=HEADING. "
-        "For point events, name one column as both start and end.\n"
+        f"  If they say when each action happens, give --column start={start} with --column "
+        f"end={end if len(headings) > 1 else 'HEADING'} or --column duration=HEADING. For events "
+        "that mark only an instant, name one column as both start and end.\n"
         f"  If each video shows its action from beginning to end, give {ignoring}.\n"
-        "  In a study, these are the settings `columns` and `ignore_columns`."
+        "  In a configuration file, these are the settings `columns` and `ignore_columns`."
     )
 
 

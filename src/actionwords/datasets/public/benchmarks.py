@@ -126,8 +126,9 @@ def _ucf101(files: Files) -> Iterator[Video]:
 def _ucf50(files: Files) -> Iterator[Video]:
     """List the clips of UCF50, with the labels and groups that their file names give.
 
-    A group is a set of related clips, numbered from 1 to 25. UCF50 has no official lists, so a clip
-    is reported as missing only if its class lacks a whole group.
+    Each class has 25 numbered groups of related clips. UCF50 has no official list of its clips, so
+    single missing files cannot be noticed. If a class has no clip at all of some group, that
+    group's first clip is listed anyway, so that it is later reported as missing.
     """
     seen = set()
     for name, path in files.items():

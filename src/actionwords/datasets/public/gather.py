@@ -19,8 +19,9 @@ from actionwords.support.digests import digest
 def gather(source: Source, resources: Path) -> list[Video]:
     """Find or download a public data set, and list all videos that it should have, sorted by id.
 
-    If the data set's settings give a `path`, the archives there are unpacked when the loose files
-    are not enough, and only missing lists of splits are downloaded. Nothing is written outside the
+    If the data set's settings give a `path`, the videos are taken from there. Archives under that
+    path are unpacked only if some files are not there in unpacked form. No videos are downloaded
+    then, but the official train/test lists are if they are missing. Nothing is written outside the
     folder `resources`.
     """
     benchmark, files = BENCHMARKS[source.format], _Files(resources)
@@ -49,8 +50,9 @@ def gather(source: Source, resources: Path) -> list[Video]:
         ) from None
     if len(videos) < benchmark.least and not source.subset:
         raise InputError(
-            f"{source.format} has {benchmark.least:,} videos, but the names and lists here give "
-            f"{len(videos):,}. To go on with those, set `subset: true`."
+            f"{source.format} has {benchmark.least:,} videos, but the video files and official "
+            f"lists that were found name only {len(videos):,}. Complete your copy of the data set "
+            "or, to use only these videos, set `subset: true`."
         )
     return videos
 
@@ -105,5 +107,7 @@ class _Files(dict[str, Path]):
                 other = self.setdefault(path.name, path)
                 if path.suffix == ".avi" and other != path and not cmp(other, path, shallow=False):
                     raise InputError(
-                        f"{other} and {path} differ. Give a `path` that holds only one copy."
+                        f"{other} and {path} have the same file name but different contents. Set "
+                        "the data set's `path` to a folder that holds only one version of each "
+                        "video."
                     )

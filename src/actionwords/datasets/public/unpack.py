@@ -136,8 +136,9 @@ def _unpack_rar(archive: Path, folder: Path) -> None:
         file = folder / member.filename
         if not file.is_file() or member.CRC not in (None, _crc(file)):
             raise InputError(
-                f"{tool} did not unpack {member.filename} from {archive} correctly. Either the "
-                "archive is damaged, the disk is full, or it needs unar. "
+                f"{tool} did not unpack {member.filename} from {archive} correctly. Check that the "
+                "disk is not full, and download the archive again in case it is damaged. If that "
+                "does not help, install the program unar, which reads more kinds of RAR archive. "
                 f"{(process.stderr or process.stdout)[-300:]}"
             )
 

@@ -125,7 +125,8 @@ def write_video(path: Path, frames: Iterator[np.ndarray], fps: float = FPS) -> N
 def _unsigned(avi: bytes) -> bytes:
     """Remove FFmpeg's version number from the bytes of an AVI file.
 
-    The version would change the clip's content hash, and with it every seeded sample.
+    Otherwise the clip's content hash would depend on the installed FFmpeg. Videos are sorted by
+    that hash before they are sampled at random, so the demo's scores would depend on it too.
     """
     body = avi[8 : avi.index(b"INFOISFT") - 8] + avi[avi.index(b"movi") - 8 :]
     return b"RIFF" + len(body).to_bytes(4, "little") + body

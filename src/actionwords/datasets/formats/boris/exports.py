@@ -238,9 +238,10 @@ def _composed(cell: str) -> str:
 
 
 def _have_decimal_commas(times: Iterable[str]) -> bool:
-    """Tell whether commas in these times are decimal marks, as when none has a decimal point.
+    """Tell whether commas in these times are decimal marks, and not thousands separators.
 
-    BORIS writes three decimals, so 1,800 by itself means 1.8.
+    They are decimal marks unless one of the times has a decimal point. The annotation tool BORIS
+    writes three decimals, so 1,800 is then read as 1.8.
     """
     return not any(re.search(r"\.[^,]*$", time) for time in times)
 

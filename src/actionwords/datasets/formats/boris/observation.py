@@ -26,18 +26,18 @@ class Observation:
 
     Attributes:
         file: the project or export that holds the observation.
-        where: the observation's place in that file, for errors.
+        where: the file and the observation's name or line, for error messages.
         videos: the paths of the videos in BORIS's first player (camera), as they were on the
             coder's computer.
         lengths: the length that BORIS states for each video; empty if it states none.
-        total_length: the summed length of the videos in the player that runs longest, which old
-            exports state instead.
-        starts: the clock's reading at the start of each video, less `offset`, if the videos do not
-            simply follow each other.
+        total_length: the summed length of the videos of the camera that runs longest. Old exports
+            state this total in place of `lengths`.
+        starts: the clock's reading at the start of each video, minus `offset`. The list is empty if
+            each video begins when the one before it ends.
         offset: the time offset, or None if the file does not state it.
         interval: the start and end of the time that was coded, if not all of it was.
         coded_seconds: how much time an export covers. It does not say which time.
-        without_video: if there is no video, what the observation is instead.
+        without_video: for an observation that has no video, its kind, such as "a live observation".
     """
 
     name: str
@@ -55,12 +55,14 @@ class Observation:
 
 
 class Mark(NamedTuple):
-    """One key press in BORIS, which marks a point event or the start or stop of a behaviour.
+    """One key press in BORIS, which marks an instant, or the start or stop of a behaviour.
 
     Attributes:
-        variant: the subject and the modifiers. A stop ends only a start of the same behaviour and
-            the same variant.
-        status: POINT, START or STOP; or STATE for a mark that is either of the last two.
+        variant: the subject and the modifiers, which are details that the coder added to the
+            behaviour, such as "left paw". A stop ends only a start of the same behaviour and the
+            same variant.
+        status: POINT (an instant), START or STOP. It is STATE if the mark is a start or a stop, and
+            the file does not say which.
     """
 
     where: str

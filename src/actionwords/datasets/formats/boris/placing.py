@@ -76,8 +76,9 @@ def _check_clock(observation: Observation, video_start: float) -> None:
             )
         if bout.start > video_start + YEAR:
             raise InputError(
-                f"{bout.where}: the time {bout.start:.3f} is a date, and nothing says when the "
-                "video began. If this file is an export, give the project's .boris file instead."
+                f"{bout.where}: the time {bout.start:.3f} is a date (seconds since 1970), and the "
+                "file does not state the date and time at which the video began. If this file is "
+                "an export, give the project's .boris file instead."
             )
 
 
@@ -108,7 +109,8 @@ def _events_in(
 def _watched(observation: Observation, length: float) -> tuple[float, float]:
     """Return the (start, end) of the time that a BORIS coding session is known to cover.
 
-    Both are in seconds on the session's clock. They are infinite if the whole session was coded.
+    Both are in seconds, counted as BORIS counts the times of the session's events. The result is
+    (-inf, inf) if the videos were annotated from beginning to end.
     """
     if observation.interval:
         return observation.interval
@@ -132,8 +134,9 @@ def _checked_lengths(observation: Observation, videos: list[Video]) -> list[floa
         if _differ(stated, actual):
             raise InputError(
                 f"{where}: BORIS says that {name} lasts {stated:.1f} s, but {video.path} lasts "
-                f"{actual:.1f} s, so it is another video or an incomplete copy. Put the video "
-                "that was coded in its place, or name its folder in `videos` (--videos)."
+                f"{actual:.1f} s, so it is another video or an incomplete copy. Replace that file "
+                "with the video that was annotated, or name the right video's folder in the "
+                "setting `videos` (--videos)."
             )
     total = observation.total_length
     if total and not observation.lengths and _differ(total, sum(measured)):

@@ -67,8 +67,9 @@ def _observation(
         place = f"{where}, at {_number(time):.3f} s"
         if label not in is_state:
             raise InputError(
-                f"{place}: '{label}' is not in the ethogram, which says whether it is a state or "
-                "a point event. Add it to the ethogram in BORIS."
+                f"{place}: '{label}' is not in the ethogram (the project's list of behaviours), so "
+                "it is not known whether it has a duration or marks an instant. Add it to the "
+                "ethogram in BORIS."
             )
         status = "STATE" if is_state[label] else "POINT"
         marks.append(Mark(place, str(label), (subject, modifiers), status, _number(time)))

@@ -21,10 +21,11 @@ from actionwords.errors import InputError, require
 def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Iterator[Event]:
     """Yield the annotated events of BORIS projects and exports.
 
-    The videos of one observation (coding session) form a group, which no fold separates.
+    The videos of one observation (coding session) form a group. Cross-validation never trains on
+    some videos of a group and tests on others.
 
     Args:
-        files: each project or export, with the finder of its videos.
+        files: each project or export, with the VideoFinder that locates its videos on disk.
     """
     finders = dict(files)
     observations = _with_offsets(_with_video(_chosen(list(finders), source.observations)), source)
