@@ -185,6 +185,15 @@ def test_a_partial_annotation_is_not_punished_for_what_it_leaves_out(trained, tm
     assert partial > 85 > 75 > whole
 
 
+def test_a_detector_uses_one_view_of_each_source(trained):
+    [served] = trained.plan.final("models/long-e").settings.training.sets
+    assert len(served.indexes[0].settings.views) == 2
+    [job] = [job for job in trained.schedule.jobs.values() if job.stage == "detector"]
+    [sent] = trained.schedule.arguments(job)[1]["results"].values()
+    assert [view["position"] for view in sent["training"]["candidates"]] == [False, True]
+    assert len(Model(trained.model).detector.views) == 1
+
+
 def test_new_labels_need_no_new_index(trained, tmp_path):
     folder = shutil.copytree(trained.folder, tmp_path / "copy")
     rows = [list(row.values()) for row in read_csv(folder / "events.csv")]

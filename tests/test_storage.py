@@ -4,6 +4,8 @@ import zipfile
 import numpy as np
 import pytest
 
+from actionwords.classify.method import Candidate
+from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.features import shard as shards
 from actionwords.features.cap import lowest, priorities
@@ -11,6 +13,7 @@ from actionwords.features.channel import Channel
 from actionwords.features.extractor import select
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.shard import Shard, add_video, write_shard
+from actionwords.support.plain_data import dump, load
 from actionwords.support.storage import Archive, write_archive
 from actionwords.video.clip import Clip
 
@@ -171,3 +174,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     ):
         archive.add({"fine": np.zeros(3), "not": np.array([object()])})
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.npz", "old")]
+
+
+def test_false_and_zero_reach_a_job_where_the_default_is_none():
+    for value in (Candidate("dt", 1, False, False), Source("csv", point_events=0, time_offset=0.0)):
+        assert load(type(value), json.loads(json.dumps(dump(value)))) == value
+    assert dump(Source("csv", crop=[], independent=False)) == {"format": "csv"}

@@ -14,10 +14,9 @@ class Candidate:
     Attributes:
         source: the name of the features that the kernel was computed from.
         weight: the weight of these features, unless cross-validation finds a better one.
-        mirrored: whether the kernel includes the videos' mirror images. It is None unless these
-            features have one kernel with and one without, to choose between.
-        position: whether the kernel includes where in the picture the features lie. It is None
-            unless these features have one kernel with and one without, to choose between.
+        mirrored: True if the kernel counts only when mirror images are chosen, False if it counts
+            only when they are not, and None if it counts in either case.
+        position: likewise for the choice of using where in the picture the features lie.
     """
 
     source: str

@@ -62,11 +62,13 @@ class ScorePlanner:
             source = source.but(optional=name == "idt" and "dt" in names)
             name += f" {i + 1}" * (names.count(name) > 1)
             placed = self.manifest.recordings and source.position and not embeds[i]
-            mirrors = (False, True) if source.mirror == "auto" else (None,)
+            # For clips, the kernel with mirror images joins the plain one, which always counts.
+            plain = False if self.manifest.recordings else None
+            mirrors = (plain, True) if source.mirror == "auto" else (None,)
             # Where the place in the picture matters, so do left and right.
             variants = [(mirrored, False if placed else None) for mirrored in mirrors]
             for mirrored, position in variants + [(mirrors[0], True)] * placed:
-                variant = source if mirrored is None else source.but(mirror=mirrored)
+                variant = source.but(mirror=bool(mirrored)) if len(mirrors) > 1 else source
                 channels = self._channels(variant.but(xyt=source.xyt or bool(position)))
                 if self.manifest.recordings:
                     channels = list(map(self._for_windows, channels))

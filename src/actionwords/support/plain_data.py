@@ -16,7 +16,8 @@ def dump(value: Any, special: Callable[[Any], Any] = lambda _: None, keyed: bool
     """Convert a value, such as a dataclass, to plain dicts, lists, strings and numbers.
 
     A field is left out if both its value and its default are empty. So adding such a field to a
-    dataclass does not change the key (the digest of inputs and settings) of any stored result.
+    dataclass does not change the key (the digest of inputs and settings) of any stored result. Where
+    the default is None, False and 0 are not empty, since they mean something else.
 
     Args:
         special: a function that returns the plain form of the objects that it knows, and None for
@@ -34,8 +35,8 @@ def dump(value: Any, special: Callable[[Any], Any] = lambda _: None, keyed: bool
     kind: Any = type(value)
     return {
         name: dump(part, special, keyed)
-        for name, optional in _fields(kind, keyed)
-        if (part := getattr(value, name)) or not optional
+        for name, default in _fields(kind, keyed)
+        if (part := getattr(value, name)) or default or (default is None and part == 0)
     }
 
 
@@ -76,10 +77,13 @@ _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 @cache
-def _fields(kind: type, keyed: bool) -> list[tuple[str, bool]]:
-    """List the name of each field of a dataclass, with whether the field's default is empty."""
+def _fields(kind: type, keyed: bool) -> list[tuple[str, Any]]:
+    """List the name and the default of each field of a dataclass.
+
+    A field without a default gets `MISSING`, and one with a default factory an empty tuple.
+    """
     return [
-        (field.name, field.default_factory is not MISSING or not field.default)
+        (field.name, field.default if field.default_factory is MISSING else ())
         for field in fields(kind)
         if field.metadata.get("keyed", True) or not keyed
     ]
