@@ -179,4 +179,4 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_false_and_zero_reach_a_job_where_the_default_is_none():
     for value in (Candidate("dt", 1, False, False), Source("csv", point_events=0, time_offset=0.0)):
         assert load(type(value), json.loads(json.dumps(dump(value)))) == value
-    assert dump(Source("csv", crop=[], independent=False)) == {"format": "csv"}
+    assert dump(Source("csv", crop=[], independent=False)) == dump(Source("csv"))

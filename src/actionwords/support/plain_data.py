@@ -16,8 +16,8 @@ def dump(value: Any, special: Callable[[Any], Any] = lambda _: None, keyed: bool
     """Convert a value, such as a dataclass, to plain dicts, lists, strings and numbers.
 
     A field is left out if both its value and its default are empty. So adding such a field to a
-    dataclass does not change the key (the digest of inputs and settings) of any stored result. Where
-    the default is None, False and 0 are not empty, since they mean something else.
+    dataclass does not change the key (the digest of inputs and settings) of any stored result.
+    Where the default is None, False and 0 are kept, since they mean something else.
 
     Args:
         special: a function that returns the plain form of the objects that it knows, and None for
