@@ -6,6 +6,7 @@ from uuid import uuid4
 
 # Tests run side by side, as jobs do, and BLAS threads that wait for a core slow all of them.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for tests that import ONNX Runtime themselves
 
 import numpy as np
 import pytest
@@ -35,7 +36,9 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path_factory, monkeypatch):
-    """No test reads or fills the user's cache of recordings."""
+    """No test reads or fills the user's cache of recordings, or of converted networks."""
+    networks = tmp_path_factory.getbasetemp() / "converted networks"
+    monkeypatch.setenv("ACTIONWORDS_NETWORK_CACHE", str(networks))
     folder = tmp_path_factory.getbasetemp() / "caches" / uuid4().hex
     monkeypatch.setenv("ACTIONWORDS_CACHE", str(folder))
     return folder

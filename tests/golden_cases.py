@@ -10,12 +10,13 @@ from collections import defaultdict
 
 import numpy as np
 from direct import Build
-from helpers import film, recordings, tiny_network, write_csv
+from helpers import film, recordings, tiny_network, tiny_video_network, write_csv
 
 from actionwords import Clip
 from actionwords.encoding.codebook import KINDS, fit_codebook
 from actionwords.encoding.encoder import accumulate
 from actionwords.encoding.registry import ENCODERS
+from actionwords.features.extractor import concatenate
 from actionwords.features.imported import IMPORTERS
 from actionwords.features.registry import EXTRACTORS
 from actionwords.features.scene import Scene
@@ -140,9 +141,13 @@ def extractors(folder):
     for name, columns in (("trajectory-text", 436), ("stip-text", 171)):
         np.savetxt(folder / name, rng.random((5, columns)), "%.4f")
     files = {"vectors": [str(folder / "vectors.csv")], "network": [tiny_network(folder)]}
+    files["video-network"] = [tiny_video_network(folder)]
     for name, kind in SOURCES.items():
         features = kind(*files.get(name, ())).extract(folder / name if "text" in name else video)
         yield _method(f"features {name}", features, TRACKED)
+    unrounded = SOURCES["video-network"](*files["video-network"], every=8, precision="float32")
+    windows = concatenate(unrounded.describe(Clip(video), 20, np.empty((0, 3))))
+    yield _method("features video-network, float32 on a recording", windows, TRACKED)
 
 
 def tracking_options(folder):

@@ -113,6 +113,42 @@ def tiny_network(folder, seed=0):
     return str(folder)
 
 
+def tiny_video_network(folder, seed=0):
+    """The folder of a small X-CLIP with seeded weights, which knows the words left, right, up."""
+    import tokenizers
+    import transformers
+    from safetensors.numpy import save_file
+
+    (folder := folder / f"video-network-{seed}").mkdir(exist_ok=True)
+    sizes = {"hidden_size": 16, "intermediate_size": 16}
+    layer = sizes | {"num_hidden_layers": 1, "num_attention_heads": 2}
+    integration = {f"mit_{name}": value for name, value in layer.items()} | {"mit_hidden_size": 8}
+    config = transformers.XCLIPConfig(
+        text_config=layer | {"vocab_size": 6, "max_position_embeddings": 8},
+        vision_config=layer | integration | {"image_size": 32, "patch_size": 16, "num_frames": 4},
+        projection_dim=8,
+        prompt_layers=1,
+        prompt_num_attention_heads=1,
+    )
+    config.save_pretrained(folder)
+    rng, weights = np.random.default_rng(seed), {}
+    for name, tensor in sorted(transformers.XCLIPModel(config).state_dict().items()):
+        is_gain = tensor.ndim == 1 and name.endswith("weight")
+        weights[name] = np.asarray(rng.normal(is_gain, 0.2, tuple(tensor.shape)), np.float32)
+    save_file(weights, folder / "model.safetensors")
+    preprocessor = {"feature_extractor_type": "VideoMAEFeatureExtractor", "size": 32}
+    preprocessor |= {"image_mean": [0.3, 0.4, 0.5], "image_std": [0.2, 0.25, 0.3], "crop_size": 32}
+    (folder / "preprocessor_config.json").write_text(json.dumps(preprocessor))
+    words = {word: i for i, word in enumerate(["?", "left", "right", "up", "<start>", "<end>"])}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(words, "?"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+        "<start> $A <end>", special_tokens=[("<start>", 4), ("<end>", 5)]
+    )
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return str(folder)
+
+
 def relative_error(ours, theirs):
     theirs = theirs.astype(float)
     return np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)

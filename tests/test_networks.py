@@ -229,6 +229,8 @@ class Hub:
         if options.get("local_files_only"):
             return self._cached_snapshot(name, revision=revision, **options)
         commit = revision or max(self.commits)
+        if options.get("dry_run"):
+            return [SimpleNamespace(file_size=size, will_download=True) for size in (4e6, 8e7)]
         self.downloads.append(commit)
         if not revision:
             (self.cache / "refs").mkdir(parents=True, exist_ok=True)
@@ -301,3 +303,11 @@ def test_a_fingerprint_alone_finds_its_revision(hub, frame, evicted):
     np.testing.assert_array_equal(network.as_recorded("", fingerprint).tokens(frame)[0], whole)
     assert hub.downloads == [trained_with, newest] + [trained_with] * evicted
     assert network.as_recorded("", "0" * 16) is None
+
+
+def test_a_download_says_its_size_and_a_cached_network_says_nothing(hub, capsys):
+    hub.publish()
+    for announced in (True, False):
+        forget_networks()
+        weights.locate("lab/net")
+        assert ("84 MB" in capsys.readouterr().err) == announced

@@ -3,10 +3,18 @@
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories, ImprovedTrajectories
 from actionwords.features.networks.image import ImageNetwork
+from actionwords.features.networks.video import VideoNetwork
 from actionwords.features.stip.points import InterestPoints
 from actionwords.features.vectors import VectorTable
 
 EXTRACTORS: dict[str, type[Extractor]] = {
     kind.name: kind
-    for kind in (ImprovedTrajectories, DenseTrajectories, InterestPoints, VectorTable, ImageNetwork)
+    for kind in (
+        ImprovedTrajectories,
+        DenseTrajectories,
+        InterestPoints,
+        VectorTable,
+        ImageNetwork,
+        VideoNetwork,
+    )
 }

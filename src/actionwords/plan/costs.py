@@ -15,6 +15,7 @@ from actionwords.datasets.manifest import Manifest
 from actionwords.encoding.encoder import SUPER_VECTOR, Encoder
 from actionwords.evaluation.bootstrap import RESAMPLES
 from actionwords.features.extractor import Extractor
+from actionwords.features.networks.video import CLIP_WINDOW, VideoNetwork
 from actionwords.learning.waiting import LARGEST_WAITING_CAP
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.videos import Selection
@@ -38,7 +39,8 @@ BASE_MEMORY = 400e6  # bytes that Python and its imports take
 #: The seconds for a frame of 320x240 in each extractor, by its name, and for decoding that frame.
 EXTRACTORS, DECODING = {"idt": 1 / 82, "dt": 1 / 135, "stip": 1 / 100}, 1 / 3000
 SMALLEST = 0.06  # the share of an extractor's time that does not shrink with the frame
-NETWORK = 0.15  # seconds for one frame in a pretrained network
+NETWORK = 0.15  # seconds for one frame in a pretrained image network
+VIDEO_NETWORK = {"int8": 0.3, "float32": 0.8}  # seconds for one window in a video network
 INDEXING = 2e-5  # seconds for indexing one frame in one channel
 CUTTING = 6e-5  # seconds for cutting one volume out of the grey frames and the flow
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
@@ -141,17 +143,19 @@ def detection(frames: float, fits: int, candidates: Sequence[Candidate]) -> Cost
     return Cost(fits * sources**2 * (1 + 1e-5 * frames), 2e7, 1e9 * sources + 200 * frames)
 
 
-def network(extractor: Any, videos: Selection) -> tuple[Cost, np.ndarray]:
-    """Estimate the cost of running a pretrained network, assuming the speed of DINOv2-small.
+def network(extractor: Any, videos: Selection, recordings: bool) -> tuple[Cost, np.ndarray]:
+    """Estimate the cost of running a pretrained network, as fast as DINOv2-small or X-CLIP's base.
 
-    Return the cost, and the number of frames that the network sees of each video, (videos,).
+    Return the cost, and the number of frames or windows described in each video, (videos,).
     """
-    counts = np.rint(videos.frames / extractor.every).clip(2)
-    seconds = (
-        NETWORK * (extractor.side / 168) ** 2 * counts.sum()
-        + DECODING * videos.frames @ videos.area
-    )
-    return Cost(seconds, 4 * counts.sum() * sum(extractor.descriptors.values()), 1.5e9), counts
+    counts, memory = np.rint(videos.frames / extractor.every).clip(2), 1.5e9
+    if isinstance(extractor, VideoNetwork):  # its first job also converts the network
+        counts = np.rint(videos.frames / (extractor.every if recordings else CLIP_WINDOW)).clip(1)
+        per_pass, memory = VIDEO_NETWORK[extractor.precision], 3e9
+    else:
+        per_pass = NETWORK * (extractor.side / 168) ** 2
+    seconds = per_pass * counts.sum() + DECODING * videos.frames @ videos.area
+    return Cost(seconds, 4 * counts.sum() * sum(extractor.descriptors.values()), memory), counts
 
 
 def reading(counts: np.ndarray, size: int) -> float:

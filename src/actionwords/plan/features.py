@@ -104,7 +104,7 @@ class FeaturePlanner:
             )
         if extractor.pretrained_network:
             shards = [[self._network(recipe.only(*NETWORK), shard)] for shard in videos.by_shard]
-            counts = costs.network(extractor, videos)[1]
+            counts = costs.network(extractor, videos, self.data.manifest.recordings)[1]
             return Reading(replace(features, shards=shards), counts, Cost())
         shards, levels = [[] for _ in videos.by_shard], []
         source, described = recipe.only(*EXTRACTOR), recipe.but(xyt=False, mifs=False)
@@ -143,7 +143,8 @@ class FeaturePlanner:
         fingerprint = network.fingerprint([])
         settings = stage.Network(videos.settings, code, fingerprint, guide, cap, recordings)
         batch = self.data.download.key, repr(code), repr(recipe.guide), cap
-        return Result(settings, f"network-{shard:02}", costs.network(network, videos)[0], batch)
+        cost = costs.network(network, videos, recordings)[0]
+        return Result(settings, f"network-{shard:02}", cost, batch)
 
     def _extract(self, recipe: Recipe, shard: int, step: int, cap: int | None) -> Result:
         (extractor, code), videos = self._extractor(recipe), self.data.shards[shard]

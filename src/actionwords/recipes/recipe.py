@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from actionwords.encoding.normalise import Normalisation
+from actionwords.features.networks.video import is_video_network
 
 MIFS_STEPS = (1, 2, 3, 4)
 #: The settings of a table or a network. Their embeddings are only brought to unit length.
@@ -126,7 +127,7 @@ class Recipe:
         if not (self.network or any(entry.get("network") for entry in entries)):
             return list(map(base._source, entries))
         others = [base._source(entry) for entry in entries if not self.is_network(entry)]
-        # A network is pooled where the first trajectories are. If it stands alone, those are iDT's.
+        # An image network is pooled at the first trajectories, or at iDT's if it stands alone.
         candidates = others or [base.but(features="idt", feature_options={})]
         guide = next((source for source in candidates if source.features in ("idt", "dt")), None)
         # An entry `features: network` holds the options for the networks that the recipe names.
@@ -152,7 +153,7 @@ class Recipe:
     def is_network(self, entry: Mapping[str, Any]) -> bool:
         """Tell whether an item of the setting `channels` asks for a pretrained network."""
         features = None if entry.get("vectors") else entry.get("features", self.features)
-        return bool(entry.get("network")) or features == "network"
+        return bool(entry.get("network")) or features in ("network", "video-network")
 
     def _source(self, entry: Mapping[str, Any]) -> "Recipe":
         """Make the recipe for one item of the setting `channels`, unless that is a network."""
@@ -168,15 +169,16 @@ class Recipe:
     def _network(self, name: str, entry: Mapping[str, Any], guided: bool) -> "Recipe":
         """Make the recipe that extracts features with the pretrained network `name`.
 
-        If `guided`, the network's features are pooled where this recipe's trajectories lie.
+        If `guided`, an image network's features are pooled where this recipe's trajectories lie.
         """
         guide = {"features": self.features, "feature_options": self.feature_options}
+        sees_video = bool(name) and is_video_network(name)
         return self.but(
             **EMBEDDING_SETTINGS,
-            features="network",
+            features="video-network" if sees_video else "network",
             feature_options={**entry.get("feature_options", {}), "network": name},
-            descriptors=entry.get("descriptors") or "moving",
-            guide=guide if guided else None,
+            descriptors=entry.get("descriptors") or ("whole" if sees_video else "moving"),
+            guide=guide if guided and not sees_video else None,
         )
 
     @cached_property

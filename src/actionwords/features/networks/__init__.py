@@ -1,1 +1,1 @@
-"""Pretrained image networks, such as DINOv2, used as feature extractors for video frames."""
+"""Pretrained image and video networks, such as DINOv2 and X-CLIP, used as feature extractors."""

@@ -80,6 +80,12 @@ def embed_generically(name: str, frame: np.ndarray, side: int) -> tuple[np.ndarr
 @cache
 def load_model(name: str) -> Any:
     """Load a pretrained image network from its .safetensors files, onto a GPU if there is one."""
+    model = load_whole_model(name)
+    return on_best_device(getattr(model, "vision_model", model))
+
+
+def load_whole_model(name: str) -> Any:
+    """Load all parts of a pretrained network from its .safetensors files, for use on the CPU."""
     folder = locate(name)
     with _loading(f"The network {name}") as transformers:
         import torch
@@ -95,9 +101,15 @@ def load_model(name: str) -> Any:
             f"The network {name} lacks weights, such as {min(missing)}. "
             "Download the network again, or choose another one."
         )
+    return model.eval()
+
+
+def on_best_device(module: Any) -> Any:
+    """Move a PyTorch module onto a GPU if there is one, and return the module."""
+    import torch
+
     torch.backends.cudnn.allow_tf32 = False  # so that a GPU gives what a CPU would
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return getattr(model, "vision_model", model).eval().to(device)
+    return module.to("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -30,7 +31,10 @@ def require_extra(libraries: tuple[str, ...] = LIBRARIES) -> None:
         command = "pip install 'actionwords[network]'"
         if (HOME / "run").exists():
             command = f"{HOME}/.venv/bin/pip install -c {HOME}/constraints.txt -e '{HOME}[network]'"
-        raise InputError(f"A pretrained network needs PyTorch and Transformers. Run: {command}")
+        raise InputError(
+            "A pretrained network needs PyTorch and Transformers, and a video network needs ONNX "
+            f"Runtime too. Run: {command}"
+        )
 
 
 @cache
@@ -50,6 +54,23 @@ def locate(name: str) -> Path:
             "in other formats can run code, and are never loaded."
         )
     return folder
+
+
+def locate_tokenizer(name: str) -> Path:
+    """Return the file that splits texts into a network's tokens, downloading it if necessary."""
+    file = locate(name) / "tokenizer.json"
+    if not (file.is_file() or _is_folder(name)):
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        with disable_progress_bars(), suppress(Exception):  # the error below says what to do
+            hf_hub_download(name.partition("@")[0], file.name, revision=hub_revision(name))
+    if not file.is_file():
+        raise InputError(
+            f"The network {name} needs the file {file.name} to read text. Copy that file from the "
+            f"network's page on the Hugging Face hub to {file.parent}."
+        )
+    return file
 
 
 def read_configs(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -153,6 +174,7 @@ def _from_hub(name: str) -> Path:
             if not _missing_files(folder := Path(download(local_files_only=True))):
                 return folder
         try:
+            _announce_download(name, download(dry_run=True))
             return Path(download())
         except Exception as error:  # the network, the hub and the name each fail in their own way
             raise InputError(
@@ -160,3 +182,10 @@ def _from_hub(name: str) -> Path:
                 f"({type(error).__name__}). Copy its files from the Hugging Face hub to a folder, "
                 "and give that folder in place of the name."
             ) from None
+
+
+def _announce_download(name: str, files: Any) -> None:
+    """Say how large a network's download will be, given the hub's list of its files."""
+    if size := sum(file.file_size or 0 for file in files if file.will_download):
+        message = f"Downloading the network {name} from the Hugging Face hub, once: "
+        print(f"{message}{size / 1e6:,.0f} MB.", file=sys.stderr, flush=True)
