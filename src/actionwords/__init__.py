@@ -1,6 +1,8 @@
-"""Bag of visual words for action recognition in video.
+"""Action recognition in video with a bag of visual words (Peng et al. 2014, Lan et al. 2015).
 
-docs/api.md describes the classes that this package exports.
+The package exports feature extractors such as `ImprovedTrajectories`, the learned descriptors `LOP`
+and `LOF`, the encoder `BagOfWords`, the classifier `OneVsRest`, and `Model`, which applies a
+trained model to new videos. docs/api.md describes them.
 """
 
 from importlib import import_module

@@ -1,4 +1,8 @@
-"""Fitting the calibration that turns scores into probabilities, from held-out training videos."""
+"""Fitting the map that turns a classifier's scores into class probabilities.
+
+It is fitted on cross-validated scores: each training video is scored by a classifier that was not
+trained on that video.
+"""
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar

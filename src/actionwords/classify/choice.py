@@ -1,4 +1,8 @@
-"""The settings of ridge regression that cross-validation chooses, for clips and for recordings."""
+"""The class `Choice`, which holds the settings that cross-validation picks for ridge regression.
+
+They are each feature extractor's weight, the penalty, and whether mirror images are used. For long
+recordings they also say whether the features' positions and neighbouring time steps are used.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

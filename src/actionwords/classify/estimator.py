@@ -1,4 +1,4 @@
-"""The workflow's classifier as a scikit-learn estimator."""
+"""The class `OneVsRest`, a scikit-learn estimator that trains a linear SVM for each class."""
 
 from typing import Any, Self
 

@@ -1,4 +1,7 @@
-"""Ridge regression on vectors, from sums that add up over batches of examples."""
+"""Ridge regression on feature vectors, without holding all training examples in memory.
+
+The regression is solved from sums that are added up one batch of examples at a time.
+"""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,4 +1,7 @@
-"""The settings that say which classifier is trained on the videos' kernels (Gram matrices)."""
+"""The settings that say how videos are classified: by SVMs or by ridge regression.
+
+Both classifiers work on Gram matrices, which hold the dot products of all pairs of videos' vectors.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

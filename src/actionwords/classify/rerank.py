@@ -1,6 +1,7 @@
 """Multi-class iterative re-ranking, or MIR (Lan et al. 2015, section 5).
 
-All scores have the shape (videos, classes).
+MIR adjusts each video's score for a class by that video's scores for the other classes. All scores
+have the shape (videos, classes).
 """
 
 import numpy as np

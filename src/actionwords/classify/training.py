@@ -1,4 +1,8 @@
-"""Training a classifier on Gram matrices, including its cross-validation and calibration."""
+"""Training a classifier on Gram matrices, including its cross-validation and calibration.
+
+A Gram matrix holds the dot products of all pairs of videos' feature vectors. Calibration turns the
+classifier's scores into probabilities.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -5,7 +5,7 @@ from actionwords.support.wording import counted
 
 
 def cache(clear: bool) -> None:
-    """Print the place, the size and the limit of the cache. With `clear`, empty the cache first."""
+    """Print the feature cache's folder, disk use and disk limit. With `clear`, empty it first."""
     store = Cache()
     if clear:
         size_before = sum(store.sizes().values())

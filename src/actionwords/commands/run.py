@@ -1,4 +1,8 @@
-"""The command `actionwords run`, which runs Snakemake on our workflow."""
+"""The command `actionwords run`, which builds the tables, figures and models of a configuration.
+
+It starts Snakemake on this package's workflow, shows the progress, and reports the cause of a
+failure.
+"""
 
 import json
 import os

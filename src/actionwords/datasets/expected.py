@@ -17,7 +17,8 @@ class Size:
 
     Attributes:
         frames: the total number of frames.
-        size: the frames' width and height. For HMDB51 and Hollywood2, these are typical values.
+        size: the frames' width and height in pixels. For HMDB51 and Hollywood2, these are typical
+            values.
         download: the size of the download in bytes.
         roles: a function that gives the role ("train", "test" or "") of a class's i-th video in
             each split. It gives no roles if the data set is cross-validated.
@@ -33,7 +34,8 @@ class Size:
     def manifest(self) -> Manifest:
         """Make up a list of videos and folds of this data set's size, for estimating costs.
 
-        All videos have the mean length, and they belong to 25 groups (subjects or scenes).
+        All videos have the data set's mean number of frames, and they belong to 25 groups (subjects
+        or scenes).
         """
         from actionwords.datasets.folds import given_splits, leave_one_group_out  # slow to import
 

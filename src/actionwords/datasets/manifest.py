@@ -1,4 +1,8 @@
-"""The manifest: the list of videos, labels and folds into which every data set is read."""
+"""The manifest: the list of videos, labels and folds into which every data set is read.
+
+Each video's entry holds its file, its labels, its subject or scene, and its size in pixels and
+frames. A fold is one division of the videos into training and test videos.
+"""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -26,8 +30,8 @@ class Video:
         boxes: the path of a file of bounding boxes around people.
         first, last: the video's range of frames in its file, counted from 0 and both included.
         files: the content hash of the video's file and of its file of boxes, by path.
-        frames, size: the number of frames, and their width and height, as the feature extractor
-            sees them.
+        frames, size: the number of frames, and their width and height in pixels, as the feature
+            extractor sees them.
         preparation: the arguments of the Preparation (the cropping, resizing and change of frame
             rate) that is applied to the video.
         plain: whether the decoded frames need no correction other than a rotation. Deinterlacing is
@@ -39,7 +43,7 @@ class Video:
             timestamps were repaired, so that its older features are not reused.
         bouts: a recording's bouts, each a label with its start and end in seconds. A bout without a
             label marks background.
-        seconds: the length of a recording.
+        seconds: the length of a recording in seconds.
         span: the start and end within the file, in seconds, if the video is only a stretch of a
             recording.
         partial: whether the time outside this recording's bouts is unknown, and not background.

@@ -1,4 +1,8 @@
-"""Where a data set comes from, and how its videos are to be read."""
+"""The class `Source`, which holds the settings that say where a data set is and how to read it.
+
+They include its format and path, the columns of its table, and how its videos are cropped and
+resized.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,7 @@
-"""Converting a recording's annotated start and end times into labels for its time steps."""
+"""Converting a recording's annotated start and end times into labels for its time steps.
+
+A time step is five consecutive frames, and its label says which classes are active in it.
+"""
 
 from collections.abc import Sequence
 
@@ -11,7 +14,7 @@ from actionwords.index.stored import Index
 
 
 def true_bouts(video: Video, classes: Sequence[str]) -> list[np.ndarray]:
-    """List for each class its annotated bouts in a recording: (bouts, 2), start and end times.
+    """List for each class its annotated bouts in a recording: (bouts, 2), start and end seconds.
 
     A bout is a stretch of time in which one class is active.
     """
@@ -70,8 +73,8 @@ class Annotation:
         """Count each class's correct, annotated and detected frames and bouts.
 
         Args:
-            detected: (bouts, 4), the class, start, end and probability of each detected bout, which
-                is a stretch of time in which a class is active.
+            detected: (bouts, 4), the class, start and end in seconds, and probability of each
+                detected bout, which is a stretch of time in which a class is active.
 
         Returns:
             (classes, 2, 3): those three counts, in a row for frames and a row for bouts.

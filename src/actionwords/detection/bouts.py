@@ -1,6 +1,7 @@
 """Bouts (stretches of time in which a class is active), and how well two sets of them agree.
 
-The bouts of one class are an array (n, 2) of starts and ends. They are sorted and do not overlap.
+The bouts of one class are an array (n, 2) of starts and ends, in seconds unless the caller counts
+in time steps. They are sorted and do not overlap.
 """
 
 from collections.abc import Sequence
@@ -56,7 +57,8 @@ def covers(bouts: np.ndarray, times: np.ndarray) -> np.ndarray:
 def time_within(bouts: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Measure how much of each of n `spans` lies within the sorted `bouts`, giving (n,).
 
-    Both arrays have a row of start and end for each stretch of time.
+    Both arrays have a row of start and end for each stretch of time. They share one unit, such as
+    seconds, and the result is in that unit.
     """
     if not len(bouts):
         return np.zeros(len(spans))
@@ -101,7 +103,7 @@ def tally(true_bouts: np.ndarray, detected_bouts: np.ndarray, frames: np.ndarray
     Args:
         true_bouts, detected_bouts: (bouts, 2), the start and end of each stretch of time in which
             the class is annotated, and in which it is detected.
-        frames: the times of the frames that are counted.
+        frames: the times of the frames that are counted, in the same unit as the bouts.
 
     Returns:
         (2, 3): a row for frames and a row for bouts, each with those three counts.

@@ -55,7 +55,7 @@ class Options:
         A span is a range of time steps, at or around the scored step, whose feature vectors are
         averaged. Each feature extractor with a weight above zero gets its own spans. A span keeps
         only the first principal components of the vectors, as many as `context.REACHES` gives for
-        its length. `share` multiplies that number.
+        its length in time steps. `share` multiplies that number.
         """
         used = np.flatnonzero(choice.shares(self.candidates)).tolist()
         sizes = {view: self._sizes[view] for view in used}

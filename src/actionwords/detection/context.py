@@ -1,4 +1,8 @@
-"""Temporal context: what a detector sees of the steps before and after the step that it scores."""
+"""Building a detector's input for one time step from the feature vectors of the steps around it.
+
+A time step is five frames of a recording. The input joins the mean feature vectors of several
+ranges of steps at, before and after the step that is scored.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -40,9 +44,10 @@ def spans_of(sizes: Mapping[int, int], reach: int, share: float = 1) -> list[Spa
     averaged. A view is one way of encoding a recording, such as with or without mirror images.
 
     Args:
-        sizes: the length of each view's feature vectors, by the view's number.
+        sizes: the number of values in each view's feature vectors, by the view's number.
         share: multiplies the number of values that each span keeps. A span keeps only the first
-            principal components of the vectors, as many as `REACHES` gives for its length.
+            principal components of the vectors, as many as `REACHES` gives for its length in time
+            steps.
     """
     return [
         Span(view, first, last, min(size, int(share * kept)))

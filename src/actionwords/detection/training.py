@@ -1,4 +1,8 @@
-"""Training a detector from annotated recordings."""
+"""Training a detector from annotated recordings.
+
+A detector is a classifier of a long recording's time steps, of five frames each, with a hidden
+Markov model that turns its scores into the start and end times of actions.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""The whole bag of visual words as a scikit-learn transformer."""
+"""The class `BagOfWords`, a scikit-learn transformer from a video's descriptors to one vector.
+
+It fits PCA and a codebook of visual words, and then encodes, pools and normalises each video's
+local descriptors.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -28,7 +32,8 @@ class BagOfWords(TransformerMixin, BaseEstimator):
 
     Args:
         encoder: a name such as "fv", "vlad" or "vq", or an instance such as `SAk(k=10)`.
-        words: the codebook's size K. By default 256 for super vector encoders, and 8000 for others.
+        words: K, the number of visual words in the codebook. By default 256 for super vector
+            encoders, and 8000 for others.
         pca: the dimensions to keep; True for about half, and False for no PCA.
         whiten: whether PCA scales each dimension to unit variance.
         pooling: "sum", or "max" for encoders that give one value for each word.

@@ -145,7 +145,7 @@ class Block:
         """Sum the weights and weighted residuals of the descriptors, for each visual word.
 
         A residual is a descriptor minus the visual word. K is the number of visual words, and D is
-        the length of a descriptor.
+        the number of values in a descriptor.
 
         Returns:
             An array (K, 1 + order D). With s as a descriptor's code for word d, the word's row

@@ -1,4 +1,8 @@
-"""The codebook of visual words, and the kinds of codebook that can be fitted."""
+"""The class `Codebook`, a set of visual words, and the function that fits one to descriptors.
+
+Visual words are typical descriptors: k-means centres, the means of a Gaussian mixture, or the atoms
+of a dictionary.
+"""
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property

@@ -1,4 +1,8 @@
-"""The base class of encoders, and the pooling of a video's codes one batch at a time."""
+"""The base class of encoders, and the pooling of a video's codes one batch at a time.
+
+An encoder describes a local descriptor by its relation to the visual words of a codebook, and the
+result is called a code. Pooling takes the sum or the maximum of all codes of a video.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

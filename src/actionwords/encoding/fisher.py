@@ -1,4 +1,8 @@
-"""The Fisher vector encoder (Peng et al. 2014, Eq. 20 to 23)."""
+"""The Fisher vector encoder (Peng et al. 2014, Eq. 20 to 23).
+
+It describes a video's descriptors by the gradients of their log-likelihood with respect to the
+means and standard deviations of a Gaussian mixture.
+"""
 
 from dataclasses import dataclass
 
@@ -28,7 +32,7 @@ class FV(Encoder):
     def statistics(self, block: Block) -> Statistics:
         """Sum the Fisher gradients of a batch of descriptors, as (K, 2 D) under the key "sum".
 
-        K is the number of Gaussians, and D is the length of a descriptor.
+        K is the number of Gaussians, and D is the number of values in a descriptor.
         """
         [moments] = block.posterior_moments([0, len(block.x)])
         return {"sum": _gradients(moments, block.codebook)}
@@ -54,7 +58,7 @@ class FV(Encoder):
 def _gradients(moments: np.ndarray, codebook: Codebook) -> np.ndarray:
     """Turn posterior-weighted moments, (..., K, 1 + 2 D), into Fisher gradients, (..., K, 2 D).
 
-    K is the number of Gaussians, and D is the length of a descriptor.
+    K is the number of Gaussians, and D is the number of values in a descriptor.
     """
     mass, (first, second) = moments[..., :1], np.split(moments[..., 1:], 2, axis=-1)
     priors, variances = codebook.priors[:, None], codebook.variances

@@ -1,4 +1,8 @@
-"""Locality-constrained linear coding (Peng et al. 2014, Eq. 14)."""
+"""Locality-constrained linear coding (Peng et al. 2014, Eq. 14).
+
+This encoder approximates each descriptor by a weighted sum of its nearest visual words. The weights
+sum to one, and are the descriptor's code.
+"""
 
 from dataclasses import dataclass
 

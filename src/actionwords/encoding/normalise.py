@@ -1,4 +1,9 @@
-"""Normalisation of a video's pooled codes (Peng et al. 2014, section 2.5)."""
+"""Normalisation of a video's pooled codes (Peng et al. 2014, section 2.5).
+
+The pooled codes are the sum or maximum of the video's encoded descriptors. They are
+power-normalised, optionally L2-normalised for each visual word, and then divided by their L1 or L2
+norm.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Orthogonal matching pursuit (Peng et al. 2014, Eq. 10)."""
+"""Orthogonal matching pursuit (Peng et al. 2014, Eq. 10).
+
+This encoder approximates each descriptor by a few visual words, which it picks greedily, one at a
+time. The words' weights are the descriptor's code.
+"""
 
 from dataclasses import dataclass
 

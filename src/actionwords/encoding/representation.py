@@ -1,4 +1,8 @@
-"""The complete pipeline that turns one kind of local descriptor into a video's vector."""
+"""The complete pipeline that turns one kind of local descriptor into a video's vector.
+
+A descriptor type, such as HOG, goes through PCA, encoding with a codebook, pooling and
+normalisation.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,8 +30,9 @@ class Representation:
     def __call__(self, chunks: Iterable[np.ndarray]) -> np.ndarray:
         """Turn one video's descriptors, given as arrays (n, M), into its vector, (K B,).
 
-        M is the length of a descriptor. K is the number of visual words, and B is the number of
-        values that the encoder gives for each word. A video without descriptors gives zeros.
+        M is the number of values in a descriptor. K is the number of visual words, and B is the
+        number of values that the encoder gives for each word. A video without descriptors gives
+        zeros.
         """
         [statistics] = self.vocabulary.statistics([self.encoder], chunks)
         return self.normalisation.vector(self.encoder.finish, statistics[self.pooling])

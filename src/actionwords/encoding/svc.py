@@ -1,4 +1,8 @@
-"""Super vector coding (Peng et al. 2014, Eq. 18, 26 and 28)."""
+"""Super vector coding (Peng et al. 2014, Eq. 18, 26 and 28).
+
+For each visual word, this encoder keeps how many descriptors are assigned to the word, and their
+summed differences from it.
+"""
 
 from dataclasses import dataclass
 
@@ -39,7 +43,7 @@ class SVC(Encoder):
 
         A weight says how strongly a descriptor is assigned to the word, from 0 to 1. A residual is
         the descriptor minus the word, and is multiplied by that weight. K is the number of visual
-        words, and D is the length of a descriptor.
+        words, and D is the number of values in a descriptor.
         """
         return self.accumulator.statistics(block)
 

@@ -11,8 +11,8 @@ def fit_tangents(sample: np.ndarray, words: int, seed: int) -> Codebook:
     """Fit a k-means codebook, and find the principal directions of each word's residuals.
 
     The directions are stored as the codebook's `tangents`, (K, D, D), strongest first. K is the
-    number of visual words, and D is the length of a descriptor. A residual is a descriptor minus
-    the visual word.
+    number of visual words, and D is the number of values in a descriptor. A residual is a
+    descriptor minus the visual word.
     """
     codebook = fit_kmeans(sample, words, seed)
     nearest = np.concatenate([block.nearest(1)[:, 0] for block in blocks(sample, codebook)])

@@ -1,4 +1,8 @@
-"""Vectors of locally aggregated descriptors, or VLAD (Peng et al. 2014, Eq. 24, 25 and 27)."""
+"""Vectors of locally aggregated descriptors, or VLAD (Peng et al. 2014, Eq. 24, 25 and 27).
+
+For each visual word, this encoder sums the differences between the word and the descriptors that
+are assigned to it.
+"""
 
 from dataclasses import dataclass
 
@@ -27,8 +31,8 @@ class VLAD(Encoder):
         """Sum each visual word's weights and weighted residuals, returning {"sum": (K, 1 + D)}.
 
         A weight says how strongly a descriptor is assigned to the word, from 0 to 1. A residual is
-        the descriptor minus the word. K is the number of visual words, and D is the length of a
-        descriptor.
+        the descriptor minus the word. K is the number of visual words, and D is the number of
+        values in a descriptor.
         """
         return {"sum": block.moments(self.codes(block), 1)}
 
@@ -36,7 +40,7 @@ class VLAD(Encoder):
         """Drop each word's total weight, which leaves the sums of residuals, (videos, K, D).
 
         A residual is a descriptor minus the visual word. K is the number of visual words, and D is
-        the length of a descriptor.
+        the number of values in a descriptor.
         """
         return pooled[..., 1:]
 

@@ -1,4 +1,8 @@
-"""Cross-validation within the training videos."""
+"""Splitting the training videos into cross-validation folds, which are called inner folds.
+
+Settings are chosen and probabilities are calibrated on these folds, so the test videos influence
+neither.
+"""
 
 import warnings
 

@@ -1,4 +1,4 @@
-"""The sign convention that all our principal component analyses share."""
+"""Fixing the arbitrary sign of each PCA axis, by making the axis's largest entry positive."""
 
 import numpy as np
 

@@ -29,9 +29,10 @@ class Channel:
         cap: the greatest number of features to read for a video, over all its levels.
         mirror: 0 to read the features as they are. To read those of the left-right mirrored video,
             give the number of columns in the spatial grid of histograms that a descriptor has.
-        cap_first_level: whether `cap` applies to each level separately, as it does in models that
-            were saved by actionwords 0.3.0. If it keeps a tenth of the first level's features,
-            about a tenth of every other level's are kept too, but never more than `cap`.
+        cap_first_level: whether `cap` applies to each level separately, as in models that were
+            saved by actionwords 0.3.0, and not to all levels together. The first level then keeps
+            at most `cap` features. Every other level keeps about the same fraction of its features
+            as the first did, and also at most `cap`, so a video's total can exceed `cap`.
         match_first_level: whether, if `cap` is set, all levels together give only as many features
             as the first level alone would give. An experiment with MIFS then has as many features
             as the same experiment without it.
@@ -68,10 +69,11 @@ class Channel:
                 yield self.descriptors(chosen), self.places(chosen, entry, f"{key}/times" in level)
 
     def places(self, stored: Rows, entry: Mapping[str, Any], recording: bool) -> np.ndarray:
-        """Express the positions of features as fractions of the video's width, height and length.
+        """Express the positions of features as fractions of the video's width, height and duration.
 
         Args:
-            entry: the video's entry in `Shard.videos`, which gives the video's size and length.
+            entry: the video's entry in `Shard.videos`, which gives the video's width and height in
+                pixels and its number of frames.
             recording: whether the video is a long recording. The time within a recording says
                 nothing about what happens, and is given as zero.
 
@@ -88,7 +90,7 @@ class Channel:
     def descriptors(self, stored: Mapping[str, np.ndarray]) -> np.ndarray:
         """Concatenate the descriptors that `columns` names, such as HOG and HOF, for n features.
 
-        The result is (n, M) float32, where M is the total length of those descriptors.
+        The result is (n, M) float32, where M is the total number of values in those descriptors.
         """
         parts = (stored[name] for name in self.columns)
         if self.mirror:

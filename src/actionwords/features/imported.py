@@ -31,13 +31,13 @@ class TextFeatures(Extractor):
 
         Returns:
             A dict with an array for each coordinate and descriptor, and an array (n, 3) with each
-            line's estimate of the video's width, height and length. These follow from a position
-            that is given both in pixels or frames and as a fraction of the video, and are otherwise
-            NaN.
+            line's estimate of the video's width and height in pixels and its length in frames.
+            These follow from a position that is given both in pixels or frames and as a fraction of
+            the video, and are otherwise NaN.
         """
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Read the features from the clip's file, and infer the video's size and length."""
+        """Read a clip's file of features, and infer the video's size in pixels and frames."""
         extent, reach = np.full(3, np.nan), np.zeros(3)
         try:
             for table in _tables(clip):
@@ -110,7 +110,8 @@ class TrajectoryText(TextFeatures):
         """Parse n lines that Wang and Schmid's program wrote, given as an (n, 436) array.
 
         The result is a dict of the features' coordinates and descriptors, and an array (n, 3) with
-        each line's estimate of the video's width, height and length, or NaN where it gives none.
+        each line's estimate of the video's width and height in pixels and its length in frames, or
+        NaN where it gives none.
         """
         if table.shape[1] != 436:  # forks add columns in different places, so none is guessed at
             raise ValueError(
@@ -143,7 +144,8 @@ class StipText(TextFeatures):
         """Parse n lines that Laptev's program wrote, given as an (n, 169) or (n, 171) array.
 
         The result is a dict of the features' coordinates and descriptors, and an array (n, 3) with
-        each line's estimate of the video's width, height and length, or NaN where it gives none.
+        each line's estimate of the video's width and height in pixels and its length in frames, or
+        NaN where it gives none.
         """
         if table.shape[1] == 171:
             place, sizes = (

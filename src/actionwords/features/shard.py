@@ -42,7 +42,7 @@ def dequantise(column: np.ndarray) -> np.ndarray:
 
 
 def in_chunks(parts: Iterable[Rows]) -> Iterator[Rows]:
-    """Regroup batches of features into chunks of equal size. The last chunk may be smaller."""
+    """Regroup batches of features into chunks of `CHUNK` rows. The last chunk may have fewer."""
     held: list[Rows] = []
     size = 0
     for part in parts:
@@ -98,9 +98,9 @@ class Shard(Archive):
     Attributes:
         videos: a dict for each video, by the name (key) under which it is stored. `found` is the
             number of features that were extracted, before their number was limited, and `chunks`
-            lists the number of rows in each stored chunk. `extent` is the clip's width, height and
-            length, and `lag` is the number of frames by which the centre of a feature precedes its
-            `frame`.
+            lists the number of rows in each stored chunk. `extent` is the clip's width and height
+            in pixels and its length in frames, and `lag` is the number of frames by which the
+            centre of a feature precedes its `frame`.
     """
 
     def __init__(self, path: Path | str) -> None:

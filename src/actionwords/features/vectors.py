@@ -1,4 +1,4 @@
-"""A user's own features: one vector for each video, from a table."""
+"""Reading feature vectors that a user computed elsewhere, from a table with a row per video."""
 
 import os
 from collections import defaultdict

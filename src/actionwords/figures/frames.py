@@ -1,4 +1,4 @@
-"""Example frames from the data sets' videos, for figures and for the HTML report."""
+"""Decoding example frames of the data sets' videos, and drawing them for figures and the report."""
 
 import textwrap
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""The plots that reproduce Figures 2 to 5 of Lan et al. 2015."""
+"""The plots that reproduce Figures 2 to 5 of Lan et al. 2015.
+
+They show the filters that ConvISA networks learn from video, and how the score depends on the
+networks' stride, receptive field and number of outputs.
+"""
 
 import numpy as np
 

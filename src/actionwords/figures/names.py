@@ -1,4 +1,7 @@
-"""The printed names of metrics, papers, descriptors and benchmarks."""
+"""Translating internal names into those that tables and figures print, such as `idt` into "iDT".
+
+The names are those of metrics, papers, descriptors, benchmarks, and the papers' tables and figures.
+"""
 
 METRICS = {
     "accuracy": "mean class accuracy",

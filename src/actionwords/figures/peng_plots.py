@@ -1,4 +1,8 @@
-"""The plots that reproduce Figures 5 to 9 of Peng et al. 2014."""
+"""The plots that reproduce Figures 5 to 9 of Peng et al. 2014.
+
+They compare the bag of visual words' choices, such as encoders and codebook sizes, by score or
+time.
+"""
 
 import json
 from collections.abc import Callable

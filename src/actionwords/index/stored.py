@@ -28,8 +28,8 @@ class Index:
 
     Attributes:
         times: (frames + 1,), when each frame begins and when the last one ends, in seconds.
-        status: (steps,) uint8, a `Status` that says whether each step is usable ("observed"), or
-            has a gap between frames, a low frame rate or a black picture.
+        status: (steps,) uint8, a `Status` that says whether each step has an intact picture
+            ("observed"), or has a gap between frames, a low frame rate or a black picture.
         scenes: (steps, values) float16, a coarse summary of each step's picture (the `layout`
             descriptor of `Scene`).
         vectors: (steps, values) float16 for each view, by the view's number. A view is one way of

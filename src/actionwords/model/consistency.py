@@ -1,4 +1,7 @@
-"""Checking that the parts of a model's file fit together, since the file may come from anyone."""
+"""Checking that the parts of a model's file fit together, since the file may come from anyone.
+
+For example, a classifier must have as many weights as the model's feature vectors have values.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -47,7 +50,7 @@ def check_parts(model: "ModelFile") -> None:
 
 
 def _channel_size(model: "ModelFile", number: int) -> int:
-    """Measure the length of one feature channel's vector, by encoding a dummy descriptor.
+    """Count the values in one feature channel's vector, by encoding a dummy descriptor.
 
     A feature channel is one descriptor type, such as HOG, with its own PCA and codebook.
     """
@@ -63,8 +66,8 @@ def _channel_size(model: "ModelFile", number: int) -> int:
 def _check_detector(detector: "Detector", sizes: dict[int, int], classes: int) -> None:
     """Raise an error if the shapes of a detector's arrays do not fit together.
 
-    `sizes` gives the length of the feature vectors in each view (an encoding of a recording), by
-    the view's number.
+    `sizes` gives the number of values in the feature vectors in each view (an encoding of a
+    recording), by the view's number.
     """
     for span in detector.spans:
         _require(span.first <= span.last and span.reach in REACHES)

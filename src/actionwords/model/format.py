@@ -1,4 +1,9 @@
-"""A model's header, as docs/formats.md describes it."""
+"""The dataclasses of a model file's header, which holds everything in the file but its arrays.
+
+The header lists the classes, how videos are resized and resampled, which extractors and encoders
+make the feature vectors, and how the classifiers' scores are combined. docs/formats.md describes
+the file.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -36,7 +41,7 @@ class Source:
 
     Attributes:
         steps, cap: the frame steps at which features are extracted (2 takes every second frame),
-            and the limit on features for each video.
+            and the greatest number of features that are kept for one video.
         descriptors: the descriptors that were learned in training, such as ConvISA, by the name
             under which their values are stored in a feature file.
         columns: the names of the columns, if the source is a table of vectors.
@@ -44,8 +49,10 @@ class Source:
         revision: the commit of that network on the Hugging Face Hub; empty if it is not recorded.
         guide: for a network whose feature maps are averaged along trajectories, the number of the
             source that tracks those trajectories.
-        cap_first_level: whether `cap` limits only the features of frame step 1, as in release
-            0.3.0. Each other frame step then adds the same share of its own features, up to `cap`.
+        cap_first_level: whether `cap` applies to each frame step separately, as in release 0.3.0,
+            and not to all frame steps together. Frame step 1 then keeps at most `cap` features.
+            Every other step keeps about the same fraction of its features as step 1 did, and also
+            at most `cap`, so a video's total can exceed `cap`.
     """
 
     features: Method

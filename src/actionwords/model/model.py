@@ -32,7 +32,7 @@ class Model(ModelFile):
             a table.
         network: the folder of its pretrained network, if that is not to come from the Hugging Face
             Hub; or a list of folders, in any order, if it has several networks.
-        fps: the frame rate of videos that state none.
+        fps: the frames per second of videos that state no frame rate.
         any_rate: also score videos whose frame rate is much lower than that of the training videos.
         accept_edits: use plugins whose code has changed since training.
 

@@ -1,4 +1,8 @@
-"""A model's linear classifiers, which score the vector of a clip and that of a window alike."""
+"""A trained model's linear classifiers, which turn feature vectors into a score for each class.
+
+A vector may describe a whole clip or a time window of a long recording. If the model has several
+classifiers, each for its own descriptor types, their scores are fused.
+"""
 
 from collections.abc import Mapping
 

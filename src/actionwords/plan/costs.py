@@ -247,7 +247,7 @@ def fusion(videos: int, channels: int) -> Cost:
 def training(
     manifest: Manifest, sizes: Sequence[int], kernels: int, method: Classification
 ) -> Cost:
-    """Estimate the cost of training all classes' classifiers on training sets of these `sizes`."""
+    """Estimate the cost of training all classes' classifiers on sets of `sizes` videos each."""
     videos, classes = len(manifest.videos), len(manifest.classes)
     seconds = kernels * classes * sum(7e-4 + 4e-9 * size**2 for size in sizes)
     seconds *= (10 if method.C == "cv" else 1) + 4 * method.calibrate

@@ -1,4 +1,4 @@
-"""The plan, which lists every intermediate result that the requested outputs depend on."""
+"""The class `Plan`, which finds every file that the requested tables, figures and models need."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -68,7 +68,11 @@ class Plan:
         return plan(self._planner(dataset.name, study.seeds[0]), recipe)
 
     def possible(self, goals: Iterable[str]) -> dict[str, Result]:
-        """Plan the requested outputs whose data sets are checked and suitable; skip the others."""
+        """Map each requested output (goal) that can be planned now to its last planned result.
+
+        A goal is left out if the check of one of its data sets has not run yet, unless that data
+        set's size is assumed. It is also left out if planning it raises InputError or OSError.
+        """
         finals = {}
         for goal in goals:
             with suppress(InputError, OSError):

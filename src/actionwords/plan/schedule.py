@@ -59,7 +59,7 @@ class Job:
 
     @cached_property
     def cost(self) -> Cost:
-        """The job's estimated cost, including the time and memory that Python itself takes."""
+        """The job's estimated CPU seconds and bytes, including what Python itself takes."""
         total = together([result.cost for result in self.results])
         memory = BASE_MEMORY + total.memory + total.held
         return Cost(START.get(self.stage, 1) + total.alone, total.disk, memory)
@@ -166,7 +166,7 @@ def _on_disk(stage: str) -> dict[str, str]:
 
 
 def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
-    """Divide a batch of results into parts that each fit within the limits of one job."""
+    """Divide planned results into jobs, by limits on their number, memory, disk and CPU time."""
     part, grams, seconds, held = [], dict[str, float](), 0.0, 0.0
     for result in sorted(batch, key=_neighbours):
         part.append(result)

@@ -42,7 +42,7 @@ class Selection:
     Attributes:
         settings: the description of these videos that a stage is given.
         videos: the videos, in the order of their keys.
-        frames, area: (videos,), each video's length, and its picture's area relative to 320x240.
+        frames, area: (videos,), each video's frame count, and its picture area relative to 320x240.
     """
 
     def __init__(self, data: "Checked", **narrowed: Sequence[int] | Sequence[str]) -> None:

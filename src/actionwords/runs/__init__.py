@@ -1,1 +1,1 @@
-"""The link between the plan and Snakemake, and the record that a run leaves behind."""
+"""Handing the planned jobs to Snakemake, and recording which result files each run uses."""

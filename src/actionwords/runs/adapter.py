@@ -1,4 +1,7 @@
-"""The link from Snakemake's rules to the plan. No other module uses Snakemake's workflow object."""
+"""The class `Adapter`, which gives Snakemake's rules each job's inputs, settings and resources.
+
+It takes them from the planned jobs. No other module uses Snakemake's workflow object.
+"""
 
 import json
 import os

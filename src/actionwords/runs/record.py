@@ -40,10 +40,10 @@ class Record:
     It raises InputError if another configuration file already uses the study's name here.
 
     Attributes:
-        stored: the record as a dict. `owner` is the configuration file, `running` the start time of
-            an unfinished run, and `videos` each data set's videos. `goals` gives each output's
-            digest (`key`), its files under reports/ (`published`), the files it was computed from
-            (`index`), and the stage, name and settings of each of those (`results`).
+        stored: the record as a dict. `owner` is the configuration file, `running` the Unix time at
+            which an unfinished run began, and `videos` each data set's videos. `goals` gives each
+            output's digest (`key`), its files under reports/ (`published`), the files it was
+            computed from (`index`), and the stage, name and settings of each of those (`results`).
     """
 
     def __init__(self, plan: Plan) -> None:

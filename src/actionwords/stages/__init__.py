@@ -1,1 +1,4 @@
-"""The stages of the workflow. Each reads files, calls the library and writes one result."""
+"""The programs that the Snakemake workflow's rules run, such as `extract`, `encode` and `classify`.
+
+Each is called a stage. It reads its input files, calls the library, and writes one output.
+"""

@@ -1,4 +1,4 @@
-"""Reading the descriptors that a job's settings name, video by video."""
+"""Reading stored descriptors, such as HOG, from feature files for a job, video by video."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack

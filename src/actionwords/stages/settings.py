@@ -225,8 +225,8 @@ class Pca(Settings):
     Attributes:
         stand_in: what to do if the videos give almost no descriptors, as when the iDT extractor
             mistakes the subject's motion for the camera's. 0 raises an error. Any other value is
-            the length of random vectors that fill the sample, so that the run can go on with the
-            experiment's other extractors.
+            the number of values in the random vectors that fill the sample, so that the run can go
+            on with the experiment's other extractors.
         balance: whether concatenated descriptor types are brought to one scale before PCA.
     """
 

@@ -1,4 +1,4 @@
-"""Finding the videos that a job's settings name."""
+"""Listing the videos that a workflow job must process, by feature file or as one sorted list."""
 
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.selection import contents, select

@@ -1,4 +1,7 @@
-"""Writing scores and models, which the rules for clips and the rules for recordings both do."""
+"""Writing an experiment's test predictions, and a trained model's file.
+
+The workflow's rules for labelled clips and its rules for long recordings share these functions.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager

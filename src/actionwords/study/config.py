@@ -172,4 +172,7 @@ def _explain(error: ValidationError) -> None:
             require(key, schema["properties"], "setting")
     if "description" in schema and error.validator != "required":
         raise InputError(f"{error.instance!r} should be {schema['description']}.")
-    raise InputError(f"{error.message}.")
+    raise InputError(
+        f"{error.message}. Add or correct this setting in your configuration. "
+        "docs/configuration.md says which values it takes."
+    )

@@ -1,4 +1,7 @@
-"""The settings that the user's configuration gives for one data set."""
+"""Checking the settings of one data set in the user's configuration, and filling in defaults.
+
+They say where the videos and labels are, how many features are kept, and how those are stored.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace

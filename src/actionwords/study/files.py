@@ -38,7 +38,9 @@ def read_file(file: Path | str) -> dict[str, Any]:
         mark, problem = error.problem_mark, str(error.problem)
         cure = QUOTES if "escape" in problem else "Indent with spaces." * ("'\\t'" in problem)
         where = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{file}{where}: {problem}. {cure}".strip()) from None
+        raise InputError(
+            f"{file}{where}: {problem}. " + (cure or "Correct the YAML there or just before it.")
+        ) from None
     except RecursionError:
         raise InputError(
             f"{file} is nested too deeply, or an alias holds itself. "

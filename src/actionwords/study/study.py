@@ -1,4 +1,4 @@
-"""The study, which holds the data sets, experiments and outputs of the user's configuration."""
+"""The class `Study`, which holds the data sets, experiments and outputs that a user configured."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache

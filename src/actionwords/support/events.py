@@ -1,4 +1,4 @@
-"""The lines that the workflow's jobs print to report their progress and their CPU time."""
+"""Writing and parsing the lines in which the workflow's jobs report their progress and CPU time."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Tuning Python's garbage collector for short processes."""
+"""Making Python's garbage collector run rarely, so that short commands and jobs end sooner."""
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""Small helpers for the sentences that commands print."""
+"""Writing a count with its noun in the singular or plural, such as "1 bout" or "1,200 bouts"."""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -24,11 +24,12 @@ def comparable(preparation: Preparation, probes: Mapping[str, Probe]) -> Prepara
     """Choose how to resize and resample a set of videos to one size and one frame rate.
 
     `preparation` holds the user's settings for crop, size and rate. The result is a copy of it with
-    the chosen size and rate. Sizes and rates change only if they differ much. The common short side
-    is the smallest one after the smallest tenth of the videos is set aside, and the common rate is
-    the slowest one. Setting `short_side` or `max_fps` to None keeps the sizes or the rates as they
-    are. Sizes are also kept if most of them occur only once, because such videos were probably cut
-    out of larger pictures, so their size does not tell how large the subject appears.
+    the chosen size and rate. Sizes and rates change only if they differ by more than the factor
+    `TOLERANCE`. The common short side is the smallest one after the smallest tenth of the videos is
+    set aside, and the common rate is the slowest one. Setting `short_side` or `max_fps` to None
+    keeps the sizes or the rates as they are. Sizes are also kept if most of them occur only once,
+    because such videos were probably cut out of larger pictures, so their size does not tell how
+    large the subject appears.
 
     Args:
         probes: the measured properties of each video, by the video's name.
@@ -71,7 +72,8 @@ class Conditions:
 
     Attributes:
         sides: the least and the greatest short side, in pixels.
-        rates: the least and the greatest frame rate, or None if no video states a rate.
+        rates: the least and the greatest frame rate in frames per second, or None if no video
+            states a rate.
         picture_rate: the frame rate that 95% of the videos reach, not counting frames that merely
             repeat the frame before.
         cropped: the widths and heights of the videos before the setting `crop` was applied. It is

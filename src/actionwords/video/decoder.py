@@ -33,11 +33,12 @@ class Timing:
         stream: the index of the video stream among the file's streams.
         packets: the number of that stream's packets that are meant to be shown.
         rate: the number of packets a second, not counting pauses, or None if the file states none.
-        seconds: how long the file really lasts.
+        seconds: how long the file really lasts, in seconds.
         promised: how long the file's header says that it lasts, in seconds.
         mended: whether the timestamps jumped and were repaired, as in two joined MPEG-TS files.
-        usual_rate: 1 / the median time between frames, after averaging those times in fives. Unlike
-            `rate`, it is not lowered by a short part with fewer frames a second.
+        usual_rate: frames per second, as 1 / the median time between frames, after averaging those
+            times in fives. Unlike `rate`, it is not lowered by a short part with fewer frames a
+            second.
     """
 
     stream: int = 0
@@ -68,7 +69,7 @@ class Decoder:
 
     @cached_property
     def timing(self) -> Timing:
-        """The length and frame rate of the file's main video stream.
+        """The length in seconds and the frames per second of the file's main video stream.
 
         The main stream is the one with the most packets, because a cover picture may come first.
         """
@@ -156,7 +157,7 @@ def naming_errors(path: Path | str) -> Iterator[None]:
 
 @contextmanager
 def open_container(path: Path | str) -> Iterator[InputContainer]:
-    """Open a video file with PyAV, and refuse a file that holds no usable video."""
+    """Open a file with PyAV; refuse it if it is unreadable, has no video or has huge frames."""
     # FFmpeg gets no name, which it might take for an address or a pattern, and opens nothing else.
     with open(path, "rb") as named, open(named.fileno(), "rb", closefd=False) as file:
         try:
@@ -214,7 +215,7 @@ def read_packets(
 
 
 def _timing(container: InputContainer) -> Timing:
-    """Measure a file's length and frame rate by reading all its packets."""
+    """Measure a file's length in seconds and its frames per second by reading all its packets."""
     times: dict[int, list[float]] = {stream.index: [] for stream in _moving(container)}
     ends: dict[int, float] = {}
     hidden: Counter[int] = Counter()

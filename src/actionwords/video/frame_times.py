@@ -11,7 +11,7 @@ def frame_edges(path: str, fps: float | None) -> np.ndarray:
     """Read when each frame begins and the last one ends, without decoding the video.
 
     Args:
-        fps: the frame rate to use if the file states none.
+        fps: the frames per second to assume if the file states none.
 
     Returns:
         The times in seconds, (frames + 1,), as a player shows them. They are right at a variable

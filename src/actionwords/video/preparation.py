@@ -21,9 +21,10 @@ class Preparation:
     Attributes:
         crop: left, top, width and height, in pixels of the video as it is displayed.
         short_side: frames whose short side, after the crop, exceeds this many pixels are shrunk.
-        max_fps: videos with a higher frame rate lose frames, which are chosen by their timestamps.
+        max_fps: videos with more frames per second than this lose frames, which are chosen by their
+            timestamps.
         min_side: frames whose short side is below this many pixels are enlarged to it.
-        fps: the frame rate of videos that state none, such as folders of pictures.
+        fps: the frames per second of videos that state no frame rate, such as folders of pictures.
         stored: use the stored pixels, without deinterlacing, making them square or stretching
             their range, as the papers did with the public data sets.
 
@@ -67,8 +68,8 @@ class Preparation:
     def needed_for(self, displayed: Sequence[int], rate: float | None) -> dict[str, Any]:
         """Return those of the crop, size and rate settings that affect a given video, as a dict.
 
-        `displayed` is the video's width and height, and `rate` is its frame rate. For example,
-        `max_fps` is left out if the video has too low a rate to lose any frames.
+        `displayed` is the video's width and height in pixels, and `rate` is its frames per second.
+        For example, `max_fps` is left out if the video has too low a rate to lose any frames.
         """
         needed: dict[str, Any] = {"crop": self.crop, "stored": self.stored}
         if (size := self.size(displayed)) != Preparation(self.crop).size(displayed):

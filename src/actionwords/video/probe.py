@@ -30,8 +30,8 @@ class Probe:
     """The properties of a video, as measured by decoding all of it.
 
     Attributes:
-        size: the width and height of the video as it is displayed.
-        rate: the frame rate, or None if neither the file nor the setting `fps` states one.
+        size: the width and height in pixels of the video as it is displayed.
+        rate: the frames per second, or None if neither the file nor the setting `fps` states them.
         decoded: the number of frames in the video.
         frames: the number of frames that are kept under the setting `max_fps`.
         repeats: how many consecutive frames show the same picture. It is 3 for a video that was
@@ -41,9 +41,9 @@ class Probe:
             as it is stored, apart from a rotation.
         cut_off: a message if the file ends earlier than its header says, and otherwise "".
         damaged: a message if some frames cannot be read, and otherwise "".
-        seconds: the length of the video by its timestamps, or 0 if it has none.
+        seconds: the length of the video in seconds by its timestamps, or 0 if it has none.
         mended: whether those timestamps jumped and were repaired.
-        usual_rate: the frame rate that most of its frames have, or 0 if it has no timestamps.
+        usual_rate: the frames per second in most of the video, or 0 if it has no timestamps.
     """
 
     size: Sequence[int]

@@ -1,4 +1,4 @@
-"""How the output of `detect` refers to recordings: by paths in tables, and in its files' names."""
+"""How the command `detect` names each recording in its tables and in the names of its files."""
 
 import os
 from collections import Counter

@@ -1,4 +1,8 @@
-"""The tables that `detect` writes, and the notes in them that say which numbers to doubt."""
+"""The CSV tables that the command `detect` writes about the actions that it found in recordings.
+
+For example, bouts.csv has a row for each occurrence of an action, and stretches.csv lists the times
+at which frames are missing or the picture is unfamiliar. Notes say which numbers to doubt.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

@@ -30,8 +30,8 @@ class Track:
         name: the word to the left of the caption and the strip, such as "Model".
         bouts: the starts and ends in seconds, (n, 2), of each class's bouts, by the class's name.
         caption: gives the text for a time in seconds.
-        unobserved: the starts and ends, (n, 2), of the stretches where frames are missing or the
-            picture is black.
+        unobserved: the starts and ends in seconds, (n, 2), of the stretches where frames are
+            missing or the picture is black.
         unfamiliar: the same for the stretches whose picture is unlike any in training.
     """
 
@@ -121,7 +121,7 @@ def _caption(
     colours: Mapping[str, Colour],
     font: ImageFont.FreeTypeFont,
 ) -> Image.Image:
-    """Draw the line of text that gives a model's or the user's labels (`track`) at `time`.
+    """Draw the line of text that gives a model's or the user's labels (`track`) at `time` seconds.
 
     The line holds the track's name, a square in each active class's colour, and the caption.
     """

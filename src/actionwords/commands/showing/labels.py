@@ -29,11 +29,14 @@ def user_track(annotation: Path, video: Path, reading: Mapping[str, Any]) -> Tra
             and columns, under the names of the fields of `Source`.
     """
     if not annotation.exists():
-        raise InputError(f"{annotation} does not exist.")
+        raise InputError(f"{annotation} does not exist. Check the path given as --labels.")
     settings = {"format": MIXED, **reading, "columns": dict(reading.get("columns", ()))}
     source = Source(path=str(annotation), recordings=True, **settings)
     if not has_bouts(source):
-        raise InputError(f"{annotation} has no start and end times, so it has no bouts to draw.")
+        raise InputError(
+            f"{annotation} has no start and end times, so it has no bouts to draw. "
+            "Give --labels a file with such times, or leave the option out."
+        )
     data = OwnData(source)
     for notice in data.notices:
         note(f"Note: {notice}")

@@ -1,4 +1,4 @@
-"""Writing the MP4 file of `show`."""
+"""Encoding the pictures that the command `show` has drawn as an H.264 video in an MP4 file."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,7 +20,9 @@ SIGNATURE = "actionwords show"  # the comment by which an earlier output is reco
 def check_output(output: Path) -> None:
     """Refuse an output that is not named .mp4, or that would replace a file of the user's."""
     if output.suffix != ".mp4":
-        raise InputError(f"The output's name must end in .mp4, and {output} does not.")
+        raise InputError(
+            f"The output's name must end in .mp4, and {output} does not. Give -o such a name."
+        )
     if output.exists():
         with (
             suppress(av.FFmpegError),
@@ -36,7 +38,7 @@ def check_output(output: Path) -> None:
 
 
 def write_movie(output: Path, pictures: Iterable[TimedPicture], start: float) -> None:
-    """Encode pictures as H.264, each at its own time. The movie begins at `start` seconds."""
+    """Encode (seconds, picture) pairs as an H.264 movie that begins at `start` seconds."""
     millisecond, last_stamp = Fraction(1, 1000), -1
     with (
         whole(output) as partial,

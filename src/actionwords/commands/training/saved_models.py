@@ -1,4 +1,8 @@
-"""Keeps `train` from losing a model that was trained earlier."""
+"""Protecting earlier models from being overwritten when the command `train` runs again.
+
+A model that is replaced is kept in reports/<study>/models/earlier/, and an output path is refused
+if writing there would destroy the only copy of a file.
+"""
 
 import filecmp
 import shutil
@@ -27,7 +31,9 @@ def check_output(output: Path, study: str) -> None:
     A path inside that folder is refused, and so is one that does not end in .npz.
     """
     if output.suffix != ".npz":
-        raise InputError(f"The model's name must end in .npz, and {output} does not.")
+        raise InputError(
+            f"The model's name must end in .npz, and {output} does not. Give -o such a name."
+        )
     if output.resolve().is_relative_to(_models_folder(study).resolve()):
         raise InputError(
             f"`train` replaces and removes files in {_models_folder(study)}/, so your copy of the "

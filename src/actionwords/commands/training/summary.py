@@ -1,4 +1,7 @@
-"""Says what `train` has read, so that a misread file is noticed before any long work."""
+"""Printing a summary of the videos and labels that the command `train` has read.
+
+The summary lets the user notice a misread file before any long work begins.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

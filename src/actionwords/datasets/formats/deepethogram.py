@@ -57,7 +57,7 @@ def read_deepethogram(file: Path, finder: VideoFinder, fps: float | None) -> Ite
     used as an example of background, which is time in which no action happens.
 
     Args:
-        fps: the frame rate to use if the video states none.
+        fps: the frames per second to assume if the video states none.
     """
     if not (table := _table(file)) or not table[1]:
         raise InputError(

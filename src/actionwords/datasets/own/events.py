@@ -1,6 +1,6 @@
-"""Annotated events, their times, and how they become the bouts of recordings.
+"""Reading the start and end times of annotated events, and turning the events into bouts.
 
-A bout is one occurrence of an action, with its start and end.
+A bout is one occurrence of an action in a long recording, with its start and end in seconds.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""The names that users give to the parts of a split, and whether each is trained or tested on."""
+"""Translating a user's names for parts of a data set, such as "validation", into train or test.
+
+Validation videos are tested on if there are no test videos, and are otherwise trained on.
+"""
 
 from dataclasses import replace
 

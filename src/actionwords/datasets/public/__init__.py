@@ -1,1 +1,4 @@
-"""The public benchmarks: their addresses, archives, layouts and official splits."""
+"""Downloading, unpacking and reading public benchmark data sets, such as HMDB51 and UCF101.
+
+Each benchmark is read with its own labels and its official train/test splits.
+"""

@@ -1,1 +1,1 @@
-"""The synthetic videos of the demo."""
+"""Generating the demo's videos, in which a stick figure acts, so that nothing is downloaded."""

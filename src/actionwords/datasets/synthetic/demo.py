@@ -1,4 +1,7 @@
-"""Synthetic clips, so that everything runs without a download. Their scores mean nothing."""
+"""Generating the demo's data set: labelled synthetic clips of a stick figure's actions.
+
+With them the whole workflow runs without a download. Scores on them say nothing about real videos.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""The articulated figure that performs in the synthetic clips."""
+"""Drawing the jointed stick figure that performs the actions in the demo's synthetic clips."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,4 +1,4 @@
-"""Shi and Tomasi's corner detector."""
+"""Shi and Tomasi's corner detector, which finds the textured points that can be tracked well."""
 
 import numpy as np
 from numpy import float32

@@ -1,4 +1,7 @@
-"""Farneback's polynomial expansion of an image, which is the first step of his optical flow."""
+"""Farneback's polynomial expansion of an image, which is the first step of his optical flow.
+
+The expansion approximates the grey values around each pixel by a quadratic polynomial.
+"""
 
 import numpy as np
 

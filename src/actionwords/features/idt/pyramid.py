@@ -16,7 +16,7 @@ class Pyramid:
 
     Attributes:
         scales: (levels,) float32, the factor by which each level is smaller than the frame.
-        sizes: (width, height) of each level.
+        sizes: (width, height) of each level, in pixels.
     """
 
     def __init__(self, width: int, height: int, patch: int, most: int) -> None:

@@ -17,8 +17,8 @@ class Tracks:
     """Holds the unfinished point tracks at one level (spatial scale) of the image pyramid.
 
     The tracks that start on frame t are stored together in slot t mod L, where L is the length of a
-    trajectory. The tracks that used this slot before have just finished, so the memory does not
-    grow.
+    trajectory in frames. The tracks that used this slot before have just finished, so the memory
+    does not grow.
     """
 
     def __init__(self, size: tuple[int, int], scale: float, length: int, stride: int) -> None:

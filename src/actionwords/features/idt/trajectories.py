@@ -25,7 +25,7 @@ class DenseTrajectories(Extractor):
     `hog` (96), `hof` (108), `mbhx` and `mbhy` (96 each).
 
     Args:
-        length: L, the number of steps in a trajectory.
+        length: L, the number of frame-to-frame steps in a trajectory.
         stride: W, the distance in pixels between the points that are sampled.
         patch: N, the side in pixels of the patch that is described around each point.
         cells, time_cells: the patches along a trajectory are divided into a grid of cells x cells

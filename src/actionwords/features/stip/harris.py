@@ -1,4 +1,8 @@
-"""The Harris3D detector, which finds local maxima of the response H = det M - k trace(M)^3."""
+"""The Harris3D detector, which finds local maxima of the response H = det M - k trace(M)^3.
+
+M holds the smoothed products of the video's gradients along x, y and time, and k is a small
+constant. The maxima are the space-time interest points.
+"""
 
 import numpy as np
 from numpy import float32

@@ -29,14 +29,14 @@ class Observation:
         where: the file and the observation's name or line, for error messages.
         videos: the paths of the videos in BORIS's first player (camera), as they were on the
             coder's computer.
-        lengths: the length that BORIS states for each video; empty if it states none.
+        lengths: the length in seconds that BORIS states for each video; empty if it states none.
         total_length: the summed length of the videos of the camera that runs longest. Old exports
             state this total in place of `lengths`.
         starts: the clock's reading at the start of each video, minus `offset`. The list is empty if
             each video begins when the one before it ends.
         offset: the time offset, or None if the file does not state it.
         interval: the start and end of the time that was coded, if not all of it was.
-        coded_seconds: how much time an export covers. It does not say which time.
+        coded_seconds: how many seconds an export covers. It does not say where they begin.
         without_video: for an observation that has no video, its kind, such as "a live observation".
     """
 

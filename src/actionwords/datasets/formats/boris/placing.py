@@ -91,7 +91,7 @@ def _events_in(
     an action, with its start and end.
 
     Args:
-        starts: the time at which each of the observation's videos begins.
+        starts: the time in seconds at which each of the observation's videos begins.
         start, length: the time at which this video begins, and its length in seconds.
     """
     # The last video takes all later bouts, so that the check of the data set names them.
