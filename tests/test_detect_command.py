@@ -28,7 +28,7 @@ from actionwords.commands.detecting.names import output_names
 from actionwords.commands.showing import captions
 from actionwords.commands.showing.evidence_colours import FOR
 from actionwords.index import windows
-from actionwords.model import recording
+from actionwords.model import cached_video
 from actionwords.model.cache import Cache
 
 HEADER = ["path", "label", "start", "end", "group"]
@@ -90,13 +90,13 @@ def work(monkeypatch):
     counts = Counter()
 
     def count_calls(name, task):
-        function = getattr(recording, name)
+        function = getattr(cached_video, name)
 
         def counting(*arguments):
             counts[task] += 1
             return function(*arguments)
 
-        monkeypatch.setattr(recording, name, counting)
+        monkeypatch.setattr(cached_video, name, counting)
 
     count_calls("video_digest", "checked")
     count_calls("add_recording", "tracked")

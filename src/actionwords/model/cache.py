@@ -3,9 +3,10 @@
 import os
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 from filelock import FileLock
@@ -17,6 +18,10 @@ FOLDER_VARIABLE, LIMIT_VARIABLE = "ACTIONWORDS_CACHE", "ACTIONWORDS_CACHE_GB"
 DEFAULT_LIMIT = 20  # GB
 #: Only files with such names are counted or deleted, whatever else the folder holds.
 NAME = f"actionwords-*-{'[0-9a-f]' * 16}"
+#: Damage in the middle of a cache file shows only when that part is read. One attempt may find
+#: damaged features, and the next one a damaged index.
+ATTEMPTS = 3
+Result = TypeVar("Result")
 
 
 class Cache:
@@ -33,6 +38,7 @@ class Cache:
         default = Path(platformdirs.user_cache_dir(), "actionwords", "recordings")
         self.folder = Path(os.environ.get(FOLDER_VARIABLE) or default).expanduser()
         self._used: set[Path] = set()
+        self._may_exceed_limit = True
         given = os.environ.get(LIMIT_VARIABLE) or DEFAULT_LIMIT
         try:
             self.limit = max(int(float(given) * 1e9), 0)
@@ -50,8 +56,10 @@ class Cache:
         """
         path = self.folder / f"actionwords-{kind}-{digest(*decided_by)}"
         self._used.add(path)
-        with suppress(FileNotFoundError):
+        try:
             os.utime(path)
+        except FileNotFoundError:
+            self._may_exceed_limit = True
         return path
 
     @contextmanager
@@ -74,7 +82,19 @@ class Cache:
             yield
         finally:
             lock.release()
-            self.shrink(self.limit)
+            if self._may_exceed_limit:  # measuring all files after each of many clips is slow
+                self.shrink(self.limit)
+                self._may_exceed_limit = False
+
+    def repairing(self, work: Callable[[], Result]) -> Result:
+        """Call `work`, and call it again if it fails and damaged cache files could be deleted."""
+        for _ in range(ATTEMPTS - 1):
+            try:
+                return work()
+            except InputError:
+                if not self.delete_damaged():
+                    raise
+        return work()
 
     def delete_damaged(self) -> bool:
         """Delete the damaged archives among the files that were used, and tell if there were any.

@@ -14,16 +14,14 @@ from actionwords.index.axes import WINDOW
 from actionwords.index.stored import Index
 from actionwords.index.windows import View, unsuited_to_windows, window_vectors
 from actionwords.model.cache import Cache
+from actionwords.model.cached_video import Advance
 from actionwords.model.file import File, ModelFile
-from actionwords.model.recording import Advance, Recording
+from actionwords.model.recording import Recording
 from actionwords.video.clip import Clip
 
 #: A model of clips scores windows as long as its training clips. These are the longest such window,
 #: and the window that is used if the model does not record the length of its clips.
 LONGEST_WINDOW, DEFAULT_WINDOW = 61, 9  # steps
-#: Damage in the middle of a cache file shows only when that part is read. One attempt may find
-#: damaged features, and the next one a damaged index.
-ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -72,13 +70,7 @@ def open_timeline(
     cache = Cache()
     with ExitStack() as stack:
         with cache.working_on(video):
-            for attempt in range(1, ATTEMPTS + 1):
-                try:
-                    timeline = _timeline(model, video, cache, stack, advance)
-                    break
-                except InputError:
-                    if attempt == ATTEMPTS or not cache.delete_damaged():
-                        raise
+            timeline = cache.repairing(lambda: _timeline(model, video, cache, stack, advance))
         yield timeline
 
 

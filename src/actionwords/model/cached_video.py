@@ -1,0 +1,233 @@
+"""Checking a video, extracting its features and indexing it, each only once.
+
+The results are kept in the cache. None of this needs a model, so `detect` and `find` share it.
+"""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from actionwords.datasets.stamps import stamp
+from actionwords.encoding.pca import Projection
+from actionwords.errors import InputError
+from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.pieces import STEP, Piece, add_recording, describe_piece
+from actionwords.features.scene import Scene
+from actionwords.features.shard import Shard, write_shard
+from actionwords.index.stored import (
+    Index,
+    IndexFile,
+    add_index,
+    index_of_scenes,
+    index_vectors,
+    write_indexes,
+)
+from actionwords.index.windows import StoredFeatures, View
+from actionwords.model.cache import Cache
+from actionwords.model.file import File
+from actionwords.recipes.methods import component
+from actionwords.revisions.code_digests import code_digest, module_file
+from actionwords.revisions.components import stage_code
+from actionwords.support.machine import video_threads
+from actionwords.support.plain_data import dump
+from actionwords.support.storage import Archive, read_json, write_json
+from actionwords.video.clip import Clip
+from actionwords.video.pictures import video_digest
+from actionwords.video.preparation import Preparation
+from actionwords.video.probe import Probe, probe
+
+#: A progress callback. It receives the name of the task, the number of frames that were finished
+#: since the last call, and the approximate number of frames in all.
+Advance = Callable[[str, int, int], object]
+Opened = TypeVar("Opened", bound=Archive)
+SCENE = -1  # stands for the `Scene` features among the numbers of the extractors
+
+
+class Extraction(NamedTuple):
+    """Says which features to extract from a video.
+
+    Attributes:
+        prepare: chooses how a video's frames are cropped, resized and resampled, and estimates
+            their number. It is given the video, and a function that checks a video as `probe` does.
+        extractors: the feature extractors, such as iDT or a pretrained network, each with a number.
+        guides: for the number of an extractor that pools its features where trajectories lie, the
+            number of the extractor of those trajectories, which must come earlier in `extractors`.
+        per_second: the greatest number of local features to keep for each second, or None for all.
+    """
+
+    prepare: Callable[[File, Callable[[File, Preparation], Probe]], tuple[Preparation, int]]
+    extractors: Mapping[int, Extractor]
+    guides: Mapping[int, int | None]
+    per_second: int | None
+
+
+class CachedVideo:
+    """A video whose features and index are read from the cache, or computed and stored there.
+
+    Creating it checks the video. Features are extracted only when they are first needed.
+
+    Args:
+        stack: closes the cache files that are opened.
+
+    Attributes:
+        clip: the video as the extractors see it.
+        digest: a digest of the contents of the video's file.
+        frames: the approximate number of frames of `clip`.
+        seconds: the length of the video by its timestamps, or 0 if it has none.
+    """
+
+    def __init__(
+        self, video: File, extraction: Extraction, cache: Cache, stack: ExitStack, advance: Advance
+    ) -> None:
+        self._cache, self._stack, self._advance = cache, stack, advance
+        self._extractors = {**extraction.extractors, SCENE: Scene()}
+        self._guides, self._per_second = extraction.guides, extraction.per_second
+        advance("checking the video", 0, 1)
+        self._stamp, self.digest = stamp(video), ""
+        preparation, self.frames = extraction.prepare(video, self._probe)
+        self.clip, self.seconds = Clip(video, preparation), self._probed.seconds
+
+    @cached_property
+    def features(self) -> dict[int, StoredFeatures]:
+        """The video's stored features, by the number of their extractor."""
+        return {
+            number: StoredFeatures(self._shards[number], "", extractor.embeds)
+            for number, extractor in self._extractors.items()
+        }
+
+    @cached_property
+    def bare_index(self) -> Index:
+        """The times and status of the video's time steps, without feature vectors."""
+        return index_of_scenes(self.features[SCENE].times, self._shards[SCENE], "")
+
+    def features_file(self, source: int) -> Path:
+        """Return the path at which the features of the extractor with this number are cached."""
+        extractor, guide = self._extractors[source], self._guides.get(source)
+        # Different limits on the size share a file if they give this video the same size.
+        side = min(self.clip.preparation.size(self._probed.size))
+        return self._cache.file(
+            "features",
+            self.digest,
+            asdict(replace(self.clip.preparation, short_side=side, min_side=side)),
+            [dump(code, keyed=True) for code in (component(extractor), stage_code("extract"))],
+            extractor.fingerprint([]),
+            None if extractor.embeds else self._per_second,
+            None if guide is None else self.features_file(guide).name,
+        )
+
+    def cached_index(
+        self,
+        decided_by: Mapping[int, object],
+        view: Callable[[int], View],
+        axes: Mapping[int, Projection],
+    ) -> Index:
+        """Return the video's index: a compact feature vector for each time step and each view.
+
+        A view is one way of encoding the video, and has a number. If the vectors of all views are
+        in the cache, no features are read. Otherwise the missing ones are computed and stored.
+
+        Args:
+            decided_by: for each view, all values that its vectors depend on.
+            view: makes the view with a given number.
+            axes: for each view, the projection that makes its vectors compact.
+        """
+        revision = stage_code("indexing").revision
+        files = {n: self._cache.file("index", values, revision) for n, values in decided_by.items()}
+        stored = {
+            number: opened.read("", [0])
+            for number, file in files.items()
+            if (opened := self._open(IndexFile, file))
+        }
+        vectors = {number: index.vectors[0] for number, index in stored.items()}
+        missing = {number: view(number) for number in files if number not in stored}
+        if not missing:
+            return replace(next(iter(stored.values())), vectors=vectors)
+        self._advance("indexing", 0, self.frames)
+        vectors |= index_vectors(
+            missing, axes, lambda steps: self._advance("indexing", steps * STEP, self.frames)
+        )
+        for number in missing:
+            with write_indexes(files[number]) as file:
+                add_index(file, "", replace(self.bare_index, vectors={0: vectors[number]}))
+        return replace(self.bare_index, vectors=vectors)
+
+    def _probe(self, video: File, preparation: Preparation) -> Probe:
+        """Check a video by decoding all of it, and digest it, unless both results are cached."""
+        code = code_digest(module_file(probe.__module__))
+        place = str(Path(video).resolve()), self._stamp
+        file = self._cache.file("check", place, asdict(preparation), code)
+        try:
+            known = read_json(file)
+        except (InputError, FileNotFoundError):
+            known = {"probe": asdict(probe(video, preparation)), "digest": video_digest(video)}
+            self._check_unchanged(video)
+            write_json(file, known)
+        self.digest, self._probed = known["digest"], Probe(**known["probe"])
+        return self._probed
+
+    @cached_property
+    def _shards(self) -> dict[int, Shard]:
+        """The open feature file of each extractor, by the extractor's number.
+
+        Features that are not cached yet are extracted first, in a single pass over the recording.
+        """
+        files = {source: self.features_file(source) for source in self._extractors}
+        shards = {
+            source: shard for source, file in files.items() if (shard := self._open(Shard, file))
+        }
+        missing = {source: self._extractors[source] for source in files if source not in shards}
+        if not missing:
+            return shards
+
+        def describe(piece: Piece) -> list[tuple[Rows, int]]:
+            described: dict[int, tuple[Rows, int]] = {}
+            for source, extractor in missing.items():
+                trajectories, lag = None, 0.0
+                if (guide := self._guides.get(source)) is not None:
+                    lag, chunk = self._extractors[guide].lag, f"/{piece.number}/"
+                    trajectories = (
+                        described[guide][0] if guide in described else shards[guide].group(chunk)
+                    )
+                described[source] = describe_piece(
+                    piece, extractor, self._per_second, trajectories, lag
+                )
+            return list(described.values())
+
+        def advance(frames: int) -> None:
+            self._advance("finding features", frames, self.frames)
+
+        advance(0)
+        with ExitStack() as writing:
+            # Pieces run side by side, on one thread each.
+            writing.enter_context(threadpool_limits(1))
+            writing.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+            for extractor in missing.values():
+                extractor.prepare_for_threads()
+            writers = [writing.enter_context(write_shard(files[source])) for source in missing]
+            extractors = list(missing.values())
+            add_recording(writers, "", self.clip, extractors, describe, video_threads(), advance)
+            self._check_unchanged(self.clip.path)
+        return shards | {
+            source: self._stack.enter_context(Shard(files[source])) for source in missing
+        }
+
+    def _open(self, kind: Callable[[Path], Opened], file: Path) -> Opened | None:
+        """Open a cache file, or return None if the file is missing or damaged."""
+        with suppress(InputError, FileNotFoundError):
+            self._stack.push(opened := kind(file))
+            return opened
+        return None
+
+    def _check_unchanged(self, video: File) -> None:
+        if stamp(video) != self._stamp:
+            raise InputError(
+                f"{video} changed while it was read. Wait until it is fully recorded or copied, "
+                "and run the same command again."
+            )
