@@ -60,6 +60,23 @@ def _time(text: str) -> float:
         ) from None
 
 
+def _example(text: str) -> tuple[str, float, float]:
+    """Read VIDEO@START-END as a path, a start and an end. The path may itself contain an @."""
+    video, _, span = text.rpartition("@")
+    if not video or span.count("-") != 1:
+        raise argparse.ArgumentTypeError(f"{text} should look like day1.mp4@83.5-86")
+    start, end = map(_time, span.split("-"))
+    if end <= start:
+        raise argparse.ArgumentTypeError(f"the example {text} must end after it starts")
+    return video, start, end
+
+
+def _words(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("give some words, such as 'a person falls'")
+    return text.encode(errors="replace").decode()  # the tokenizer refuses undecodable bytes
+
+
 def _cores(text: str) -> int:
     if not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"{text} is not a positive whole number")
@@ -111,10 +128,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--elan", action="store_true", help="also write .eaf files, to correct the bouts in ELAN")
     _model_options(add)
 
+    about = "search videos by an example or by words: CSV on standard output, best first"
+    _find_options(commands.add_parser("find", help=about))
+
     about = "draw a video's trajectories, a model's labels and your own labels"
     _show_options(commands.add_parser("show", help=about))
 
-    about = "describe or empty the cache of features that `detect` and `show` keep"
+    about = "describe or empty the cache of features that `detect`, `find` and `show` keep"
     add = commands.add_parser("cache", help=about).add_argument
     add("--clear", action="store_true", help="delete everything that is cached")
 
@@ -129,6 +149,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--boxes", type=Path, help="boxes around people, one line a frame")
     add("-o", "--output", type=Path, required=True, metavar="OUT.npz")
     return parser
+
+
+def _find_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of `find`."""
+    parser.add_argument("videos", nargs="+", metavar="video", help="a video, or a folder of them")
+    add = parser.add_mutually_exclusive_group(required=True).add_argument
+    about = "find motion like that in this span, whose times are seconds or h:mm:ss"
+    add("--like", type=_example, metavar="VIDEO@START-END", help=about)
+    about = "find what these English words describe; needs the extra `network`"
+    add("--text", type=_words, metavar="WORDS", help=about)
 
 
 def _show_options(parser: argparse.ArgumentParser) -> None:

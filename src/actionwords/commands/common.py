@@ -1,5 +1,6 @@
 """Helpers for the commands that apply a model: opening it, and printing warnings and progress."""
 
+import csv
 import os
 import sys
 import time
@@ -45,6 +46,14 @@ def video_warnings() -> Iterator[list[str]]:
     with warnings.catch_warnings(action="always", category=VideoWarning):
         warnings.showwarning = show
         yield messages
+
+
+def output_table(columns: Sequence[str]) -> Any:
+    """Begin a CSV table on standard output, in UTF-8, and return the writer for its rows."""
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(columns)
+    return table
 
 
 def one_line(sentences: Sequence[str]) -> str:

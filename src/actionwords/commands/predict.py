@@ -1,6 +1,5 @@
 """The command `actionwords predict`, which labels clips with a trained model."""
 
-import csv
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from actionwords.commands.common import note, one_line, open_model, video_warnings, within_folders
+from actionwords.commands.common import (
+    note,
+    one_line,
+    open_model,
+    output_table,
+    video_warnings,
+    within_folders,
+)
 from actionwords.errors import InputError
 from actionwords.model.model import Model
 from actionwords.support.spreadsheet import spreadsheet
@@ -37,9 +43,7 @@ def predict(
             "new model with `actionwords train`."
         )
     videos = list(within_folders(videos, classifier.header.precomputed))
-    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    table.writerow(["path", "label", "score", "probability", "note"])
+    table = output_table(["path", "label", "score", "probability", "note"])
     for video in videos:
         rows = []
         with video_warnings() as notes:

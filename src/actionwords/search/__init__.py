@@ -1,0 +1,1 @@
+"""Searching videos without a model or labels, by an example or by a text."""
