@@ -1,4 +1,4 @@
-# A pretrained image network. For a GPU, put pytorch-gpu in place of pytorch-cpu.
+# A pretrained image or video network. For a GPU, put pytorch-gpu in place of pytorch-cpu.
 channels:
   - conda-forge
 dependencies:
@@ -11,6 +11,8 @@ dependencies:
   - platformdirs=4.13.0
   - py-opencv=4.13.0=headless*
   - scipy=1.17.1
+  - onnx=1.21.0
+  - onnxruntime=1.26.0=*cpu
   - pillow=12.3.0
-  - pytorch-cpu=2.13.0
+  - pytorch-cpu=2.10.0  # newer builds need another libabseil than OpenCV does
   - transformers=5.17.0

@@ -116,8 +116,11 @@ def on_best_device(module: Any) -> Any:
 def load_processor(name: str) -> Any:
     """Load a network's image processor, in the version that does not need torchvision."""
     folder = locate(name)
-    with _loading(f"The image processor of the network {name}") as transformers:
-        return transformers.AutoImageProcessor.from_pretrained(folder, backend="pil", **_SAFELY)
+    with _loading(f"The image processor of the network {name}"):
+        # In Transformers 5.17, the same class at the top of the package asks for torchvision.
+        from transformers.models.auto.image_processing_auto import AutoImageProcessor
+
+        return AutoImageProcessor.from_pretrained(folder, backend="pil", **_SAFELY)
 
 
 @contextmanager
