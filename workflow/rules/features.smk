@@ -43,7 +43,7 @@ rule extract:
 
 
 rule network:
-    """Run a pretrained image network on frames, and pool its features where trajectories are."""
+    """Run a pretrained image or video network on videos, and store its feature vectors."""
     input:
         manifests=needs("manifests"),
         features=needs("features"),

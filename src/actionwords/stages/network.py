@@ -1,4 +1,4 @@
-"""Rule network: run a pretrained image network on videos, and store its feature vectors."""
+"""Rule network: run a pretrained network on videos, and store its feature vectors."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext

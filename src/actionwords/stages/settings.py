@@ -159,7 +159,7 @@ class Extract(Settings):
 
 @dataclass(frozen=True)
 class Network(Settings):
-    """The settings of the stage that runs a pretrained image network on one group of videos.
+    """The settings of the stage that runs a pretrained network on one group of videos.
 
     Attributes:
         fingerprint: the digest of the network's weights.

@@ -39,7 +39,7 @@ class VideoNetwork(Extractor):
     """A feature extractor that runs X-CLIP, a pretrained video network, on windows of a video.
 
     The network sees a few evenly spaced frames of a window (eight in X-CLIP's base model), each
-    squeezed whole into a square. A clip of up to 450 frames is one window. A long recording is cut
+    squeezed whole into a square. A clip of under 450 frames is one window. A long recording is cut
     into adjacent short windows.
 
     Each window gives two descriptors. `whole` is the mean of the frames' class tokens (the

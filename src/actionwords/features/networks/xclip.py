@@ -23,7 +23,7 @@ class VideoEncoder(torch.nn.Module):
         self.vision, self.projection = model.vision_model, model.visual_projection
         self.integration = model.mit  # the transformer that combines the frames
         # Without resizing, the image processor is linear in each colour, so two values define it.
-        black_and_white = np.uint8([[[0, 0, 0], [255, 255, 255]]])
+        black_and_white = np.array([[[0, 0, 0], [255, 255, 255]]], np.uint8)
         processed = load_processor(name)(
             [black_and_white],
             input_data_format="channels_last",
