@@ -169,6 +169,18 @@ def test_a_video_outside_the_sample_leaves_the_vocabulary_alone(find, work, monk
     assert work() == {"indexed": 1}
 
 
+def test_indexes_are_kept_if_the_features_do_not_fit(find, work, cache_folder, monkeypatch):
+    expected = find(".", "--like", "a.mkv@1-3")
+    small = [file for file in cache_folder.iterdir() if "-features-" not in file.name]
+    limit = sum(file.stat().st_size for file in small) + 1000
+    monkeypatch.setenv("ACTIONWORDS_CACHE_GB", str(limit / 1e9))
+    shutil.rmtree(cache_folder)
+    find(".", "--like", "a.mkv@1-3")
+    work()
+    assert find(".", "--like", "a.mkv@1-3") == expected
+    assert work() == {}
+
+
 def test_damaged_cache_files_are_made_again(find, cache_folder):
     expected = find(".", "--like", "a.mkv@1-3")
     for file in cache_folder.glob("actionwords-*"):

@@ -116,13 +116,17 @@ class Cache:
         return {path: size for _, path, size in sorted(files)}
 
     def shrink(self, limit: int) -> None:
-        """Delete the least recently used files until the cache takes at most `limit` bytes."""
+        """Delete the least recently used files until the cache takes at most `limit` bytes.
+
+        The small files that this command has used, such as indexes, go last. So a search can keep
+        the index of every video even if the features of all videos do not fit.
+        """
         sizes = self.sizes()
         total = sum(sizes.values())
-        for path, size in sizes.items():
+        for path in sorted(sizes, key=lambda p: p in self._used and "-features-" not in p.name):
             if total > limit and not _may_be_in_progress(path):
                 path.unlink(missing_ok=True)
-                total -= size
+                total -= sizes[path]
 
 
 def _is_damaged_archive(path: Path) -> bool:

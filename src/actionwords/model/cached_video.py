@@ -34,6 +34,7 @@ from actionwords.model.file import File
 from actionwords.recipes.methods import component
 from actionwords.revisions.code_digests import code_digest, module_file
 from actionwords.revisions.components import stage_code
+from actionwords.support.digests import digest
 from actionwords.support.machine import video_threads
 from actionwords.support.plain_data import dump
 from actionwords.support.storage import Archive, read_json, write_json
@@ -108,17 +109,20 @@ class CachedVideo:
 
     def features_file(self, source: int) -> Path:
         """Return the path at which the features of the extractor with this number are cached."""
+        return self._cache.file("features", self.features_key(source))
+
+    def features_key(self, source: int) -> str:
+        """Digest all that an extractor's features depend on, without marking them as used."""
         extractor, guide = self._extractors[source], self._guides.get(source)
         # Different limits on the size share a file if they give this video the same size.
         side = min(self.clip.preparation.size(self._probed.size))
-        return self._cache.file(
-            "features",
+        return digest(
             self.digest,
             asdict(replace(self.clip.preparation, short_side=side, min_side=side)),
             [dump(code, keyed=True) for code in (component(extractor), stage_code("extract"))],
             extractor.fingerprint([]),
             None if extractor.embeds else self._per_second,
-            None if guide is None else self.features_file(guide).name,
+            None if guide is None else self.features_key(guide),
         )
 
     def cached_index(

@@ -86,7 +86,7 @@ class Recording(CachedVideo):
         for number in model.header.kernels[kernel].channels:
             channel, prefixes = model.header.channels[number], [*prefixes, f"channels/{number}/"]
             encoder = dump(model.encoder_code(number), keyed=True)
-            features = self.features_file(channel.source).name
+            features = self.features_key(channel.source)
             channels.append([asdict(replace(channel, source=0)), encoder, features])
         for prefix in prefixes:
             for _, array in sorted(under(prefix, model.arrays).items()):

@@ -52,7 +52,7 @@ class MotionSearch:
 
     def _index(self, video: CachedVideo) -> Index:
         index = video.cached_index(
-            {0: [video.features_file(0).name, self._file.name]},
+            {0: [video.features_key(0), self._file.name]},
             lambda _: motion_view(self._arrays, video.features[0]),
             {0: Projection(**under("axes/", self._arrays))},
         )
@@ -87,16 +87,16 @@ class MotionSearch:
         """Check all videos, and choose those on which the vocabulary is fitted.
 
         Returns:
-            The chosen videos' paths by the names of their feature files, and their total frames.
+            The chosen videos' paths by the keys of their features, and their total frames.
         """
         checked = self._videos.work_on_all(
-            TRAJECTORIES, lambda video: (video.digest, video.features_file(0).name, video.frames)
+            TRAJECTORIES, lambda video: (video.digest, video.features_key(0), video.frames)
         )
         sample: dict[str, str] = {}
         total = 0
-        for path, (_, name, frames) in sorted(checked, key=lambda pair: pair[1]):
-            if name not in sample and (len(sample) < SAMPLED_VIDEOS or total < SAMPLED_FRAMES):
-                sample[name], total = path, total + frames
+        for path, (_, key, frames) in sorted(checked, key=lambda pair: pair[1]):
+            if key not in sample and (len(sample) < SAMPLED_VIDEOS or total < SAMPLED_FRAMES):
+                sample[key], total = path, total + frames
         if not sample:
             raise InputError("No video could be read, so there is nothing to search.")
         return sample, total

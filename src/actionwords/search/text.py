@@ -52,7 +52,7 @@ class TextSearch:
         zeros = np.zeros(self._network.descriptors[DESCRIPTOR], np.float32)
         average = CentredAverage(zeros, Normalisation(power=1))
         return video.cached_index(
-            {0: [video.features_file(0).name, own_digest(module_file(__name__))]},
+            {0: [video.features_key(0), own_digest(module_file(__name__))]},
             lambda _: View(
                 [WindowChannel(video.features[0], Channel([DESCRIPTOR]), average)], activity=False
             ),
