@@ -22,6 +22,7 @@ from actionwords.index import search as searching
 from actionwords.index.search import example_query, search
 from actionwords.model import cached_video
 from actionwords.search import example
+from actionwords.search.text import OTHER_ACTIONS
 
 BOUTS = {
     "a.mkv": [("shake", 1, 3), ("nod", 4, 6), ("shake", 7, 9)],
@@ -247,7 +248,8 @@ def test_a_text_is_scored_by_its_cosine_with_the_networks_embedding(
     joint = np.vstack([VideoNetwork(network).extract(clip)["joint"] for clip in clips])
     for text, expected_work in {"left": 3, "right up": 0}.items():
         hits, _ = find("clips", "--text", text)
-        cosines = joint @ embed_texts(network, [text])[0]
+        wanted = embed_texts(network, [text])[0] - embed_texts(network, OTHER_ACTIONS).mean(axis=0)
+        cosines = joint @ wanted / np.linalg.norm(wanted)
         assert [hit[0] for hit in hits] == [str(clips[n]) for n in np.argsort(-cosines)]
         assert [hit[3] for hit in hits] == pytest.approx(sorted(cosines)[::-1], abs=1e-3)
         assert work().get("tracked", 0) == expected_work

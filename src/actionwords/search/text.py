@@ -1,6 +1,7 @@
 """Searching videos for what a text describes, with a network that embeds both in one space."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,12 @@ from actionwords.revisions.code_digests import module_file, own_digest
 from actionwords.search.videos import Hit, Videos, ranked_hits
 
 DESCRIPTOR = "joint"  # the network's embedding in the space that videos share with texts
+#: Some videos resemble every text, and would head every search. Subtracting the mean embedding of
+#: these unrelated actions from a text's embedding leaves what is particular to that text.
+OTHER_ACTIONS = (
+    *("eating", "reading", "dancing", "swimming", "cooking", "driving", "singing", "painting"),
+    *("digging", "skiing", "laughing", "cleaning", "sleeping", "writing", "fishing", "knitting"),
+)
 
 
 class TextSearch:
@@ -41,11 +48,16 @@ class TextSearch:
 
     def query(self, text: str) -> Query:
         """Make the query for a text, whose spans are as long as the network's windows."""
-        return Query(embed_texts(self._network.network, [text]), [self._network.every // STEP])
+        embedding = embed_texts(self._network.network, [text])
+        return Query(embedding - self._mean_text, [self._network.every // STEP])
 
     def indexes(self) -> Iterator[tuple[str, Index]]:
         """Yield each readable video's path and its index (an embedding for each time step)."""
         return self._videos.work_on_all(self._network, self._index)
+
+    @cached_property
+    def _mean_text(self) -> np.ndarray:
+        return embed_texts(self._network.network, OTHER_ACTIONS).mean(axis=0)
 
     def _index(self, video: CachedVideo) -> Index:
         # Centring, a power or PCA would move the embeddings out of the space of the texts.
