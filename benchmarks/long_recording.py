@@ -12,10 +12,24 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import av
+import numpy as np
 from jobs import measure
-from joined import RATE, write
+from PIL import Image, ImageOps
 
 from actionwords import Clip
+
+SIZE, RATE = (320, 240), 30
+
+
+def write(path, frames):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("h264", RATE, {"preset": "ultrafast", "crf": "16"})
+        stream.width, stream.height = SIZE
+        for frame in frames:
+            fitted = np.asarray(ImageOps.pad(Image.fromarray(frame), SIZE))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(fitted, "bgr24")))
+        container.mux(stream.encode())
 
 
 def main(model, retrained, videos, *minutes):

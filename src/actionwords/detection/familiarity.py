@@ -60,7 +60,11 @@ class Familiarity:
 
 
 def _distances(scenes: np.ndarray, examples: np.ndarray) -> np.ndarray:
-    """Measure the Euclidean distance from each picture's descriptor to the nearest example's."""
+    """Measure how far each of some video frames is from the most similar training frame.
+
+    Both arguments hold a row of coarse colour and texture values for each frame. The result has one
+    Euclidean distance for each row of `scenes`.
+    """
     examples = examples.astype(np.float32)
     lengths, nearest = np.square(examples).sum(axis=1), []
     for start in range(0, len(scenes), BATCH):

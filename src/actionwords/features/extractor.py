@@ -30,7 +30,9 @@ class Extractor(ABC):
         dtype: the NumPy type in which the other descriptors are stored.
         embeds: whether it gives embeddings (vectors that each describe a whole frame or video)
             instead of local features. Embeddings are centred and averaged, without PCA or a
-            codebook. To be used on long recordings, such an extractor needs a method `describe`.
+            codebook. To be used on long recordings, such an extractor needs a method
+            `describe(clip, frames, places)`, which yields rows as `stream` does. It is also given
+            the number of frames, and the x, y and frame of any trajectories, (n, 3).
         reads_frames: whether it decodes the video. An extractor that reads ready-made vectors from
             a user's table does not.
 

@@ -132,7 +132,7 @@ class ScorePlanner:
         return getattr(self.methods.extractor(channel), "cells", 0) if channel.mirror else 0
 
     def vocabulary(self, channel: Recipe, training: Selection) -> Result:
-        """Plan a descriptor's codebook or, for averaged frame embeddings, their training mean."""
+        """Describe the work of fitting a codebook, or the mean of frame embeddings, for later."""
         if self.methods.averages(channel):
             features, _, cost = self.features.read(channel, training, training)
             return Result(stage.Centre(replace(features, cap=None)), channel.features, cost)

@@ -448,7 +448,8 @@ class Detector(Settings):
     """The settings of the stage that trains a detector on all recordings, and writes it as a model.
 
     Attributes:
-        training: the settings for training, with all recordings encoded once, and no test folds.
+        training: the settings for training. They have no test folds, and so a single set of
+            codebooks, which was fitted on all recordings.
         header, fitted: the model's header and fitted parts, as in `Model`.
     """
 
@@ -473,8 +474,8 @@ class Model(Settings):
 
     Attributes:
         header: the model's header, as docs/formats.md describes it.
-        fitted: the codebooks, mean embeddings and ConvISA weights to copy into the model, by the
-            prefix that their arrays get.
+        fitted: the files whose arrays are copied into the model, by the prefix that those arrays
+            get. They hold codebooks, mean embeddings and the weights of learned descriptors.
     """
 
     stage, gives = "model", "built"

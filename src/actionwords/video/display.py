@@ -63,7 +63,11 @@ class Display:
         return (self._transposed + len(self._flips)) % 2 == 1
 
     def __call__(self, frame: VideoFrame) -> np.ndarray:
-        """Convert one decoded frame to the array that a player would show."""
+        """Convert one decoded frame to a BGR uint8 image, as a video player would show it.
+
+        The image is rotated and flipped as the file asks, and stretched to square pixels. Levels of
+        more than 8 bits are scaled to the range from 0 to 255.
+        """
         if self.levels:
             low, high = self.levels
             values = self._convert(frame, self._deep_format).astype(np.float32)

@@ -99,7 +99,7 @@ def slide(line: np.ndarray, first: int, taps: np.ndarray, out: np.ndarray, at: i
 
 @inline
 def _seven(line: np.ndarray, i: int) -> tuple[Vector, ...]:
-    """Load seven consecutive SIMD vectors from a row, beginning at index i."""
+    """Load seven SIMD vectors that lie back to back in a row, beginning at index i."""
     return (
         load(line, (i,)),
         load(line, (i + LANES,)),
