@@ -105,7 +105,10 @@ def test_its_models_of_clips_predict_the_same(folder, name, capsys):
 def test_its_models_detect_the_same_bouts_with_the_same_probabilities(folder, name):
     main(["detect", f"models/{name}.npz", NEW_RECORDING, "-o", "now", *ARGUMENTS[name]])
     for file in ("bouts.csv", "long4.probabilities.csv"):
-        assert_same_rows(read_csv(f"now/{file}"), read_csv(f"answers/{name}/{file}"))
+        then = read_csv(f"answers/{name}/{file}")
+        # Paths now start from the output folder.
+        then = [row | {"path": f"../{row['path']}"} if "path" in row else row for row in then]
+        assert_same_rows(read_csv(f"now/{file}"), then)
 
 
 def test_its_features_are_not_extracted_again_and_train_the_same_model(folder, capsys):

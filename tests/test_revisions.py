@@ -19,6 +19,12 @@ from actionwords.revisions import shipped as revisions
 from actionwords.revisions.code_digests import _parse, code_digest, source_digests
 
 SQUARED_FISHER_VECTORS = "FV.finish = lambda self, pooled: pooled**2"
+ZEROS_BEYOND_THE_BORDER = """
+@inline
+def replicate_ends(rows, margin):
+    rows[:, :margin] = 0
+    rows[:, rows.shape[1] - margin :] = 0
+"""
 
 
 def test_the_table_of_revisions_knows_the_code():
@@ -172,7 +178,7 @@ def test_a_users_edit_reruns_exactly_what_follows(project, tmp_path):
 
     # A helper in a file of its own, which Numba's cache would miss.
     before = {path.name[:11]: dict(np.load(path)) for path in project.outputs("extract")}
-    checkout.append("features/borders.py", "mirror_ends = replicate_ends")
+    checkout.append("features/borders.py", ZEROS_BEYOND_THE_BORDER)
     assert run()["extract"] == 2
     after = dict(np.load(newest := project.outputs("extract")[-1]))
     name = next(name for name in after if name.endswith("/hof"))
