@@ -231,6 +231,15 @@ def test_a_class_without_any_sign_is_known_to_be_unreliable(rng):
     assert (detector.held_out_f1 > [90, 90, 40]).tolist() == [True, True, False]
 
 
+def test_the_ends_of_a_recording_do_not_pass_for_a_motionless_bout(rng):
+    """No trajectory is centred at the very ends, so they look like the motionless class `c`."""
+    truths = [behaviour(rng, ["", "a", "b", "c"], [(10, 30)] * 4, 30) for _ in range(4)]
+    made = [recording(truth, [seen(rng, truth, 0.05)], i) for i, truth in enumerate(truths)]
+    detector, _ = train_detector(made, ONE_VIEW, CLASSES)
+    new = index_of(seen(rng, np.eye(3)[[2, *[0] * 27, 2, 2]], 0.05))
+    assert detector.detect(new)[1][:, :3].tolist() == [[0, 0, 30]]
+
+
 def test_labels_that_never_change_are_refused(rng):
     truth = np.tile([True, False, False], (50, 1))
     with pytest.raises(InputError, match="All labelled time belongs to 'a'"):

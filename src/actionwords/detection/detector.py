@@ -11,8 +11,14 @@ from actionwords.detection.bouts import bouts_of
 from actionwords.detection.context import Span, context_vectors
 from actionwords.detection.familiarity import Familiarity
 from actionwords.detection.sequence import SequenceDecoder
+from actionwords.index.steps import runs
 from actionwords.index.stored import Index
 from actionwords.support.storage import under
+
+#: Hardly any trajectory has its centre in this many first and last steps of observed time, so they
+#: look motionless whatever happens. They take the scores of the nearest other step. The end has one
+#: more, since its last step may be a single frame.
+BLIND_AT_START, BLIND_AT_END = 1, 2
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,9 @@ class Detector:
         scores = np.zeros((len(index.status), len(self.classifier.intercept)), np.float32)
         for steps, vectors in context_vectors(index, self.spans, np.flatnonzero(index.observed)):
             scores[steps] = self.classifier.scores(vectors)
+        for start, end in runs(index.observed, BLIND_AT_START + BLIND_AT_END + 1):
+            inner = np.arange(start, end).clip(start + BLIND_AT_START, end - 1 - BLIND_AT_END)
+            scores[start:end] = scores[inner]
         probabilities = self.decoder.probabilities(scores)
         probabilities[~index.observed] = np.nan
         active = self.decoder.active(scores, index.observed)
