@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from actionwords.features.cap import lowest
-from actionwords.features.extractor import Rows, count
+from actionwords.features.extractor import Rows, count, scaled_places
 from actionwords.features.mirror import mirrored
 from actionwords.features.shard import Shard, dequantise
 
@@ -82,8 +82,7 @@ class Channel:
         """
         if not self.xyt:
             return np.empty((count(stored), 0), np.float32)
-        places = np.column_stack([stored[name] for name in ("x", "y", "frame")])
-        shares = (places - (0, 0, entry["lag"])) / entry["extent"] * (1, 1, not recording)
+        shares = scaled_places(stored, entry["lag"], entry["extent"]) * (1, 1, not recording)
         shares = (1, 0, 0) + shares * (-1, 1, 1) if self.mirror else shares
         return shares.clip(0, 0.999).astype(np.float32)
 

@@ -126,3 +126,14 @@ def select(rows: Rows, which: np.ndarray | slice) -> Rows:
 def count(rows: Rows) -> int:
     """Count the features in a table, which is a dict of arrays with one row for each feature."""
     return len(next(iter(rows.values())))
+
+
+def scaled_places(rows: Rows, lag: float, extent: Sequence[float]) -> np.ndarray:
+    """Give the x, y and frame of the centres of n local features, (n, 3), divided by `extent`.
+
+    Args:
+        lag: the number of frames that is subtracted from each feature's `frame`.
+        extent: the width in pixels, the height in pixels and the number of frames that count as 1.
+    """
+    places = np.column_stack([rows[name] for name in ("x", "y", "frame")])
+    return (places - (0, 0, lag)) / extent

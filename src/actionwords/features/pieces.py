@@ -14,7 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actionwords.features.cap import lowest
-from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
+from actionwords.features.extractor import (
+    Extractor,
+    Rows,
+    concatenate,
+    count,
+    scaled_places,
+    select,
+)
 from actionwords.features.shard import quantise
 from actionwords.support.storage import Writer
 from actionwords.support.threads import in_order
@@ -105,10 +112,8 @@ def _embed(piece: Piece, network: Any, trajectories: Rows | None, lag: float) ->
     """
     frames, places = piece.frames[piece.lead :], np.empty((0, 3))
     if trajectories:
-        x, y, t = (trajectories[name] for name in ("x", "y", "frame"))
-        places = np.column_stack(
-            [x / frames[0].shape[1], y / frames[0].shape[0], t - lag - piece.number * PIECE]
-        )
+        height, width = frames[0].shape[:2]
+        places = scaled_places(trajectories, lag + piece.number * PIECE, (width, height, 1))
     rows = concatenate(network.describe(_Held(frames), len(frames), places))
     rows["frame"] += piece.number * PIECE
     return quantise(rows, network), count(rows)
