@@ -169,9 +169,11 @@ class Manifest:
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """Each video's row in the Gram matrix of similarities between videos, (videos,) int.
+        """The row number of each video in the data set's Gram matrices.
 
-        The rows are sorted by the videos' content hashes, so identical files share a row.
+        A Gram matrix holds the dot product of the feature vectors of every pair of videos. Its rows
+        are sorted by the hash of each video's content, so identical files share one row. The
+        result is an array of integers with the shape (videos,), in the order of `self.videos`.
         """
         return np.unique([video.key for video in self.videos], return_inverse=True)[1]
 

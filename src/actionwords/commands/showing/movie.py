@@ -18,7 +18,13 @@ SIGNATURE = "actionwords show"  # the comment by which an earlier output is reco
 
 
 def check_output(output: Path) -> None:
-    """Refuse an output that is not named .mp4, or that would replace a file of the user's."""
+    """Check that the command `show` may write its annotated video to the path `output`.
+
+    Raises:
+        InputError: if the path does not end in .mp4, or if a file that `show` did not write is
+            already there. A video that `show` wrote is recognised by its comment tag, and may be
+            replaced.
+    """
     if output.suffix != ".mp4":
         raise InputError(
             f"The output's name must end in .mp4, and {output} does not. Give -o such a name."
