@@ -18,8 +18,9 @@ from actionwords.detection.examples import Recording
 from actionwords.detection.sequence import viterbi
 from actionwords.detection.training import train_detector
 from actionwords.evaluation.metrics import METRICS
-from actionwords.index.steps import Status, runs, step_status
+from actionwords.index.steps import Status, step_status
 from actionwords.index.stored import Index
+from actionwords.support.stretches import runs
 
 CLASSES = ["a", "b", "c"]
 ONE_VIEW = [Candidate("idt", 1)]

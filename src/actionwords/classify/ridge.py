@@ -57,6 +57,7 @@ class Ridge:
             truth,
             multi_label,
         )
+        self.squared_lengths = [_squared_length(gram) for gram in grams]
         self.default = Choice.default(candidates, PENALTIES[0])
 
     def mixture(self, choice: Choice) -> np.ndarray:
@@ -65,7 +66,7 @@ class Ridge:
         It is the matrix's share of the weight in `choice`, divided by the squared length of its
         longest vector, outliers aside. The diagonal of the sum is then at most about 1.
         """
-        return choice.shares(self.candidates) / [_squared_length(gram) for gram in self.grams]
+        return choice.shares(self.candidates) / self.squared_lengths
 
     def fit(
         self, choice: Choice, folds: Sequence[np.ndarray] = ()

@@ -80,7 +80,7 @@ class Trained:
         share. Labels do not depend on `pooled`.
         """
         scores = self.scores(grams)
-        answers = {"scores": self.scores(grams, pooled)}
+        answers = {"scores": self.scores(grams, pooled) if pooled and self.standardised else scores}
         if not self.calibration:
             return answers | {"labels": plain_labels(scores, self.multi_label, len(grams) > 1)}
         return answers | {

@@ -9,8 +9,8 @@ import numpy as np
 
 from actionwords.datasets.manifest import Video
 from actionwords.detection.bouts import covers, intersection, merged, tally, time_within
-from actionwords.index.steps import runs
 from actionwords.index.stored import Index
+from actionwords.support.stretches import runs
 
 
 def true_bouts(video: Video, classes: Sequence[str]) -> list[np.ndarray]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actionwords.index.steps import runs
+from actionwords.support.stretches import runs
 
 OVERLAP = 0.5  # the intersection over union from which a detected bout matches a true one
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionwords.index.steps import runs
 from actionwords.index.stored import Index
+from actionwords.support.stretches import runs
 
 #: By the number of steps that a span reaches to one side, how many leading values it keeps. The
 #: mean over a long span varies along few axes.

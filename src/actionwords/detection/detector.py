@@ -11,9 +11,9 @@ from actionwords.detection.bouts import bouts_of
 from actionwords.detection.context import Span, context_vectors
 from actionwords.detection.familiarity import Familiarity
 from actionwords.detection.sequence import SequenceDecoder
-from actionwords.index.steps import runs
 from actionwords.index.stored import Index
 from actionwords.support.storage import under
+from actionwords.support.stretches import runs
 
 #: Hardly any trajectory has its centre in this many first and last steps of observed time, so they
 #: look motionless whatever happens. They take the scores of the nearest other step. The end has one

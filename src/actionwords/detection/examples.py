@@ -129,7 +129,8 @@ class Examples:
             fold_of[labelled[held]] = number
         by_group = fold_of.repeat(np.diff(self.starts))
         rank = (self.known.cumsum() - 1).clip(0)
-        by_time = rank * STRETCHES * INNER_FOLDS // max(self.known.sum(), 8) % INNER_FOLDS
+        stretches = STRETCHES * INNER_FOLDS
+        by_time = rank * stretches // max(self.known.sum(), stretches) % INNER_FOLDS
         testable = [self._learnable(fold).all(axis=0).mean() for fold in (by_group, by_time)]
         if len(held_out) > 1 and 2 * testable[0] >= testable[1]:
             return True, by_group

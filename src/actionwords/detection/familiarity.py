@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from actionwords.index.steps import runs
 from actionwords.index.stored import Index
+from actionwords.support.stretches import runs
 
 #: A picture is unfamiliar if it is this many times as far from the examples as nearly all held-out
 #: training pictures are.

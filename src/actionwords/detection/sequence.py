@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from actionwords.compiled.jit import kernel
-from actionwords.index.steps import runs
+from actionwords.support.stretches import runs
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from actionwords.classify.decision import Calibration, top
 from actionwords.detection.bouts import bouts_of
-from actionwords.index.steps import runs
 from actionwords.index.stored import Index
+from actionwords.support.stretches import runs
 
 
 @dataclass(frozen=True)

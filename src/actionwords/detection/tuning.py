@@ -15,7 +15,7 @@ from actionwords.classify.search import improve
 from actionwords.detection.bouts import tally
 from actionwords.detection.examples import Examples
 from actionwords.detection.sequence import SequenceDecoder
-from actionwords.index.steps import runs
+from actionwords.support.stretches import runs
 
 #: Without held-out examples, a class's logit is this slope times its score's excess over one half.
 USUAL_SLOPE = 8.0

@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from actionwords.figures.results import Data
 from actionwords.figures.style import BLUE, FAINT, INK, PALE, YELLOW
-from actionwords.index.steps import runs
+from actionwords.support.stretches import runs
 
 MOST_SHOWN = 8  # recordings
 WIDTH, ROW = 7, 0.22  # inches

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionwords.index.steps import runs
+from actionwords.support.stretches import runs
 
 PARTS = 5  # an example is compared in this many consecutive parts
 STRETCHES = (0.7, 1, 1.4)  # the lengths of the tried spans, as multiples of the example's length

@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from actionwords.features.pieces import STEP
+from actionwords.support.stretches import runs
 
 #: An interval between frames is a gap if it exceeds this many usual intervals, and so many seconds.
 GAP_INTERVALS, GAP_SECONDS = 10, 0.5
@@ -57,13 +58,3 @@ def step_status(times: np.ndarray, brightest: np.ndarray) -> np.ndarray:
     status[longest > max(GAP_INTERVALS * usual, GAP_SECONDS)] = Status.GAP
     status[brightest < BLACK_LEVEL] = Status.BLACK_PICTURE
     return status
-
-
-def runs(active: np.ndarray, shortest: int = 1) -> np.ndarray:
-    """Find the stretches of at least `shortest` steps in which a (steps,) boolean array is true.
-
-    Returns:
-        (stretches, 2) int: the first step of each stretch, and the step after its last.
-    """
-    spans = np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2)
-    return spans[spans[:, 1] - spans[:, 0] >= shortest]

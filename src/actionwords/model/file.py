@@ -30,6 +30,7 @@ from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, probe
 
 File = Path | str
+CHECKED_SIDE = 32  # pixels; frames are shrunk to this short side while a video is only checked
 LONGER = 3  # a video this many times as long as the longest training clip gets a hint to `detect`
 
 
@@ -151,7 +152,9 @@ class ModelFile:
         preparation, conditions = self._preparation, self.conditions
         if self.header.precomputed:
             return preparation, 0
-        shrunk = replace(preparation, crop=None, short_side=32) if conditions else preparation
+        shrunk = (
+            replace(preparation, crop=None, short_side=CHECKED_SIDE) if conditions else preparation
+        )
         probed = examine(video, shrunk)
         notes = [f"{fault}." for fault in probed.faults]
         if whole and probed.frames > LONGER * (

@@ -193,10 +193,8 @@ class FeaturePlanner:
     def _sample(self, recipe: Recipe, keys: frozenset[str]) -> Result:
         (extractor, code), volumes = self._extractor(recipe), recipe.training_volumes
         videos = self.data.some(keys, self.seed)
-        features, cost = (
-            self.read(recipe, videos, videos)[0],
-            costs.sampling(extractor, videos, volumes),
-        )
+        features = self.read(recipe, videos, videos).features
+        cost = costs.sampling(extractor, videos, volumes)
         settings = stage.Sample(features, code, volumes, self.seed)
         return Result(settings, f"{recipe.features}-{volumes}", cost)
 

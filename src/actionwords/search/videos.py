@@ -15,8 +15,8 @@ from actionwords.index.search import Query, search
 from actionwords.index.stored import Index
 from actionwords.model.cache import Cache
 from actionwords.model.cached_video import Advance, CachedVideo, Extraction
-from actionwords.model.file import File
-from actionwords.study.dataset import DEFAULTS
+from actionwords.model.file import CHECKED_SIDE, File
+from actionwords.study.dataset import DEFAULT_PER_SECOND, DEFAULTS
 from actionwords.video.clip import ASSUMED_RATE
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, check_size
@@ -24,7 +24,6 @@ from actionwords.video.probe import Probe, check_size
 #: Videos are prepared, capped in their trajectories a second, and checked at the same small size as
 #: for a detector with default settings. So `detect` and `find` use the same files in the cache.
 PREPARATION = Preparation(None, DEFAULTS["own"]["short_side"], DEFAULTS["own"]["max_fps"])
-PER_SECOND, CHECKED_SIDE = 600, 32
 Result = TypeVar("Result")
 
 
@@ -68,7 +67,7 @@ class Videos:
 
     def open(self, path: str, extractor: Extractor, stack: ExitStack) -> CachedVideo:
         """Check a video, and give access to an extractor's features of it, under the number 0."""
-        extraction = Extraction(_prepare, {0: extractor}, {}, PER_SECOND)
+        extraction = Extraction(_prepare, {0: extractor}, {}, DEFAULT_PER_SECOND)
         return CachedVideo(path, extraction, self.cache, stack, self.progress(path))
 
     def work_on(

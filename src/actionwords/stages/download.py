@@ -23,22 +23,25 @@ from actionwords.support.storage import read_json, write_json
 
 def run(output: Path, settings: Download) -> None:
     """Write a data set's manifest (its checked videos and folds), or report all of its faults."""
-    manifest = checked_manifest(settings, output.parents[1])
-    for notice in OwnData(settings.source).notices if settings.source.format in OWN_FORMATS else ():
+    manifest, notices = checked_manifest(settings, output.parents[1])
+    for notice in notices:
         print(f"Labels of {settings.name}: {notice}")
     for note in manifest.notes:
         print(f"Videos of {settings.name}: {note}.")
     manifest.save(output)
 
 
-def checked_manifest(settings: Download, results: Path) -> Manifest:
+def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[str]]:
     """Check a data set's videos, and return the manifest that lists them with their folds.
 
     Args:
         results: the folder of results, whose disk must have room for the features.
+
+    Returns:
+        The manifest, and notices of what was assumed or left out while the labels were read.
     """
     source = settings.source
-    listed = _list(source, Path(settings.resources).resolve())
+    listed, notices = _list(source, Path(settings.resources).resolve())
     examined = _examine(listed, source, Path(settings.probes))
     # The output is named after the listing that the planner saw, and must hold no other.
     if listing(source) != settings.listing or listing(source, listed) != settings.listing:
@@ -62,7 +65,7 @@ def checked_manifest(settings: Download, results: Path) -> Manifest:
     whole = max(len(listed), benchmark.least if benchmark else 0)
     caveats = ["synthetic clips, which say nothing about real video"] * (source.format == "demo")
     caveats += [f"subset of {len(videos):,} out of {whole:,} videos"] * (len(videos) < whole)
-    return replace(
+    manifest = replace(
         manifest,
         multi_label=benchmark.multi_label if benchmark else source.multi_label,
         caveats=caveats,
@@ -70,19 +73,23 @@ def checked_manifest(settings: Download, results: Path) -> Manifest:
         preparation=asdict(examined.preparation),
         conditions=asdict(examined.conditions) if examined.conditions else None,
     )
+    return manifest, notices
 
 
-def _list(source: Source, resources: Path) -> list[Video]:
-    """List a data set's videos, after generating or downloading them if that is needed."""
+def _list(source: Source, resources: Path) -> tuple[list[Video], list[str]]:
+    """List a data set's videos, and the notices from reading a user's labels of them.
+
+    The videos are first generated or downloaded, if that is needed.
+    """
     if source.format == "demo" and source.recordings:
-        return demo.record(resources, source.performers)
+        return demo.record(resources, source.performers), []
     if source.format == "demo":
-        return demo.generate(resources, source.performers, source.multi_label)
+        return demo.generate(resources, source.performers, source.multi_label), []
     if source.format not in OWN_FORMATS:
-        return gather(source, resources)
+        return gather(source, resources), []
     data = OwnData(source)
     data.check_groups()
-    return data.videos
+    return data.videos, data.notices
 
 
 def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:

@@ -33,6 +33,7 @@ def run(output: Path, batch: Mapping[str, Pca]) -> None:
             if settings.balance and key not in widths:
                 for stored in levels[0].chunks(video, channel.columns):
                     widths[key] = [stored[name].shape[1] for name in channel.columns]
+                    break
     with write_archive(output, "pca") as archive:
         for key, settings in batch.items():
             if not settings.stand_in:

@@ -25,7 +25,8 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
         with Archive(part.path, "statistics") as archive:
             counts |= archive.header["counts"][part.key]
     rows, vectors = {video: row for row, video in enumerate(sorted(counts))}, np.empty(0)
-    for parts in zip(settings.statistics, settings.mirrored or settings.statistics, strict=True):
+    mirrored = [settings.mirrored] if settings.mirrored else []
+    for parts in zip(settings.statistics, *mirrored, strict=True):
         for video, vector in _normalised(settings, parts):
             if not vectors.size:  # filled in place, since a second copy might not fit in memory
                 vectors = np.empty((len(rows), vector.size), np.float32)
@@ -33,11 +34,11 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
     return vectors, np.array([counts[video] for video in rows])
 
 
-def _normalised(settings: Pool, parts: tuple[Input, Input]) -> Iterator[tuple[str, np.ndarray]]:
+def _normalised(settings: Pool, parts: tuple[Input, ...]) -> Iterator[tuple[str, np.ndarray]]:
     """Yield each video's key and normalised vector, computed from its pooled codes.
 
-    `parts` holds the pooled codes of the videos and those of their left-right mirror images. The
-    second is used only if the settings ask for mirror images.
+    `parts` holds the pooled codes of the videos, followed by those of their left-right mirror
+    images if the settings ask for mirror images.
     """
     # Averaged embeddings have no encoder, and so nothing to finish.
     finish = settings.encoder.build().finish if settings.encoder else np.asarray

@@ -8,7 +8,7 @@ shards are never changed or deleted, since another study may not have converted 
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -70,8 +70,10 @@ class OldFeatures:
 
     def copy_into(self, shard: Writer) -> list[Video]:
         """Copy release 0.2.1's features into a new file, and list the videos that have none."""
-        for key, path in self.files.items():
-            with Shard(path) as old:
+        with ExitStack() as stack:
+            opened = {path: stack.enter_context(Shard(path)) for path in set(self.files.values())}
+            for key, path in self.files.items():
+                old = opened[path]
                 shard.add(old.group(f"{key}/"), f"{key}/")
                 shard.header.setdefault("videos", {})[key] = old.videos[key]
         return [video for video in self.videos if video.key not in self.files]

@@ -34,6 +34,7 @@ ONLY_FOR = {
 }
 LICENSED = ("hmdb51", "jhmdb")  # the public sets whose licence, CC BY 4.0, lets us show frames
 PER_SECOND = "max_descriptors_per_second"
+DEFAULT_PER_SECOND = 600
 FOR_CLIPS = ("boxes", "precomputed", "multi_label", "store")
 FOR_RECORDINGS = (
     "partial",
@@ -101,7 +102,7 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     if kind == "own":
         source = replace(source, recordings=has_bouts(source))
     if source.recordings:
-        settings = {PER_SECOND: 600, **settings, CAP: None}
+        settings = {PER_SECOND: DEFAULT_PER_SECOND, **settings, CAP: None}
     unsuited = FOR_CLIPS if source.recordings else FOR_RECORDINGS
     if idle := given.keys() & unsuited:
         other = "long recordings" if source.recordings else "clips without start and end times"

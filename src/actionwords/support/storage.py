@@ -209,8 +209,7 @@ class Archive:
 
     def group(self, prefix: str = "") -> dict[str, np.ndarray]:
         """Read all arrays whose names begin with a prefix, and remove the prefix from the names."""
-        names = [name[:-4] for name in self._file.namelist() if name != HEADER]
-        return {name.removeprefix(prefix): self[name] for name in names if name.startswith(prefix)}
+        return {name: self[prefix + name] for name in self._names(prefix)}
 
     def checked_names(self, prefix: str) -> list[str]:
         """List the names of the arrays that begin with a prefix, without that prefix.
@@ -221,6 +220,9 @@ class Archive:
         with self._reading():
             for member in self._file.infolist():
                 self._file.open(member).close()
+        return self._names(prefix)
+
+    def _names(self, prefix: str) -> list[str]:
         names = (name[:-4] for name in self._file.namelist() if name != HEADER)
         return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
 

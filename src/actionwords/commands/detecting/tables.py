@@ -13,10 +13,11 @@ import pandas as pd
 from actionwords.commands.common import one_line
 from actionwords.detection.bouts import time_within
 from actionwords.figures.text import as_csv
-from actionwords.index.steps import Status, runs
+from actionwords.index.steps import Status
 from actionwords.model.file import ModelFile
 from actionwords.model.timeline import Timeline
 from actionwords.support.spreadsheet import spreadsheet
+from actionwords.support.stretches import runs
 
 BOUTS, BUDGET, STRETCHES = "bouts.csv", "budget.csv", "stretches.csv"
 #: The columns of each table, after the first column, `path`.

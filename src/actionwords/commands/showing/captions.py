@@ -11,8 +11,9 @@ from actionwords.commands.detecting.tables import UNOBSERVED
 from actionwords.commands.showing.movie import TimedPicture
 from actionwords.detection.bouts import covers, time_within
 from actionwords.figures.fonts import font_for
-from actionwords.index.steps import Status, runs
+from actionwords.index.steps import Status
 from actionwords.model.timeline import Timeline
+from actionwords.support.stretches import runs
 
 LINE, STRIP, MARGIN = 28, 20, 66  # pixels: a caption's height, a strip's, and the width of a name
 EMPTY, HATCHING, WARNING = (50, 50, 50), (150, 150, 150), (51, 200, 255)  # BGR

@@ -15,7 +15,7 @@ from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.folders import videos_under
 from actionwords.datasets.source import ANNOTATIONS
 from actionwords.errors import InputError
-from actionwords.support.wording import counted
+from actionwords.support.wording import counted, first_few
 from actionwords.video.decoder import declared_seconds
 
 MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
@@ -37,10 +37,10 @@ def summarise(data: OwnData) -> list[str]:
     lines = [_classes(videos, source.recordings)]
     if source.ignore:
         effect = "its time counts as background" if source.recordings else "left out"
-        lines.append(f"Ignored class ({effect}): {_some(source.ignore)}")
+        lines.append(f"Ignored class ({effect}): {first_few(source.ignore, MOST_NAMED)}")
     if groups:
         named = [f"{name} ({counted(size, kind)})" for name, size in sorted(groups.items())]
-        lines.append(f"Groups: {_some(named, MOST_GROUPS_NAMED)}")
+        lines.append(f"Groups: {first_few(named, MOST_GROUPS_NAMED)}")
     if unknown and source.independent:
         lines.append(f"Declared independent: {counted(len(unknown), kind)}")
     if splits := Counter(role for video in videos for role in video.roles):
@@ -56,7 +56,7 @@ def summarise(data: OwnData) -> list[str]:
         lines += _columns(table, f" in {_shown(table.file)}" * (len(data.inputs) > 1))
     lines += _unannotated(data)
     lines += [f"Note: {notice}" for notice in data.notices]
-    names = _some([_shown(path) for path in source.paths], 3)
+    names = first_few([_shown(path) for path in source.paths], 3)
     return [f"Read {names}: {', '.join(totals)}.", *(f"  {line}" for line in dict.fromkeys(lines))]
 
 
@@ -73,7 +73,7 @@ def _classes(videos: Sequence[Video], recordings: bool) -> str:
         else f"{name} ({counted(count, 'clip')})"
         for name, count in sorted(video_counts.items())
     ]
-    return f"{counted(len(described), 'class', 'classes')}: {_some(described)}"
+    return f"{counted(len(described), 'class', 'classes')}: {first_few(described, MOST_NAMED)}"
 
 
 def _minutes(videos: Sequence[Video]) -> str:
@@ -111,7 +111,7 @@ def _columns(table: Table, place: str) -> Iterator[str]:
         role if table.heading(column) == role else f"{table.heading(column)} (as {role})"
         for role, column in sorted(table.columns.items(), key=lambda item: item[1])
     ]
-    ignored = _some([table.heading(column) for column in table.unused])
+    ignored = first_few([table.heading(column) for column in table.unused], MOST_NAMED)
     yield f"Columns used{place}: {', '.join(used)}. Ignored: {ignored or 'none'}."
 
 
@@ -122,14 +122,9 @@ def _unannotated(data: OwnData) -> Iterator[str]:
         if format in ANNOTATIONS and path.is_dir():
             unused = [_shown(file) for file in videos_under(path) if file.resolve() not in used]
             if unused:
-                yield f"Not annotated, and so not used ({len(unused):,}): {_some(unused, 3)}"
+                yield f"Not annotated, and so not used ({len(unused):,}): {first_few(unused, 3)}"
 
 
 def _shown(path: Path) -> str:
     """Shorten a path that lies within the working directory."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def _some(names: Sequence[str], most: int = MOST_NAMED) -> str:
-    """List at most `most` names, and say how many more there are."""
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

@@ -18,6 +18,7 @@ from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.events import Event
 from actionwords.datasets.own.folders import VIDEO_SUFFIXES
 from actionwords.errors import InputError
+from actionwords.support.stretches import runs
 from actionwords.support.table import Row, read_table
 from actionwords.video.frame_times import frame_edges
 
@@ -86,8 +87,7 @@ def read_deepethogram(file: Path, finder: VideoFinder, fps: float | None) -> Ite
     lines = [line for line, _ in table[1]]
 
     def events(label: str, is_shown: np.ndarray) -> Iterator[Event]:
-        changes = np.flatnonzero(np.diff(is_shown, prepend=False, append=False))
-        for first, after in changes.reshape(-1, 2):
+        for first, after in runs(is_shown):
             where = f"{file}, line {lines[first]}"
             yield Event(where, video, label, float(edges[first]), float(edges[after]))
 

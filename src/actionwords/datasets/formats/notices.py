@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 
 from actionwords.errors import AnnotationWarning
+from actionwords.support.wording import first_few
 
 MOST_NAMES = 5  # in one message
 
@@ -15,6 +16,4 @@ def warn(message: str) -> None:
 
 def some_names(names: Iterable[str]) -> str:
     """Join the first few distinct names for a message, and say how many more there are."""
-    distinct = list(dict.fromkeys(names))
-    rest = len(distinct) - MOST_NAMES
-    return ", ".join(distinct[:MOST_NAMES]) + (f" and {rest} more" if rest > 0 else "")
+    return first_few(list(dict.fromkeys(names)), MOST_NAMES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -180,7 +181,7 @@ class ImageNetwork(Extractor):
             )
         return FAMILIES[model_type]
 
-    @property
+    @cached_property
     def _reads_generically(self) -> bool:
         return self.generic or suits_generic_reading(self._family, read_configs(self.network)[1])
 
