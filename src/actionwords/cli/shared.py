@@ -1,0 +1,80 @@
+"""Command-line options that several commands have in common."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from actionwords.cli.values import positive, role_and_heading
+
+
+def crop_option(add: Callable[..., object]) -> None:
+    """Add the option that restricts every frame to a rectangle."""
+    add(
+        "--crop",
+        type=int,
+        nargs=4,
+        metavar=("LEFT", "TOP", "WIDTH", "HEIGHT"),
+        help="use only this part of each frame, in pixels",
+    )
+
+
+def reading_options(add: Callable[..., object]) -> None:
+    """Add the options that say how a table or an annotation tool's file is read."""
+    add(
+        "--point-events",
+        type=float,
+        metavar="SECONDS",
+        help="how long each event without a length lasts; 0 skips such events",
+    )
+    add(
+        "--format",
+        choices=["folders", "csv", "boris", "elan", "deepethogram"],
+        help="by default, each file's or folder's format is recognised",
+    )
+    add(
+        "--column",
+        dest="columns",
+        type=role_and_heading,
+        action="append",
+        metavar="ROLE=HEADING",
+        help="which column holds the path, label, group, split, start, end or duration",
+    )
+    add(
+        "--ignore-column",
+        dest="ignore_columns",
+        action="append",
+        metavar="HEADING",
+        help="a column that holds neither times nor subjects, whatever it looks like",
+    )
+    add("--videos", metavar="FOLDER", help="where the videos of an annotation tool's files lie")
+    add("--tiers", action="append", metavar="NAME", help="an ELAN tier to read; may be repeated")
+    add(
+        "--observations",
+        action="append",
+        metavar="PATTERN",
+        help="the BORIS observations to read, such as '*_anna'; may be repeated",
+    )
+    add(
+        "--time-offset",
+        type=float,
+        metavar="SECONDS",
+        help="the time offset of BORIS observations whose export states none",
+    )
+
+
+def model_options(add: Callable[..., object]) -> None:
+    """Add the options of every command that applies a trained model."""
+    add("--fps", type=positive, help="the frame rate of videos that state none")
+    add("--any-rate", action="store_true", help="also take videos that are too slow for the model")
+    about = "a copy of the model's network; repeat it if the model has several"
+    add("--network", action="append", type=Path, metavar="FOLDER", help=about)
+    about = "a plugin that the model was trained with; may be repeated"
+    add(
+        "--plugin",
+        dest="plugins",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help=about,
+    )
+    add("--accept-edits", action="store_true", help="use code that has changed since training")
