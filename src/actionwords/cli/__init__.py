@@ -4,9 +4,8 @@ import argparse
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from math import inf
 from pathlib import Path
 from typing import Any
 
