@@ -18,7 +18,7 @@ from actionwords.features.extractor import count
 from actionwords.features.idt.boxes import Boxes
 from actionwords.features.imported import IMPORTERS
 from actionwords.support.digests import digest, file_digest
-from actionwords.video.clip import Clip
+from actionwords.video.clip import Clip, window
 from actionwords.video.conditions import Conditions, comparable
 from actionwords.video.pictures import video_digest
 from actionwords.video.preparation import Preparation
@@ -53,7 +53,7 @@ def examine(
     Args:
         cache: the findings for files that were checked before. New results are added to it.
     """
-    videos, probes = [], {}
+    videos, probes, whole_sizes = [], {}, {}
     problems: dict[str, list[str]] = defaultdict(list)
     for video in listed:
         boxes = boxes_of(video, source)
@@ -68,6 +68,10 @@ def examine(
         try:
             if not absent:
                 video, probed = _examine(video, source, cache)
+                if probed and video.region:
+                    window(video.id, probed.size, Preparation(video.crop))
+                    whole_sizes[video.id] = probed.size
+                    probed = replace(probed, size=video.crop[2:])
                 if probed:
                     probes[video.id] = probed
                     problems["lacking"] += _lacking(video, probed, source)
@@ -112,6 +116,13 @@ def examine(
     )
     if probes:
         _make_comparable(result, probes, source.recordings)
+    if result.conditions and whole_sizes:
+        # The model remembers which pictures it has only seen divided into regions.
+        undivided = [
+            list(probed.size) for name, probed in probes.items() if name not in whole_sizes
+        ]
+        divided = {tuple(size) for size in whole_sizes.values() if list(size) not in undivided}
+        result.conditions = replace(result.conditions, cropped=sorted(divided))
     return result
 
 
@@ -215,8 +226,8 @@ def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool)
     if 0 < (unknown := sum(probed.rate is None for probed in probes.values())) < len(probes):
         result.notes.append(f"{unknown} without a frame rate, used as they are (`fps` gives one)")
 
-    def shows(video: Video) -> tuple[str, int, int | None]:
-        return probes[video.id].pictures, video.first, video.last
+    def shows(video: Video) -> tuple[object, ...]:
+        return probes[video.id].pictures, video.first, video.last, *video.crop
 
     probed = [video for video in result.videos if video.id in probes]
     first = {shows(v): v.key for v in sorted(probed, key=lambda v: v.key, reverse=True)}
@@ -232,7 +243,8 @@ def _make_comparable(result: Examination, probes: dict[str, Probe], timed: bool)
                 frames=frames,
                 size=chosen.size(own_probe.size),
                 preparation=chosen.needed_for(own_probe.size, own_probe.rate)
-                | ({"fps": given.fps} if timed and given.fps else {}),
+                | ({"fps": given.fps} if timed and given.fps else {})
+                | ({"crop": video.crop} if video.region else {}),
                 plain=own_probe.plain,
                 same_as="" if first[shows(video)] == video.key else first[shows(video)],
             )

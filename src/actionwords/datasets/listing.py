@@ -28,6 +28,7 @@ def listing(source: Source, videos: list[Video] | None = None) -> str:
                 video.bouts,
                 video.partial,
                 stamp(video.path),
+                *video.crop,
             )
             for video in videos or OwnData(source).videos
         ]

@@ -14,6 +14,7 @@ import numpy as np
 
 from actionwords.support.digests import digest
 from actionwords.support.storage import read_json, write_json
+from actionwords.video.region import Region, with_region
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Video:
     which are occurrences of actions with their start and end times.
 
     Attributes:
-        id: the video's name within the data set.
+        id: the video's name within the data set. A region's name is part of it, in brackets.
         group: the video's subject or scene. A group is never both trained and tested on in a fold.
         roles: "train", "test" or "" (unused), for each of the data set's given splits.
         boxes: the path of a file of bounding boxes around people.
@@ -48,6 +49,8 @@ class Video:
             recording.
         partial: whether the time outside this recording's bouts is unknown, and not background.
             Time that was watched and showed no action is then a bout without a label.
+        region: the rectangle of the picture that this recording shows, or None for all of it.
+            Several regions of one file are separate recordings with the same `path`.
     """
 
     id: str
@@ -69,12 +72,28 @@ class Video:
     seconds: float = 0
     partial: bool = False
     span: Sequence[float] = ()
+    region: Region | None = None
 
     @cached_property
     def key(self) -> str:
-        """A hash of the video's contents and frame range, by which the workflow identifies it."""
+        """A hash of the video's contents, frame range and region, which identifies it in a run."""
         files = sorted([*self.files.values(), *filter(None, [self.salt])])
-        return digest(files, self.first, self.last, *self.span)
+        return digest(files, self.first, self.last, *self.span, *self.crop)
+
+    @property
+    def crop(self) -> list[int]:
+        """The left, top, width and height of the video's region, or nothing if it has no region."""
+        return self.region.crop if self.region else []
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """The path of the video's file and the name of its region, which tell recordings apart."""
+        return self.path, self.region.name if self.region else ""
+
+    @property
+    def file_id(self) -> str:
+        """The name of the video's file within the data set, without the name of its region."""
+        return self.id.removesuffix(with_region("", self.region))
 
     @property
     def content(self) -> str:
@@ -88,8 +107,11 @@ class Video:
 
     @cached_property
     def number(self) -> int:
-        """A hash of the video's name, which decides in which file its features are stored."""
-        return int(digest(self.id, *self.span), 16)
+        """A hash of the video's name, which decides in which file its features are stored.
+
+        All regions of one video have the same number, so that one job decodes it for all of them.
+        """
+        return int(digest(self.file_id, *self.span), 16)
 
 
 @dataclass(frozen=True)
@@ -218,6 +240,8 @@ class Manifest:
     def load(cls, path: Path | str) -> Self:
         """Read a data set's videos, labels and folds from a JSON file that `save` wrote."""
         fields = read_json(path)
+        for video in fields["videos"]:
+            video["region"] = Region(*video["region"]) if video.get("region") else None
         fields["videos"] = [Video(**video) for video in fields["videos"]]
         fields["folds"] = [Fold(**fold) for fold in fields["folds"]]
         return cls(**fields)

@@ -76,8 +76,8 @@ class Conditions:
             states a rate.
         picture_rate: the frame rate that 95% of the videos reach, not counting frames that merely
             repeat the frame before.
-        cropped: the widths and heights of the videos before the setting `crop` was applied. It is
-            empty without that setting.
+        cropped: the widths and heights of the videos before the setting `crop` was applied, or
+            before they were divided into regions. It is empty if neither was done.
         frames: the median and the greatest number of frames in a video.
     """
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from actionwords.datasets.own.events import AMBIGUOUS_COMMA, seconds
 from actionwords.errors import InputError
 from actionwords.support.table import Row
+from actionwords.video.region import REGION_COLUMNS
 
 SUBJECT = (
     "(subj(ect)?|participant|animal|individual|performer|patient|person|actor|volunteer|signer"
@@ -66,6 +67,16 @@ class Table:
     def has_times(self) -> bool:
         """Whether the table has a time column, so that its rows are events in long recordings."""
         return any(role in self.columns for role in TIME_ROLES)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the table has the column `reviewed`, so that only its rows' times are known."""
+        return "reviewed" in self.columns
+
+    @property
+    def has_events(self) -> bool:
+        """Whether the table annotates long recordings, even if no time is marked in it yet."""
+        return self.has_times or self.is_partial
 
     @property
     def unused(self) -> list[int]:
@@ -182,6 +193,7 @@ def assign_columns(table: Table, chosen: Mapping[str, str], has_group_pattern: b
             candidates = [] if has_group_pattern else candidates[:1]
         _assign(table, role, candidates)
     _assign_times(table)
+    _assign_review_and_region(table)
     for role in ("path", "label"):
         if role not in table.columns:
             raise InputError(
@@ -246,6 +258,30 @@ def _assign_times(table: Table) -> None:
     if "start" in table.columns and not has_ending:
         role = "end" if vague["end"] else "duration"
         _assign(table, role, vague[role])
+
+
+def _assign_review_and_region(table: Table) -> None:
+    """Find the column `reviewed` and the columns of regions, in a table of long recordings.
+
+    A column `region` without a rectangle may mean something else, such as a part of the brain, and
+    a rectangle without it may be a box around one action. Those columns stay unused.
+    """
+    free = _free_headings(table, keep_empty=True)
+    has_labels = "label" in table.columns and table.filled_cells(table.columns["label"])
+    if has_labels and not table.has_times:  # a table of clips
+        return
+    _assign(table, "reviewed", columns_called(free, "reviewed"))
+    name, *sides = found = [columns_called(free, heading) for heading in REGION_COLUMNS]
+    if not name or not any(sides[:2]):  # a width and a height alone may be those of the video
+        return
+    for heading, columns in zip(REGION_COLUMNS, found, strict=True):
+        if len(columns) != 1:
+            raise InputError(
+                f"{table.file} gives regions, but it has {len(columns) or 'no'} columns called "
+                f"`{heading}`. Regions need one column each of {', '.join(REGION_COLUMNS)}. If "
+                "these are no regions of the picture, give --ignore-column region."
+            )
+        table.columns[heading] = columns[0]
 
 
 def _free_headings(table: Table, keep_empty: bool) -> list[str]:

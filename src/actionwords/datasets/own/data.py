@@ -15,12 +15,13 @@ from actionwords.datasets.own.columns import columns_called
 from actionwords.datasets.own.events import Event, recordings
 from actionwords.datasets.own.folders import read_folders
 from actionwords.datasets.own.inputs import Input, inputs_of
-from actionwords.datasets.own.listed import open_list, read_clips, read_events, video_paths
+from actionwords.datasets.own.listed import open_list, read_clips, read_events, recording_names
 from actionwords.datasets.own.merging import (
     merge_rows,
     named_from_common_folder,
     refuse_double_coding,
 )
+from actionwords.datasets.own.regions import refuse_shared_picture
 from actionwords.datasets.own.splits import with_roles
 from actionwords.datasets.own.unused_columns import subject_columns
 from actionwords.datasets.source import ANNOTATIONS, Source
@@ -33,7 +34,9 @@ class OwnData:
     The videos are listed but not decoded.
 
     Attributes:
-        videos: sorted by id.
+        videos: sorted by id. Each region of a file is a video of its own.
+        unreviewed: the recordings that a partial annotation lists, but of which no time is known
+            yet. They are not among `videos`, since there is nothing to learn from or to score.
         inputs: the files and folders that were read, with their formats.
         tables: the inputs that are plain tables, with the columns that were used.
         ungrouped: the videos whose subject is named by neither a column nor the setting
@@ -54,6 +57,13 @@ class OwnData:
             warnings.simplefilter("always", AnnotationWarning)
             videos = self._read_inputs()
         self.notices = list(dict.fromkeys(str(warning.message) for warning in caught))
+        self.unreviewed = [video for video in videos if video.partial and not video.bouts]
+        videos = [video for video in videos if video.bouts or not video.partial]
+        if source.crop and any(video.region for video in videos):
+            raise InputError(
+                "The table gives regions, and the setting `crop` (--crop) gives another rectangle. "
+                "Each region is already a crop, so leave that setting out."
+            )
         self._from_pattern: list[Video] = []
         self.ungrouped: list[Video] = []
         self.videos = self._with_groups(sorted(with_roles(videos), key=lambda video: video.id))
@@ -66,10 +76,16 @@ class OwnData:
         Returns:
             A list of remarks for the user about unused columns that might name subjects.
         """
+        if not self.videos:
+            raise InputError(
+                f"{self.source.path} lists recordings, but no time in them has been reviewed yet. "
+                "Label some bouts first."
+            )
+        refuse_shared_picture(self.videos)
         columns = [
             column
             for table in self.tables.values()
-            for column in subject_columns(table, video_paths(table))
+            for column in subject_columns(table, recording_names(table))
         ]
         # A single recording needs no group: its scores are labelled as those of one subject.
         if len(self.videos) > 1:
@@ -112,7 +128,7 @@ class OwnData:
         its group (subject or scene) and its train/test split. Otherwise, time that nobody has
         watched would become examples of background.
         """
-        listings = {str(path) for path, table in self.tables.items() if not table.has_times}
+        listings = {str(path) for path, table in self.tables.items() if not table.has_events}
         annotated = {video.path for file, video in rows if file not in listings}
         # When rows are merged, a recording stays partial only if all of its rows are partial.
         return [
@@ -159,7 +175,7 @@ class OwnData:
     def _table_events(self, given: Input) -> Iterator[Event]:
         """Read a table of events, or a table that only lists recordings and their subjects."""
         table = self.tables.get(given.path)
-        if table and (table.has_times or not table.filled_cells(table.columns["label"])):
+        if table and (table.has_events or not table.filled_cells(table.columns["label"])):
             return read_events(table)
         raise InputError(
             f"{given.path} holds clips without start and end times, and the other files hold "
@@ -215,7 +231,7 @@ class OwnData:
         else from the video's coding session in an annotation tool.
         """
         pattern = self.source.group_pattern
-        if pattern and all(video.group for video in videos):
+        if pattern and videos and all(video.group for video in videos):
             raise InputError(
                 "The videos' groups (subjects or scenes) are given twice: by the table's group "
                 "column, and by --groups (`group_pattern`). To use the column, leave out --groups. "

@@ -12,6 +12,7 @@ from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.unused_columns import Likelihood, SubjectColumn
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
+from actionwords.video.region import with_region
 
 WHY = (
     "Videos of one subject or scene must not be both trained and tested on, or the scores will be "
@@ -23,10 +24,10 @@ INDEPENDENT = "If no two videos share a subject or scene, give --independent (`i
 def group_by_pattern(pattern: str, video: Video, observation: str | None) -> str:
     """Find a video's group (its subject or scene) by matching the user's regular expression.
 
-    The pattern is tried on the file's name, then on the video's path, and then on the name of its
-    observation (coding session) in the annotation tool.
+    The pattern is tried on the file's name, then on the video's path and region, and then on the
+    name of its observation (coding session) in the annotation tool.
     """
-    for text in filter(None, (Path(video.id).name, video.id, observation)):
+    for text in filter(None, (Path(video.file_id).name, video.id, observation)):
         if match := re.search(pattern, text):
             if group := match.group(1 if match.re.groups else 0):
                 return group
@@ -106,10 +107,11 @@ def check_subject_columns(
         but probably does not name subjects. Such a column gets a remark in place of an error.
     """
     remarks = []
-    sides = {v.path: v.roles[0] if v.roles else v.group or v.id for v in videos}
+    named = {with_region(video.path, video.region): video for video in videos}
+    sides = {name: v.roles[0] if v.roles else v.group or v.id for name, v in named.items()}
     if len({video.group for video in videos}) == 1 and not videos[0].roles:
         # A single group cannot be held out, so its videos are held out one by one.
-        sides = {video.path: video.id for video in videos}
+        sides = {name: video.id for name, video in named.items()}
         columns = [column for column in columns if len(column.videos) > 1 or not has_groups]
     refused_from = Likelihood.LIKELY if has_groups else Likelihood.PLAUSIBLE
     for column in columns:

@@ -38,7 +38,7 @@ def has_bouts(source: Source) -> bool:
     """Tell whether a data set consists of long recordings with timed actions, and not of clips."""
     return any(
         format in ANNOTATIONS
-        or (format == "csv" and path.is_file() and open_list(path, source).has_times)
+        or (format == "csv" and path.is_file() and open_list(path, source).has_events)
         for path, format in inputs_of(source)
     )
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from actionwords.datasets.manifest import Video
@@ -15,11 +16,13 @@ from actionwords.datasets.own.columns import (
 )
 from actionwords.datasets.own.events import Event
 from actionwords.datasets.own.folders import FEATURE_SUFFIXES, VIDEO_SUFFIXES
+from actionwords.datasets.own.regions import read_regions
 from actionwords.datasets.own.splits import SPLITS
 from actionwords.datasets.own.unused_columns import refuse_unread_times
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.support.table import Row, read_table, read_text
+from actionwords.video.region import REGION_COLUMNS, Region, with_region
 
 FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b", re.IGNORECASE)
 
@@ -45,7 +48,7 @@ def open_list(file: Path, source: Source) -> Table:
     assign_columns(table, source.columns, has_group_pattern=bool(source.group_pattern))
     for line, cells in rows:
         _check_quotes(file, line, cells, table.columns["path"], len(header))
-    if not table.has_times:
+    if not table.has_events:
         refuse_unread_times(table, video_paths(table))
     return table
 
@@ -53,6 +56,11 @@ def open_list(file: Path, source: Source) -> Table:
 def video_paths(table: Table) -> list[str]:
     """Return the absolute path of each row's video."""
     return [_locate(table.file, cell)[1] for cell in table.cells(table.columns["path"])]
+
+
+def recording_names(table: Table) -> list[str]:
+    """Name the recording of each row: the absolute path of its video, and its region if any."""
+    return list(map(with_region, video_paths(table), _regions(table)))
 
 
 def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
@@ -68,13 +76,17 @@ def read_clips(table: Table, multi_label: bool) -> Iterator[tuple[str, Video]]:
 def read_events(table: Table) -> Iterator[Event]:
     """Yield an annotated event for each row of a user's table.
 
-    A row with only a path stands for a recording in which no action happens.
+    A row with only a path stands for a recording in which no action happens. In a table with the
+    column `reviewed`, it stands for a recording of which nothing is known yet.
     """
     roles = ("start", "duration" if "duration" in table.columns else "end")
-    for where, row in _records(table):
+    for (where, row), region in zip(_records(table), _regions(table), strict=True):
         video = _video(table.file, where, row, needs_label=False)
+        if region or table.is_partial:
+            name = with_region(video.id, region)
+            video = replace(video, id=name, region=region, partial=table.is_partial)
         if not any(row.get(role) for role in ("label", *roles)):
-            yield Event(where, video, "")
+            yield Event(where, video, "", 0, 0) if table.is_partial else Event(where, video, "")
         elif lacking := [role for role in roles if not row.get(role)]:
             advice = f" Name its column with --column {lacking[0]}=HEADING (the setting `columns`)."
             raise InputError(
@@ -87,6 +99,14 @@ def read_events(table: Table) -> Iterator[Event]:
             yield Event(where, video, row["label"], start, end)
 
 
+def _regions(table: Table) -> list[Region | None]:
+    """List the region of each row of a table, with None for a row about the whole picture."""
+    if "region" not in table.columns:
+        return [None] * len(table.rows)
+    rows = zip(_records(table), video_paths(table), strict=True)
+    return read_regions([(where, path, row) for (where, row), path in rows])
+
+
 def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield a pair for each row of a table: its file and line, and a dictionary of its entries.
 
@@ -97,7 +117,7 @@ def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Video:
-    optional = TIME_ROLES if needs_label else ("label", *TIME_ROLES)
+    optional = (*TIME_ROLES, *REGION_COLUMNS, "reviewed", *["label"] * (not needs_label))
     if empty := [role for role in row if not row[role] and role not in optional]:
         raise InputError(f"{where}: the {empty[0]} is empty. Fill it in, or remove the row.")
     roles = [row["split"].lower()] if "split" in row else []

@@ -5,20 +5,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.regions import refuse_moved_region
 from actionwords.errors import InputError
+from actionwords.video.region import with_region
 
 
 def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video]:
-    """Merge all rows that name the same video file into one Video with all their annotations.
+    """Merge all rows that name the same video file and region into one Video with all their labels.
 
     Args:
         rows: a pair for each row of the user's tables: its file and line (for error messages), and
             its video.
         one_label: whether a video with two different labels is an error.
     """
-    merged: dict[str, tuple[str, Video]] = {}
+    merged: dict[tuple[str, str], tuple[str, Video]] = {}
     for where, video in rows:
-        first_place, known = merged.get(video.path) or (where, replace(video, bouts=[]))
+        first_place, known = merged.get(video.place) or (where, replace(video, bouts=[]))
+        refuse_moved_region(known.region, first_place, video.region, where)
         for what, before, now in (
             ("group", known.group, video.group),
             ("split", "".join(known.roles), "".join(video.roles)),
@@ -37,7 +40,7 @@ def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video
                 "--multi-label (`multi_label: true`)."
             )
         known.bouts.extend(video.bouts)
-        merged[video.path] = (
+        merged[video.place] = (
             first_place,
             replace(
                 known,
@@ -55,11 +58,11 @@ def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> No
 
     This happens when two people annotated the video, and the action would then count twice.
     """
-    known: dict[str, list[Video]] = {}
+    known: dict[tuple[str, str], list[Video]] = {}
     for video in earlier:
-        known.setdefault(video.path, []).append(video)
+        known.setdefault(video.place, []).append(video)
     for video in later:
-        others = [bout for other in known.get(video.path, ()) for bout in other.bouts]
+        others = [bout for other in known.get(video.place, ()) for bout in other.bouts]
         for label, start, end, where, *_ in video.bouts:
             for other in others:
                 if label and label == other[0] and start < other[2] and other[1] < end:
@@ -73,4 +76,7 @@ def refuse_double_coding(earlier: Iterable[Video], later: Iterable[Video]) -> No
 def named_from_common_folder(videos: list[Video]) -> list[Video]:
     """Set each video's id to its path, relative to the deepest folder that holds all videos."""
     root = os.path.commonpath([os.path.dirname(os.path.abspath(video.path)) for video in videos])
-    return [replace(video, id=os.path.relpath(video.path, root)) for video in videos]
+    return [
+        replace(video, id=with_region(os.path.relpath(video.path, root), video.region))
+        for video in videos
+    ]
