@@ -77,7 +77,8 @@ def precisions(bouts, indexes, examples, make_query=example_query):
 def main(table, *groups):
     """Print the precision and its chance, as a mean over examples, over labels and by label."""
     bouts = read_bouts(table, groups)
-    indexes = dict(MotionSearch(Videos(bout[0] for bout in bouts)).indexes())
+    search = MotionSearch(Videos(bout[0] for bout in bouts))
+    indexes = {footage.path: index for footage, index in search.indexes()}
     results, labels = precisions(bouts, indexes, bouts), np.array([bout[1] for bout in bouts])
     rows = {
         f"{label} ({sum(labels == label)} examples)": results[labels == label].mean(axis=0)

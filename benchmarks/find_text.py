@@ -45,12 +45,13 @@ def main(data, *pairs):
     texts = [pair.split("=", 1) for pair in pairs]
     texts = texts or sorted({(bout[1], bout[1].replace("_", " ")) for bout in bouts})
     search = TextSearch(Videos(bout[0] for bout in bouts))
-    indexes = dict(search.indexes())
+    by_footage = dict(search.indexes())
+    indexes = {footage.path: index for footage, index in by_footage.items()}
     seconds, results = labelled_seconds(bouts, indexes), []
     print(f"{len(indexes)} videos; per cent right (chance)")
     for label, text in texts:
         query, hits, possible = search.query(text), [], []
-        for path, start, end, _ in ranked_hits(query, indexes.items())[:FIRST]:
+        for (path, _), start, end, _ in ranked_hits(query, by_footage.items())[:FIRST]:
             span = indexes[path].edges.searchsorted([start, end])
             hits.append(right(indexes[path], seconds[path].get(label, 0), span))
         for path, index in indexes.items():

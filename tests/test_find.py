@@ -21,7 +21,7 @@ from actionwords.features.networks.video import VideoNetwork
 from actionwords.index import search as searching
 from actionwords.index.search import example_query, search
 from actionwords.model import cached_video
-from actionwords.search import example
+from actionwords.search import indexer
 from actionwords.search.text import OTHER_ACTIONS
 
 BOUTS = {
@@ -122,7 +122,7 @@ def work(monkeypatch):
     count_calls(cached_video, "probe", "checked")
     count_calls(cached_video, "add_recording", "tracked")
     count_calls(cached_video, "index_vectors", "indexed")
-    count_calls(example, "fit_motion", "fitted")
+    count_calls(indexer, "fit_motion", "fitted")
     return lambda: {task: counts.pop(task) for task in list(counts)}
 
 
@@ -161,8 +161,8 @@ def test_no_work_is_done_twice_and_the_answer_depends_only_on_the_videos(
 
 
 def test_a_video_outside_the_sample_leaves_the_vocabulary_alone(find, work, monkeypatch):
-    monkeypatch.setattr(example, "SAMPLED_VIDEOS", 1)
-    monkeypatch.setattr(example, "SAMPLED_FRAMES", 1)
+    monkeypatch.setattr(indexer, "SAMPLED_VIDEOS", 1)
+    monkeypatch.setattr(indexer, "SAMPLED_FRAMES", 1)
     for name in BOUTS:
         find(name, "--like", f"{name}@1-3")
     work()

@@ -7,7 +7,7 @@ from actionwords.commands.common import Meter, note, output_table, video_warning
 from actionwords.errors import InputError
 from actionwords.search.example import MotionSearch, check_example
 from actionwords.search.text import TextSearch
-from actionwords.search.videos import Hit, Videos
+from actionwords.search.videos import Footage, Hit, Videos
 from actionwords.support.spreadsheet import spreadsheet
 from actionwords.support.wording import counted
 
@@ -23,12 +23,17 @@ def find(videos: Sequence[str], like: tuple[str, float, float] | None, text: str
         like: an example's video, and its start and end in seconds.
         text: the words to search for, if no example is given.
     """
-    searched = Videos(within_folders(videos, False), Meter, lambda error: note(f"Error: {error}"))
+    searched = Videos(
+        within_folders(videos, False),
+        lambda footage: Meter(footage.path),
+        lambda error: note(f"Error: {error}"),
+    )
     total = len(searched.readable)
     with video_warnings():
         if like:
-            check_example(searched, *like[:2])
-            hits = MotionSearch(searched).like(*like)
+            example, start, end = Footage(like[0]), *like[1:]
+            check_example(searched, example, start)
+            hits = MotionSearch(searched).like(example, start, end)
         else:
             hits = TextSearch(searched).described_by(text or "")
     _print(hits)
@@ -41,9 +46,9 @@ def _print(hits: Sequence[Hit]) -> None:
     if sys.stderr.isatty():
         print("\r\033[K", end="", file=sys.stderr, flush=True)  # erases the line of progress
     shown = hits[:ON_SCREEN] if sys.stdout.isatty() else hits
-    output_table(Hit._fields).writerows(
-        [spreadsheet(path), f"{start:.3f}", f"{end:.3f}", f"{score:.4f}"]
-        for path, start, end, score in shown
+    output_table(["path", "start", "end", "score"]).writerows(
+        [spreadsheet(footage.path), f"{start:.3f}", f"{end:.3f}", f"{score:.4f}"]
+        for footage, start, end, score in shown
     )
     sys.stdout.flush()
     if len(shown) < len(hits):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from actionwords.encoding.codebook import fit_codebook
-from actionwords.encoding.pca import Projection
+from actionwords.encoding.pca import PLACE, Projection
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.sample import Draw
 from actionwords.encoding.vocabulary import Vocabulary
@@ -29,22 +29,23 @@ MATCHED_AXES, WHITENING = 64, 0.5
 
 
 def fit_motion(
-    videos: Callable[[], Iterable[StoredFeatures]], frames: int
+    videos: Callable[[], Iterable[StoredFeatures]], frames: int, position: bool
 ) -> dict[str, np.ndarray]:
     """Fit a vocabulary for each descriptor type, and the principal axes of the Fisher vectors.
 
     Args:
         videos: a function that yields each video's stored trajectories. It is called twice.
         frames: the approximate number of frames of all videos together.
+        position: whether each descriptor is joined by its trajectory's place in the picture.
 
     Returns:
         The arrays that `motion_view` and `for_matching` read, and the axes as `axes/...`.
     """
-    arrays = _fit_vocabularies(videos())
+    arrays = _fit_vocabularies(videos(), position)
     share, rng = SAMPLED_WINDOWS * STEP / frames, np.random.default_rng(0)
     batches = []
     for features in videos():
-        view = motion_view(arrays, features)
+        view = motion_view(arrays, features, position)
         centres = np.flatnonzero(rng.random(view.steps) < share)
         batches += [batch for [batch] in window_vectors([view], WINDOW, centres)]
     axes = fit_axes(sample := np.concatenate(batches))
@@ -52,13 +53,13 @@ def fit_motion(
     return arrays | {f"axes/{name}": array for name, array in axes.arrays.items()}
 
 
-def motion_view(arrays: Mapping[str, np.ndarray], features: StoredFeatures) -> View:
+def motion_view(arrays: Mapping[str, np.ndarray], features: StoredFeatures, position: bool) -> View:
     """Say how a video's trajectories are encoded, with the vocabularies of `fit_motion`."""
     channels = []
     for name in DESCRIPTORS:
         vocabulary = Vocabulary.restore(under(f"{name}/", arrays))
         representation = Representation(vocabulary, ENCODER, "sum", RECIPE.normalisation)
-        channels.append(WindowChannel(features, Channel([name]), representation))
+        channels.append(WindowChannel(features, Channel([name], position), representation))
     return View(channels, activity=True)
 
 
@@ -67,7 +68,7 @@ def for_matching(arrays: Mapping[str, np.ndarray], vectors: np.ndarray) -> np.nd
     return vectors[:, :MATCHED_AXES] / arrays["spread"][:MATCHED_AXES] ** WHITENING
 
 
-def _fit_vocabularies(videos: Iterable[StoredFeatures]) -> dict[str, np.ndarray]:
+def _fit_vocabularies(videos: Iterable[StoredFeatures], position: bool) -> dict[str, np.ndarray]:
     """Fit a PCA and a Gaussian mixture for each descriptor type, and return their arrays."""
     draws, found = {name: Draw(SAMPLED_TRAJECTORIES, 0) for name in DESCRIPTORS}, 0
     for features in videos:
@@ -76,15 +77,18 @@ def _fit_vocabularies(videos: Iterable[StoredFeatures]) -> dict[str, np.ndarray]
         for start in range(0, len(steps), BATCH):
             rows, _ = features.by_step(steps[start : start + BATCH])
             for name, draw in draws.items():
-                draw.add(Channel([name]).descriptors(rows))
+                channel = Channel([name], position)
+                places = channel.places(rows, features.entry, recording=True)
+                draw.add(np.hstack([channel.descriptors(rows), places]))
     if found < FEWEST_PER_WORD:
         raise InputError(
-            "Almost nothing moves in the videos to be searched, so their motion cannot be compared "
-            "with an example. Search more videos together, or crop them to a small subject."
+            "Almost nothing moves in these videos, so their motion cannot be described. "
+            "Use more videos together, or crop them to a small subject."
         )
     arrays: dict[str, np.ndarray] = {}
     for name, draw in draws.items():
-        projection = Projection.fit(sample := draw.sample(), DIMENSIONS)
+        sample = draw.sample()
+        projection = Projection.fit(sample[:, :-PLACE] if position else sample, DIMENSIONS)
         words = min(WORDS, max(len(sample) // FEWEST_PER_WORD, 1))
         codebook = fit_codebook(ENCODER.codebook, projection(sample), words, seed=0)
         for part, fitted in {"projection": projection.arrays, "codebook": codebook.arrays}.items():

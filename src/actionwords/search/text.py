@@ -18,7 +18,7 @@ from actionwords.index.stored import Index
 from actionwords.index.windows import View, WindowChannel
 from actionwords.model.cached_video import CachedVideo
 from actionwords.revisions.code_digests import module_file, own_digest
-from actionwords.search.videos import Hit, Videos, ranked_hits
+from actionwords.search.videos import Footage, Hit, Videos, ranked_hits
 
 DESCRIPTOR = "joint"  # the network's embedding in the space that videos share with texts
 #: Some videos resemble every text, and would head every search. Subtracting the mean embedding of
@@ -51,8 +51,8 @@ class TextSearch:
         embedding = embed_texts(self._network.network, [text])
         return Query(embedding - self._mean_text, [self._network.every // STEP])
 
-    def indexes(self) -> Iterator[tuple[str, Index]]:
-        """Yield each readable video's path and its index (an embedding for each time step)."""
+    def indexes(self) -> Iterator[tuple[Footage, Index]]:
+        """Yield each readable video and its index (an embedding for each time step)."""
         return self._videos.work_on_all(self._network, self._index)
 
     @cached_property

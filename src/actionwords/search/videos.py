@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -27,95 +28,121 @@ PREPARATION = Preparation(None, DEFAULTS["own"]["short_side"], DEFAULTS["own"]["
 Result = TypeVar("Result")
 
 
+class Footage(NamedTuple):
+    """A video file, or one rectangle of its picture.
+
+    Attributes:
+        crop: the rectangle's left, top, width and height in pixels, or None for the whole picture.
+    """
+
+    path: str
+    crop: tuple[int, int, int, int] | None = None
+
+    @classmethod
+    def of(cls, video: "Footage | File") -> "Footage":
+        """Take a path as the footage of its whole picture, and return footage as it is."""
+        return video if isinstance(video, Footage) else cls(str(video))
+
+    def resolved(self) -> "Footage":
+        """Return the same footage under its file's real path, which is alike for all links."""
+        return self._replace(path=os.path.realpath(self.path))
+
+
 class Hit(NamedTuple):
     """A span of a video, in seconds, and how well it matches a query, from -1 to 1."""
 
-    path: str
+    footage: Footage
     start: float
     end: float
     score: float
+
+    @property
+    def path(self) -> str:
+        """The path of the video's file."""
+        return self.footage.path
 
 
 class Videos:
     """The videos to be searched. A video that cannot be read is reported once, and then left out.
 
     Args:
-        paths: the videos. A file that is named twice, or through a link, counts once.
-        progress: makes the progress callback for the work on a video, given the video's path.
+        videos: the videos. A file that is named twice, or through a link, counts once.
+        progress: makes the progress callback for the work on a video, given that video.
         report: is given the error of each video that cannot be read.
 
     Attributes:
-        readable: the paths of the videos that have not failed so far.
-        failed: the paths of the other videos.
+        readable: the videos that have not failed so far.
+        failed: the error of each other video.
         cache: the cache of features and indexes, which `detect` uses too.
     """
 
     def __init__(
         self,
-        paths: Iterable[File],
-        progress: Callable[[str], Advance] = lambda _: lambda *_: None,
+        videos: Iterable[Footage | File],
+        progress: Callable[[Footage], Advance] = lambda _: lambda *_: None,
         report: Callable[[Exception], object] = lambda error: warnings.warn(
             str(error), VideoWarning, stacklevel=2
         ),
     ) -> None:
-        by_place: dict[str, str] = {}
-        for path in paths:
-            by_place.setdefault(os.path.realpath(path), str(path))
+        by_place: dict[Footage, Footage] = {}
+        for footage in map(Footage.of, videos):
+            by_place.setdefault(footage.resolved(), footage)
         self.readable, self.cache = list(by_place.values()), Cache()
-        self.failed: list[str] = []
+        self.failed: dict[Footage, Exception] = {}
         self.progress, self._report = progress, report
 
-    def open(self, path: str, extractor: Extractor, stack: ExitStack) -> CachedVideo:
+    def open(self, footage: Footage, extractor: Extractor, stack: ExitStack) -> CachedVideo:
         """Check a video, and give access to an extractor's features of it, under the number 0."""
-        extraction = Extraction(_prepare, {0: extractor}, {}, DEFAULT_PER_SECOND)
-        return CachedVideo(path, extraction, self.cache, stack, self.progress(path))
+        prepare = partial(_prepare, replace(PREPARATION, crop=footage.crop))
+        extraction = Extraction(prepare, {0: extractor}, {}, DEFAULT_PER_SECOND)
+        return CachedVideo(footage.path, extraction, self.cache, stack, self.progress(footage))
 
     def work_on(
-        self, path: str, extractor: Extractor, work: Callable[[CachedVideo], Result]
+        self, footage: Footage, extractor: Extractor, work: Callable[[CachedVideo], Result]
     ) -> Result:
         """Open any one video with an extractor's features, and return what `work` makes of it."""
-        with self.cache.working_on(path), ExitStack() as stack:
-            return self.cache.repairing(lambda: work(self.open(path, extractor, stack)))
+        with self.cache.working_on(footage.path), ExitStack() as stack:
+            return self.cache.repairing(lambda: work(self.open(footage, extractor, stack)))
 
     def work_on_all(
         self,
         extractor: Extractor,
         work: Callable[[CachedVideo], Result],
-        paths: Iterable[str] | None = None,
-    ) -> Iterator[tuple[str, Result]]:
-        """Yield the path and the result of `work_on` for each of `paths`, by default all."""
+        chosen: Iterable[Footage] | None = None,
+    ) -> Iterator[tuple[Footage, Result]]:
+        """Yield each of the `chosen` videos, by default all, with its result from `work_on`."""
         with self.cache.working_on(self.cache.folder):  # reports an unusable cache only once
             pass
-        for path in list(self.readable if paths is None else paths):
+        for footage in list(self.readable) if chosen is None else chosen:
             try:
-                result = self.work_on(path, extractor, work)
+                result = self.work_on(footage, extractor, work)
             except (InputError, OSError) as error:
-                self.readable.remove(path)
-                self.failed.append(path)
+                self.readable.remove(footage)
+                self.failed[footage] = error
                 self._report(error)
             else:
-                yield path, result
+                yield footage, result
 
 
 def ranked_hits(
     query: Query,
-    indexes: Iterable[tuple[str, Index]],
-    excluded: tuple[str, float, float] | None = None,
+    indexes: Iterable[tuple[Footage, Index]],
+    excluded: tuple[Footage, float, float] | None = None,
 ) -> list[Hit]:
     """Search the observed time of several videos, and list all hits, the best first.
 
     Args:
-        indexes: each video's path, and its index (a feature vector for each time step).
-        excluded: a video's path, and a start and an end in seconds, that no hit may overlap.
+        indexes: each video, and its index (a feature vector for each time step).
+        excluded: a video, and a start and an end in seconds, that no hit may overlap.
     """
     hits = []
-    for path, index in indexes:
+    for footage, index in indexes:
         searchable = index.observed.copy()
-        if excluded and os.path.realpath(path) == os.path.realpath(excluded[0]):
+        if excluded and footage.resolved() == excluded[0].resolved():
             searchable &= ~overlapping_steps(index, *excluded[1:])
         spans, scores = search(query, index.vectors[0], searchable)
         rows = np.column_stack([index.edges[spans], scores]).tolist()
-        hits += [Hit(path, *row) for row in rows]
+        hits += [Hit(footage, *row) for row in rows]
     return sorted(hits, key=lambda hit: -hit.score)
 
 
@@ -125,13 +152,15 @@ def overlapping_steps(index: Index, start: float, end: float) -> np.ndarray:
     return (edges[1:] > start) & (edges[:-1] < end)
 
 
-def _prepare(video: File, examine: Callable[[File, Preparation], Probe]) -> tuple[Preparation, int]:
+def _prepare(
+    preparation: Preparation, video: File, examine: Callable[[File, Preparation], Probe]
+) -> tuple[Preparation, int]:
     """Check a video, warn of its faults, and return its preparation and its number of frames."""
     probed = examine(video, replace(PREPARATION, short_side=CHECKED_SIDE))
-    check_size(video, probed.size, PREPARATION)
+    check_size(video, probed.size, preparation)
     notes = [f"{fault}." for fault in probed.faults]
     if not probed.rate:
         notes.append(f"{video} states no frame rate, so it is taken to be {ASSUMED_RATE}.")
     for note in notes:
         warnings.warn(note, VideoWarning, stacklevel=2)
-    return PREPARATION, probed.frames
+    return preparation, probed.frames
