@@ -99,7 +99,7 @@ def work(monkeypatch):
         monkeypatch.setattr(cached_video, name, counting)
 
     count_calls("video_digest", "checked")
-    count_calls("add_recording", "tracked")
+    count_calls("add_regions", "tracked")
     count_calls("index_vectors", "indexed")
     return lambda: {task: counts.pop(task) for task in list(counts)}
 

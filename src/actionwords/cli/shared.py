@@ -61,6 +61,22 @@ def reading_options(add: Callable[..., object]) -> None:
     )
 
 
+def second_coder_options(add: Callable[..., object]) -> None:
+    """Add the options that give a second person's annotation of the same recordings."""
+    add(
+        "--second-coder",
+        action="append",
+        metavar="FILE",
+        help="another person's annotation, to measure how well people agree; may be repeated",
+    )
+    add(
+        "--second-observations",
+        action="append",
+        metavar="PATTERN",
+        help="the BORIS observations of the second coder, such as '*_ben'; may be repeated",
+    )
+
+
 def model_options(add: Callable[..., object]) -> None:
     """Add the options of every command that applies a trained model."""
     add("--fps", type=positive, help="the frame rate of videos that state none")

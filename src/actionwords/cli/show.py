@@ -18,9 +18,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--labels", type=Path, metavar="FILE", help="show your own labels, as `train` reads them")
     add("--start", type=time, default=0, metavar="TIME", help="begin here: seconds or h:mm:ss")
     add("--end", type=time, metavar="TIME", help="stop here: seconds or h:mm:ss")
+    crop_option(add)
     add = parser.add_argument_group("without a model").add_argument
     add("--features", choices=["idt", "dt"], help="the kind of trajectories; idt by default")
-    crop_option(add)
     add("--short-side", type=int, metavar="PIXELS", help="the size to track at; 240 by default")
     model_options(parser.add_argument_group("with a model").add_argument)
     reading_options(parser.add_argument_group("how --labels is read").add_argument)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from actionwords.cli.shared import crop_option, reading_options
+from actionwords.cli.shared import crop_option, reading_options, second_coder_options
 from actionwords.cli.values import positive_integer
 
 ABOUT = "test a method on labelled videos, and save its model"
@@ -47,4 +47,5 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--multi-label", **flag, help="a clip may show several classes")
     add("--partial", **flag, help="time that is not marked is unknown, and not background")
     crop_option(add)
+    second_coder_options(add)
     reading_options(parser.add_argument_group("how the files are read").add_argument)

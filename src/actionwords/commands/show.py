@@ -20,6 +20,7 @@ from actionwords.model.timeline import Timeline, open_timeline
 from actionwords.video.clip import ASSUMED_RATE, Clip
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import probe
+from actionwords.video.region import Region
 
 SHORT_SIDE, MAX_FPS = 240, 30  # how a video is prepared for tracking when there is no model
 
@@ -43,20 +44,21 @@ def show(
         options: how the model is opened, and how the annotation in `labels` is read.
     """
     check_output(output)
-    if model and (features or crop or short_side):
+    if model and (features or short_side):
         raise InputError(
-            "With --model, the features, crop and picture size are those that the model was "
-            "trained with. Leave out --features, --crop and --short-side, or leave out --model."
+            "With --model, the features and the picture size are those that the model was "
+            "trained with. Leave out --features and --short-side, or leave out --model."
         )
     span = start, inf if end is None else end
     if span[1] <= start:
         raise InputError(f"--end ({end:g} s) must be later than --start ({start:g} s).")
     reading = {name: value for name in READING_OPTIONS if (value := options.pop(name)) is not None}
-    tracks, meter = [user_track(labels, video, reading)] if labels else [], Meter(str(video))
+    tracks, meter = [user_track(labels, video, crop, reading)] if labels else [], Meter(str(video))
     with video_warnings(), ExitStack() as stack:
         if model:
             detector = open_model(model, **options)
-            timeline = stack.enter_context(open_timeline(detector, video, meter))
+            region = Region("", *crop) if crop else None
+            timeline = stack.enter_context(open_timeline(detector, video, meter, region))
             clip, length = timeline.clip, float(timeline.index.edges[-1])
             extractor = _tracker_of(detector, timeline)
             colours = evidence_colours(timeline, extractor.lag, start)

@@ -29,6 +29,7 @@ def listing(source: Source, videos: list[Video] | None = None) -> str:
                 video.partial,
                 stamp(video.path),
                 *video.crop,
+                *filter(None, [video.second_coding]),
             )
             for video in videos or OwnData(source).videos
         ]

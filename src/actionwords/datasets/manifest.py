@@ -51,6 +51,10 @@ class Video:
             Time that was watched and showed no action is then a bout without a label.
         region: the rectangle of the picture that this recording shows, or None for all of it.
             Several regions of one file are separate recordings with the same `path`.
+        subject: the subject as the user named it, or "" if the user did not. Unlike `group`, it is
+            not changed when the folds are made.
+        second_coding: a second person's annotation of the recording, with the entries `bouts` and
+            `partial`. It is only compared with the first annotation, and never learned from.
     """
 
     id: str
@@ -73,6 +77,8 @@ class Video:
     partial: bool = False
     span: Sequence[float] = ()
     region: Region | None = None
+    subject: str = ""
+    second_coding: dict[str, Any] | None = None
 
     @cached_property
     def key(self) -> str:
@@ -172,7 +178,8 @@ class Manifest:
         It also covers the remarks about the data set that reports print (`caveats` and `notes`).
         """
         videos = [(video.id, video.frames, video.preparation) for video in self.videos]
-        return digest(self.key, videos, self.protocol, self.caveats, self.notes)
+        second = [(video.id, video.second_coding) for video in self.videos if video.second_coding]
+        return digest(self.key, videos, self.protocol, self.caveats, self.notes, *second)
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -216,6 +223,8 @@ class Manifest:
         bouts = [[video.bouts for video in self.videos], self.partial] * self.recordings
         if any(video.partial for video in self.videos):
             bouts.append([video.partial for video in self.videos])
+        if any(video.subject not in ("", video.group) for video in self.videos):
+            bouts.append([video.subject for video in self.videos])
         folds = [vars(fold) for fold in self.folds]
         return digest(videos, folds, self.cross_validated, self.multi_label, *bouts)
 

@@ -51,6 +51,8 @@ class Source:
     ignore_columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
     folds: int | None = None
+    second_coder: Sequence[str] = ()
+    second_observations: Sequence[str] = ()
 
     @property
     def paths(self) -> list[Path]:

@@ -3,10 +3,10 @@
 The results are kept in the cache. None of this needs a model, so `detect` and `find` share it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -17,9 +17,10 @@ from actionwords.datasets.stamps import stamp
 from actionwords.encoding.pca import Projection
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
-from actionwords.features.pieces import STEP, Piece, add_recording, describe_piece
+from actionwords.features.pieces import STEP, Piece, describe_piece
 from actionwords.features.scene import Scene
 from actionwords.features.shard import Shard, write_shard
+from actionwords.index.regions import RegionJob, add_regions
 from actionwords.index.stored import (
     Index,
     IndexFile,
@@ -89,6 +90,7 @@ class CachedVideo:
         self._cache, self._stack, self._advance = cache, stack, advance
         self._extractors = {**extraction.extractors, SCENE: Scene()}
         self._guides, self._per_second = extraction.guides, extraction.per_second
+        self._open_shards: dict[int, Shard] = {}
         advance("checking the video", 0, 1)
         self._stamp, self.digest = stamp(video), ""
         preparation, self.frames = extraction.prepare(video, self._probe)
@@ -175,52 +177,76 @@ class CachedVideo:
         self.digest, self._probed = known["digest"], Probe(**known["probe"])
         return self._probed
 
-    @cached_property
+    @property
     def _shards(self) -> dict[int, Shard]:
         """The open feature file of each extractor, by the extractor's number.
 
-        Features that are not cached yet are extracted first, in a single pass over the recording.
+        Features that are not cached yet are extracted first.
         """
-        files = {source: self.features_file(source) for source in self._extractors}
-        shards = {
-            source: shard for source, file in files.items() if (shard := self._open(Shard, file))
-        }
-        missing = {source: self._extractors[source] for source in files if source not in shards}
-        if not missing:
-            return shards
+        if len(self._open_shards) < len(self._extractors):
+            self.extract_together([self])
+        return self._open_shards
 
-        def describe(piece: Piece) -> list[tuple[Rows, int]]:
-            described: dict[int, tuple[Rows, int]] = {}
-            for source, extractor in missing.items():
-                trajectories, lag = None, 0.0
-                if (guide := self._guides.get(source)) is not None:
-                    lag, chunk = self._extractors[guide].lag, f"/{piece.number}/"
-                    trajectories = (
-                        described[guide][0] if guide in described else shards[guide].group(chunk)
-                    )
-                described[source] = describe_piece(
-                    piece, extractor, self._per_second, trajectories, lag
-                )
-            return list(described.values())
+    @staticmethod
+    def extract_together(regions: Sequence["CachedVideo"]) -> None:
+        """Extract the features that some regions of one video lack, in a single pass over it.
+
+        The regions must be prepared in the same way, apart from their crops and sizes.
+        """
+        first, jobs = regions[0], []
 
         def advance(frames: int) -> None:
-            self._advance("finding features", frames, self.frames)
+            first._advance("finding features", frames, first.frames)
 
-        advance(0)
         with ExitStack() as writing:
-            # Pieces run side by side, on one thread each.
-            writing.enter_context(threadpool_limits(1))
-            writing.callback(cv2.setNumThreads, cv2.getNumThreads())
-            cv2.setNumThreads(1)
-            for extractor in missing.values():
-                extractor.prepare_for_threads()
-            writers = [writing.enter_context(write_shard(files[source])) for source in missing]
-            extractors = list(missing.values())
-            add_recording(writers, "", self.clip, extractors, describe, video_threads(), advance)
-            self._check_unchanged(self.clip.path)
-        return shards | {
-            source: self._stack.enter_context(Shard(files[source])) for source in missing
-        }
+            # Two regions with the same rectangle have the same files, which are written once.
+            for region in {region.features_key(SCENE): region for region in regions}.values():
+                if missing := region._open_cached_shards():
+                    files = [write_shard(region.features_file(source)) for source in missing]
+                    writers = list(map(writing.enter_context, files))
+                    extractors, describe = [*missing.values()], partial(region._describe, missing)
+                    jobs.append(RegionJob(writers, "", region.clip, extractors, describe))
+            if jobs:
+                advance(0)
+                # Pieces run side by side, on one thread each.
+                writing.enter_context(threadpool_limits(1))
+                writing.callback(cv2.setNumThreads, cv2.getNumThreads())
+                cv2.setNumThreads(1)
+                for extractor in (extractor for job in jobs for extractor in job.extractors):
+                    extractor.prepare_for_threads()
+                add_regions(jobs, video_threads(), advance)
+                first._check_unchanged(first.clip.path)
+        for region in regions:
+            for source in region._extractors.keys() - region._open_shards.keys():
+                shard = Shard(region.features_file(source))
+                region._open_shards[source] = region._stack.enter_context(shard)
+
+    def _open_cached_shards(self) -> dict[int, Extractor]:
+        """Open the cached feature files, and return the extractors that have no such file."""
+        for source in self._extractors.keys() - self._open_shards.keys():
+            if shard := self._open(Shard, self.features_file(source)):
+                self._open_shards[source] = shard
+        extractors = self._extractors.items()
+        return {source: made for source, made in extractors if source not in self._open_shards}
+
+    def _describe(
+        self, extractors: Mapping[int, Extractor], piece: Piece
+    ) -> list[tuple[Rows, int]]:
+        """Run some extractors, given by their numbers, on one piece (up to 300 frames) of video."""
+        described: dict[int, tuple[Rows, int]] = {}
+        for source, extractor in extractors.items():
+            trajectories, lag = None, 0.0
+            if (guide := self._guides.get(source)) is not None:
+                lag = self._extractors[guide].lag
+                trajectories = (
+                    described[guide][0]
+                    if guide in described
+                    else self._open_shards[guide].group(f"/{piece.number}/")
+                )
+            described[source] = describe_piece(
+                piece, extractor, self._per_second, trajectories, lag
+            )
+        return list(described.values())
 
     def _open(self, kind: Callable[[Path], Opened], file: Path) -> Opened | None:
         """Open a cache file, or return None if the file is missing or damaged."""

@@ -20,7 +20,7 @@ APPLYING = {
     ),
     "recordings": (
         ("detection.detector", "detection.thresholds", "features.scene"),
-        ("model.cached_video", "model.recording", "model.timeline"),
+        ("model.cached_video", "model.recording", "model.session", "model.timeline"),
     ),
 }
 

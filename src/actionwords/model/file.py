@@ -28,6 +28,7 @@ from actionwords.support.storage import Archive, damaged, under
 from actionwords.video.clip import ASSUMED_RATE
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, probe
+from actionwords.video.region import Region
 
 File = Path | str
 CHECKED_SIDE = 32  # pixels; frames are shrunk to this short side while a video is only checked
@@ -138,6 +139,7 @@ class ModelFile:
         video: File,
         examine: Callable[[File, Preparation], Probe] = probe,
         whole: bool = False,
+        region: Region | None = None,
     ) -> tuple[Preparation, int]:
         """Work out how to resize and resample a video so that it matches the training videos.
 
@@ -145,6 +147,7 @@ class ModelFile:
             examine: decodes the whole video to learn what it is, as `probe` does.
             whole: whether the video is to get one label, and so should be as short as the training
                 clips.
+            region: the part of the picture to use, in place of the model's own crop.
 
         Returns:
             The settings for decoding the video, and about how many frames the video has.
@@ -152,6 +155,8 @@ class ModelFile:
         preparation, conditions = self._preparation, self.conditions
         if self.header.precomputed:
             return preparation, 0
+        if region:
+            preparation = replace(preparation, crop=region.crop)
         shrunk = (
             replace(preparation, crop=None, short_side=CHECKED_SIDE) if conditions else preparation
         )
@@ -178,6 +183,8 @@ class ModelFile:
             # The slow stretches of a long recording are marked as unobserved, and need no refusal.
             rate = probed.rate if whole else probed.usual_rate or probed.rate
             conditions.check_rate(video, replace(probed, rate=rate))
+        if region:  # it is given in this video's pixels, and so is not scaled
+            conditions = replace(conditions, cropped=[probed.size])
         return conditions.adapt(preparation, video, probed), probed.frames
 
     def _source(

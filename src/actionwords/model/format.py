@@ -111,6 +111,7 @@ class Header:
         per_second: the most features of a recording that are kept for each second.
         edits: digests of any edits that the user had made, at training time, to the code that
             applies models. The keys are "clips" and "recordings", for the code that handles each.
+        training: what the model was trained on, which `evaluate` reads. It is None in older files.
     """
 
     classes: Sequence[str]
@@ -129,6 +130,7 @@ class Header:
     per_second: int | None = None
     detector: bool = False
     edits: Mapping[str, str] = field(default_factory=dict)
+    training: Mapping[str, Any] | None = None
 
     @property
     def for_recordings(self) -> bool:

@@ -20,6 +20,7 @@ from actionwords.support.machine import video_threads
 from actionwords.support.storage import Writer
 from actionwords.support.threads import in_order
 from actionwords.video.clip import Clip
+from actionwords.video.region import Region
 
 
 class Model(ModelFile):
@@ -110,12 +111,17 @@ class Model(ModelFile):
             if chosen[class_number]
         ]
 
-    def detect(self, video: File) -> list[tuple[str, float, float, float]]:
+    def detect(
+        self, video: File, region: Region | None = None
+    ) -> list[tuple[str, float, float, float]]:
         """Find the bouts in a long recording: the stretches of time in which a class is active.
 
         Each bout is a tuple of its label, its start and end in seconds, and its mean probability.
+
+        Args:
+            region: the part of the picture to use, in place of the model's own crop.
         """
-        with open_timeline(self, video) as timeline:
+        with open_timeline(self, video, region=region) as timeline:
             return [
                 (self.classes[int(class_number)], start, end, probability)
                 for class_number, start, end, probability in timeline.bouts.tolist()

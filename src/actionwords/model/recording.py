@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from functools import cached_property, partial
 
-from actionwords.index.stored import (
-    Index,
-)
+from actionwords.index.stored import Index
 from actionwords.index.windows import View, WindowChannel
 from actionwords.model.cache import Cache
 from actionwords.model.cached_video import Advance, CachedVideo, Extraction
 from actionwords.model.file import File, ModelFile
 from actionwords.support.plain_data import dump
 from actionwords.support.storage import under
+from actionwords.video.region import Region
 
 PER_SECOND = 1500  # the most features that a model of clips keeps for each second
 
@@ -23,14 +23,12 @@ class Recording(CachedVideo):
 
     A kernel is the group of feature channels (descriptor types) that one classifier sees.
 
-    Creating it checks the video, and extracts the features that are not in the cache yet.
+    Creating it checks the video. Features are extracted only when they are first needed.
 
     Args:
         kernels: the numbers of those kernels.
         stack: closes the cache files that are opened.
-
-    Attributes:
-        views: the recording's features as each kernel sees them, by the kernel's number.
+        region: the part of the picture to use, in place of the model's own crop.
     """
 
     def __init__(
@@ -41,18 +39,23 @@ class Recording(CachedVideo):
         cache: Cache,
         stack: ExitStack,
         advance: Advance,
+        region: Region | None = None,
     ) -> None:
-        self._model, header = model, model.header
+        self._model, self._kernels, header = model, kernels, model.header
         channels = [number for kernel in kernels for number in header.kernels[kernel].channels]
         sources = model.needed(channels)
         extraction = Extraction(
-            model.prepare,
+            partial(model.prepare, region=region),
             {number: model.sources[number][0] for number in sources},
             {number: header.sources[number].guide for number in sources},
             header.per_second if header.for_recordings else PER_SECOND,
         )
         super().__init__(video, extraction, cache, stack, advance)
-        self.views = {kernel: self._view(kernel) for kernel in kernels}
+
+    @cached_property
+    def views(self) -> dict[int, View]:
+        """The recording's features as each kernel sees them, by the kernel's number."""
+        return {kernel: self._view(kernel) for kernel in self._kernels}
 
     def index(self) -> Index:
         """Return the recording's index: a compact feature vector for each time step.

@@ -3,97 +3,116 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from actionwords.classify.decision import Calibration
-from actionwords.detection.thresholds import Segmentation
 from actionwords.errors import InputError
 from actionwords.features.pieces import STEP
 from actionwords.index.axes import WINDOW
-from actionwords.index.stored import Index
 from actionwords.index.windows import View, unsuited_to_windows, window_vectors
 from actionwords.model.cache import Cache
 from actionwords.model.cached_video import Advance
 from actionwords.model.file import File, ModelFile
 from actionwords.model.recording import Recording
+from actionwords.model.session import Findings, IndexedRecording, find_bouts, thresholds
 from actionwords.video.clip import Clip
-
-#: A model of clips scores windows as long as its training clips. These are the longest such window,
-#: and the window that is used if the model does not record the length of its clips.
-LONGEST_WINDOW, DEFAULT_WINDOW = 61, 9  # steps
+from actionwords.video.region import Region
 
 
 @dataclass(frozen=True)
-class Timeline:
-    """What a model found in one recording.
-
-    A step is a time step of five frames. A bout is a stretch of time in which one class is active.
+class Timeline(Findings):
+    """What a model found in one recording, together with the features that it found it in.
 
     Attributes:
         clip: the recording as it was decoded for the model, resized and resampled to match
             training.
-        digest: a digest of the contents of the recording's file.
-        index: the times of the recording's steps, and which steps were observed. A step is observed
-            unless its frames are missing or its picture is black.
-        probabilities: (steps, classes), NaN in unobserved time.
-        bouts: (bouts, 4): the class, the start and the end in seconds, and the mean probability.
-        unfamiliar: (steps,) bool, the steps whose picture is unlike any in training. It is None if
-            the model keeps no examples of its training pictures.
         views: the recording's features as each kernel (the group of descriptor types that one
             classifier sees) encodes them, by the kernel's number.
-        weights: each view's classifier weights, (values, classes), from which `show` works out
-            which trajectories raise a class's score.
-        lengths: the length in steps of the window that those weights score, for each class.
     """
 
+    model: ModelFile
     clip: Clip
-    digest: str
-    index: Index
-    probabilities: np.ndarray
-    bouts: np.ndarray
-    unfamiliar: np.ndarray | None
     views: Mapping[int, View]
-    weights: Mapping[int, np.ndarray]
-    lengths: Sequence[int]
+
+    @cached_property
+    def weights(self) -> Mapping[int, np.ndarray]:
+        """Each view's classifier weights, (values, classes), for the colours of `show`."""
+        model = self.model
+        if not model.detector:
+            return model.classifiers.weights
+        return {
+            view: np.asarray(model.axes[view].matrix, np.float32)[:, : len(weights)] @ weights
+            for view, weights in model.detector.own_weights().items()
+        }
+
+    @cached_property
+    def lengths(self) -> Sequence[int]:
+        """For each class, the number of time steps in the window that `weights` score."""
+        model = self.model
+        return [WINDOW] * len(model.classes) if model.detector else thresholds(model)[0].lengths
 
 
 @contextmanager
 def open_timeline(
-    model: ModelFile, video: File, advance: Advance = lambda *_: None
+    model: ModelFile,
+    video: File,
+    advance: Advance = lambda *_: None,
+    region: Region | None = None,
 ) -> Iterator[Timeline]:
     """Apply a model to a recording, and yield the resulting `Timeline` to a `with` block.
 
     The recording's features (the timeline's `views`) can be read only until the block ends.
+
+    Args:
+        region: the part of the picture to use, in place of the model's own crop.
     """
-    check_for_recordings(model)
-    cache = Cache()
     with ExitStack() as stack:
-        with cache.working_on(video):
-            timeline = cache.repairing(lambda: _timeline(model, video, cache, stack, advance))
-        yield timeline
+        [(recording, indexed)] = _open_regions(model, video, [region], stack, advance)
+        [findings] = find_bouts(model, [indexed])
+        yield Timeline(**vars(findings), model=model, clip=recording.clip, views=recording.views)
 
 
-def _timeline(
-    model: ModelFile, video: File, cache: Cache, stack: ExitStack, advance: Advance
-) -> Timeline:
-    """Extract a recording's features and detect its classes. `stack` closes the opened files."""
-    recording = Recording(model, video, _used_kernels(model), cache, stack, advance)
-    if detector := model.detector:
-        index = recording.index()
-        detections, unfamiliar = detector.detect(index), detector.familiarity.unfamiliar(index)
-        weights = {
-            view: np.float32(model.axes[view].matrix)[:, : len(step_weights)] @ step_weights  # type: ignore[index]
-            for view, step_weights in detector.own_weights().items()
-        }
-        lengths: Sequence[int] = [WINDOW] * len(model.classes)
-    else:
-        index, (segmentation, calibration) = recording.bare_index, _thresholds(model)
-        weights, lengths, unfamiliar = model.classifiers.weights, segmentation.lengths, None
-        scores = _window_scores(model, recording, lengths, advance)
-        detections = segmentation.detect(scores, calibration, index)
-    clip, views = recording.clip, recording.views
-    return Timeline(clip, recording.digest, index, *detections, unfamiliar, views, weights, lengths)
+def index_regions(
+    model: ModelFile,
+    video: File,
+    regions: Sequence[Region | None],
+    advance: Advance = lambda *_: None,
+) -> list[IndexedRecording]:
+    """Compute what `find_bouts` needs of several regions of a video, which is decoded only once.
+
+    The region None stands for the whole picture, or for the model's own crop if it has one.
+    """
+    with ExitStack() as stack:
+        return [indexed for _, indexed in _open_regions(model, video, regions, stack, advance)]
+
+
+def _open_regions(
+    model: ModelFile,
+    video: File,
+    regions: Sequence[Region | None],
+    stack: ExitStack,
+    advance: Advance,
+) -> list[tuple[Recording, IndexedRecording]]:
+    """Extract and index the features of a video's regions. `stack` closes the opened files."""
+    check_for_recordings(model)
+    cache, kernels = Cache(), _used_kernels(model)
+
+    def indexed(recording: Recording) -> IndexedRecording:
+        if model.detector:
+            return IndexedRecording(recording.digest, recording.index(), None)
+        scores = _window_scores(model, recording, thresholds(model)[0].lengths, advance)
+        return IndexedRecording(recording.digest, recording.bare_index, scores)
+
+    def open_all() -> list[tuple[Recording, IndexedRecording]]:
+        recordings = [
+            Recording(model, video, kernels, cache, stack, advance, region) for region in regions
+        ]
+        Recording.extract_together(recordings)
+        return [(recording, indexed(recording)) for recording in recordings]
+
+    with cache.working_on(video):
+        return cache.repairing(open_all)
 
 
 def _used_kernels(model: ModelFile) -> list[int]:
@@ -127,27 +146,6 @@ def check_for_recordings(model: ModelFile) -> None:
                 f"{model.path} was trained with `{unsuited[0]}`, which cannot be used on long "
                 "recordings. Train a model without that setting."
             )
-
-
-def _thresholds(model: ModelFile) -> tuple[Segmentation, Calibration]:
-    """Choose how a model that scores each time window alone finds start and end times.
-
-    The result is the settings for smoothing and thresholding, and the map from scores to
-    probabilities.
-    """
-    header, conditions, classes = model.header, model.conditions, len(model.classes)
-    # Uncalibrated scores are only squashed, which keeps their order and their boundary.
-    boundary, sides = 0.5 * (len(header.kernels) > 1), np.full(classes * header.multi_label, 0.5)
-    squashing = Calibration(np.full(classes, 4.0), np.full(classes, -4 * boundary), sides)
-    # Each window is scored as a clip of the usual length.
-    length = (
-        min(conditions.frames[0] // STEP | 1, LONGEST_WINDOW)
-        if conditions and conditions.frames
-        else DEFAULT_WINDOW
-    )
-    steps = [length] * classes, [length // 2 | 1] * classes, [2] * classes
-    segmentation = header.segmentation or Segmentation(*steps, not header.multi_label)
-    return segmentation, model.calibration or squashing
 
 
 def _window_scores(

@@ -1,5 +1,8 @@
 """Opening the videos that a manifest (the list of a data set's checked videos) names."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
 from actionwords.video.clip import Clip
@@ -16,3 +19,9 @@ def open_clip(video: Video, step: int = 1) -> Clip:
     return Clip(
         video.path, preparation, video.boxes, video.first, video.last, step, span=video.span
     )
+
+
+def open_regions(regions: Sequence[Video], step: int = 1) -> list[Clip]:
+    """Open several regions of one video as clips, and check once that its file is unchanged."""
+    clip = open_clip(regions[0], step)
+    return [replace(clip, preparation=Preparation(**region.preparation)) for region in regions]

@@ -1,15 +1,18 @@
 """Rule extract: run a feature extractor, such as iDT, on some videos, and store the features."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
 from actionwords.features.extraction import add_clip
 from actionwords.features.extractor import Extractor, Rows
-from actionwords.features.pieces import Piece, add_recording, describe_piece
+from actionwords.features.pieces import Piece, describe_piece
 from actionwords.features.shard import Shard, write_shard
-from actionwords.stages.clips import open_clip
+from actionwords.index.regions import RegionJob, add_regions
+from actionwords.stages.clips import open_clip, open_regions
 from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Extract, Network
 from actionwords.stages.upgrade import OldFeatures
@@ -31,19 +34,20 @@ def run(output: Path, settings: Extract) -> None:
     with write_shard(output) as shard:
         remaining = old_features.copy_into(shard)
         advance = Progress(sum(video.frames for video in remaining), "frames").advance
-        for video in remaining:
-            store_features(shard, video, extractor, settings, advance)
+        store_features(shard, remaining, extractor, settings, advance)
 
 
 def store_features(
     shard: Writer,
-    video: Video,
+    videos: Sequence[Video],
     extractor: Extractor,
     settings: Extract | Network,
     advance: Callable[[int], object],
     guide: Shard | None = None,
 ) -> None:
-    """Run an extractor on one clip or recording, and add the features to an open feature file.
+    """Run an extractor on clips or recordings, and add the features to an open feature file.
+
+    Recordings that are regions of one video share a single decoding of it.
 
     Args:
         advance: a progress callback, which is called with the number of newly finished frames.
@@ -52,15 +56,26 @@ def store_features(
     step, per_second, threads = 1, None, 1
     if isinstance(settings, Extract):
         step, per_second, threads = settings.step, settings.per_second, settings.threads or 1
-    clip = open_clip(video, step)
+    if not settings.recordings:
+        for video in videos:
+            add_clip(shard, video.key, open_clip(video, step), extractor, settings.cap, guide)
+            advance(video.frames)
+        return
 
-    def describe(piece: Piece) -> list[tuple[Rows, int]]:
-        trajectories = guide.group(f"{video.key}/{piece.number}/") if guide else None
-        lag = guide.videos[video.key]["lag"] if guide else 0
+    def describe(key: str, piece: Piece) -> list[tuple[Rows, int]]:
+        trajectories = guide.group(f"{key}/{piece.number}/") if guide else None
+        lag = guide.videos[key]["lag"] if guide else 0
         return [describe_piece(piece, extractor, per_second, trajectories, lag)]
 
-    if settings.recordings:
-        add_recording([shard], video.key, clip, [extractor], describe, threads, advance)
-    else:
-        add_clip(shard, video.key, clip, extractor, settings.cap, guide)
-        advance(video.frames)
+    def add_file(regions: list[Video]) -> None:
+        jobs = [
+            RegionJob([shard], region.key, clip, [extractor], partial(describe, region.key))
+            for region, clip in zip(regions, open_regions(regions, step), strict=True)
+        ]
+        add_regions(jobs, threads, lambda frames: advance(frames * len(jobs)))
+
+    by_file = defaultdict(list)
+    for video in videos:
+        by_file[video.path, *video.span].append(video)
+    for regions in by_file.values():
+        add_file(regions)

@@ -21,9 +21,11 @@ def run(output: Path, batch: Mapping[str, Network]) -> None:
     network = settings.extractor.build()
     if network.fingerprint([]) != settings.fingerprint:
         raise InputError("The network's files changed during the run. Run the same command again.")
-    work = [(video, part.guide) for part in batch.values() for video in flat(chosen(part.videos))]
-    advance = Progress(sum(video.frames for video, _ in work), "frames").advance
+    work = [(flat(chosen(part.videos)), part.guide) for part in batch.values()]
+    advance = Progress(
+        sum(video.frames for videos, _ in work for video in videos), "frames"
+    ).advance
     with write_shard(output) as shard:
-        for video, guide in work:
+        for videos, guide in work:
             with Shard(guide.path) if guide else nullcontext() as trajectories:
-                store_features(shard, video, network, settings, advance, trajectories)
+                store_features(shard, videos, network, settings, advance, trajectories)

@@ -1,9 +1,10 @@
 """Clips, which give an extractor a video's frames after cropping, resizing and resampling."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -59,9 +60,7 @@ class Clip:
         preparation, decoder = self.preparation, Decoder(self.path)
         frames, self.time = iter(decoder), 0.0
         display = Display(decoder, head := next(frames), preparation.stored)
-        left, top, width, height = window(self.path, display.size, preparation)
-        size = preparation.size(display.size)
-        self._zoom = np.divide(size, (width, height))
+        prepare = self.picture_preparer(display.size)
 
         frames = chain([head], frames)
         rate = decoder.timing.rate if preparation.max_fps else None  # costs a pass over the file
@@ -77,13 +76,53 @@ class Clip:
             if keep and not (self.span and self.time < self.span[0]):
                 if count % self.step == 0:
                     self.index = index
-                    yield resize(display(frame)[top : top + height, left : left + width], size)
+                    yield prepare(display(frame))
                 count += 1
-                self.extent = (*size, count / self.step)
+                self.extent = (*self.extent[:2], count / self.step)
+
+    def picture_preparer(self, displayed: Sequence[int]) -> Callable[[np.ndarray], Any]:
+        """Make the function that crops and resizes a picture of the `displayed` size."""
+        left, top, width, height = window(self.path, displayed, self.preparation)
+        size = self.preparation.size(displayed)
+        self._zoom, self.extent = np.divide(size, (width, height)), (*size, 0.0)
+        return lambda picture: resize(picture[top : top + height, left : left + width], size)
 
     def to_prepared(self, points: np.ndarray) -> np.ndarray:
         """Convert points, (..., 2), from displayed pixels to pixels of the prepared frames."""
         return (points - (self.preparation.crop or (0, 0))[:2]) * self._zoom
+
+
+class RegionFrames(list[np.ndarray]):
+    """The prepared pictures of several regions of one frame."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the pictures take together, in bytes."""
+        return sum(picture.nbytes for picture in self)
+
+
+class JointClip(Clip):
+    """Several clips of one video that are decoded together. Iterating yields `RegionFrames`.
+
+    Args:
+        clips: they must differ only in the crop and the size of their frames. The `extent` of each
+            is known once this clip has been iterated to its end.
+    """
+
+    def __init__(self, clips: Sequence[Clip]) -> None:
+        super().__init__(**{field.name: getattr(clips[0], field.name) for field in fields(Clip)})
+        self._clips = clips
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        yield from super().__iter__()
+        for clip in self._clips:
+            clip.extent = (*clip.extent[:2], self.extent[2])
+
+    def picture_preparer(self, displayed: Sequence[int]) -> Callable[[np.ndarray], Any]:
+        """Make the function that cuts a picture of the `displayed` size into all clips' frames."""
+        preparers = [clip.picture_preparer(displayed) for clip in self._clips]
+        # Each region is copied, since a view of it would keep the whole picture in memory.
+        return lambda picture: RegionFrames(np.ascontiguousarray(cut(picture)) for cut in preparers)
 
 
 def window(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> Sequence[int]:

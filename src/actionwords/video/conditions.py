@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from actionwords.errors import InputError
+from actionwords.video.clip import window
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, check_size
 
@@ -113,9 +114,18 @@ class Conditions:
         `preparation` holds the settings that were used in training, and the result is an adjusted
         copy.
         """
-        if preparation.crop and list(video.size) not in map(list, self.cropped):
+        has_known_size = list(video.size) in map(list, self.cropped)
+        if has_known_size and not preparation.crop:
+            width, height = video.size
+            raise InputError(
+                f"{path} is {width}x{height}, and the model has seen videos of that size only "
+                "divided into regions. Give its regions: to `detect` in a sheet (--sheet), and to "
+                "`show` as --crop. If it shows one subject, give one region of the whole picture."
+            )
+        if preparation.crop and not has_known_size:
             preparation = replace(preparation, crop=self._crop(preparation.crop, path, video.size))
         least, greatest = self.sides
+        window(path, video.size, preparation)
         if MOST_ENLARGED * (side := min(Preparation(preparation.crop).size(video.size))) < least:
             raise InputError(
                 f"{path} has a short side of {side} pixels, and the model was trained at {least} "

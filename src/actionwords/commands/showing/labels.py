@@ -1,6 +1,6 @@
 """Reading the user's own labels of a video, for `show --labels`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 from actionwords.commands.common import note
 from actionwords.commands.showing.captions import Track, labels_at
 from actionwords.datasets.own.data import OwnData
-from actionwords.datasets.own.inputs import has_bouts
 from actionwords.datasets.source import MIXED, Source
 from actionwords.detection.bouts import covers, merged
 from actionwords.errors import InputError
@@ -21,10 +20,13 @@ READING_OPTIONS = (
 )
 
 
-def user_track(annotation: Path, video: Path, reading: Mapping[str, Any]) -> Track:
+def user_track(
+    annotation: Path, video: Path, crop: Sequence[int] | None, reading: Mapping[str, Any]
+) -> Track:
     """Read the user's labels of a video for drawing, from any annotation that `train` accepts.
 
     Args:
+        crop: the rectangle that is shown. If the labels have regions, it must be one of them.
         reading: the command-line options that say how the annotation is read, such as its format
             and columns, under the names of the fields of `Source`.
     """
@@ -32,11 +34,6 @@ def user_track(annotation: Path, video: Path, reading: Mapping[str, Any]) -> Tra
         raise InputError(f"{annotation} does not exist. Check the path given as --labels.")
     settings = {"format": MIXED, **reading, "columns": dict(reading.get("columns", ()))}
     source = Source(path=str(annotation), recordings=True, **settings)
-    if not has_bouts(source):
-        raise InputError(
-            f"{annotation} has no start and end times, so it has no bouts to draw. "
-            "Give --labels a file with such times, or leave the option out."
-        )
     data = OwnData(source)
     for notice in data.notices:
         note(f"Note: {notice}")
@@ -47,6 +44,11 @@ def user_track(annotation: Path, video: Path, reading: Mapping[str, Any]) -> Tra
             [listed.path for listed in data.videos],
             "Show one of them, or give the annotation of this video.",
         )
+    if any(listed.region for listed in matching):
+        options = [f"{listed.id}: --crop {' '.join(map(str, listed.crop))}" for listed in matching]
+        if not (matching := [listed for listed in matching if listed.crop == list(crop or ())]):
+            advice = "Show one of them, by giving its rectangle."
+            raise InputError.listing(f"regions are annotated in {annotation}", options, advice)
     rows = [bout for listed in matching for bout in listed.bouts]
     labels = sorted({label for label, *_ in rows if label})
     bouts = {label: merged([row[1:3] for row in rows if row[0] == label]) for label in labels}

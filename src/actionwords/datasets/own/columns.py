@@ -271,6 +271,8 @@ def _assign_review_and_region(table: Table) -> None:
     if has_labels and not table.has_times:  # a table of clips
         return
     _assign(table, "reviewed", columns_called(free, "reviewed"))
+    if "reviewed" in table.columns:
+        _assign(table, "format_version", columns_called(free, "format_version"))
     name, *sides = found = [columns_called(free, heading) for heading in REGION_COLUMNS]
     if not name or not any(sides[:2]):  # a width and a height alone may be those of the video
         return

@@ -1,9 +1,6 @@
 """Reads a user's own videos from lists, folders and the files of annotation tools."""
 
-import re
-import unicodedata
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +18,7 @@ from actionwords.datasets.own.merging import (
     named_from_common_folder,
     refuse_double_coding,
 )
+from actionwords.datasets.own.names import as_seen, check_spelling
 from actionwords.datasets.own.regions import refuse_shared_picture
 from actionwords.datasets.own.splits import with_roles
 from actionwords.datasets.own.unused_columns import subject_columns
@@ -67,8 +65,8 @@ class OwnData:
         self._from_pattern: list[Video] = []
         self.ungrouped: list[Video] = []
         self.videos = self._with_groups(sorted(with_roles(videos), key=lambda video: video.id))
-        _check_spelling("labels", (label for video in videos for label in video.labels))
-        _check_spelling("groups", (video.group for video in self.videos if video.group))
+        check_spelling("labels", (label for video in videos for label in video.labels))
+        check_spelling("groups", (video.group for video in self.videos if video.group))
 
     def check_groups(self) -> list[str]:
         """Refuse the data if a subject could be both trained and tested on.
@@ -107,7 +105,7 @@ class OwnData:
             refuse_double_coding((video for _, video in rows), videos)
             rows += [(str(path), video) for video in videos]
         for name in source.ignore:
-            require(_as_seen(name), sorted(self._labels_seen), "class that could be ignored")
+            require(as_seen(name), sorted(self._labels_seen), "class that could be ignored")
         if source.recordings:
             rows = self._without_listed_background(rows)
         videos = merge_rows(rows, one_label=not (source.recordings or source.multi_label))
@@ -170,7 +168,7 @@ class OwnData:
         for where, clip in rows:
             labels = list(filter(None, map(self._kept_label, clip.labels)))
             if labels or source.multi_label:
-                yield where, replace(clip, labels=labels, group=_as_seen(clip.group or ""))
+                yield where, replace(clip, labels=labels, group=as_seen(clip.group or ""))
 
     def _table_events(self, given: Input) -> Iterator[Event]:
         """Read a table of events, or a table that only lists recordings and their subjects."""
@@ -178,9 +176,9 @@ class OwnData:
         if table and (table.has_events or not table.filled_cells(table.columns["label"])):
             return read_events(table)
         raise InputError(
-            f"{given.path} holds clips without start and end times, and the other files hold "
-            "events in long recordings. One data set cannot hold both, so give either only the "
-            "clips or only the files of events."
+            f"{given.path} holds clips, which have no start and end times, but events in long "
+            "recordings are needed here. One data set cannot hold both, so give either only clips "
+            "or only files of events."
         )
 
     def _recordings(self, events: Iterable[Event]) -> list[Video]:
@@ -191,7 +189,7 @@ class OwnData:
         kept = (
             event._replace(
                 label=self._kept_label(event.label),
-                video=replace(event.video, group=_as_seen(event.video.group or "")),
+                video=replace(event.video, group=as_seen(event.video.group or "")),
             )
             for event in events
         )
@@ -202,9 +200,9 @@ class OwnData:
 
         The result is "" if the setting `ignore` lists the label.
         """
-        label = _as_seen(label)
+        label = as_seen(label)
         self._labels_seen.update([label] if label else [])
-        return "" if label in map(_as_seen, self.source.ignore) else label
+        return "" if label in map(as_seen, self.source.ignore) else label
 
     def _without_observation(self, event: Event) -> Event:
         """Move the name of an event's coding session from its video to `self._observations`.
@@ -244,34 +242,13 @@ class OwnData:
         for video in videos:
             _, observation = self._observations.get(video.path, ("", None))
             if video.group:
-                grouped.append(video)
+                grouped.append(replace(video, subject=video.group))
             elif pattern:
-                group = _as_seen(groups.group_by_pattern(pattern, video, observation))
-                grouped.append(replace(video, group=group))
+                group = as_seen(groups.group_by_pattern(pattern, video, observation))
+                grouped.append(replace(video, group=group, subject=group))
                 self._from_pattern.append(grouped[-1])
             else:
-                group = _as_seen(observation or video.id)
+                group = as_seen(observation or video.id)
                 grouped.append(replace(video, group=group if needs_group else None))
                 self.ungrouped.append(grouped[-1])
         return grouped
-
-
-def _as_seen(name: str) -> str:
-    """Normalise a name's Unicode form and spaces, and remove its invisible characters.
-
-    Names that look the same on the screen then compare equal.
-    """
-    visible = re.sub("[\0\u200b\u2060\ufeff\xad]", "", name)
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-def _check_spelling(what: str, names: Iterable[str]) -> None:
-    """Refuse names such as Dig and dig, or 1 and 1.0, which may or may not mean the same."""
-    spellings = defaultdict(set)
-    for name in names:
-        spellings[re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", name).casefold())].add(name)
-    if twins := [" and ".join(sorted(same)) for same in spellings.values() if len(same) > 1]:
-        advice = "Spell each in one way, or give them names that differ more."
-        raise InputError.listing(
-            f"{what} differ only in case or in how they are typed", twins, advice
-        )

@@ -18,15 +18,20 @@ VIDEO_SUFFIXES = re.compile(
 )
 FEATURE_SUFFIXES = re.compile(r"\.(txt|gz|bz2|features|stip)", re.IGNORECASE)
 FEWEST_PICTURES = 5  # in a folder that is taken for a video
+OUTPUT_MARK = ".actionwords"  # a hidden folder in each folder that holds the outputs of a command
 
 
 def videos_under(folder: Path, precomputed: bool = False) -> Iterator[Path]:
     """Find the videos under a folder at any depth, including folders of numbered pictures.
 
-    With `precomputed`, files of precomputed features are found instead.
+    With `precomputed`, files of precomputed features are found instead. Subfolders in which
+    actionwords keeps its own outputs are skipped, since its plots could pass for numbered pictures.
     """
     suffixes = FEATURE_SUFFIXES if precomputed else VIDEO_SUFFIXES
     files = list(visible_files(folder))
+    subfolders = {parent for path in files for parent in path.parents} - {folder, *folder.parents}
+    outputs = {subfolder for subfolder in subfolders if (subfolder / OUTPUT_MARK).is_dir()}
+    files = [path for path in files if outputs.isdisjoint(path.parents)]
     videos = {path for path in files if suffixes.fullmatch(path.suffix)}
     # A missing video is reported later. Any other broken link may be a folder of them.
     if broken := [str(path) for path in files if path not in videos and not path.exists()]:

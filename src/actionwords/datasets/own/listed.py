@@ -25,6 +25,8 @@ from actionwords.support.table import Row, read_table, read_text
 from actionwords.video.region import REGION_COLUMNS, Region, with_region
 
 FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b", re.IGNORECASE)
+#: The columns that the labelling app adds to a table of events, and the newest version of that.
+REVIEW_ROLES, FORMAT_VERSION = ("reviewed", "format_version"), 1
 
 
 def open_list(file: Path, source: Source) -> Table:
@@ -48,6 +50,8 @@ def open_list(file: Path, source: Source) -> Table:
     assign_columns(table, source.columns, has_group_pattern=bool(source.group_pattern))
     for line, cells in rows:
         _check_quotes(file, line, cells, table.columns["path"], len(header))
+    if "format_version" in table.columns:
+        _check_version(table)
     if not table.has_events:
         refuse_unread_times(table, video_paths(table))
     return table
@@ -99,6 +103,16 @@ def read_events(table: Table) -> Iterator[Event]:
             yield Event(where, video, row["label"], start, end)
 
 
+def _check_version(table: Table) -> None:
+    """Refuse a table that a newer release of the labelling app has written in another format."""
+    for version in set(table.filled_cells(table.columns["format_version"])):
+        if not re.fullmatch(rf"{FORMAT_VERSION}([.,]0*)?", version):
+            raise InputError(
+                f"{table.file} has the format version '{version:.20}', and this release reads only "
+                f"version {FORMAT_VERSION}. Upgrade actionwords."
+            )
+
+
 def _regions(table: Table) -> list[Region | None]:
     """List the region of each row of a table, with None for a row about the whole picture."""
     if "region" not in table.columns:
@@ -117,7 +131,7 @@ def _records(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Video:
-    optional = (*TIME_ROLES, *REGION_COLUMNS, "reviewed", *["label"] * (not needs_label))
+    optional = (*TIME_ROLES, *REGION_COLUMNS, *REVIEW_ROLES, *["label"] * (not needs_label))
     if empty := [role for role in row if not row[role] and role not in optional]:
         raise InputError(f"{where}: the {empty[0]} is empty. Fill it in, or remove the row.")
     roles = [row["split"].lower()] if "split" in row else []

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 from actionwords.datasets.manifest import Video
+from actionwords.datasets.own.names import as_seen
 from actionwords.errors import InputError
 from actionwords.video.region import REGION_COLUMNS, Region
 
@@ -28,15 +29,15 @@ def read_regions(rows: Sequence[tuple[str, str, Mapping[str, str]]]) -> list[Reg
         if region := _rectangle(where, cells):
             first_place, known = regions.setdefault((path, region.name), (where, region))
             refuse_moved_region(known, first_place, region, where)
-    for where, path, cells in rows:
-        if (name := cells.get("region")) and (path, name) not in regions:
+    names = [as_seen(cells.get("region", "")) for _, _, cells in rows]
+    for (where, path, _), name in zip(rows, names, strict=True):
+        if name and (path, name) not in regions:
             raise InputError(
                 f"{where}: the region '{name}' has no rectangle in this video. Give its left, top, "
                 "width and height in pixels."
             )
     return [
-        regions[path, cells["region"]][1] if cells.get("region") else None
-        for _, path, cells in rows
+        regions[row[1], name][1] if name else None for row, name in zip(rows, names, strict=True)
     ]
 
 
@@ -76,7 +77,7 @@ def _rectangle(where: str, cells: Mapping[str, str]) -> Region | None:
     name, *sides = (cells.get(heading, "") for heading in REGION_COLUMNS)
     if not any(sides):
         return None
-    if not name:
+    if not (name := as_seen(name)):
         raise InputError(f"{where}: the rectangle has no name. Give one in the column `region`.")
     pixels = []
     for heading, text in zip(REGION_COLUMNS[1:], sides, strict=True):
