@@ -1,6 +1,9 @@
 """X-CLIP as a feature source, against Transformers' own forward pass on a tiny network."""
 
+import math
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -54,18 +57,23 @@ def library_output(network, frames):
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.03)])
 @pytest.mark.parametrize(("count", "seen"), [(16, [2, 6, 10, 14]), (2, [0, 0, 1, 1])])
-def test_a_clip_is_described_as_by_transformers(network, rng, precision, tolerance, count, seen):
+@pytest.mark.parametrize("mirror_half", [False, True])
+def test_a_clip_is_described_as_by_transformers(
+    network, rng, precision, tolerance, count, seen, mirror_half
+):
     frames = coloured_frames(rng, count)
-    rows = VideoNetwork(network, precision=precision).extract(frames)
-    expected = library_output(network, [frames[i] for i in seen])
+    rows = VideoNetwork(network, precision=precision, mirror_half=mirror_half).extract(frames)
+    shown = [frames[i] for i in seen]
+    shown[2:] = [cv2.flip(frame, 1) if mirror_half else frame for frame in shown[2:]]
+    expected = library_output(network, shown)
     for name, vector in zip(("whole", "joint"), expected, strict=True):
         assert rows[name].shape == (1, len(vector))
         assert np.linalg.norm(rows[name] - vector) < tolerance * np.linalg.norm(vector)
 
 
-def test_a_window_of_a_recording_does_not_depend_on_its_neighbours(network, rng):
-    frames, extractor = coloured_frames(rng, 36), VideoNetwork(network, every=12)
-    rows = concatenate(extractor.describe(frames, 36, np.empty((0, 3))))
+def test_a_window_of_a_recording_is_described_alone_and_is_not_mirrored(network, rng):
+    frames, extractor = coloured_frames(rng, 36), VideoNetwork(network, mirror_half=False)
+    rows = concatenate(VideoNetwork(network, every=12).describe(frames, 36, np.empty((0, 3))))
     assert rows["frame"].tolist() == [6, 18, 30]
     with ThreadPoolExecutor(3) as pool:
         alone = concatenate(pool.map(extractor.extract, (frames[i : i + 12] for i in (0, 12, 24))))
@@ -87,24 +95,62 @@ def test_texts_are_embedded_as_by_transformers(network):
         embed_texts(network, ["up " * 7])
 
 
-@pytest.mark.parametrize("inputs", [128, 200, 768])
-def test_int8_products_do_not_overflow_and_rows_do_not_affect_each_other(tmp_path, rng, inputs):
-    """The first row and column hold only the largest value, which is what saturates 16 bits."""
-    import onnxruntime
+def rounded_layer(file, rng, inputs):
+    """Write an int8 layer, and return five rows for it and their exact products.
+
+    After the rotation, the first row and column hold only the largest value, which is what
+    saturates 16 bits. The second column is zero.
+    """
     import torch
 
     from actionwords.features.networks import conversion
 
     rows, weights = (np.float32(rng.normal(size=(count, inputs))) for count in (5, 12))
-    rows[0], weights[0], weights[1] = 1000, 1, 0
+    rotation = conversion._rotation(math.gcd(inputs, conversion.BLOCK))
+    weights[0], weights[1] = np.resize(rotation.sum(axis=1), inputs), 0
+    rows[0] = 1000 * weights[0]
     layer = torch.nn.Linear(inputs, 12, bias=False)
     layer.weight.data, layer.example = torch.tensor(weights), lambda: torch.zeros(1, 5, inputs)
-    conversion.export(layer, file := tmp_path / "layer.onnx")
+    conversion.export(layer, file)
     conversion.round_weights(file)
-    [[ours]] = onnxruntime.InferenceSession(file).run(None, {"input": rows[None]})
-    errors = relative_error(ours, rows @ weights.T)
+    return rows, rows @ weights.T
+
+
+@pytest.mark.parametrize("inputs", [128, 200, 768])
+def test_int8_products_are_accurate_and_rows_do_not_affect_each_other(tmp_path, rng, inputs):
+    rows, expected = rounded_layer(file := tmp_path / "layer.onnx", rng, inputs)
+    [[ours]] = runtime.open_session(file).run(None, {"input": rows[None]})
+    errors = relative_error(ours, expected)
     assert errors.max() < 0.02
     assert errors[1:].min() > 1e-4  # so the product was really rounded
+    assert not runtime.open_session(file).run(None, {"input": 0 * rows[None]})[0].any()
+
+
+def test_one_huge_input_does_not_round_the_others_away(tmp_path, rng):
+    """Without the rotation, steps of 100 / 127 would give an error of about 0.23 in every value."""
+    rows, products = rounded_layer(file := tmp_path / "layer.onnx", rng, 128)
+    session, spike = runtime.open_session(file), np.float32(100 * (np.arange(128) == 3))
+    [[with_spike]], [[spike_alone]] = (
+        session.run(None, {"input": given[None]}) for given in (rows + spike, 0 * rows + spike)
+    )
+    assert relative_error(with_spike - spike_alone, products)[1:].mean() < 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+def test_int8_products_are_the_same_on_a_processor_without_vnni(tmp_path, rng):
+    """Valgrind emulates a processor that has AVX2 and nothing newer."""
+    rows, _ = rounded_layer(file := tmp_path / "layer.onnx", rng, 768)
+    np.save(tmp_path / "rows.npy", rows[None])
+    script = """
+import numpy as np
+from actionwords.features.networks.runtime import open_session
+np.save("products.npy", open_session("layer.onnx").run(None, {"input": np.load("rows.npy")})[0])
+"""
+    command = ["valgrind", "-q", "--tool=none", sys.executable, "-c", script]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    [[ours]] = runtime.open_session(file).run(None, {"input": rows[None]})
+    assert relative_error(np.load(tmp_path / "products.npy")[0], ours).max() < 1e-3
 
 
 def test_concurrent_jobs_convert_once_and_a_failure_leaves_nothing(network, tmp_path, monkeypatch):
@@ -154,6 +200,7 @@ def clips(folder):
 
 def test_a_model_of_clips_tracks_nothing_and_accepts_only_its_own_weights(network, tmp_path):
     experiments = {"e": {"features": "network", "network": network, "classifier": "ridge"}}
+    experiments["e"]["feature_options"] = {"mirror_half": False}  # the classes are left and right
     built = Build(tmp_path, "models/d-e", datasets=clips(tmp_path), experiments=experiments)
     assert "extract" not in {job.stage for job in built.schedule.jobs.values()}
     copy = shutil.copytree(network, tmp_path / "copy")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from actionwords.encoding.normalise import Normalisation
-from actionwords.features.networks.video import is_video_network
+from actionwords.features.networks.weights import is_video_network
 
 MIFS_STEPS = (1, 2, 3, 4)
 #: The settings of a table or a network. Their embeddings are only brought to unit length.

@@ -34,20 +34,27 @@ def load_session(name: str, encoder: Encoder) -> Any:
         name: the network's folder, or its name on the Hugging Face hub.
     """
     require_extra((*LIBRARIES, "onnx", "onnxruntime"))
+    file = _converted_file(name, encoder)
+    try:
+        return open_session(file)
+    except Exception as error:  # ONNX Runtime's errors have no common base class
+        raise InputError(
+            f"The converted network {file} cannot be loaded ({type(error).__name__}). "
+            "Delete that file, and it will be made again."
+        ) from None
+
+
+def open_session(file: Path) -> Any:
+    """Load an ONNX file into ONNX Runtime, to be computed on the CPU by the thread that calls."""
     # ONNX Runtime's official builds report to Microsoft unless this is set before the import.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    file = _converted_file(name, encoder)
-    try:
-        return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors have no common base class
-        raise InputError(
-            f"The converted network {file} cannot be loaded ({type(error).__name__}). "
-            "Delete that file, and it will be made again."
-        ) from None
+    # Without VNNI instructions the fastest int8 product overflows. This picks an exact one there.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
 
 
 def _converted_file(name: str, encoder: Encoder) -> Path:

@@ -27,13 +27,6 @@ CLIP_WINDOW = 300  # frames; X-CLIP was trained on clips of ten seconds
 _VISION_DEFAULTS = {"hidden_size": 768, "image_size": 224, "num_frames": 8}
 
 
-def is_video_network(name: str) -> bool:
-    """Tell whether a pretrained network takes several frames at once, rather than one image."""
-    config = read_configs(name)[0]
-    counts_frames = not config.keys().isdisjoint({"num_frames", "frames_per_clip", "tubelet_size"})
-    return counts_frames or config.get("model_type") == "xclip"
-
-
 @dataclass(frozen=True)
 class VideoNetwork(Extractor):
     """A feature extractor that runs X-CLIP, a pretrained video network, on windows of a video.
@@ -51,11 +44,15 @@ class VideoNetwork(Extractor):
         every: the approximate length, in frames, of a window of a long recording.
         precision: "int8" runs the network with rounded weights in ONNX Runtime, on the CPU.
             "float32" runs it in PyTorch, on a GPU if there is one.
+        mirror_half: whether the later half of a clip's frames is flipped left to right. The
+            descriptors then average over both directions, at no cost in time. A long recording is
+            never flipped, since left and right are fixed places before a fixed camera.
     """
 
     network: str = field(default="", metadata=UNKEYED)
     every: int = 30
     precision: str = "int8"
+    mirror_half: bool = True
 
     name, embeds = "video-network", True
     place, histograms, dtype = ("frame",), (), np.float32
@@ -102,7 +99,7 @@ class VideoNetwork(Extractor):
 
     def stream(self, clip: Clip) -> Iterator[Rows]:
         """Yield the network's features of a clip: one row for about every 300 frames."""
-        return self._describe_windows(clip, sum(1 for _ in clip), CLIP_WINDOW)
+        return self._describe_windows(clip, sum(1 for _ in clip), CLIP_WINDOW, self.mirror_half)
 
     def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
         """Yield one row of features for each short window of a piece of a long recording.
@@ -111,7 +108,7 @@ class VideoNetwork(Extractor):
             frames: the number of frames in `clip`, which holds the piece.
             places: the positions of tracked points, which a video network does not use.
         """
-        return self._describe_windows(clip, frames, self.every)
+        return self._describe_windows(clip, frames, self.every, mirror_half=False)
 
     def prepare_for_threads(self) -> None:
         """Load the network before several threads ask for it."""
@@ -120,7 +117,9 @@ class VideoNetwork(Extractor):
         else:
             _float_encoder(self.network)
 
-    def _describe_windows(self, clip: Clip, frames: int, length: int) -> Iterator[Rows]:
+    def _describe_windows(
+        self, clip: Clip, frames: int, length: int, mirror_half: bool
+    ) -> Iterator[Rows]:
         """Cut a clip of `frames` frames into equal windows of about `length`, and describe each."""
         config, windows = self._vision_config, max(round(frames / length), 1)
         per_window, square = config["num_frames"], (config["image_size"],) * 2
@@ -134,7 +133,10 @@ class VideoNetwork(Extractor):
                 image = cv2.resize(frame, square, interpolation=cv2.INTER_AREA)[..., ::-1]
                 waiting += [image] * repeats[number]
             while len(waiting) >= per_window:
-                whole, joint = self._run(np.stack(waiting[:per_window]))
+                images = np.stack(waiting[:per_window])
+                if mirror_half:
+                    images[per_window // 2 :] = images[per_window // 2 :, :, ::-1]
+                whole, joint = self._run(images)
                 yield {
                     "frame": np.array([(finished + 0.5) * frames // windows], np.float32),
                     "whole": whole[None],

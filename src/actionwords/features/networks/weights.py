@@ -86,6 +86,14 @@ def read_configs(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 @cache
+def is_video_network(name: str) -> bool:
+    """Tell whether a pretrained network takes several frames at once, rather than one image."""
+    config = read_configs(name)[0]
+    counts_frames = not config.keys().isdisjoint({"num_frames", "frames_per_clip", "tubelet_size"})
+    return counts_frames or config.get("model_type") == "xclip"
+
+
+@cache
 def weights_digest(name: str) -> str:
     """Compute one digest of a network's weights and configuration files."""
     folder = locate(name)

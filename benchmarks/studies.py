@@ -1,0 +1,48 @@
+"""Running a study with this checkout's code or an earlier release's, and reading its tables."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from jobs import measure
+
+from actionwords.features.networks.video import DEFAULT_VIDEO_NETWORK
+
+#: What a user could do without us: the network as it is published, and a linear classifier.
+NETWORK_ALONE = {
+    "features": "network",
+    "network": DEFAULT_VIDEO_NETWORK,
+    "feature_options": {"mirror_half": False},
+    "classifier": "ridge",
+}
+RELEASES = {"0.3.0": "929b0b4"}
+
+
+def environment(work, release=None):
+    """Give the environment in which `python -m actionwords` is that release, or this checkout."""
+    if not release:
+        return os.environ
+    command = ["git", "archive", RELEASES[release]]
+    archive = subprocess.check_output(command, cwd=Path(__file__).parents[1])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(work / release, filter="data")
+    return os.environ | {"PYTHONPATH": str(work / release / "src")}
+
+
+def run_study(work, name, release=None, **study):
+    """Build a study's target `experiments` in the folder `work`.
+
+    Returns:
+        A function that reads one of the study's tables by its name, and the CPU seconds used.
+    """
+    work.mkdir(parents=True, exist_ok=True)
+    (work / f"{name}.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
+    command = [sys.executable, "-m", "actionwords", "run", "experiments"]
+    command += ["--configfile", f"{name}.yaml"]
+    seconds, _ = measure(command, cwd=work, env=environment(work, release))
+    return lambda table: pd.read_csv(work / "reports" / name / f"{table}.csv"), seconds
