@@ -9,8 +9,8 @@ from helpers import read_csv
 
 from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Job, Schedule, output_of
-from actionwords.stages import __main__ as launcher
 from actionwords.stages import inputs
+from actionwords.stages import job as launcher
 from actionwords.stages.settings import STAGES
 from actionwords.study.config import read_study
 from actionwords.support import storage

@@ -8,8 +8,6 @@ rule pca:
         "results/pca/{name}-{key}.npz",
     log:
         "results/logs/pca/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/pca/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -32,8 +30,6 @@ rule codebook:
         "results/codebook/{name}-{key}.npz",
     log:
         "results/logs/codebook/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/codebook/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -58,8 +54,6 @@ rule encode:
         "results/encode/{name}-{key}.npz",
     log:
         "results/logs/encode/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/encode/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -83,8 +77,6 @@ rule centre:
         "results/centre/{name}-{key}.npz",
     log:
         "results/logs/centre/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/centre/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -108,8 +100,6 @@ rule average:
         "results/average/{name}-{key}.npz",
     log:
         "results/logs/average/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/average/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -135,8 +125,6 @@ rule timing:
         "results/timing/{name}-{key}.npz",
     log:
         "results/logs/timing/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/timing/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     threads: all_cores

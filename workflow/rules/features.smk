@@ -4,8 +4,6 @@ checkpoint download:
         "results/download/{name}-{key}.json",
     log:
         "results/logs/download/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/download/{name}-{key}.tsv"
     conda:
         "../../envs/download.yaml"
     resources:
@@ -26,8 +24,6 @@ rule extract:
         "results/extract/{name}-{key}.npz",
     log:
         "results/logs/extract/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/extract/{name}-{key}.tsv"
     conda:
         "../../envs/features.yaml"
     threads: usable_cores
@@ -51,8 +47,6 @@ rule network:
         "results/network/{name}-{key}.npz",
     log:
         "results/logs/network/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/network/{name}-{key}.tsv"
     conda:
         "../../envs/network.yaml"
     resources:
@@ -75,8 +69,6 @@ rule sample:
         "results/sample/{name}-{key}.npz",
     log:
         "results/logs/sample/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/sample/{name}-{key}.tsv"
     conda:
         "../../envs/features.yaml"
     resources:
@@ -98,8 +90,6 @@ rule learn:
         "results/learn/{name}-{key}.npz",
     log:
         "results/logs/learn/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/learn/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -122,8 +112,6 @@ rule describe:
         "results/describe/{name}-{key}.npz",
     log:
         "results/logs/describe/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/describe/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:

@@ -9,8 +9,6 @@ rule axes:
         "results/axes/{name}-{key}.npz",
     log:
         "results/logs/axes/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/axes/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -37,8 +35,6 @@ rule indexing:
         "results/indexing/{name}-{key}.npz",
     log:
         "results/logs/indexing/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/indexing/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -62,8 +58,6 @@ rule detect:
         "results/detect/{name}-{key}.npz",
     log:
         "results/logs/detect/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/detect/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -89,8 +83,6 @@ rule detector:
         "results/detector/{name}-{key}.npz",
     log:
         "results/logs/detector/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/detector/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:

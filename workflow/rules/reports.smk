@@ -9,8 +9,6 @@ rule report:
         directory("results/report/{name}-{key}"),
     log:
         "results/logs/report/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/report/{name}-{key}.tsv"
     conda:
         "../../envs/report.yaml"
     resources:
@@ -35,8 +33,6 @@ rule page:
         directory("results/page/{name}-{key}"),
     log:
         "results/logs/page/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/page/{name}-{key}.tsv"
     conda:
         "../../envs/report.yaml"
     resources:

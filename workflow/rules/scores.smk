@@ -6,8 +6,6 @@ rule pool:
         temp("results/pool/{name}-{key}.npz"),
     log:
         "results/logs/pool/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/pool/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -29,8 +27,6 @@ rule fuse:
         temp("results/fuse/{name}-{key}.npz"),
     log:
         "results/logs/fuse/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/fuse/{name}-{key}.tsv"
     priority: 1  # frees the temporary Gram matrices
     conda:
         "../../envs/learn.yaml"
@@ -54,8 +50,6 @@ rule classify:
         "results/classify/{name}-{key}.npz",
     log:
         "results/logs/classify/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/classify/{name}-{key}.tsv"
     priority: 1  # frees the temporary Gram matrices
     conda:
         "../../envs/learn.yaml"
@@ -78,8 +72,6 @@ rule rerank:
         "results/rerank/{name}-{key}.npz",
     log:
         "results/logs/rerank/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/rerank/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -105,8 +97,6 @@ rule model:
         "results/model/{name}-{key}.npz",
     log:
         "results/logs/model/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/model/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:
@@ -131,8 +121,6 @@ rule export:
         "results/export/{name}-{key}.npz",
     log:
         "results/logs/export/{name}-{key}.log",
-    benchmark:
-        "results/benchmarks/export/{name}-{key}.tsv"
     conda:
         "../../envs/learn.yaml"
     resources:

@@ -24,6 +24,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # The first two let LLVM vectorise a loop that divides or sums; the last lets threads run at once.
 OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": True}
 
+#: The kernels whose machine code can be cached, and that `load_compiled` has not yet looked at.
+_NOT_PRELOADED: list[Any] = []
+
 
 def inline(function: Function) -> Function:
     """Mark a helper function, so that Numba inlines it into the compiled code that calls it."""
@@ -65,7 +68,19 @@ def kernel(function: Function) -> Function:
         finally:
             numba.config.CACHE_DIR = root
         dispatcher.compile, dispatcher._cache.load_overload = locked, load
+        _NOT_PRELOADED.append(dispatcher)
     return cast(Function, dispatcher)
+
+
+def load_compiled() -> None:
+    """Load the cached machine code of all imported kernels, so that forked processes share it."""
+    while _NOT_PRELOADED:
+        dispatcher = _NOT_PRELOADED.pop()
+        processor = dispatcher.targetctx.codegen().magic_tuple()
+        with _lock(Path(dispatcher.stats.cache_path).parent, os.getpid()):
+            for signature, compiled_for, _ in dispatcher._cache._cache_file._load_index():
+                if compiled_for == processor:
+                    dispatcher.compile(signature)
 
 
 @cache

@@ -22,6 +22,7 @@ from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Job, Schedule, output_of
 from actionwords.runs.prune import unused
 from actionwords.runs.record import Record, is_published
+from actionwords.stages.server import start_server
 from actionwords.study.config import read_study
 from actionwords.support.events import tell
 from actionwords.support.garbage import collect_garbage_rarely
@@ -160,6 +161,8 @@ class Adapter:
         # and over hundreds of jobs those take time. On a cluster, `jobs` is the limit.
         self._workflow.scheduler.job_rate_limiter = None
         self._locked = True
+        if self._workflow.local_exec and self.python == sys.executable:
+            start_server(shlex.split(self.launcher))
         self._leave_descriptions()
         if self._named_goals():
             self._record.start()
