@@ -25,15 +25,24 @@ def arena_frames(times, bouts, seed):
         yield np.uint8(frame.clip(0, 255) * ("dark" not in elapsed))
 
 
-def arena_video(path, times, bouts, seed=50, margin=0):
-    """Write a video with a frame at each time, or for so many seconds at the usual rate."""
+def arena_video(path, times, bouts, seed=50, margin=0, beside=None):
+    """Write a video with a frame at each time, or for so many seconds at the usual rate.
+
+    `beside` gives the bouts of a second arena, which stands to the right of the first.
+    """
     times = np.arange(round(times * RATE)) / RATE if np.isscalar(times) else times
     path.parent.mkdir(parents=True, exist_ok=True)
+    frames = arena_frames(times, bouts, seed)
+    if beside is not None:
+        frames = map(np.hstack, zip(frames, arena_frames(times, beside, seed + 1), strict=True))
     with av.open(str(path), "w", container_options={"fflags": "+bitexact"}) as container:
         stream = container.add_stream("ffv1", RATE)
-        stream.height, stream.width = HEIGHT + 2 * margin, WIDTH + 2 * margin
+        stream.height, stream.width = (
+            HEIGHT + 2 * margin,
+            WIDTH * (1 + (beside is not None)) + 2 * margin,
+        )
         stream.codec_context.time_base = Fraction(1, 1000)
-        for time, pixels in zip(times, arena_frames(times, bouts, seed), strict=True):
+        for time, pixels in zip(times, frames, strict=True):
             frame = av.VideoFrame.from_ndarray(np.pad(pixels, margin, "edge"), "gray")
             frame.pts, frame.time_base = round(1000 * time), Fraction(1, 1000)
             container.mux(stream.encode(frame))

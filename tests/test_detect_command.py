@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from arena import RATE, arena_video
+from annotated import read
+from arena import HEIGHT, RATE, WIDTH, arena_video
 from direct import Build
 from helpers import read_csv, write_csv
 from PIL import Image
@@ -21,20 +22,23 @@ from PIL import Image
 import actionwords
 from actionwords import Clip
 from actionwords.cli import main
-from actionwords.commands import detect as detect_command
-from actionwords.commands.detecting import own_files
+from actionwords.commands.detecting import own_files, processing
 from actionwords.commands.detecting.folder import open_folder
 from actionwords.commands.detecting.names import output_names
 from actionwords.commands.showing import captions
 from actionwords.commands.showing.evidence_colours import FOR
+from actionwords.commands.summarising import files as summary_files
 from actionwords.index import windows
 from actionwords.model import cached_video
 from actionwords.model.cache import Cache
+from actionwords.video import clip as clip_module
+from actionwords.video.region import REGION_COLUMNS, Region
 
 HEADER = ["path", "label", "start", "end", "group"]
 SMALL = {"features": "dt", "descriptors": ["hof"], "words": 2, "pca": 6}
 SHAKE, NOD = ("shake", 1, 3), ("nod", 4, 6)
 TRAINING_SECONDS = 14
+LEFT, RIGHT = Region("left", 0, 0, WIDTH, HEIGHT), Region("right/2", WIDTH, 0, WIDTH, HEIGHT)
 
 
 def training_bouts(number):
@@ -81,7 +85,8 @@ def model(trained):
 @pytest.fixture(autouse=True)
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(detect_command, "DPI", 40)  # small pictures are drawn sooner
+    monkeypatch.setattr(processing, "DPI", 40)  # small pictures are drawn sooner
+    monkeypatch.setattr(summary_files, "_plots", lambda *_: {})
 
 
 @pytest.fixture
@@ -147,7 +152,7 @@ def test_a_model_of_two_groups_finds_both_bouts_without_any_caveat(model):
     assert_bouts(bouts, SHAKE, NOD)
     assert list(shake := budget()["shake"]) == [
         *("path", "label", "count", "total", "share", "mean", "latency"),
-        *("observed", "unfamiliar", "note"),
+        *("observed", "unfamiliar", "length", "note"),
     ]
     assert (shake["observed"], shake["unfamiliar"]) == ("7.000", "0.000")
     assert {row["note"] for row in [*bouts, *budget().values()]} == {""}
@@ -256,14 +261,14 @@ def test_an_edited_constant_in_the_windows_is_refused(model):
 KILLED_AT_THE_THIRD_RECORDING = """
 import os, signal, sys
 from actionwords import cli
-from actionwords.commands import detect
+from actionwords.commands.detecting import processing
 
-def open_timeline(model, video, advance, original=detect.open_timeline):
+def index_regions(model, video, *rest, original=processing.index_regions):
     if video.endswith("2.mkv"):
         os.kill(os.getpid(), signal.SIGKILL)
-    return original(model, video, advance)
+    return original(model, video, *rest)
 
-detect.open_timeline, detect.DPI = open_timeline, 40
+processing.index_regions, processing.DPI = index_regions, 40
 cli.main(sys.argv[1:])
 """
 
@@ -390,6 +395,138 @@ def test_output_names_are_distinct_and_as_short_as_that_allows():
     assert {str(path): name for path, name in names.items()} == expected
     long_names = output_names([Path(folder, "v" * 250) for folder in ("/a", "/b")], []).values()
     assert [len(name) < 200 for name in set(long_names)] == [True, True]
+
+
+@pytest.fixture
+def decodings(monkeypatch):
+    """Collect the path of every video whose frames are decoded for an extractor."""
+    paths, decoder = [], clip_module.Decoder
+    monkeypatch.setattr(clip_module, "Decoder", lambda path: paths.append(path) or decoder(path))
+    return paths
+
+
+def arenas_sheet(*rows):
+    write_csv("sheet.csv", [["path", "subject", "condition", *REGION_COLUMNS], *rows])
+    return "--sheet", "sheet.csv"
+
+
+def session_sheet(*paths):
+    write_csv("sheet.csv", [["path", "session"], *([path, "day 1"] for path in paths)])
+    return "--sheet", "sheet.csv"
+
+
+def summary(label, folder="found"):
+    return [row for row in read_csv(f"{folder}/summary.csv") if row["label"] == label]
+
+
+def test_two_arenas_give_each_ones_bouts_from_one_decoding(model, decodings):
+    both = video("two.mkv", beside=[("nod", 1.4, 3.4), ("shake", 4, 6)])
+    sheet = arenas_sheet([both, "m1", "saline", *LEFT], [both, "m2", "drug", *RIGHT])
+    bouts = detect(model, both, *sheet, "--elan", "--boris")
+    assert decodings == ["two.mkv"]
+    assert_bouts(bouts, SHAKE, NOD, ("nod", 1.4, 3.4), ("shake", 4, 6))
+    assert [row["subject"] for row in bouts] == ["m1", "m1", "m2", "m2"]
+    assert list(budget()["nod"].values())[-7:] == [*map(str, RIGHT), "m2", "drug"]
+    assert {"two-left.png", "two-right_2.png"} < contents("found").keys()
+    # A region gives exactly what a video of that arena alone gives.
+    detect(model, video("alone.mkv"), output="alone")
+    alone = contents("alone")["alone.probabilities.csv"]
+    assert contents("found")["two-left.probabilities.csv"] == alone
+    run("summarise", "found/bouts.csv", "-o", "again")
+    assert contents("again").items() < contents("found").items()
+    for exported in (["found/bouts.csv"], ["found/bouts.boris"], Path("found").glob("*.eaf")):
+        left, right = read(*exported)
+        assert (left.region, right.region) == (LEFT, RIGHT)
+        read_back = [bout[:3] for bout in left.bouts + right.bouts if bout[0]]
+        assert sorted(read_back) == sorted(
+            [row["label"], float(row["start"]), float(row["end"])] for row in bouts
+        )
+
+
+def test_a_bout_crosses_from_one_file_of_a_session_into_the_next(model):
+    video("GH010001.mkv", 6.08, [("shake", 4.08, 7)])  # its last step has only two frames
+    video("GH020001.mkv", 6, [("shake", 0, 2)])
+    sheet = session_sheet("GH010001.mkv", "GH020001.mkv")
+    pieces = detect(model, "GH010001.mkv", *sheet, "--boris")
+    assert_bouts(pieces, ("shake", 4.08, 6.08), ("shake", 0, 2))
+    assert (pieces[0]["end"], pieces[1]["start"]) == ("6.080", "0.000")
+    assert_bouts(read_csv("found/session_bouts.csv"), ("shake", 4.08, 8.08))
+    [whole] = summary("shake")
+    assert (whole["count"], whole["observed"]) == ("1", "12.08")
+    assert float(whole["total"]) == pytest.approx(4, abs=0.45)
+    files = [row for row in read_csv("found/budget.csv") if row["label"] == "shake"]
+    assert [row["count"] for row in files] == ["1", "0"]
+    assert float(files[0]["mean"]) == float(whole["mean"]) == float(whole["total"])
+    for events in ("bouts.csv", "bouts.boris"):
+        run("summarise", f"found/{events}", "-o", "again")
+        [again] = summary("shake", "again")
+        assert (again["count"], again["total"]) == ("1", whole["total"])
+
+
+def test_a_changed_sheet_replaces_only_the_results_that_it_outdates(model, work):
+    both, other = video("two.mkv", 3.6, [SHAKE], beside=[("nod", 1, 3)]), brief("a.mkv")
+    rows = [[other, "m0", "drug", *[""] * 5], [both, "m1", "drug", *LEFT]]
+    detect(model, both, other, *arenas_sheet(*rows))
+    work()
+    rows[0][2] = "saline"
+    other.unlink()  # a finished video may be archived
+    detect(model, both, *arenas_sheet(*rows), "--bin", 2)
+    assert [row["condition"] for row in summary("nod")] == ["saline"] * 2 + ["drug"] * 2
+    assert work() == {}
+    rows[1][3:] = RIGHT._replace(name="left")
+    assert_bouts(detect(model, both, *arenas_sheet(*rows)), SHAKE, ("nod", 1, 3))
+    before = contents("found")
+    with pytest.raises(SystemExit, match="Give --sheet again"):
+        detect(model, both)
+    with pytest.raises(SystemExit, match=r"(?s)have no row in sheet.csv.*two.mkv"):
+        detect(model, brief("b.mkv"), *session_sheet("b.mkv"))
+    assert contents("found") == before
+
+
+def test_a_session_has_results_only_while_all_of_its_files_can_be_used(model):
+    sheet = session_sheet(brief("1.mkv"), brief("2.mkv", 1))
+    assert len(detect(model, ".", *sheet)) == 2
+    Path("2.mkv").write_bytes(b"")
+    with pytest.raises(SystemExit, match="2 of 2 files"):
+        detect(model, "1.mkv", *sheet)
+    assert (read_csv("found/bouts.csv"), summary("shake")[0]["count"]) == ([], "")
+    assert "in one session with 2.mkv" in Path("found/INCOMPLETE.txt").read_text()
+    detect(model, video("2.mkv", 3.6, [("nod", 1, 3)]), *sheet)
+    assert_bouts(read_csv("found/session_bouts.csv"), SHAKE, ("nod", 4.6, 6.6))
+    assert not Path("found/INCOMPLETE.txt").exists()
+
+
+def test_a_sheet_that_does_not_match_the_videos_is_refused_before_any_work(model):
+    with pytest.raises(SystemExit, match=r"(?s)do not exist.*line 3: \S*typo.mkv"):
+        detect(model, brief("a.mkv"), *session_sheet("a.mkv", "typo.mkv"))
+    with pytest.raises(SystemExit, match=r"(?s)have no row in sheet.csv.*b.mkv"):
+        detect(model, "a.mkv", brief("b.mkv"), *session_sheet("a.mkv"))
+    assert not Path("found").exists()
+
+
+def test_training_on_regions_decodes_once_and_gives_a_model_that_asks_for_them(decodings, tmp_path):
+    rows = [[*HEADER, *REGION_COLUMNS]]
+    for number in (0, 2):
+        bouts = training_bouts(number), training_bouts(number + 1)
+        name = video(f"{number}.mkv", TRAINING_SECONDS, bouts[0], seed=number, beside=bouts[1])
+        for own, region in zip(bouts, (LEFT, RIGHT), strict=True):
+            rows += [[name, *bout, region.name, *region] for bout in own]
+    datasets = {"d": {"format": "csv", "path": str(write_csv("events.csv", rows))}}
+    built = Build(tmp_path, "models/d-e", datasets=datasets, experiments={"e": SMALL})
+    # The trajectories and the coarse pictures of the scene each take one pass over a file.
+    assert sorted(Counter(decodings).values()) == [2, 2]
+    model, both = built.files["models/d-e"], video("two.mkv", beside=[("shake", 4, 6)])
+    with pytest.raises(SystemExit, match="1 of 1 file"):
+        detect(model, both)
+    assert "only divided into regions" in Path("found/INCOMPLETE.txt").read_text()
+    sheet = arenas_sheet([both, "m1", "", *LEFT], [both, "m2", "", *RIGHT])
+    assert_bouts(detect(model, both, *sheet), SHAKE, NOD, ("shake", 4, 6))
+    assert_bouts(detect(model, video("alone.mkv"), output="alone"), SHAKE, NOD)
+    with pytest.raises(SystemExit, match=r"\[right/2\]: --crop 80 0 80 64"):
+        run("show", "0.mkv", "--labels=events.csv", "-o", "a.mp4")
+    shown = "--labels=events.csv", "--model", model, "--crop", *RIGHT.crop, "--end=0.2"
+    run("show", "0.mkv", *shown, "-o", "a.mp4")
+    assert len(list(Clip("a.mp4"))) == 5
 
 
 def test_only_a_changed_file_is_tracked_again(trained, model, work):

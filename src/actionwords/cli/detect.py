@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from actionwords.cli.shared import model_options
+from actionwords.cli.shared import model_options, summary_options
 
 ABOUT = "say when each action happens in long recordings"
 
@@ -22,4 +22,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="a new folder, or an earlier output of the same model to resume or add to",
     )
     add("--elan", action="store_true", help="also write .eaf files, to correct the bouts in ELAN")
+    add("--boris", action="store_true", help="also write a project that BORIS opens or imports")
+    summary_options(parser.add_argument_group("subjects, sessions and regions").add_argument)
     model_options(add)

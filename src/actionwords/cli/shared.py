@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from actionwords.cli.values import positive, role_and_heading
+from actionwords.cli.values import length, positive, role_and_heading
 
 
 def crop_option(add: Callable[..., object]) -> None:
@@ -75,6 +75,25 @@ def second_coder_options(add: Callable[..., object]) -> None:
         metavar="PATTERN",
         help="the BORIS observations of the second coder, such as '*_ben'; may be repeated",
     )
+
+
+def summary_options(add: Callable[..., object]) -> None:
+    """Add the options that say how bouts are summarised by subject, condition and time."""
+    add(
+        "--sheet",
+        type=Path,
+        metavar="SHEET.csv",
+        help="a table of each recording's subject, condition, session and region",
+    )
+    add(
+        "--bin",
+        dest="bin_seconds",
+        type=length,
+        metavar="SECONDS",
+        help="divide each session into time bins of this length",
+    )
+    add("--by", metavar="COLUMN", help="the sheet's column to plot by, if not `condition`")
+    add("--pdf", action="store_true", help="also save the summary's plots as PDF")
 
 
 def model_options(add: Callable[..., object]) -> None:

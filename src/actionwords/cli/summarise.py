@@ -3,10 +3,26 @@
 import argparse
 from pathlib import Path
 
+from actionwords.cli.shared import reading_options, summary_options
+from actionwords.cli.values import pattern, positive
+
 ABOUT = "tabulate and plot bouts by subject, condition and time"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of `summarise`."""
     add = parser.add_argument
-    add("events", type=Path, nargs="+", help="an annotation, or a bouts.csv")
+    about = "a bouts.csv of `detect`, or any annotation that `train` reads"
+    add("events", type=Path, nargs="+", metavar="EVENTS", help=about)
+    about = "a new folder, or an earlier output of `summarise` or `detect`"
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help=about)
+    summary_options(add)
+
+    add = parser.add_argument_group("how annotations are read").add_argument
+    about = "time that is not marked is unobserved, and not background"
+    add("--partial", action="store_true", default=None, help=about)
+    about = r"finds the subject in a video's name: '^(mouse\d+)'"
+    add("--groups", dest="group_pattern", type=pattern, metavar="REGEX", help=about)
+    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
+    add("--fps", type=positive, help="the frame rate of videos that state none")
+    reading_options(add)

@@ -1,6 +1,7 @@
 """Reading and checking the values of command-line options."""
 
 import argparse
+import re
 from math import inf
 
 from actionwords.errors import InputError
@@ -30,6 +31,21 @@ def time(text: str) -> float:
         raise argparse.ArgumentTypeError(
             f"{text} is not a time such as 83.5 or 0:01:23.5"
         ) from None
+
+
+def length(text: str) -> float:
+    """Read a length of time above zero, which is given as seconds or as h:mm:ss."""
+    if not (seconds := time(text)):
+        raise argparse.ArgumentTypeError(f"{text} is not a positive length of time")
+    return seconds
+
+
+def pattern(text: str) -> str:
+    """Check that a text is a regular expression."""
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text} is no regular expression: {error}") from None
 
 
 def example(text: str) -> tuple[str, float, float]:

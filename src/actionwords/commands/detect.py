@@ -1,111 +1,99 @@
 """The command `actionwords detect`, which finds when each class is active in long recordings."""
 
-import io
+import os
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from actionwords.commands.common import Meter, note, open_model, video_warnings, within_folders
+from actionwords.commands.common import note, open_model, within_folders
 from actionwords.commands.detecting import tables
-from actionwords.commands.detecting.folder import (
-    ELAN,
-    INCOMPLETE,
-    PICTURE,
-    PROBABILITIES,
-    OutputFolder,
-    Record,
-    open_folder,
-)
-from actionwords.commands.detecting.names import location, output_names, path_from
+from actionwords.commands.detecting.exports import BORIS, write_boris, write_elan
+from actionwords.commands.detecting.folder import INCOMPLETE, OutputFolder, Record, open_folder
+from actionwords.commands.detecting.names import path_from
+from actionwords.commands.detecting.processing import Processor
+from actionwords.commands.detecting.selection import check_sheet, chosen_sessions
+from actionwords.commands.summarising.files import compared_column, write_summary
 from actionwords.commands.terminal import duration
-from actionwords.datasets.formats.elan import as_elan
-from actionwords.datasets.stamps import stamp
+from actionwords.datasets.sheet import SheetRow, grouping_columns, read_sheet
 from actionwords.errors import InputError
-from actionwords.figures.style import DPI
-from actionwords.figures.timelines import timeline as draw_timeline
 from actionwords.model.model import Model
-from actionwords.model.timeline import Timeline, check_for_recordings, open_timeline
+from actionwords.model.timeline import check_for_recordings
+from actionwords.summary.sessions import Experiment
+from actionwords.support.paths import location
 from actionwords.support.wording import counted
+from actionwords.video.region import with_region
 
 
-def detect(model: Path, videos: Sequence[str], output: Path, elan: bool, **options: Any) -> None:
+def detect(
+    model: Path,
+    videos: Sequence[str],
+    output: Path,
+    elan: bool,
+    boris: bool,
+    sheet: Path | None,
+    bin_seconds: float | None,
+    by: str | None,
+    pdf: bool,
+    **options: Any,
+) -> None:
     """Find when each class is active in recordings, and write tables and timeline pictures.
 
     docs/recordings.md lists the files. Recordings that are already finished in the output folder
     are skipped. A file that cannot be used does not stop the others, but the command then ends with
     an error.
     """
-    detector = open_model(model, **options)
+    detector, fps = open_model(model, **options), options["fps"]
     check_for_recordings(detector)
     # The timeline pictures in the output folder could pass for the numbered frames of a video.
-    recordings = {
+    named = {
         location(video): video
         for video in within_folders(videos, False)
         if Path(video).resolve() != output.resolve()
     }
+    description = read_sheet(sheet) if sheet else None
+    compared_column(grouping_columns(description.rows[0].columns if description else ()), by)
+    if description:
+        check_sheet(description, named, output)
     with open_folder(output, model) as folder:
+        sessions = chosen_sessions(named, description, folder, fps)
+        given = {
+            row.path: named.get(row.path) or os.path.relpath(row.path) for row in chain(*sessions)
+        }
+        paths = {video: path_from(output, name) for video, name in given.items()}
         _print_caveats(detector)
-        folder.begin(recordings.values())
-        names = {place: record.name for place, record in folder.records.items()}
-        names = output_names(recordings, taken=names.values()) | names
-        failed = 0
-        for place, video in recordings.items():
-            try:
-                record = folder.finished(video, options["fps"])
-                was_finished = bool(record)
-                record = record or _process(detector, video, names[place], folder, options["fps"])
+        folder.begin(sessions, paths, description)
+        finished, waiting = list[Sequence[SheetRow]](), list[Sequence[SheetRow]]()
+        for session in sessions:
+            is_there = description or session[0].path.exists()
+            (finished if is_there and folder.finished(session, fps) else waiting).append(session)
+        processor = Processor(detector, folder, given, fps)
+        for number, done in enumerate(chain(finished, processor.process(waiting))):
+            for row in done:
                 if elan:
-                    _write_elan(detector, video, record, folder)
-            except (InputError, OSError) as error:
-                note(f"Error: {error}")
-                folder.unfinished[path_from(output, video)] = str(error)
-                failed += 1
-            else:
-                note(f"{video}: {_summary(record)}{' (finished earlier)' * was_finished}")
-        _print_files(folder, folder.end(detector.classes))
+                    write_elan(folder, row, detector.classes)
+                summary = _summary(folder.records[row.place])
+                earlier = " (finished earlier)" * (number < len(finished))
+                note(f"{with_region(given[row.path], row.region)}: {summary}{earlier}")
+        folder.settle(paths, processor.failures)
+
+        results = folder.results(detector.classes, description)
+        _print_files(folder, folder.write_tables(results))
+        wants_summary = description or bin_seconds or pdf
+        boris = boris or (output / BORIS).exists()  # an earlier export is kept up to date
+        if results and (wants_summary or boris):
+            experiment = Experiment([tables.as_recording(row, rows) for _, row, rows in results])
+            if boris:
+                write_boris(folder, experiment)
+            if wants_summary:
+                write_summary(folder.files, experiment, bin_seconds, by, pdf)
+        folder.end()
     listing = f"{output / INCOMPLETE} lists what is missing."
-    if failed:
-        raise InputError(
-            f"{failed} of {counted(len(recordings), 'file')} could not be used. {listing}"
-        )
+    if failed := len(processor.failures):
+        raise InputError(f"{failed} of {counted(len(given), 'file')} could not be used. {listing}")
     if folder.unfinished:
         note(f"The folder still lacks {counted(len(folder.unfinished), 'recording')}. {listing}")
-
-
-def _process(
-    model: Model, video: str, name: str, folder: OutputFolder, fps: float | None
-) -> Record:
-    """Apply a model to one recording, write that recording's files, and record it as finished."""
-    stamp_before = stamp(video)
-    with video_warnings() as warnings, open_timeline(model, video, Meter(video)) as timeline:
-        rows = tables.recording_rows(model, timeline, warnings)
-    earlier = folder.records.get(location(video))
-    if not earlier:
-        name = folder.forget_moved(timeline.digest) or name
-    probabilities = tables.probabilities_text(timeline, model.classes)
-    folder.files.write(name + PROBABILITIES, probabilities.encode())
-    folder.files.write(name + PICTURE, _picture(video, model.classes, timeline))
-    path = earlier.path if earlier else path_from(folder.path, video)
-    folder.add(record := Record(path, name, stamp_before, timeline.digest, fps, rows))
-    return record
-
-
-def _picture(title: str, classes: Sequence[str], timeline: Timeline) -> bytes:
-    """Draw a recording's class probabilities and detections over time, and return the PNG bytes."""
-    edges, probabilities = timeline.index.edges, timeline.probabilities
-    figure = draw_timeline(
-        title, classes, edges, probabilities, timeline.bouts, timeline.unfamiliar
-    )
-    figure.savefig(image := io.BytesIO(), dpi=DPI)
-    return image.getvalue()
-
-
-def _write_elan(model: Model, video: str, record: Record, folder: OutputFolder) -> None:
-    """Write a recording's detections as a file that the annotation tool ELAN can open and edit."""
-    bouts = [(row["label"], row["start"], row["end"]) for row in record.rows[tables.BOUTS]]
-    document = as_elan(location(video), folder.path.resolve(), model.classes, bouts)
-    folder.files.write(record.name + ELAN, document)
 
 
 def _print_caveats(model: Model) -> None:

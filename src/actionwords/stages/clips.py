@@ -21,7 +21,7 @@ def open_clip(video: Video, step: int = 1) -> Clip:
     )
 
 
-def open_regions(regions: Sequence[Video], step: int = 1) -> list[Clip]:
+def open_regions(regions: Sequence[Video]) -> list[Clip]:
     """Open several regions of one video as clips, and check once that its file is unchanged."""
-    clip = open_clip(regions[0], step)
+    clip = open_clip(regions[0])
     return [replace(clip, preparation=Preparation(**region.preparation)) for region in regions]

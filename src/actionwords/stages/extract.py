@@ -56,11 +56,6 @@ def store_features(
     step, per_second, threads = 1, None, 1
     if isinstance(settings, Extract):
         step, per_second, threads = settings.step, settings.per_second, settings.threads or 1
-    if not settings.recordings:
-        for video in videos:
-            add_clip(shard, video.key, open_clip(video, step), extractor, settings.cap, guide)
-            advance(video.frames)
-        return
 
     def describe(key: str, piece: Piece) -> list[tuple[Rows, int]]:
         trajectories = guide.group(f"{key}/{piece.number}/") if guide else None
@@ -70,12 +65,18 @@ def store_features(
     def add_file(regions: list[Video]) -> None:
         jobs = [
             RegionJob([shard], region.key, clip, [extractor], partial(describe, region.key))
-            for region, clip in zip(regions, open_regions(regions, step), strict=True)
+            for region, clip in zip(regions, open_regions(regions), strict=True)
         ]
         add_regions(jobs, threads, lambda frames: advance(frames * len(jobs)))
 
     by_file = defaultdict(list)
     for video in videos:
-        by_file[video.path, *video.span].append(video)
+        # The coarse pictures of a recording (`Scene`) are planned as a clip's features are. Those
+        # of regions are taken piece by piece all the same, which gives the same values.
+        if settings.recordings or video.region:
+            by_file[video.path, *video.span].append(video)
+        else:
+            add_clip(shard, video.key, open_clip(video, step), extractor, settings.cap, guide)
+            advance(video.frames)
     for regions in by_file.values():
         add_file(regions)

@@ -44,6 +44,20 @@ def read_table(
     return tables[0] if tables else None
 
 
+def complete_rows(file: Path, header: list[str], rows: list[Row]) -> list[Row]:
+    """Fill up a table's rows to the length of its header, and refuse a row that is longer."""
+    for line, cells in rows:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{file}, line {line}: more cells than the header has. "
+                "Put quotes around a name that holds the separator."
+            )
+    # Tables that were joined end to end repeat their header.
+    return [
+        (line, cells + [""] * (len(header) - len(cells))) for line, cells in rows if cells != header
+    ]
+
+
 def read_text(file: Path) -> str:
     """Read a UTF-8 text file, or raise an error that says how to save it as UTF-8."""
     try:

@@ -11,31 +11,18 @@ import numpy as np
 import pandas as pd
 
 from actionwords.commands.common import one_line
+from actionwords.datasets.sheet import SheetRow
 from actionwords.detection.bouts import time_within
 from actionwords.figures.text import as_csv
 from actionwords.index.steps import Status
 from actionwords.model.file import ModelFile
-from actionwords.model.timeline import Timeline
+from actionwords.model.session import Findings
+from actionwords.summary.detected import BOUTS, BUDGET, COLUMNS, STRETCHES, detected_recording
+from actionwords.summary.recording import Recording
 from actionwords.support.spreadsheet import spreadsheet
 from actionwords.support.stretches import runs
+from actionwords.video.region import REGION_COLUMNS
 
-BOUTS, BUDGET, STRETCHES = "bouts.csv", "budget.csv", "stretches.csv"
-#: The columns of each table, after the first column, `path`.
-COLUMNS = {
-    BOUTS: ["label", "start", "end", "probability", "note"],
-    BUDGET: [
-        "label",
-        "count",
-        "total",
-        "share",
-        "mean",
-        "latency",
-        "observed",
-        "unfamiliar",
-        "note",
-    ],
-    STRETCHES: ["start", "end", "status", "reason"],
-}
 #: One recording's rows in each table, by the table's name. A row maps columns to values, and a
 #: column that a row lacks is left empty.
 Rows = dict[str, list[dict[str, Any]]]
@@ -69,7 +56,7 @@ def unreliable_classes(model: ModelFile) -> dict[str, str]:
     }
 
 
-def recording_rows(model: ModelFile, timeline: Timeline, warnings: Sequence[str]) -> Rows:
+def recording_rows(model: ModelFile, findings: Findings, warnings: Sequence[str]) -> Rows:
     """Make one recording's rows of bouts.csv, budget.csv and stretches.csv, by the table's name.
 
     Args:
@@ -79,9 +66,12 @@ def recording_rows(model: ModelFile, timeline: Timeline, warnings: Sequence[str]
     unreliable = unreliable_classes(model)
     general = [*warnings, *([] if model.header.for_recordings else [NO_BACKGROUND])]
     notes = {label: [*general, unreliable.get(label, "")] for label in model.classes}
-    bouts = _bouts(timeline, model.classes, notes)
-    budget = [_budget(timeline, label, bouts, notes[label]) for label in model.classes]
-    return {BOUTS: bouts, BUDGET: budget, STRETCHES: _stretches(timeline)}
+    bouts = _bouts(findings, model.classes, notes)
+    budget = [
+        _budget(findings, number, notes[label]) | {"label": label}
+        for number, label in enumerate(model.classes)
+    ]
+    return {BOUTS: bouts, BUDGET: budget, STRETCHES: _stretches(findings)}
 
 
 def unfinished_rows(classes: Iterable[str], reason: str) -> Rows:
@@ -94,29 +84,71 @@ def unfinished_rows(classes: Iterable[str], reason: str) -> Rows:
     return {BOUTS: [], BUDGET: [{"label": label, "note": note} for label in classes], STRETCHES: []}
 
 
-def table_text(table: str, recordings: Mapping[str, Rows]) -> str:
+def table_text(table: str, recordings: Sequence[tuple[str, SheetRow, Rows]]) -> str:
     """Return the CSV text of the output table named `table`, such as "bouts.csv".
 
-    `recordings` holds each recording's rows of every output table, by the recording's path.
+    Args:
+        recordings: for each recording, its path as the table gives it, what the sheet says about
+            it, and its rows of every output table.
     """
-    columns = COLUMNS[table]
-    cells = [
-        [path, *(_cell(row.get(column, "")) for column in columns)]
-        for path in sorted(recordings)
-        for row in recordings[path][table]
+    columns, described = COLUMNS[table], [_sheet_cells(row) for _, row, _ in recordings]
+    order = [
+        *REGION_COLUMNS,
+        "session",
+        "subject",
+        *(name for cells in described for name in cells),
     ]
-    return as_csv(pd.DataFrame(cells, columns=["path", *columns]))
+    carried = [name for name in dict.fromkeys(order) if any(name in cells for cells in described)]
+    if table == STRETCHES:
+        carried = [name for name in carried if name in ("region", "session", "subject")]
+    cells = [
+        [
+            path,
+            *(_cell(row.get(column, "")) for column in columns),
+            *(sheet_cells.get(column, "") for column in carried),
+        ]
+        for (path, _, rows), sheet_cells in zip(recordings, described, strict=True)
+        for row in rows[table]
+    ]
+    return as_csv(pd.DataFrame(cells, columns=["path", *columns, *map(spreadsheet, carried)]))
 
 
-def probabilities_text(timeline: Timeline, classes: Sequence[str]) -> str:
+def as_recording(row: SheetRow, rows: Rows) -> Recording:
+    """Prepare a recording for the summary, with its times rounded as the tables have them."""
+    budget, bouts, stretches = (
+        [
+            {
+                name: round(value, 3) if isinstance(value, float) else value
+                for name, value in cells.items()
+            }
+            for cells in rows[table]
+        ]
+        for table in (BUDGET, BOUTS, STRETCHES)
+    )
+    return detected_recording(row, budget, bout_times(bouts), stretches)
+
+
+def bout_times(bouts: Iterable[Mapping[str, Any]]) -> list[tuple[str, float, float]]:
+    """List the label, the start and the end of each of some rows of bouts.csv."""
+    return [(row["label"], row["start"], row["end"]) for row in bouts]
+
+
+def probabilities_text(findings: Findings, classes: Sequence[str]) -> str:
     """Return CSV text with each class's probability at every time step of five frames.
 
     The probabilities are left empty where frames are missing or the picture is black.
     """
-    edges = timeline.index.edges
-    table = pd.DataFrame(np.column_stack([edges[:-1], edges[1:], timeline.probabilities]))
+    edges = findings.index.edges
+    table = pd.DataFrame(np.column_stack([edges[:-1], edges[1:], findings.probabilities]))
     table.columns = ["start", "end", *map(spreadsheet, classes)]
     return as_csv(table, 3)
+
+
+def _sheet_cells(row: SheetRow) -> dict[str, object]:
+    """Give the cells in which the output tables repeat what the sheet says about a recording."""
+    region = zip(REGION_COLUMNS, row.region or (), strict=False)
+    names = {"session": row.session, "subject": row.subject}.items()
+    return {**dict(region), **{name: text for name, text in names if text}, **row.columns}
 
 
 def _cell(value: object) -> str:
@@ -124,70 +156,74 @@ def _cell(value: object) -> str:
 
 
 def _bouts(
-    timeline: Timeline, classes: Sequence[str], notes: Mapping[str, list[str]]
+    findings: Findings, classes: Sequence[str], notes: Mapping[str, list[str]]
 ) -> list[dict[str, Any]]:
     """Make a row of bouts.csv for each bout (a stretch of time in which a class is active).
 
     `notes` holds, by class, the sentences that go into the column `note` of all its bouts.
     """
-    edges, spans = timeline.index.edges, timeline.bouts[:, 1:3]
-    is_at_border = np.isin(spans, edges[runs(~timeline.index.observed)])
-    is_unfamiliar = time_within(_unfamiliar_spans(timeline), spans) > 0
+    edges, spans = findings.index.edges, findings.bouts[:, 1:3]
+    is_at_border = np.isin(spans, edges[runs(~findings.index.observed)])
+    is_unfamiliar = time_within(_unfamiliar_spans(findings), spans) > 0
     rows = []
-    for i, (number, start, end, probability) in enumerate(timeline.bouts.tolist()):
+    for i, (number, start, end, probability) in enumerate(findings.bouts.tolist()):
         label = classes[int(number)]
         sentences = list(notes[label])
         if is_unfamiliar[i]:
             sentences.append(f"The scene is {UNFAMILIAR}, so this bout may be wrong.")
         if is_at_border[i].any():
             sentences.append("The bout borders on unobserved time, so it may have lasted longer.")
+        if findings.elsewhere[i, 0]:
+            sentences.append("This is the rest of a bout that began in the file before.")
+        if findings.elsewhere[i, 1]:
+            sentences.append("The bout goes on in the next file of the session.")
         row = {"label": label, "start": start, "end": end, "probability": probability}
         rows.append(row | {"note": one_line(sentences)})
     return rows
 
 
-def _budget(
-    timeline: Timeline, label: str, bouts: Sequence[dict[str, Any]], notes: Sequence[str]
-) -> dict[str, Any]:
+def _budget(findings: Findings, class_number: int, notes: Sequence[str]) -> dict[str, Any]:
     """Make one class's row of budget.csv, which says how often and how long the class was active.
 
-    `bouts` holds the recording's rows of bouts.csv for all classes, one for each stretch of time in
-    which a class is active.
+    A bout that crosses into the next file of a session is counted, with its whole length, in the
+    file in which it begins. Its seconds add to the total of the file in which they lie.
     """
-    step_seconds, is_observed = np.diff(timeline.index.edges), timeline.index.observed
+    step_seconds, is_observed = np.diff(findings.index.edges), findings.index.observed
     observed, unobserved = (
         float(step_seconds[steps].sum()) for steps in (is_observed, ~is_observed)
     )
-    row: dict[str, Any] = {"label": label, "observed": observed}
+    row: dict[str, Any] = {"observed": observed, "length": float(findings.index.edges[-1])}
     if not observed:
         return row | {"note": one_line([*notes, "No part of this recording was observed."])}
-    class_bouts = [bout for bout in bouts if bout["label"] == label]
-    total = float(sum(bout["end"] - bout["start"] for bout in class_bouts))
-    row |= {"count": len(class_bouts), "total": total, "share": total / observed}
-    if class_bouts:
-        row |= {"mean": total / len(class_bouts), "latency": class_bouts[0]["start"]}
+    is_own = findings.bouts[:, 0] == class_number
+    (starts, ends), (earlier, later) = findings.bouts[is_own, 1:3].T, findings.elsewhere[is_own].T
+    total, begins_here = float((ends - starts).sum()), earlier == 0
+    row |= {"count": int(begins_here.sum()), "total": total, "share": total / observed}
+    if begins_here.any():
+        row["mean"] = float((ends - starts + later)[begins_here].mean())
+        row["latency"] = float(starts[begins_here][0])
     if unobserved:
         notes = [*notes, f"{unobserved:.1f} s were not observed, so bouts may be missing there."]
-    if timeline.unfamiliar is not None:
-        row["unfamiliar"] = float(np.diff(_unfamiliar_spans(timeline)).sum())
+    if findings.unfamiliar is not None:
+        row["unfamiliar"] = float(np.diff(_unfamiliar_spans(findings)).sum())
     if row.get("unfamiliar"):
         warning = f"For {row['unfamiliar']:.1f} s the scene is {UNFAMILIAR}"
         notes = [*notes, f"{warning}, so bouts may be wrong or missing there."]
     return row | {"note": one_line(notes)}
 
 
-def _stretches(timeline: Timeline) -> list[dict[str, Any]]:
+def _stretches(findings: Findings) -> list[dict[str, Any]]:
     """Make a row of stretches.csv for each unobserved or unfamiliar stretch, in order of time.
 
     Time is unobserved where frames are missing or the picture is black, and unfamiliar where the
     picture is unlike any in the training videos.
     """
-    index = timeline.index
+    index = findings.index
     kinds = [
         ("unobserved", reason, index.edges[runs(index.status == status)])
         for status, reason in UNOBSERVED.items()
     ]
-    kinds.append(("unfamiliar", UNFAMILIAR, _unfamiliar_spans(timeline)))
+    kinds.append(("unfamiliar", UNFAMILIAR, _unfamiliar_spans(findings)))
     rows = [
         {"start": start, "end": end, "status": status, "reason": reason}
         for status, reason, spans in kinds
@@ -196,11 +232,11 @@ def _stretches(timeline: Timeline) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: row["start"])
 
 
-def _unfamiliar_spans(timeline: Timeline) -> np.ndarray:
+def _unfamiliar_spans(findings: Findings) -> np.ndarray:
     """Find the stretches of time whose picture is unlike any in the training videos.
 
     The result, (n, 2), holds the start and the end of each stretch in seconds.
     """
-    if timeline.unfamiliar is None:
+    if findings.unfamiliar is None:
         return np.empty((0, 2))
-    return timeline.index.edges[runs(timeline.unfamiliar)]
+    return findings.index.edges[runs(findings.unfamiliar)]

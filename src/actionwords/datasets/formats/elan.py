@@ -11,10 +11,12 @@ from xml.etree.ElementTree import Element, SubElement
 
 from actionwords.datasets.formats.media import VideoFinder
 from actionwords.datasets.formats.notices import warn
+from actionwords.datasets.formats.stored_regions import REGION_ENTRY, in_regions, regions_as_text
 from actionwords.datasets.own.events import WHOLE, Event
 from actionwords.datasets.own.folders import VIDEO_SUFFIXES
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError, require
+from actionwords.video.region import Region
 
 AUTHOR = "actionwords"
 
@@ -44,9 +46,11 @@ def read_elan(file: Path, finder: VideoFinder, source: Source, group: str) -> It
         ) from None
     if not videos:
         raise InputError(f"{file} is linked to no video. Add one in ELAN: Edit, Linked Files.")
-    for names, origin in videos:
+    found = [finder.find(names, file, str(file)) for names, _ in videos]
+    regions = root.findtext(f"HEADER/PROPERTY[@NAME='{REGION_ENTRY}']")
+    for video, (_, origin) in zip(in_regions(found, regions, str(file)), videos, strict=True):
         # ELAN does not show the part of a video before its origin, so nobody annotated that.
-        video = replace(finder.find(names, file, str(file)), group=group, partial=origin > 0)
+        video = replace(video, group=group, partial=origin > 0)
         watched = (origin, WHOLE) if video.partial and not source.partial else (0, 0)
         yield Event(str(file), video, "", *watched)
         for where, label, start, end in bouts:
@@ -142,7 +146,11 @@ class _AnnotationTimes:
 
 
 def as_elan(
-    video: Path, folder: Path, classes: Sequence[str], bouts: Iterable[tuple[str, float, float]]
+    video: Path,
+    folder: Path,
+    classes: Sequence[str],
+    bouts: Iterable[tuple[str, float, float]],
+    region: Region | None = None,
 ) -> bytes:
     """Return the bytes of an ELAN file that shows bouts, with a tier (a row) for each class.
 
@@ -152,6 +160,7 @@ def as_elan(
     Args:
         folder: where the file will be saved, for the relative link to the video.
         bouts: each bout's label, and its start and end in seconds.
+        region: the part of the picture in which the bouts were found, which the file notes.
     """
     schema = {
         "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
@@ -170,6 +179,8 @@ def as_elan(
         "RELATIVE_MEDIA_URL": f"./{os.path.relpath(video, folder)}",
     }
     SubElement(header, "MEDIA_DESCRIPTOR", urls, MIME_TYPE="video/*")
+    if region:
+        SubElement(header, "PROPERTY", NAME=REGION_ENTRY).text = regions_as_text([region])
     order = SubElement(root, "TIME_ORDER")
     tiers = {
         name: SubElement(root, "TIER", LINGUISTIC_TYPE_REF="class", TIER_ID=name)

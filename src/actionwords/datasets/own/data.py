@@ -1,6 +1,7 @@
 """Reads a user's own videos from lists, folders and the files of annotation tools."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,8 @@ class OwnData:
         videos: sorted by id. Each region of a file is a video of its own.
         unreviewed: the recordings that a partial annotation lists, but of which no time is known
             yet. They are not among `videos`, since there is nothing to learn from or to score.
+        playlists: for each video of an observation in BORIS that plays several files, the name of
+            that observation, by the video's `place`. The videos are listed in the order of play.
         inputs: the files and folders that were read, with their formats.
         tables: the inputs that are plain tables, with the columns that were used.
         ungrouped: the videos whose subject is named by neither a column nor the setting
@@ -49,8 +52,9 @@ class OwnData:
         }
         self._check_named_columns()
         self._labels_seen: set[str] = set()
-        #: The place and the name of the observation that each tool's video belongs to, by path.
-        self._observations: dict[str, tuple[str, str]] = {}
+        #: The file and the name of the observation that each tool's video belongs to, by `place`.
+        self._observations: dict[tuple[str, str], tuple[str, str]] = {}
+        self.playlists: dict[tuple[str, str], str] = {}
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", AnnotationWarning)
             videos = self._read_inputs()
@@ -152,7 +156,12 @@ class OwnData:
         for format in dict.fromkeys(given.format for given in annotations):
             inputs = [given for given in annotations if given.format == format]
             events = map(self._without_observation, read_annotations(inputs, source))
-            yield inputs[0].path, self._recordings(events)
+            videos = self._recordings(events)
+            if format == "boris":
+                names = {video.place: self._observations[video.place][1] for video in videos}
+                sizes = Counter(names.values())
+                self.playlists = {place: name for place, name in names.items() if sizes[name] > 1}
+            yield inputs[0].path, videos
 
     def _clips(self, given: Input) -> Iterator[tuple[str, Video]]:
         """Yield each clip of a table or folder with its location for error messages.
@@ -213,7 +222,7 @@ class OwnData:
         the subject.
         """
         if name := event.video.group:
-            where, before = self._observations.setdefault(event.video.path, (event.where, name))
+            where, before = self._observations.setdefault(event.video.place, (event.where, name))
             if before != name:
                 raise InputError(
                     f"{event.where}: {event.video.id} is annotated in '{name}', and also in "
@@ -240,7 +249,7 @@ class OwnData:
         needs_group = bool(self._observations) or any(video.group for video in videos)
         grouped = []
         for video in videos:
-            _, observation = self._observations.get(video.path, ("", None))
+            _, observation = self._observations.get(video.place, ("", None))
             if video.group:
                 grouped.append(replace(video, subject=video.group))
             elif pattern:

@@ -21,7 +21,7 @@ from actionwords.datasets.own.splits import SPLITS
 from actionwords.datasets.own.unused_columns import refuse_unread_times
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
-from actionwords.support.table import Row, read_table, read_text
+from actionwords.support.table import Row, complete_rows, read_table, read_text
 from actionwords.video.region import REGION_COLUMNS, Region, with_region
 
 FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b", re.IGNORECASE)
@@ -35,21 +35,12 @@ def open_list(file: Path, source: Source) -> Table:
     header, rows = with_header or (["path", "label"], _without_header(file))
     if not rows:
         raise InputError(f"{file} lists no videos. Add a row for each clip or bout.")
-    for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{file}, line {line}: more cells than the header has. "
-                "Put quotes around a name that holds the separator."
-            )
-    # Tables that were joined end to end repeat their header.
-    rows = [
-        (line, cells + [""] * (len(header) - len(cells))) for line, cells in rows if cells != header
-    ]
+    rows = complete_rows(file, header, rows)
     dismissed = {i for name in source.ignore_columns for i in columns_called(header, name)}
     table = Table(file, header, rows, dismissed=dismissed)
     assign_columns(table, source.columns, has_group_pattern=bool(source.group_pattern))
     for line, cells in rows:
-        _check_quotes(file, line, cells, table.columns["path"], len(header))
+        check_quotes(file, line, cells, table.columns["path"], len(header))
     if "format_version" in table.columns:
         _check_version(table)
     if not table.has_events:
@@ -59,7 +50,7 @@ def open_list(file: Path, source: Source) -> Table:
 
 def video_paths(table: Table) -> list[str]:
     """Return the absolute path of each row's video."""
-    return [_locate(table.file, cell)[1] for cell in table.cells(table.columns["path"])]
+    return [locate(table.file, cell)[1] for cell in table.cells(table.columns["path"])]
 
 
 def recording_names(table: Table) -> list[str]:
@@ -139,11 +130,11 @@ def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Vi
         raise InputError(
             f"{where}: the split is '{row['split']}', not train, val or test. Correct that cell."
         )
-    name, path = _locate(file, row["path"])
+    name, path = locate(file, row["path"])
     return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
 
 
-def _locate(file: Path, cell: str) -> tuple[str, str]:
+def locate(file: Path, cell: str) -> tuple[str, str]:
     """Return a video's path from a user's table as a pair: normalised, and made absolute."""
     if "\0" in cell:
         raise InputError(
@@ -153,7 +144,7 @@ def _locate(file: Path, cell: str) -> tuple[str, str]:
     return name, os.path.abspath(file.parent / os.path.expanduser(name))
 
 
-def _check_quotes(file: Path, line: int, cells: list[str], path: int, columns: int) -> None:
+def check_quotes(file: Path, line: int, cells: list[str], path: int, columns: int) -> None:
     """Refuse a CSV field that contains the following rows, because a quote was not closed."""
     for later in (part for cell in cells for part in cell.splitlines()[1:]):
         parts = re.split(r"[,;\t]", later)

@@ -38,6 +38,7 @@ class Observation:
         interval: the start and end of the time that was coded, if not all of it was.
         coded_seconds: how many seconds an export covers. It does not say where they begin.
         without_video: for an observation that has no video, its kind, such as "a live observation".
+        regions: for an observation that `detect` exported, the text that gives its videos' regions.
     """
 
     name: str
@@ -52,6 +53,7 @@ class Observation:
     interval: tuple[float, float] | None = None
     coded_seconds: float | None = None
     without_video: str = ""
+    regions: str = ""
 
 
 class Mark(NamedTuple):

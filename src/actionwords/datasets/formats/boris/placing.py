@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from actionwords.datasets.formats.boris.observation import Observation
 from actionwords.datasets.formats.media import VideoFinder
+from actionwords.datasets.formats.stored_regions import in_regions
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.events import WHOLE, Event
 from actionwords.errors import InputError
@@ -44,6 +45,7 @@ def place(observation: Observation, finder: VideoFinder) -> list[CodedVideo]:
     videos = [
         finder.find([name], observation.file, observation.where) for name in observation.videos
     ]
+    videos = in_regions(videos, observation.regions, observation.where)
     lengths = _checked_lengths(observation, videos)
     offset = observation.offset or 0
     playing_starts = [offset + start for start in accumulate(lengths[:-1], initial=0.0)]

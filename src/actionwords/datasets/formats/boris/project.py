@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from actionwords.datasets.formats.boris.observation import Mark, Observation, pair_marks
+from actionwords.datasets.formats.stored_regions import REGION_ENTRY
 from actionwords.datasets.own.events import WHOLE
 from actionwords.errors import InputError
 
@@ -89,6 +90,7 @@ def _observation(
         starts=[_number(media["media_creation_time"][video]) for video in videos if is_dated],
         offset=offset,
         interval=(first + offset, (last or WHOLE) + offset) if first or last else None,
+        regions=str((stored.get("independent_variables") or {}).get(REGION_ENTRY, "")),
     )
 
 

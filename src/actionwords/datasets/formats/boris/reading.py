@@ -29,12 +29,12 @@ def read_boris(files: Sequence[tuple[Path, VideoFinder]], source: Source) -> Ite
     """
     finders = dict(files)
     observations = _with_offsets(_with_video(_chosen(list(finders), source.observations)), source)
-    by_video: dict[str, list[CodedVideo]] = defaultdict(list)
+    by_video: dict[tuple[str, str], list[CodedVideo]] = defaultdict(list)
     # Projects come first, since they state what their exports leave out.
     for observation in sorted(observations, key=lambda candidate: not is_project(candidate.file)):
         for coded in place(observation, finders[observation.file]):
-            if not any(_repeats(coded, earlier) for earlier in by_video[coded.video.path]):
-                by_video[coded.video.path].append(coded)
+            if not any(_repeats(coded, earlier) for earlier in by_video[coded.video.place]):
+                by_video[coded.video.place].append(coded)
 
     _warn_of_assumptions([coded for codings in by_video.values() for coded in codings])
     groups = _groups(list(by_video.values()))
