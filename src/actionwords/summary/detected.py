@@ -16,7 +16,7 @@ import numpy as np
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own import events
 from actionwords.datasets.own.columns import plain
-from actionwords.datasets.own.listed import locate, open_list, read_events
+from actionwords.datasets.own.listed import EmptyTableError, locate, open_list, read_events
 from actionwords.datasets.own.names import as_seen, check_spelling
 from actionwords.datasets.sheet import Place, SheetRow, sheet_of
 from actionwords.datasets.source import Source
@@ -156,11 +156,11 @@ def _read_output(file: Path, table: str) -> tuple[list[SheetRow], dict[Place, li
 
 def _corrected_bouts(file: Path) -> dict[Place, Video]:
     """Read a table of bouts as tolerantly as any table of events, by each recording's place."""
-    content = read_table(file, lambda cells: {"path", "label"} <= set(map(plain, cells)))
-    if content and not content[1]:  # nothing was detected
-        return {}
     source = Source("csv", str(file), recordings=True)
-    table = open_list(file, source)
+    try:
+        table = open_list(file, source)
+    except EmptyTableError:  # nothing was detected
+        return {}
     roles = ("path", "label", "start", "end", "duration", *REGION_COLUMNS)
     table.columns = {role: column for role, column in table.columns.items() if role in roles}
     bouts = (event._replace(label=as_seen(event.label)) for event in read_events(table))

@@ -5,6 +5,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from actionwords.errors import InputError
@@ -13,6 +14,7 @@ from actionwords.errors import InputError
 Row = tuple[int, list[str]]
 MOST_BYTES = 200e6  # the largest workbook that is read, by its unpacked size
 MOST_COLUMNS = 4096  # further columns of a workbook are ignored
+MOST_TITLE_ROWS = 1000  # the header is looked for among this many first rows
 
 
 def read_table(
@@ -31,10 +33,10 @@ def read_table(
         raise InputError(f"{file} is not a file. Check the path of the table.")
     workbook = file.suffix.lower() in (".xlsx", ".xlsm")
     tables = []
-    for rows in _sheets(file) if workbook else _separated(file):
-        start = next((i for i, (_, cells) in enumerate(rows) if is_header(cells)), None)
-        if start is not None:
-            tables.append((rows[start][1], rows[start + 1 :]))
+    for rows in [*map(iter, _sheets(file))] if workbook else _separated(file):
+        first_rows = (cells for _, cells in islice(rows, MOST_TITLE_ROWS))
+        if header := next(filter(is_header, first_rows), None):
+            tables.append((header, list(rows)))
             if not workbook:
                 break
     if len(tables) > 1:
@@ -66,26 +68,24 @@ def read_text(file: Path) -> str:
         raise InputError(f"{file} is not UTF-8 text. Save it as 'CSV UTF-8', or .xlsx.") from None
 
 
-def _separated(file: Path) -> Iterator[list[Row]]:
-    """Parse a CSV file three times: with commas, semicolons and tabs as the separator.
-
-    Each parse yields a list of rows. A row that spans several lines gets the number of its first
-    line.
-    """
+def _separated(file: Path) -> list[Iterator[Row]]:
+    """Parse a CSV file in three ways: with commas, semicolons and tabs as the separator."""
     text = read_text(file)
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows, line = [], 1
-        try:
-            for cells in reader:
-                if any(cells := [cell.strip() for cell in cells]):
-                    rows.append((line, cells))
-                line = reader.line_num + 1
-        except csv.Error:
-            raise InputError(
-                f'{file}, line {line}: a cell never ends. Check for a " that is not closed.'
-            ) from None
-        yield rows
+    return [_parsed(file, text, delimiter) for delimiter in ",;\t"]
+
+
+def _parsed(file: Path, text: str, delimiter: str) -> Iterator[Row]:
+    """Yield the rows of a CSV text. A row of several lines gets the number of its first line."""
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{file}, line {line}: a cell never ends. Check for a " that is not closed.'
+        ) from None
 
 
 def _sheets(file: Path) -> list[list[Row]]:

@@ -124,8 +124,17 @@ def over_time(table: pd.DataFrame, condition: str | None) -> Figure:
         _scale(axes, shares["percent"][shares["label"] == label].dropna().to_numpy())
     keys = [Line2D([], [], color=colours[name], lw=1.3, label=shown(name, 24)) for name in names]
     keys.append(Line2D([], [], color=FAINT, lw=0.4, label="one subject"))
+    columns = int(
+        16 * figure.get_figwidth() / (max(len(shown(name, 24, 1)) for name in names) + 10)
+    )
     title = f"Means by {shown(condition, 40, 1)}" if condition else "Mean"
-    figure.legend(handles=keys, loc="outside upper center", ncols=min(len(keys), 4), title=title)
+    figure.legend(
+        handles=keys,
+        loc="outside upper center",
+        ncols=min(len(keys), columns),
+        title=title,
+        title_fontsize=8,
+    )
     figure.supxlabel(
         f"Time since the session began ({unit_name}), in bins of {bin_seconds:g} s", size=7
     )

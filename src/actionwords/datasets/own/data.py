@@ -177,7 +177,7 @@ class OwnData:
         for where, clip in rows:
             labels = list(filter(None, map(self._kept_label, clip.labels)))
             if labels or source.multi_label:
-                yield where, replace(clip, labels=labels, group=as_seen(clip.group or ""))
+                yield where, replace(clip, labels=labels)
 
     def _table_events(self, given: Input) -> Iterator[Event]:
         """Read a table of events, or a table that only lists recordings and their subjects."""
@@ -195,13 +195,7 @@ class OwnData:
 
         The time of a class in the setting `ignore` becomes background, in which no action happens.
         """
-        kept = (
-            event._replace(
-                label=self._kept_label(event.label),
-                video=replace(event.video, group=as_seen(event.video.group or "")),
-            )
-            for event in events
-        )
+        kept = (event._replace(label=self._kept_label(event.label)) for event in events)
         return recordings(kept, self.source)
 
     def _kept_label(self, label: str) -> str:

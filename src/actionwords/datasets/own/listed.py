@@ -16,6 +16,7 @@ from actionwords.datasets.own.columns import (
 )
 from actionwords.datasets.own.events import Event
 from actionwords.datasets.own.folders import FEATURE_SUFFIXES, VIDEO_SUFFIXES
+from actionwords.datasets.own.names import as_seen
 from actionwords.datasets.own.regions import read_regions
 from actionwords.datasets.own.splits import SPLITS
 from actionwords.datasets.own.unused_columns import refuse_unread_times
@@ -29,12 +30,16 @@ FILE = re.compile(rf"(?:{VIDEO_SUFFIXES.pattern}|{FEATURE_SUFFIXES.pattern})\b",
 REVIEW_ROLES, FORMAT_VERSION = ("reviewed", "format_version"), 1
 
 
+class EmptyTableError(InputError):
+    """A user's table has a header, but no rows."""
+
+
 def open_list(file: Path, source: Source) -> Table:
     """Read a user's table of clips or events, and decide what each of its columns means."""
     with_header = read_table(file, lambda cells: is_header(cells, source.columns))
     header, rows = with_header or (["path", "label"], _without_header(file))
     if not rows:
-        raise InputError(f"{file} lists no videos. Add a row for each clip or bout.")
+        raise EmptyTableError(f"{file} lists no videos. Add a row for each clip or bout.")
     rows = complete_rows(file, header, rows)
     dismissed = {i for name in source.ignore_columns for i in columns_called(header, name)}
     table = Table(file, header, rows, dismissed=dismissed)
@@ -50,7 +55,9 @@ def open_list(file: Path, source: Source) -> Table:
 
 def video_paths(table: Table) -> list[str]:
     """Return the absolute path of each row's video."""
-    return [locate(table.file, cell)[1] for cell in table.cells(table.columns["path"])]
+    cells = table.cells(table.columns["path"])
+    paths = {cell: locate(table.file, cell)[1] for cell in dict.fromkeys(cells)}
+    return [paths[cell] for cell in cells]
 
 
 def recording_names(table: Table) -> list[str]:
@@ -75,11 +82,13 @@ def read_events(table: Table) -> Iterator[Event]:
     column `reviewed`, it stands for a recording of which nothing is known yet.
     """
     roles = ("start", "duration" if "duration" in table.columns else "end")
+    videos: dict[object, Video] = {}  # a long table repeats each video in many rows
     for (where, row), region in zip(_records(table), _regions(table), strict=True):
-        video = _video(table.file, where, row, needs_label=False)
-        if region or table.is_partial:
+        key = region, *map(row.get, ("path", "label", "group", "split"))
+        if not (video := videos.get(key)):
+            video = _video(table.file, where, row, needs_label=False)
             name = with_region(video.id, region)
-            video = replace(video, id=name, region=region, partial=table.is_partial)
+            video = videos[key] = replace(video, id=name, region=region, partial=table.is_partial)
         if not any(row.get(role) for role in ("label", *roles)):
             yield Event(where, video, "", 0, 0) if table.is_partial else Event(where, video, "")
         elif lacking := [role for role in roles if not row.get(role)]:
@@ -131,7 +140,8 @@ def _video(file: Path, where: str, row: dict[str, str], needs_label: bool) -> Vi
             f"{where}: the split is '{row['split']}', not train, val or test. Correct that cell."
         )
     name, path = locate(file, row["path"])
-    return Video(name, path, [row["label"]] if row["label"] else [], row.get("group"), roles)
+    labels = [row["label"]] if row["label"] else []
+    return Video(name, path, labels, as_seen(row.get("group", "")), roles)
 
 
 def locate(file: Path, cell: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.regions import refuse_moved_region
@@ -40,16 +41,14 @@ def merge_rows(rows: Iterable[tuple[str, Video]], one_label: bool) -> list[Video
                 "--multi-label (`multi_label: true`)."
             )
         known.bouts.extend(video.bouts)
-        merged[video.place] = (
-            first_place,
-            replace(
-                known,
-                labels=labels,
-                group=known.group or video.group,
-                roles=known.roles or video.roles,
-                partial=known.partial and video.partial,
-            ),
-        )
+        fields: dict[str, Any] = {
+            "labels": labels,
+            "group": known.group or video.group,
+            "roles": known.roles or video.roles,
+            "partial": known.partial and video.partial,
+        }
+        is_unchanged = fields.items() <= vars(known).items()  # as for most rows of a long table
+        merged[video.place] = first_place, known if is_unchanged else replace(known, **fields)
     return [video for _, video in merged.values()]
 
 
