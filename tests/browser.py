@@ -24,10 +24,11 @@ def open_page(file, width, scheme="light"):
 def check_page(page, scheme):
     """What holds for every report, at any width. Gives the number of tables that scroll."""
     width = page.viewport_size["width"]
-    for first in ('a[href$="1405.4506"]', 'a[href$="1505.04427"]', 'a[href="#contents"]'):
-        assert page.locator(first).bounding_box()["y"] < HEIGHT
-    if width > 1000:
-        assert page.locator("tr.best").first.bounding_box()["y"] < HEIGHT
+    # A page opens with the user's classes, or else with the papers and the best score.
+    opening = ['a[href$="1405.4506"]', 'a[href$="1505.04427"]', 'a[href="#contents"]']
+    opening += ["tr.best"] * (width > 1000)
+    for first in [".classes .verdict"] if page.locator("#classes").count() else opening:
+        assert page.locator(first).first.bounding_box()["y"] < HEIGHT
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")

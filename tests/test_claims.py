@@ -9,8 +9,8 @@ from plans import plan_for, videos
 from actionwords.datasets.folds import given_splits
 from actionwords.evaluation.bootstrap import Bootstrap
 from actionwords.evaluation.verdict import judge
+from actionwords.papers.claim import published_effects
 from actionwords.papers.claims import CLAIMS
-from actionwords.plan.evidence import published_effects
 from actionwords.recipes.recipe import Recipe
 from actionwords.study.config import read_study
 

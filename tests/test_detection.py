@@ -142,6 +142,7 @@ def test_smoothing_is_a_moving_average():
 
 def test_bouts_are_found_in_held_out_recordings_also_where_nothing_moves(trained):
     by_class = {(r["class"], r["metric"]): r for r in trained.report("experiments_classes.csv")}
+    by_class = {key: row for key, row in by_class.items() if key[1].endswith("_f1")}
     assert len(by_class) == 6
     assert all(float(r["ci_low"]) < float(r["value"]) > 85 for r in by_class.values())
     assert [row["metric"] for row in trained.report()] == ["bout_f1", "frame_f1", "frame_accuracy"]

@@ -107,7 +107,7 @@ def test_few_groups_get_no_interval_and_no_winner(groups):
     right = np.arange(100 * groups) % 5
     cells = {name: [answers(manifest.truth, right < n)] for name, n in (("a", 2), ("b", 4))}
     files = experiments(Results("experiments", 0, {}, {}, {}, [data(manifest, **cells)]))
-    assert "d,b,accuracy,80.0,,,\n" in files[".csv"]
+    assert "d,b,accuracy,80.0,,,,25.0,always the same class\n" in files[".csv"]
     assert "d,b,a,accuracy,40.0,,,cannot tell" in files["_differences.csv"]
     assert f"an interval needs 5 test groups, not {groups}" in files[".md"]
 

@@ -30,15 +30,15 @@ from actionwords.study.files import read_file
 
 def test_mistakes_are_counted_and_ranked():
     roles = ["train"] + ["test"] * 4
-    listed = [Video(f"v{i}", "", [label], roles=[roles[i]]) for i, label in enumerate("caabb")]
+    listed = [Video(f"v{i}", "", [label], f"g{i}", [roles[i]]) for i, label in enumerate("caabb")]
     scores = np.array([[1, 0, 0], [0, 0.5, 0.2], [0, -1, 2], [0, 1, 0]])
     mistakes = Mistakes(
-        Data("d", "csv", given_splits(listed), cells={"e": Cell([[scores]], None)}), "e"
+        Data("d", "csv", given_splits(listed), cells={"e": Cell([[scores]], np.ones((5, 2)))}), "e"
     )
     assert mistakes.confusion.tolist() == [[1, 1, 0], [0, 1, 1], [0, 0, 0]]
     assert mistakes.worst().to_numpy().tolist() == [
-        ["b", "c", "v3", 3, 3],
-        ["a", "b", "v2", 0.5, 2],
+        ["a", "b", "v2", 0.5, 2, False],
+        ["b", "c", "v3", 3, 3, False],
     ]
     assert mistakes.confused() == [("a", "b", 50), ("b", "c", 50)]
     table = mistakes.by_class()
@@ -61,6 +61,8 @@ def test_the_scoreboard_and_a_grid_show_all_three_metrics_of_recordings():
     manifest = Manifest(videos, [Fold([0], [1])], "one split", False, recordings=True)
     tallies = np.array([[[[30, 40, 60], [1, 2, 3]]]])  # correct, annotated and detected
     cell = Cell([[tallies]], np.ones((2, 2)), [[np.empty((0, 5))]], truth=[np.empty((0, 4))])
+    always = np.array([[[[40, 40, 160], [0, 2, 1]]]])
+    cell = replace(cell, known=[np.array([[1, 0, 20]])], always=[always])
     data = Data("mice", "csv", manifest, recipes={"e": Recipe().settings}, cells={"e": cell})
     results = Results("experiments", 0, {"settings": ["C"], "points": [["e", "1"]]}, {}, {}, [data])
     files = {
@@ -68,10 +70,11 @@ def test_the_scoreboard_and_a_grid_show_all_three_metrics_of_recordings():
     }
     facts = dict.fromkeys(["study", "caveats", "commit", "configuration"], "")
     targets = [{"name": "experiments", "command": "", "files": []}]
-    page = render_page(results, targets, files, times=pd.DataFrame(), versions={}, **facts)
+    page = render_page(results, targets, files, {}, times=pd.DataFrame(), versions={}, **facts)
     board = page[page.index('id="scores"') :].split("</table>")[0]
     shown = re.findall(r'class="number">(.*?)<', board)
-    assert shown == ["F1 of bouts", "F1 of frames", "frame accuracy", "40.0", "60.0", "75.0"]
+    scores, trivial = ["40.0", "60.0", "75.0"], ["0.0", "40.0", "100.0"]
+    assert shown == ["F1 of bouts", "F1 of frames", "frame accuracy", *scores, *trivial]
     assert "<strong>Frame accuracy</strong>" in page
     assert "mice,e,1,frame_accuracy,75.0" in grid(results)[".csv"]
 
@@ -85,7 +88,7 @@ def test_the_page_of_own_videos_and_the_provenance_report(project):
     page = (project.folder / "reports/s/index.html").read_text()
     assert label.replace("&", "&amp;").replace("<u>", "&lt;u&gt;") in page
     assert "<u>" not in page
-    assert f'"number">{float(project.report()[0]["value"]):.1f}</td>' in page
+    assert f'"number">{float(project.report()[0]["value"]):.1f}<small>' in page
     assert "static.avi" in page[page.index("Videos with no features") :]
     assert "actionwords run experiments --configfile s.yaml --config seed=0" in page
     assert re.search(r"<th>extract</th>\s*<td[^>]*>2</td>\s*<td[^>]*>2</td>", page)
@@ -151,11 +154,14 @@ def test_the_scoreboard_keeps_a_control_that_beats_the_method():
 
     def shown(*values):
         table = pd.DataFrame({"dataset": "d", "cell": list(RERANKED), "value": values, "map": 0})
-        rows = scoreboard(data, experiments, [target], {"lan_table4": table})["rows"]
-        return [(row["name"], row["best"]) for row in rows]
+        rows = scoreboard(data, experiments, [target], {"lan_table4": table}, {})["rows"]
+        return [(row["name"], row["about"], row["best"]) for row in rows]
 
-    assert shown(40, 40, 55, 54) == [("e", False), ("Full method (Lan)", True)]
+    assert shown(40, 40, 55, 54) == [
+        ("e", "", False),
+        ("Full method", "our run of Lan et al.", True),
+    ]
     assert shown(40, 40, 55, 56)[1:] == [
-        ("Full method (Lan)", False),
-        ("Control: z-scores, no MIR (Lan)", True),
+        ("Full method", "our run of Lan et al.", False),
+        ("Control: z-scores, no MIR", "our control for Lan et al.", True),
     ]

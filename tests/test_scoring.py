@@ -1,5 +1,7 @@
 """Scores where the annotation or the test set leaves something out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -49,9 +51,10 @@ def test_a_class_without_a_score_is_named_wherever_the_mean_is_shown(tmp_path, c
     scores = tallies(videos[1], manifest.classes, [])[None] if recordings else np.array([[0, 1.0]])
     answers = np.empty((0, 5)) if recordings else scores > 0
     cell = Cell([[scores]], np.ones((2, 2)), [[answers]], truth=[np.empty((0, 4))])
+    cell = replace(cell, known=[np.array([[1, 0, 100]])], always=[scores])
     data = Data("mice", "csv", manifest, recipes={"e": Recipe().settings}, cells={"e": cell})
     files = experiments(Results("experiments", 0, {}, {}, {}, [data]))
-    assert files[".csv"].splitlines()[2].endswith(",blink")
+    assert files[".csv"].splitlines()[2].split(",")[6] == "blink"
     assert "means over classes leave out blink" in files[".md"]
     (table := tmp_path / "experiments.csv").write_text(files[".csv"])
     terminal = Terminal()

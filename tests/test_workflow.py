@@ -27,6 +27,8 @@ def test_videos_without_features_count_and_are_listed(built):
         "ci_low",
         "ci_high",
         "left_out",
+        "trivial",
+        "trivial_answer",
     ]
     # Both empty videos get one guess, so one of them is wrong, or both are.
     assert round(float(accuracy["value"]), 2) in (95.24, 90.48)

@@ -106,6 +106,8 @@ $defs:
       tiers: {$ref: "#/$defs/some"}
       videos: {type: string}
       observations: {$ref: "#/$defs/some"}
+      second_coder: {$ref: "#/$defs/some"}
+      second_observations: {$ref: "#/$defs/some"}
       time_offset: {description: a number of seconds, type: number}
       max_descriptors_per_second: {$ref: "#/$defs/limit"}
       store: {description: "true, false or never", enum: [true, false, never]}

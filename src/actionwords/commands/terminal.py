@@ -1,6 +1,5 @@
 """The terminal display of a workflow run: its finished stages, the time left, and the scores."""
 
-import csv
 import os
 import shutil
 import sys
@@ -9,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from actionwords.commands.score_lines import score_lines, verdict_lines
 from actionwords.support.wording import counted
 
 #: What each stage does, in the words that the user sees.
@@ -40,7 +40,7 @@ DOING = {
 }
 UP_TO_DATE = "Nothing to be done: all results are up to date."
 QUIET = 60  # the fewest seconds between two lines of progress in a file or a pipe
-MOST_ROWS = 20  # of the table of scores
+HELD_OUT = "In percent, on videos that were held out of training; with 95% intervals"
 
 
 class Terminal:
@@ -116,7 +116,10 @@ class Terminal:
             print(UP_TO_DATE)
         files = {Path(os.path.relpath(file)) for file in self.files}
         for file in (path for path in files if path.name == "experiments.csv"):
-            print("", *_scores(file), sep="\n")
+            print("", *score_lines(file.read_text(encoding="utf-8"), HELD_OUT), sep="\n")
+        for file in (path for path in files if path.name == "experiments_verdicts.csv"):
+            if lines := verdict_lines(file.read_text(encoding="utf-8")):
+                print("", *lines, sep="\n")
         models = sorted(path for path in files if path.parent.name == "models")
         vectors = sorted(path for path in files if path.parent.name == "vectors")
         pages = [path for path in files if path.name == "index.html"]
@@ -138,31 +141,3 @@ def duration(seconds: float) -> str:
 def _stage(job: str) -> str:
     """Read a job's workflow stage from the path of its output, `results/<stage>/...`."""
     return job.split("/")[1]
-
-
-def _scores(file: Path) -> list[str]:
-    """Lay out the scores in an experiments.csv as the lines of a table, with notes below it."""
-    from tabulate import tabulate
-
-    table: dict[tuple[str, ...], dict[str, str]] = {}
-    rows = list(csv.DictReader(file.read_text(encoding="utf-8").splitlines()))
-    for row in rows:
-        interval = (
-            f" ({float(row['ci_low']):.1f} to {float(row['ci_high']):.1f})" if row["ci_low"] else ""
-        )
-        names = {"data set": row["dataset"], "experiment": row["experiment"]}
-        metric = row["metric"].replace("map", "mAP")
-        table.setdefault((*names.values(),), names)[metric] = (
-            f"{float(row['value']):5.1f}{interval}"
-        )
-    lines = tabulate(list(table.values())[:MOST_ROWS], "keys", disable_numparse=True).splitlines()
-    more = [f"and {len(table) - MOST_ROWS} more in {file}"] * (len(table) > MOST_ROWS)
-    lacking = not all(row["ci_low"] for row in rows)
-    note = "In percent, on videos that were held out of training; with 95% intervals"
-    left_out = dict.fromkeys(
-        f"{row['dataset']}: the mean {row['metric'].replace('map', 'mAP')} leaves out "
-        f"{row['left_out'].replace('|', ', ')}, for lack of test examples."
-        for row in rows
-        if row["left_out"]
-    )
-    return [*lines, *more, f"{note}{' from five test groups on' * lacking}.", *left_out]

@@ -4,7 +4,7 @@ A group is a set of videos that share a subject or scene.
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
@@ -93,3 +93,8 @@ def wilson(percent: float, trials: float) -> tuple[float, float]:
     p, k = percent / 100, ndtri(UPPER) ** 2 / trials
     reach = np.sqrt(max(k * p * (1 - p), 0) + k**2 / 4)
     return 100 * (p + k / 2 - reach) / (1 + k), 100 * (p + k / 2 + reach) / (1 + k)
+
+
+def poisson(count: float) -> tuple[float, float]:
+    """Compute the exact 95% confidence interval for the mean of a Poisson count (Garwood's)."""
+    return gammaincinv(count, 1 - UPPER) if count else 0.0, gammaincinv(count + 1, UPPER)

@@ -16,7 +16,9 @@ from actionwords.support.wording import counted
 INTERVALS = (
     f"Intervals are for {CONFIDENCE:.0%}, from {RESAMPLES:,} bootstrap resamples of the test "
     "groups, or of the test videos where there are no groups, and from the spread of the seeds if "
-    "there are several. They do not cover a change of training videos."
+    "there are several. A score's interval is never narrower than Wilson's for independent videos "
+    "(or bouts, for one class), and a perfect score has just that interval. Intervals do not cover "
+    "a change of training videos."
 )
 #: The settings whose values the papers do not give, so that captions quote our default instead.
 UNPUBLISHED = ("C", "steps")
@@ -95,6 +97,19 @@ def tested(data: Data) -> str:
     return f"{_size(manifest)}; {test_size} ({manifest.protocol})"
 
 
+def limits(data: Data) -> list[str]:
+    """List phrases on what a data set's scores lack: intervals, or some classes in their means."""
+    cells = data.cells
+    phrases = list(filter(None, [obstacle(data) if cells else ""]))
+    unscored = {
+        label for cell in cells for metric in data.metrics for label in data.left_out(cell, metric)
+    }
+    if unscored:
+        names = ", ".join(sorted(unscored))
+        phrases.append(f"means over classes leave out {names}, for lack of test examples")
+    return phrases
+
+
 def _size(manifest: Manifest) -> str:
     """Describe a data set's size in words, such as "928 videos of 21 classes"."""
     videos = counted(len(manifest.videos), "recording" if manifest.recordings else "video")
@@ -117,13 +132,7 @@ def _about(data: Data) -> str:
         modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
         counts = sorted({len(vocabulary_sets(manifest, mode)) for mode in modes})
         parts += [_vocabularies(count, len(manifest.folds)) for count in counts]
-    parts += filter(None, [obstacle(data) if cells else ""])
-    unscored = {
-        label for cell in cells for metric in data.metrics for label in data.left_out(cell, metric)
-    }
-    if unscored:
-        names = ", ".join(sorted(unscored))
-        parts.append(f"means over classes leave out {names}, for lack of test examples")
+    parts += limits(data)
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # recipes that were only timed
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):

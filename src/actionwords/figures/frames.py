@@ -12,6 +12,7 @@ from actionwords.figures.results import Data, Results
 from actionwords.figures.style import WIDTH, Files, figure_files
 from actionwords.video.clip import Clip
 from actionwords.video.preparation import Preparation
+from actionwords.video.seeking import frames_at
 
 COLUMNS, MOST_CLASSES = 4, 12
 #: The note, in Markdown, that stands in for hidden frames. The gap names the frames.
@@ -27,6 +28,13 @@ def some_frames(video: Video, count: int) -> list[np.ndarray]:
     clip = Clip(video.path, Preparation(**video.preparation), first=video.first, last=video.last)
     wanted = [int((i + 0.5) * video.frames / count) for i in range(count)]
     return [frame[..., ::-1] for t, frame in enumerate(islice(clip, wanted[-1] + 1)) if t in wanted]
+
+
+def frames_between(video: Video, span: Sequence[float], count: int) -> list[np.ndarray]:
+    """Do as `some_frames` does for the part of a long recording between two times in seconds."""
+    times = np.linspace(span[0], span[1], 2 * count + 1)[1::2].tolist()
+    frames = frames_at(video.path, Preparation(**video.preparation), times)
+    return [frame[..., ::-1] for frame in frames]
 
 
 def left_out(datasets: Sequence[Data]) -> str:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from actionwords.evaluation.bootstrap import FEWEST_UNITS, Bootstrap, wilson
-from actionwords.evaluation.metrics import F1, class_f1
 from actionwords.figures.results import Data, Results
 
 
@@ -23,6 +22,8 @@ class Intervals:
 
     Attributes:
         obstacle: the reason why this data set cannot have intervals, or "" if it can.
+        weights: (1 + resamples, videos), a row of ones and then how often each video is drawn in
+            each resample.
     """
 
     def __init__(self, data: Data, seed: int) -> None:
@@ -30,54 +31,46 @@ class Intervals:
         self._tested = np.unique(np.concatenate(manifest.splits))
         self.bootstrap = Bootstrap(manifest.units, self._tested, seed)
         self.obstacle = obstacle(data)
-        self._weights = np.vstack([np.ones(len(manifest.videos)), self.bootstrap.weights])
-        self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, self._weights))
+        self.weights = np.vstack([np.ones(len(manifest.videos)), self.bootstrap.weights])
+        self._scores = cache(lambda cell, metric: data.by_seed(cell, metric, self.weights))
 
     def score(self, cell: str, metric: str) -> tuple[float, float, float]:
         """Compute an experiment's score and confidence interval, as (score, low, high) in percent.
 
-        The interval is never narrower than Wilson's interval for independent videos, because
-        resampling cannot show a mistake that the test set happens to lack. If the score is the same
-        in every resample, as at 100%, the resamples cannot show how alike the videos of one group
-        (a subject or scene) are. Wilson's interval then takes the number of groups as its sample
-        size, instead of the number of videos.
+        Each test video counts as one trial for `percent`.
         """
-        return self._score_and_interval(self._scores(cell, metric))
+        return self.percent(self._scores(cell, metric), len(self._tested))
 
-    def f1_by_class(self, cell: str, metric: str) -> np.ndarray:
-        """Compute each class's F1 score on recordings, with its confidence interval.
+    def percent(self, scores: np.ndarray, trials: float) -> tuple[float, float, float]:
+        """Reduce resampled scores in percent to their mean and the two ends of its interval.
 
-        Returns:
-            (classes, 3), the score and the interval's lower and upper ends in percent. The row of a
-            class that has no F1 score in the test recordings is NaN.
-        """
-        splits = self.data.splits(cell)
-        scores = np.array(
-            [
-                class_f1(tallies[:, :, F1[metric]], self._weights[:, test])
-                for tallies, test in splits
-            ]
-        )
-        untested = np.isnan(scores[:, 0]).any(axis=0)
-        return np.array(
-            [
-                [np.nan] * 3 if untested[j] else self._score_and_interval(scores[..., j])
-                for j in range(len(untested))
-            ]
-        )
-
-    def _score_and_interval(self, scores: np.ndarray) -> tuple[float, float, float]:
-        """Reduce resampled scores to their mean and the lower and upper ends of its interval.
+        The interval is never narrower than Wilson's interval, because resampling cannot show a
+        mistake that the test set happens to lack. A perfect score has exactly Wilson's interval, so
+        that no lower score has an interval that begins higher.
 
         Args:
             scores: (seeds, 1 + resamples). The first column is the score on the actual test videos.
+            trials: the number of videos or bouts that Wilson's interval takes as independent.
         """
-        value, draws = scores[:, 0].mean(), self.bootstrap.draws(scores[:, 0], scores[:, 1:])
-        if self.obstacle:
+        value, *ends = self.estimate(scores)
+        if self.obstacle or np.isnan(value):
             return value, np.nan, np.nan
-        trials = len(self._tested) if np.nanstd(draws) > 1e-6 else self.bootstrap.units
-        ends = [*self.bootstrap.interval(draws), *wilson(value, trials)]
+        ends += wilson(value, max(trials, 1))
         return value, max(min(ends), 0.0), min(max(ends), 100.0)
+
+    def estimate(self, scores: np.ndarray) -> tuple[float, float, float]:
+        """Reduce resampled scores to their mean and the two ends of its bootstrap interval.
+
+        Args:
+            scores: (seeds, 1 + resamples). The first column is the score on the actual test videos.
+                A seed whose score is NaN is left out.
+        """
+        if not len(scores := scores[~np.isnan(scores[:, 0])]):
+            return np.nan, np.nan, np.nan
+        if self.obstacle:
+            return scores[:, 0].mean(), np.nan, np.nan
+        draws = self.bootstrap.draws(scores[:, 0], scores[:, 1:])
+        return scores[:, 0].mean(), *self.bootstrap.interval(draws)
 
     def difference(
         self, first: Sequence[str], second: Sequence[str], metric: str

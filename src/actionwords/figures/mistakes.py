@@ -59,23 +59,38 @@ class Mistakes:
         return truth.T @ predicted
 
     def worst(self) -> pd.DataFrame:
-        """List the misclassified videos in which the wrong class's score leads by the most.
+        """Choose misclassified videos to show, as examples of the pairs that `confused` lists.
+
+        The pairs take turns, and each gives the video in which the wrong class leads by most. No
+        two videos come from one group (a subject, or a source video that clips were cut from).
 
         Returns:
             A table with the true `label`, the class it was `taken_for`, the `video`, the wrong
-            class's `lead` over the best true class, and the video's `number`, which is its index in
-            the data set's list of videos.
+            class's `lead` over the best true class, the video's `number` in the data set's list of
+            videos, and whether it is `featureless`.
         """
-        manifest, rows = self.data.manifest, []
+        manifest, counts = self.data.manifest, self.data.cells[self.cell].counts
+        candidates: dict[tuple[str, str], list[tuple[float, int]]] = {
+            (label, other): [] for label, other, _ in self.confused()
+        }
         answered = self.data.splits(self.cell, self.data.metrics[0])
         for (scores, test), (answers, _) in zip(self.data.splits(self.cell), answered, strict=True):
             for i, row, j in zip(test, scores, answers.argmax(axis=1), strict=True):
-                video, truth = manifest.videos[i], manifest.truth[i]
-                if video.labels and not truth[j]:
-                    lead = row[j] - row[truth].max()
-                    rows.append([", ".join(video.labels), manifest.classes[j], video.id, lead, i])
-        table = pd.DataFrame(rows, columns=["label", "taken_for", "video", "lead", "number"])
-        return table.sort_values("lead", ascending=False).drop_duplicates("video")[:WORST]
+                truth = manifest.truth[i]
+                for label in [] if truth[j] else manifest.videos[i].labels:
+                    if (pair := (label, manifest.classes[j])) in candidates:
+                        candidates[pair].append((row[j] - row[truth].max(), i))
+        rows, groups_shown = list[list[object]](), set()
+        for pair in [*candidates] * WORST:
+            unused = [
+                found for found in candidates[pair] if manifest.units[found[1]] not in groups_shown
+            ]
+            if unused and len(rows) < WORST:
+                lead, i = max(unused)
+                groups_shown.add(manifest.units[i])
+                rows.append([*pair, manifest.videos[i].id, lead, i, counts[i, 0] == 0])
+        columns = ["label", "taken_for", "video", "lead", "number", "featureless"]
+        return pd.DataFrame(rows, columns=columns)
 
     def matrix(self) -> pd.DataFrame:
         """Tabulate the confusion matrix for download, with the true labels in a first column."""

@@ -12,6 +12,20 @@ METRICS = {
 }
 #: Shorter names of the metrics, for axis labels and narrow columns.
 SHORT_METRICS = {**METRICS, "accuracy": "accuracy"}
+#: The headings of the metrics that the table of classes shows. A class's accuracy is its recall.
+CLASS_METRICS = {
+    "map": "average precision",
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
+    **{
+        f"{unit}_{metric.lower()}": f"{metric} of {unit}s"
+        for unit in ("bout", "frame")
+        for metric in ("precision", "recall", "F1")
+    },
+    "false_alarms_per_hour": "false alarms an hour",
+    "false_alarm_videos": "videos with a false alarm",
+}
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
 #: The headings under which the claims are grouped, by who makes the claim.
 CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}

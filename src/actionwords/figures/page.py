@@ -1,34 +1,29 @@
 """The report's index.html, a static page that loads nothing except the figures beside it."""
 
-import base64
 import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from matplotlib import rc_context
-from matplotlib.figure import Figure
 from matplotlib.mathtext import math_to_image
 from PIL import Image
 
-from actionwords.datasets.manifest import Video
-from actionwords.figures.captions import INTERVALS, about_data, changes
-from actionwords.figures.claims import EVERY_SET, KEY, METHOD, notes
-from actionwords.figures.frames import FRAMES_LEFT_OUT, some_frames
-from actionwords.figures.mistakes import Mistakes
-from actionwords.figures.names import CLAIMANTS, METRICS, PAPERS, SHORT_METRICS, exhibit
+from actionwords.datasets.source import OWN_FORMATS
+from actionwords.figures import claims as claims_report
+from actionwords.figures.captions import about_data, changes
+from actionwords.figures.evidence.evidence import Evidence
+from actionwords.figures.evidence.methods import held_out_testing, methods_text
+from actionwords.figures.experiments import gather_evidence
+from actionwords.figures.names import PAPERS, exhibit
 from actionwords.figures.predictions import choices, choices_in_short
+from actionwords.figures.rendering import SHARP, data_url, render
 from actionwords.figures.results import Results
 from actionwords.figures.scoreboard import HEADLINES, scoreboard
-from actionwords.figures.text import as_csv
-from actionwords.figures.timelines import comparison
 
 #: The content of each file that the tables, figures and reports wrote, by the file's name.
 Contents = Mapping[str, bytes]
@@ -36,76 +31,68 @@ Targets = Sequence[Mapping[str, Any]]
 
 FORMULA = re.compile(r"(?<!\\)\$(.+?)\$")  # a literal dollar sign is escaped with a backslash
 SCROLLING = r'<div class="scroll" tabindex="0">\g<0></div>'
-#: How many frames of a misclassified video are shown, and their strip's largest size in pixels.
-FRAMES, STRIP = 3, (600, 200)
-#: The dots per inch of embedded pictures. The page shows them at half size to keep them sharp.
-SHARP = 200
 
 
-def page(experiments: Results, targets: Targets, files: Contents, **facts: Any) -> str:
-    """Render the HTML report with all scores, tables, figures and misclassified videos.
+def page(
+    experiments: Results,
+    targets: Targets,
+    files: Contents,
+    pipelines: Mapping[str, Mapping[str, str]],
+    **facts: Any,
+) -> str:
+    """Render the HTML report with all scores, tables, figures and mistakes.
 
-    The page also shows the tests of the papers' claims.
+    A report on the user's own data opens with their classes. The page also shows the tests of the
+    papers' claims, and ends with a methods paragraph.
 
     Args:
         experiments: the results of the experiments that the user's configuration defines.
         targets: the name, title, files and rebuild command of each table, figure and report.
         files: the content of the files that those tables, figures and reports wrote, by file name.
+        pipelines: what `describe_pipeline` says of each experiment, by the name DATASET-EXPERIMENT.
+            An experiment that it lacks gets no methods paragraph and no pictures.
         facts: further variables, such as library versions, that go to the template unchanged.
     """
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"picture": _picture, "frames": _frames, "csv": _csv, "notes": notes}
     papers = [target for target in targets if target["name"].split("_")[0] in PAPERS]
     claims = _read(files["claims_details.csv"]) if "claims_details.csv" in files else None
-    cells = [(data, cell) for data in experiments.data for cell in data.cells]
-    classes = _read(files["experiments_classes.csv"])
     tables = {name: _read(files[f"{name}.csv"]) for name in HEADLINES if f"{name}.csv" in files}
-    scores = _read(files["experiments.csv"])
-    boards = [scoreboard(data, scores, papers, tables) for data in experiments.data]
-    return templates.get_template("page.html").render(
+    scores, evidences = _read(files["experiments.csv"]), gather_evidence(experiments)
+
+    def pipeline(evidence: Evidence) -> Mapping[str, str]:
+        return pipelines.get(f"{evidence.data.name}-{evidence.cell}", {})
+
+    described, boards = list(filter(pipeline, evidences)), []
+    for data in experiments.data:
+        summaries = {e.cell: pipeline(e)["summary"] for e in described if e.data is data}
+        boards.append(scoreboard(data, scores, papers, tables, summaries))
+    methods = {
+        (evidence.data.name, evidence.cell): methods_text(
+            evidence,
+            pipeline(evidence)["text"],
+            held_out_testing(evidence, experiments.seeds),
+            facts["versions"],
+        )
+        for evidence in described
+    }
+    return render(
+        "page.html",
         targets={target["name"]: target for target in targets},
         scaled=_scaled(papers),
         boards=[board for board in boards if board["rows"]],
-        differences=_differences(_read(files["experiments_differences.csv"])),
+        differences=_read(files["experiments_differences.csv"]),
         empty=_read(files["experiments_empty.csv"]),
         choices=choices_in_short(choices(experiments)),
         about=about_data(experiments),
         claims=claims,
+        claims_report=claims_report,
         compared={} if claims is None else _compared(_read(files["claims_scores.csv"])),
         grids=[_grid(target, files) for target in targets if target["name"].startswith("grid_")],
         seeds=experiments.seeds,
         exhibits=[_exhibit(target, files) for target in papers],
-        mistakes=[Mistakes(data, cell) for data, cell in cells if not data.manifest.recordings],
-        timelines=[
-            {
-                "data": data,
-                "cell": cell,
-                "figure": comparison(data, cell),
-                "classes": classes[
-                    (classes.dataset == data.title) & (classes.experiment == cell)
-                ].iloc[:, 2:],
-            }
-            for data, cell in cells
-            if data.manifest.recordings
-        ],
-        words={
-            "metrics": SHORT_METRICS,
-            "papers": PAPERS,
-            "claimants": CLAIMANTS,
-            "intervals": INTERVALS,
-            "claims": METHOD,
-            "key": KEY,
-            "every_set": EVERY_SET,
-            "frames_left_out": Markup(
-                MarkdownIt().renderInline(FRAMES_LEFT_OUT.format("Their frames"))
-            ),
-        },
+        evidences=evidences,
+        own=[e for e in evidences if e.data.format in OWN_FORMATS or not papers],
+        described=described,
+        methods=methods,
         **facts,
     )
 
@@ -136,18 +123,6 @@ def _scaled(targets: Targets) -> dict[str, list[str]]:
         for change in (*caps, *changes(target["departures"])):
             targets_by_change[change].append(target["name"])
     return targets_by_change
-
-
-def _differences(table: pd.DataFrame) -> pd.DataFrame:
-    """Prepare the table of score differences between pairs of experiments for the HTML report.
-
-    The data set and the two experiments are joined into one label for each row, and the metrics and
-    the ends of the interval get readable names.
-    """
-    names = {"ci_low": "from", "ci_high": "to"}
-    shown = table.iloc[:, 3:].rename(columns=names).replace({"metric": METRICS})
-    shown.insert(0, "pair", table.dataset + ": " + table.experiment + " less " + table.against)
-    return shown
 
 
 def _compared(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -203,28 +178,4 @@ def _formula(match: re.Match[str]) -> str:
     with rc_context({"text.parse_math": True}):
         math_to_image(match[0], file := io.BytesIO(), dpi=1.5 * SHARP, format="png")
     alt_text = re.sub(r"([\\\[\]_*])", r"\\\1", match[1])
-    return f"![{alt_text}]({_data_url(file)})"
-
-
-def _picture(figure: Figure) -> str:
-    """Render a figure as a PNG image in a data URL, for embedding in the page."""
-    figure.savefig(file := io.BytesIO(), dpi=SHARP, format="png")
-    return _data_url(file)
-
-
-def _frames(video: Video) -> str:
-    """Render a few frames of a video side by side, as a JPEG image in a data URL."""
-    strip = Image.fromarray(np.hstack(some_frames(video, FRAMES)))
-    strip.thumbnail(STRIP)
-    strip.save(file := io.BytesIO(), "jpeg", quality=70)
-    return _data_url(file, "image/jpeg")
-
-
-def _csv(table: pd.DataFrame) -> str:
-    """Encode a table as a CSV file in a data URL, which the page offers as a download."""
-    return _data_url(io.BytesIO(as_csv(table).encode(errors="backslashreplace")), "text/csv")
-
-
-def _data_url(content: io.BytesIO, media_type: str = "image/png") -> str:
-    """Encode a file's content as a base64 data URL, so that the page itself can hold the file."""
-    return f"data:{media_type};base64,{base64.b64encode(content.getvalue()).decode()}"
+    return f"![{alt_text}]({data_url(file)})"

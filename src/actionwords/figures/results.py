@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from actionwords.classify.decision import top
 from actionwords.datasets.manifest import Manifest
 from actionwords.evaluation.metrics import F1, METRICS, class_f1
 from actionwords.figures.names import BENCHMARKS
@@ -26,9 +27,11 @@ class Cell:
         chosen: for each seed and fold, the settings that were chosen on the training videos.
         truth: for recordings only, the annotated bouts (occurrences of actions) for each split.
             Time without usable video, such as a gap or a black picture, is left out.
+        known: for recordings only, the stretches of time that were annotated, for each split.
+        always: for recordings only, the `scores` of always reporting every class, for each split.
 
     For recordings, `scores` holds the counts of correct, annotated and detected frames and bouts,
-    and `labels` holds the detected bouts, both as the workflow's `detect` rule writes them.
+    and `labels` holds the detected bouts, as `detection.outcome.outcome_arrays` describes them.
     """
 
     scores: list[list[np.ndarray]]
@@ -37,6 +40,12 @@ class Cell:
     probabilities: Sequence[list[np.ndarray]] = ()
     chosen: Sequence[Sequence[Mapping[str, str]]] = ()
     truth: Sequence[np.ndarray] = ()
+    known: Sequence[np.ndarray] = ()
+    always: Sequence[np.ndarray] = ()
+
+    def known_time(self, video: int) -> np.ndarray:
+        """Return the starts and ends, (stretches, 2), of the annotated time of one recording."""
+        return np.concatenate([rows[rows[:, 0] == video, 1:] for rows in self.known])
 
     def bouts(self, seed: int, video: int, label: int) -> tuple[np.ndarray, np.ndarray]:
         """Return a pair of arrays: one class's annotated and detected bouts in one recording.
@@ -65,6 +74,7 @@ class Data:
         cells: the scores and predictions of each experiment, by the experiment's name.
         exhibits: arrays other than scores that a figure shows, such as timings or learned filters.
         show_frames: whether frames of the data set's videos may appear in figures and on the page.
+        doubt: a sentence on why no score can show that a class is usable, if there is a reason.
     """
 
     name: str
@@ -75,6 +85,7 @@ class Data:
     cells: Mapping[str, Cell] = field(default_factory=dict)
     exhibits: Mapping[str, np.ndarray] = field(default_factory=dict)
     show_frames: bool = False
+    doubt: str = ""
 
     @property
     def title(self) -> str:
@@ -118,6 +129,16 @@ class Data:
             for by_split in by_seed
             for pair in zip(by_split, self.manifest.splits, strict=False)
         ]
+
+    def answers(self, cell: str) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Pair the labels that an experiment gave to clips with those clips, as `splits` does.
+
+        The labels are (videos, classes) bool.
+        """
+        splits = self.splits(cell, "accuracy")
+        return (
+            splits if self.cells[cell].labels else [(top(scores), test) for scores, test in splits]
+        )
 
     def by_seed(self, cell: str, metric: str, weights: np.ndarray) -> np.ndarray:
         """Compute an experiment's mean score over the splits, for each seed and resample.

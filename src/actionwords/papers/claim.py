@@ -1,11 +1,13 @@
 """The types that state a paper's conclusion as a comparison between experiments' scores."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from statistics import fmean
 from typing import Any
 
-from actionwords.papers.targets import TARGETS
+from actionwords.papers.targets import TARGETS, published
 
 
 @dataclass(frozen=True)
@@ -102,3 +104,20 @@ class Claim:
         It is "control" if we added the claim.
         """
         return self.targets[0].split("_")[0] if self.source else "control"
+
+
+def published_effects(claim: Claim) -> dict[str, float]:
+    """Compute the score difference behind a paper's claim from its printed tables, by data set."""
+    numbers: dict[str, dict[str, float]] = defaultdict(dict)
+    for target in TARGETS:
+        for dataset, cells in published(target).items():
+            numbers[dataset] |= {f"{target}/{n}": float(value) for n, value in cells.items()}
+    effects = {}
+    for dataset, known in numbers.items():
+        contrasts = [
+            [[known[name] for name in side.select(known, dataset, printed=True)] for side in pair]
+            for pair in claim.contrasts
+        ]
+        if all(a and b for a, b in contrasts):
+            effects[dataset] = min(fmean(a) - fmean(b) for a, b in contrasts)
+    return effects

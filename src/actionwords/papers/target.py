@@ -21,6 +21,9 @@ EXPERIMENTS = (
     "_empty.csv",
     "_classes.csv",
     "_choices.csv",
+    "_verdicts.csv",
+    "_agreement.csv",
+    "_recordings.csv",
     "predictions.csv",
 )
 

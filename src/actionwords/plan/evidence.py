@@ -1,13 +1,11 @@
-"""Finding the experiments that test each claim of the two papers, and the published effects."""
+"""Finding the experiments that test each claim of the two papers."""
 
-from collections import defaultdict
-from statistics import fmean, median
+from statistics import median
 from typing import Any
 
 from actionwords.datasets.manifest import Manifest
 from actionwords.papers.claim import Claim, Side
 from actionwords.papers.target import Cells
-from actionwords.papers.targets import TARGETS, published
 from actionwords.study.dataset import Dataset
 from actionwords.study.study import Study
 
@@ -60,20 +58,3 @@ class Evidence:
             names.append(name if recipe == self._cells[name] else " ".join([name, *changes]))
             self.wanted[names[-1]] = recipe
         return names
-
-
-def published_effects(claim: Claim) -> dict[str, float]:
-    """Compute the score difference behind a paper's claim from its printed tables, by data set."""
-    numbers: dict[str, dict[str, float]] = defaultdict(dict)
-    for target in TARGETS:
-        for dataset, cells in published(target).items():
-            numbers[dataset] |= {f"{target}/{n}": float(value) for n, value in cells.items()}
-    effects = {}
-    for dataset, known in numbers.items():
-        contrasts = [
-            [[known[name] for name in side.select(known, dataset, printed=True)] for side in pair]
-            for pair in claim.contrasts
-        ]
-        if all(a and b for a, b in contrasts):
-            effects[dataset] = min(fmean(a) - fmean(b) for a, b in contrasts)
-    return effects

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from actionwords import __version__
+from actionwords.figures.evidence.pipeline import Codebook, describe_pipeline
 from actionwords.home import HOME, PACKAGE
 from actionwords.papers.lan import ALL
 from actionwords.plan.result import Result
@@ -17,16 +18,18 @@ from actionwords.stages.settings import Page, Report
 from actionwords.study.study import Study
 from actionwords.support.digests import file_digest
 
+Planned = Mapping[str, Result]  # by name
+MOST_DESCRIBED = 16  # the experiments that get pictures and a methods paragraph
 
-def plan_page(
-    study: Study, reports: Mapping[str, Result], manifests: Mapping[str, Result]
-) -> Result:
-    """Plan index.html from the reports that it shows and the data sets' manifests, both by name."""
+
+def plan_page(study: Study, reports: Planned, manifests: Planned, models: Planned) -> Result:
+    """Plan index.html from its reports, the manifests, and the models that it describes."""
     shown = {name: cast(Report, report.settings) for name, report in reports.items()}
     facts = {
         "study": study.name,
         "foreign": [name for name in manifests if study.datasets[name].source.format not in ALL],
         "targets": [_about(study, report) for report in shown.values()],
+        "pipelines": {name: _pipeline(model.settings) for name, model in models.items()},
         "configuration": study.origin.config,
         "commit": _commit(),
         "versions": {"actionwords": __version__, "snakemake": version("snakemake")},
@@ -34,6 +37,18 @@ def plan_page(
     }
     settings = Page(shown["experiments"], list(reports.values()), manifests, facts)
     return Result(settings, "index", reports["experiments"].cost)
+
+
+def _pipeline(model: Any) -> dict[str, str]:
+    """Describe an experiment from the settings with which its model would be written."""
+    fitted = [model.fitted[f"channels/{i}/"] for i in range(len(model.header["channels"]))]
+    codebooks = {
+        i: Codebook(fit.words, fit.projection.settings.pca) if hasattr(fit, "words") else None
+        for i, fit in enumerate(result.settings for result in fitted)
+    }
+    return describe_pipeline(
+        model.header, codebooks, vars(model.method) if hasattr(model, "method") else None
+    )
 
 
 def _about(study: Study, report: Report) -> dict[str, Any]:

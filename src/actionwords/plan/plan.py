@@ -10,7 +10,7 @@ from actionwords.datasets.manifest import Manifest
 from actionwords.errors import InputError
 from actionwords.plan.features import FeaturePlanner
 from actionwords.plan.models import plan_model, plan_vectors
-from actionwords.plan.page import plan_page
+from actionwords.plan.page import MOST_DESCRIBED, plan_page
 from actionwords.plan.reports import plan_claims, plan_target
 from actionwords.plan.result import Result
 from actionwords.plan.schedule import output_of
@@ -57,7 +57,10 @@ class Plan:
         study = self.study
         if goal == "index":
             reports = {name: self.final(name) for name in study.shown}
-            return plan_page(study, reports, self.downloads(goal))
+            models = {
+                name: self.final(f"models/{name}") for name in [*study.models][:MOST_DESCRIBED]
+            }
+            return plan_page(study, reports, self.downloads(goal), models)
         if goal == "claims":
             return plan_claims(study, self._planner)
         if goal in study.targets:

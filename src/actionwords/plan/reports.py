@@ -7,10 +7,11 @@ from typing import Any, cast
 import numpy as np
 
 from actionwords.evaluation.bootstrap import RESAMPLES
+from actionwords.papers.claim import published_effects
 from actionwords.papers.target import Cells, Options, Target
 from actionwords.papers.targets import TARGETS, published
 from actionwords.plan import costs
-from actionwords.plan.evidence import Evidence, published_effects
+from actionwords.plan.evidence import Evidence
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
 from actionwords.revisions.components import Component

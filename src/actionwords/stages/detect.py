@@ -10,6 +10,7 @@ import numpy as np
 from actionwords.datasets.manifest import Manifest
 from actionwords.detection.annotation import Annotation
 from actionwords.detection.examples import Recording
+from actionwords.detection.outcome import outcome_arrays
 from actionwords.detection.training import train_detector
 from actionwords.index.stored import IndexFile
 from actionwords.stages.progress import Progress
@@ -19,15 +20,10 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, batch: Mapping[str, Detect]) -> None:
-    """Train and test one experiment's action detector on every fold, and write three arrays.
+    """Train and test one experiment's action detector on every fold.
 
-    A bout is a stretch of time in which one class of behaviour is active. The arrays are:
-
-    - `scores`, (recordings, classes, 2, 3): the numbers of correct, annotated and detected frames
-      in one row, and those of bouts in the other.
-    - `labels`, (detected bouts, 5): the recording's number, class, start, end and probability.
-    - `truth`, (annotated bouts, 4): the recording's number, class, start and end. Time that the
-      camera did not show, such as a gap in the recording, is cut out of these bouts.
+    The output holds the arrays that `outcome_arrays` describes, such as the detected bouts (the
+    stretches of time in which a class is active) and how many of them are right.
     """
     [(key, settings)] = batch.items()
     data = Manifest.load(settings.manifest.path)
@@ -54,11 +50,7 @@ def annotated(data: Manifest, files: Mapping[str, IndexFile]) -> list[Recording]
 
 
 def _test_folds(data: Manifest, settings: Detect) -> Iterator[Outcome]:
-    """Train and test a detector on each fold, and yield (arrays, settings that training chose).
-
-    The arrays describe the test recordings: `scores` counts the correct, annotated and detected
-    frames and bouts, `labels` lists the detected bouts, and `truth` lists the annotated bouts.
-    """
+    """Yield for each fold a pair: its `outcome_arrays`, and the settings that training chose."""
     progress = Progress(sum(len(served.folds) for served in settings.sets), "folds")
     for served in settings.sets:
         with ExitStack() as stack:
@@ -66,13 +58,9 @@ def _test_folds(data: Manifest, settings: Detect) -> Iterator[Outcome]:
             for fold in (data.folds[i] for i in served.folds):
                 training = [recordings[i] for i in fold.train]
                 detector, chosen = train_detector(training, settings.candidates, data.classes)
-                tallies, detected, true = [], [], []
+                tests = []
                 for i in fold.test:
-                    annotation = recordings[i].annotation
                     _, bouts = detector.detect(recordings[i].read_index(detector.views))
-                    tallies.append(annotation.tallies(bouts))
-                    detected.append(np.insert(annotation.judged(bouts), 0, i, axis=1))
-                    true += [(i, j, *b) for j, spans in enumerate(annotation.bouts) for b in spans]
-                arrays = {"scores": np.array(tallies), "labels": np.concatenate(detected)}
-                yield arrays | {"truth": np.reshape(true, (-1, 4))}, chosen
+                    tests.append((i, recordings[i].annotation, bouts))
+                yield outcome_arrays(tests), chosen
                 progress.advance(1)

@@ -11,6 +11,7 @@ from actionwords.datasets.check import Examination, check_disk, examine
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own.data import OwnData
+from actionwords.datasets.own.second_coder import with_second_coder
 from actionwords.datasets.public.benchmarks import BENCHMARKS
 from actionwords.datasets.public.gather import gather
 from actionwords.datasets.source import OWN_FORMATS, Source
@@ -89,7 +90,8 @@ def _list(source: Source, resources: Path) -> tuple[list[Video], list[str]]:
         return gather(source, resources), []
     data = OwnData(source)
     data.check_groups()
-    return data.videos, data.notices
+    videos, notices = with_second_coder(data.videos, source)
+    return videos, data.notices + notices
 
 
 def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:

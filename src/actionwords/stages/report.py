@@ -52,7 +52,7 @@ def _load(scored: Scored) -> Data:
                 read_header(result, "scores").get("chose", {}).get(result.key, [])
                 for result in seeds
             ],
-            _by_seed(seeds[:1], "truth")[0],
+            *(_by_seed(seeds[:1], name)[0] for name in ("truth", "known", "always")),
         )
         for name, seeds in zip(scored.cells, scored.scores, strict=False)
     }

@@ -27,6 +27,8 @@ TEXTS = (
     "ignore",
     "ignore_columns",
     "observations",
+    "second_coder",
+    "second_observations",
     "credit",
     "group_pattern",
     "datasets",
@@ -73,7 +75,7 @@ def read_study(
 
     config["plugins"] = [absolute(path) for path in config.get("plugins", ())]
     for name, settings in config["datasets"].items():
-        for key in settings.keys() & {"path", "boxes", "videos"}:
+        for key in settings.keys() & {"path", "boxes", "videos", "second_coder"}:
             paths = settings[key]
             settings[key] = absolute(paths) if isinstance(paths, str) else [*map(absolute, paths)]
         try:

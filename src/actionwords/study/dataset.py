@@ -42,6 +42,8 @@ FOR_RECORDINGS = (
     "tiers",
     "videos",
     "observations",
+    "second_coder",
+    "second_observations",
     "time_offset",
     "folds",
     PER_SECOND,

@@ -13,6 +13,7 @@ from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.columns import Table
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.folders import videos_under
+from actionwords.datasets.own.second_coder import with_second_coder
 from actionwords.datasets.source import ANNOTATIONS
 from actionwords.errors import InputError
 from actionwords.support.wording import counted, first_few
@@ -21,16 +22,19 @@ from actionwords.video.decoder import declared_seconds
 MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
 
 
-def summarise(data: OwnData) -> list[str]:
+def summarise(data: OwnData, for_training: bool = True) -> list[str]:
     """Describe the user's training data in a few lines of text.
 
     The lines cover the videos, their classes, their groups (the subjects or scenes that they show),
     and which columns of the annotation tables were used.
+
+    Args:
+        for_training: whether to say how the videos will be divided into training and test videos.
     """
     source, videos = data.source, data.videos
     kind = "recording" if source.recordings else "clip"
-    unknown = {video.path for video in data.ungrouped}
-    groups = Counter(str(video.group) for video in videos if video.path not in unknown)
+    unknown = {video.place for video in data.ungrouped}
+    groups = Counter(str(video.group) for video in videos if video.place not in unknown)
     group_count = len({v.group or v.id for v in videos}) if source.independent else len(groups)
     grouping = counted(group_count, "group") if group_count else "no groups"
     totals = [counted(len(videos), kind), grouping, _minutes(videos)]
@@ -43,9 +47,10 @@ def summarise(data: OwnData) -> list[str]:
         lines.append(f"Groups: {first_few(named, MOST_GROUPS_NAMED)}")
     if unknown and source.independent:
         lines.append(f"Declared independent: {counted(len(unknown), kind)}")
-    if splits := Counter(role for video in videos for role in video.roles):
+    splits = Counter(role for video in videos for role in video.roles)
+    if splits and for_training:
         lines.append(f"Split: {splits['train']:,} to train on, {splits['test']:,} to test on")
-    elif source.recordings and 1 in (len(videos), group_count):
+    elif for_training and source.recordings and 1 in (len(videos), group_count):
         held_out = "whole recordings of the one group are held out"
         if len(videos) == 1:
             held_out = f"the one recording is cut into {source.folds or FOLDS} stretches, held out"
@@ -54,8 +59,12 @@ def summarise(data: OwnData) -> list[str]:
         lines.append(_unmarked_time(videos, source.partial))
     for table in data.tables.values():
         lines += _columns(table, f" in {_shown(table.file)}" * (len(data.inputs) > 1))
+    if data.unreviewed:
+        unreviewed = first_few([video.id for video in data.unreviewed], 3)
+        lines.append(f"Not reviewed yet, and so not used ({len(data.unreviewed):,}): {unreviewed}")
     lines += _unannotated(data)
-    lines += [f"Note: {notice}" for notice in data.notices]
+    notices = data.notices + with_second_coder(videos, source)[1]
+    lines += [f"Note: {notice}" for notice in notices]
     names = first_few([_shown(path) for path in source.paths], 3)
     return [f"Read {names}: {', '.join(totals)}.", *(f"  {line}" for line in dict.fromkeys(lines))]
 
@@ -117,7 +126,7 @@ def _columns(table: Table, place: str) -> Iterator[str]:
 
 def _unannotated(data: OwnData) -> Iterator[str]:
     """Name the videos in a folder of annotation files that no annotation uses."""
-    used = {Path(video.path).resolve() for video in data.videos}
+    used = {Path(video.path).resolve() for video in (*data.videos, *data.unreviewed)}
     for path, format in data.inputs:
         if format in ANNOTATIONS and path.is_dir():
             unused = [_shown(file) for file in videos_under(path) if file.resolve() not in used]

@@ -1,0 +1,84 @@
+"""Laying out the scores and verdicts of a report's CSV files as lines for the terminal."""
+
+import csv
+import io
+from collections import defaultdict
+
+from actionwords.support.wording import first_few
+
+MOST_ROWS = 20  # of the table of scores
+MOST_JUDGED = 3  # the verdicts of more experiments than this are left to the page
+
+
+def score_lines(scores: str, remark: str) -> list[str]:
+    """Lay out the text of experiments.csv or scores.csv as a table, with notes below it.
+
+    Args:
+        remark: the beginning of the first note, which says what the numbers are.
+    """
+    from tabulate import tabulate  # slow to import
+
+    rows, table = _rows(scores), dict[tuple[str, str], dict[str, str]]()
+    for row in rows:
+        for name, cell in (
+            (row["experiment"], _with_interval(row, "value", ".1f")),
+            ("(trivial)", f"{float(row['trivial']):.1f}" if row["trivial"] else ""),
+        ):
+            names = {"data set": row["dataset"], "experiment": name}
+            table.setdefault((row["dataset"], name), names)[_metric(row)] = cell
+    datasets = [row["dataset"] for row in rows]
+    order = sorted(table, key=lambda key: (datasets.index(key[0]), key[1] == "(trivial)"))
+    shown = [table[key] for key in order[:MOST_ROWS]]
+    lines = tabulate(shown, "keys", disable_numparse=True).splitlines()
+    lines += [f"and {len(table) - MOST_ROWS} more rows in the report"] * (len(table) > MOST_ROWS)
+    lacks_intervals = any(row["value"] and not row["ci_low"] for row in rows)
+    lines.append(f"{remark}{' from five test groups on' * lacks_intervals}.")
+    lines.append("(trivial) is the best answer that ignores the video.")
+    return lines + list(
+        dict.fromkeys(
+            f"{row['dataset']}: the mean {_metric(row)} leaves out "
+            f"{row['left_out'].replace('|', ', ')}, for lack of test examples."
+            for row in rows
+            if row["left_out"]
+        )
+    )
+
+
+def verdict_lines(verdicts: str) -> list[str]:
+    """Say which classes are usable and which are not, given the text of a table of verdicts."""
+    classes = defaultdict[tuple[str, str], dict[str, list[str]]](lambda: defaultdict(list))
+    for row in _rows(verdicts):
+        classes[row["dataset"], row["experiment"]][row["verdict"]].append(row["class"])
+    if len(classes) > MOST_JUDGED:
+        return []
+    lines = []
+    for (dataset, experiment), by_verdict in classes.items():
+        lines.append(f"Classes of {experiment} on {dataset}:")
+        lines += [f"  {verdict}: {first_few(names, 12)}" for verdict, names in by_verdict.items()]
+    return lines
+
+
+def difference_lines(differences: str) -> list[str]:
+    """Say which of two models is better by each metric, given the text of differences.csv."""
+    rows = [row for row in _rows(differences) if not row["class"] and row["difference"]]
+    return [f"{row['experiment']} minus {row['against']}:" for row in rows[:1]] + [
+        f"  {_metric(row):15}{_with_interval(row, 'difference', '+z5.1f')}: "
+        + (row["better"] if row["better"] == "cannot tell" else f"{row['better']} is better")
+        for row in rows
+    ]
+
+
+def _rows(text: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def _metric(row: dict[str, str]) -> str:
+    return row["metric"].replace("map", "mAP")
+
+
+def _with_interval(row: dict[str, str], column: str, style: str) -> str:
+    """Format a row's number in the given style, followed by its interval if it has one."""
+    if not row[column]:
+        return ""
+    ends = [f"{float(row[end]):z.1f}" for end in ("ci_low", "ci_high") if row[end]]
+    return f"{float(row[column]):{style}}" + f" ({' to '.join(ends)})" * bool(ends)
