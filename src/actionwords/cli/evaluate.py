@@ -2,11 +2,49 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
-ABOUT = "score a saved model against labels"
+from actionwords.cli.shared import model_options, reading_options, second_coder_options
+
+ABOUT = "score a saved model against labels, or compare two models"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options of `evaluate`."""
+    """Add the options of `evaluate`. Those on the data keep their configuration names."""
     add = parser.add_argument
     add("model", type=Path, help="a file that `train` or the target `models` wrote")
+    about = "labelled clips or recordings, in any form that `train` reads"
+    add("data", type=Path, nargs="+", metavar="DATA", help=about)
+    about = "the folder for the scores and their page"
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help=about)
+    about = "another model, such as an earlier one, to compare with on the same resamples"
+    add("--against", type=Path, metavar="MODEL", help=about)
+    add(
+        "--trained-on",
+        choices=["refuse", "skip", "mark"],
+        default="refuse",
+        help="what to do with videos and subjects that a model was trained on: refuse them (the "
+        "default), leave them out, or score them and mark the results as too optimistic",
+    )
+    add("--no-frames", action="store_true", help="show no frames of the videos on the page")
+
+    flag: dict[str, Any] = {"action": "store_true", "default": None}
+    add = parser.add_argument_group("subjects").add_argument
+    add(
+        "--groups",
+        dest="group_pattern",
+        metavar="REGEX",
+        help=r"finds the subject or scene in a video's name: '^(mouse\d+)'",
+    )
+    add("--independent", **flag, help="no two videos share a subject or scene")
+
+    add = parser.add_argument_group("labels").add_argument
+    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
+    add("--partial", **flag, help="time that is not marked is unknown, and not background")
+    second_coder_options(add)
+    reading_options(parser.add_argument_group("how the files are read").add_argument)
+
+    add = parser.add_argument_group("what the model needs").add_argument
+    add("--boxes", type=Path, metavar="FOLDER", help="boxes around people, if training used them")
+    add("--vectors", type=Path, metavar="TABLE", help="the videos' vectors, if training used any")
+    model_options(add)

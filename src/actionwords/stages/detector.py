@@ -5,6 +5,7 @@ from pathlib import Path
 
 from actionwords.datasets.manifest import Manifest
 from actionwords.detection.training import train_detector
+from actionwords.model.training import training_record
 from actionwords.stages.detect import annotated, open_indexes
 from actionwords.stages.settings import Detector
 from actionwords.stages.writing import write_model
@@ -19,6 +20,7 @@ def run(output: Path, settings: Detector) -> None:
         detector, chosen = train_detector(recordings, settings.training.candidates, data.classes)
     with write_model(output, settings.header, settings.fitted) as model:
         model.header |= {"score_mean": "sum", "chosen": chosen}
+        model.header["training"] = training_record(data, {})
         model.add(detector.arrays, "detector/")
         with Archive(settings.axes.path, "axes") as axes:
             for view in detector.views:

@@ -1,6 +1,7 @@
 """Rule model: train a classifier on all of a data set's videos, and write it as one file."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from actionwords.classify.fusion import fuse_grams
 from actionwords.classify.training import fit, in_words
 from actionwords.datasets.manifest import Manifest
 from actionwords.features.enough import check_classes
+from actionwords.model.training import training_record
 from actionwords.stages.pool import read_vectors
 from actionwords.stages.settings import Model, Pool
 from actionwords.stages.writing import write_model
@@ -29,6 +31,7 @@ def run(output: Path, settings: Model) -> None:
         model.header |= {
             "score_mean": trained.score_mean,
             "chosen": in_words(trained.chosen, data.classes),
+            "training": training_record(data, asdict(settings.method)),
         }
         model.add(vars(trained.calibration) if trained.calibration else {}, "calibration/")
         for k, (kernel, classifier) in enumerate(zip(kernels, trained.classifiers, strict=True)):

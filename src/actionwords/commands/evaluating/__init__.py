@@ -1,0 +1,1 @@
+"""The parts of the command `actionwords evaluate`: reading the labels, and applying the models."""
