@@ -109,6 +109,7 @@ def _run_forked(
             os.close(output)
         connection.sendall(ACCEPTED)
         threading.Thread(target=stop_with_command, daemon=True).start()
+        sys.argv[1:] = words  # the reports of progress name the job by its command line
         job.main(words, settings)
         status = 0
     except SystemExit as ending:
