@@ -120,7 +120,7 @@ def work(monkeypatch):
         monkeypatch.setattr(module, name, counting)
 
     count_calls(cached_video, "probe", "checked")
-    count_calls(cached_video, "add_recording", "tracked")
+    count_calls(cached_video, "add_regions", "tracked")
     count_calls(cached_video, "index_vectors", "indexed")
     count_calls(indexer, "fit_motion", "fitted")
     return lambda: {task: counts.pop(task) for task in list(counts)}

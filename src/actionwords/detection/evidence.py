@@ -41,21 +41,19 @@ def evidence(
     score_falls: dict[int, float] = {}
     for number, view in views.items():
         steps, _ = window_steps(np.array([step]), length, view.steps)
-        for features in {channel.features for channel in view.channels}:
+        sources = {channel.features for channel in view.channels}
+        stored = {source: source.by_step(steps) for source in sources}
+        for features, (rows, _) in stored.items():
             if features.embeds:
                 continue
-            rows, _ = features.by_step(steps)
             cell = cell_of(rows["x"], rows["y"], features.entry["extent"])
             cells, counts = np.unique(cell, return_counts=True)
             if not len(cells):
                 continue
             # The other sources' features all lie in a last segment, which every group has.
             segments = {
-                channel.features: channel.features.by_step(steps) for channel in view.channels
-            }
-            segments = {
                 source: (source_rows, np.r_[[0] * (len(cells) + 1), bounds[-1]])
-                for source, (source_rows, bounds) in segments.items()
+                for source, (source_rows, bounds) in stored.items()
             }
             segments[features] = select(rows, cell.argsort()), np.r_[0, counts.cumsum(), len(cell)]
             # The first group has the features of all cells, and each other group lacks one cell's.

@@ -90,6 +90,10 @@ class Examples:
                 ):
                     yield steps + start, vectors
 
+    def stretch_starts(self, rows: np.ndarray) -> np.ndarray:
+        """Find the positions in the sorted `rows` that follow a gap or begin a recording."""
+        return np.flatnonzero((np.diff(rows, prepend=-2) > 1) | np.isin(rows, self.starts))
+
     def sums(
         self, batches: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]
     ) -> tuple[RidgeSums, list[RidgeSums]]:

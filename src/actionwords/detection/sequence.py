@@ -1,6 +1,7 @@
 """Decoding the class scores of all time steps into the likeliest sequence of active classes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -54,11 +55,30 @@ class SequenceDecoder:
             observed: (steps,) bool, false where frames are missing or the picture is black. Each
                 run of true steps is decoded alone, and no class is active in the time between.
         """
-        evidence = np.asarray(self.trust * (self.log_probabilities(scores) + self.bonus), float)
+        starts = observed.cumsum()[runs(observed)[:, 0]] - 1
         active = np.zeros(scores.shape, bool)
-        for start, end in runs(observed):
-            active[start:end] = self.states[viterbi(evidence[start:end], self.transitions)]
+        active[observed] = self.states[self.path(scores[observed], starts)]
         return active
+
+    def path(
+        self, scores: np.ndarray, starts: np.ndarray, given: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Find the likeliest state (set of active classes) of each time step, (steps,) int.
+
+        Args:
+            scores: (steps, classes), the classifier's scores.
+            starts: the first step of each stretch of time that is decoded alone, beginning with 0.
+            given: (steps,) int, the state that each step must have, or -1 if it may have any.
+        """
+        evidence = np.asarray(self.trust * (self.log_probabilities(scores) + self.bonus), float)
+        if given is not None:
+            fixed = np.flatnonzero(given >= 0)
+            evidence[fixed] = -np.inf
+            evidence[fixed, given[fixed]] = 0
+        path = np.zeros(len(scores), int)
+        for start, end in pairwise([*starts.tolist(), len(scores)]):
+            path[start:end] = viterbi(evidence[start:end], self.transitions)
+        return path
 
 
 @kernel

@@ -4,6 +4,7 @@ That model, a `SequenceDecoder`, is fitted to cross-validated scores: each time 
 recordings is scored by a classifier that was not trained on it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -15,6 +16,7 @@ from actionwords.classify.search import improve
 from actionwords.detection.bouts import tally
 from actionwords.detection.examples import Examples
 from actionwords.detection.sequence import SequenceDecoder
+from actionwords.evaluation.metrics import class_f1
 from actionwords.support.stretches import runs
 
 #: Without held-out examples, a class's logit is this slope times its score's excess over one half.
@@ -48,7 +50,7 @@ class Decoding:
 
 
 def fit_decoder(
-    examples: Examples, scores: np.ndarray, observed: np.ndarray
+    examples: Examples, rows: np.ndarray, scores: np.ndarray, states: np.ndarray, bonus: bool
 ) -> tuple[SequenceDecoder, Decoding, np.ndarray]:
     """Fit the hidden Markov model that turns class scores into active classes over time.
 
@@ -57,41 +59,70 @@ def fit_decoder(
 
     Args:
         examples: the time steps of all training recordings, one in each row, with their labels.
-        scores: (rows, classes), each step's scores from a classifier that was not trained on it.
-        observed: (rows,) bool, the steps that have such scores.
+        rows: (n,), the sorted rows that have scores, which include all labelled rows.
+        scores: (n, classes), those steps' scores from a classifier that was not trained on them.
+        states: the state (set of active classes) of every row of `examples`, or -1 if it is not
+            known. How often states occur and follow each other is counted in these.
+        bonus: whether rare states may get a bonus. Pieces that were picked for labelling show rare
+            classes too often, so the calibration on such pieces favours them already.
 
     Returns:
         The decoder, its settings, and each class's held-out F1 over steps in percent, (classes,).
     """
-    scale, offset = _calibrate(examples, scores[examples.sample])
-    frequency = np.bincount(examples.state[examples.known]) / examples.known.sum()
-    # A step that is neither observed nor known keeps one recording from running into the next.
-    scores, observed, truth, known = (
-        np.insert(array, examples.starts[1:], 0, axis=0)
-        for array in (scores, observed, examples.truth, examples.known)
-    )
-    counts = _transition_counts(examples)
+    decoder, default = _decoders(examples, scores[rows.searchsorted(examples.sample)], states)
+    starts = examples.stretch_starts(rows)
 
-    def decoder(settings: Decoding) -> SequenceDecoder:
-        transitions, bonus = _transitions(counts.sum(axis=0), settings.order), -np.log(frequency)
-        trust = np.array(float(settings.trust))
-        states = examples.states
-        return SequenceDecoder(states, scale, offset, transitions, trust, settings.rarity * bonus)
+    def separated(array: np.ndarray) -> np.ndarray:
+        """Put an empty step between stretches, so that no bout runs from one into the next."""
+        return np.insert(array, np.r_[starts[1:], len(rows)], 0, axis=0)
+
+    truth, known = separated(examples.truth[rows]), separated(examples.known[rows])
+    unlabelled = separated(~examples.known[rows])
 
     @cache
     def tallies(settings: Decoding) -> np.ndarray:
-        return _tallies(decoder(settings).active(scores, observed), truth, known, observed)
+        active = examples.states[decoder(settings).path(scores, starts)]
+        return _tallies(separated(active), truth, known, unlabelled)
 
     def loss(settings: Decoding) -> float:
         by_step, by_bout = tallies(settings).transpose(1, 0, 2)
         # Pooling the classes counts the time that a rare class takes from the common ones.
-        f1s = map(_f1, (by_step, by_bout, by_step.sum(axis=0, keepdims=True)))
+        tables = by_step, by_bout, by_step.sum(axis=0, keepdims=True)
+        f1s = (class_f1(table[None]) / 100 for table in tables)
         return -float(np.mean([np.nanmean(f1) for f1 in f1s if np.isfinite(f1).any()]))
 
-    best = Decoding(order=_order_carries_over(counts))
-    best = improve(best, (replace(best, trust=trust) for trust in TRUSTS), loss, MARGIN)
-    best = improve(best, (replace(best, rarity=rarity) for rarity in RARITIES), loss, MARGIN)
-    return decoder(best), best, 100 * np.nan_to_num(_f1(tallies(best)[:, 0]))
+    best = improve(default, (replace(default, trust=trust) for trust in TRUSTS), loss, MARGIN)
+    if bonus:
+        best = improve(best, (replace(best, rarity=rarity) for rarity in RARITIES), loss, MARGIN)
+    return decoder(best), best, np.nan_to_num(class_f1(tallies(best)[None, :, 0])[0])
+
+
+def untuned_decoder(examples: Examples, scores: np.ndarray) -> SequenceDecoder:
+    """Fit a decoder with default settings to the labelled steps' held-out scores, (n, classes)."""
+    sampled = np.flatnonzero(examples.known).searchsorted(examples.sample)
+    decoder, default = _decoders(examples, scores[sampled], examples.state)
+    return decoder(default)
+
+
+def _decoders(
+    examples: Examples, scores: np.ndarray, states: np.ndarray
+) -> tuple[Callable[[Decoding], SequenceDecoder], Decoding]:
+    """Return a function that makes the decoder with given settings, and the default settings.
+
+    Args:
+        scores: (n, classes), the held-out scores of the rows `examples.sample`.
+        states: the state (set of active classes) of every row, or -1 if it is not known.
+    """
+    scale, offset = _calibrate(examples, scores)
+    rarity = -np.log(np.bincount(states[states >= 0]) / (states >= 0).sum())
+    counts = _transition_counts(examples, states)
+
+    def decoder(settings: Decoding) -> SequenceDecoder:
+        transitions = _transitions(counts.sum(axis=0), settings.order)
+        trust, bonus = np.array(float(settings.trust)), settings.rarity * rarity
+        return SequenceDecoder(examples.states, scale, offset, transitions, trust, bonus)
+
+    return decoder, Decoding(order=_order_carries_over(counts))
 
 
 def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -125,19 +156,17 @@ def _calibrate(examples: Examples, scores: np.ndarray) -> tuple[np.ndarray, np.n
     return best.x[: len(tested)], best.x[len(tested) :]
 
 
-def _transition_counts(examples: Examples) -> np.ndarray:
+def _transition_counts(examples: Examples, states: np.ndarray) -> np.ndarray:
     """Count how often one state follows another in each fold: (folds, states, states).
 
-    A state is a set of classes that are active together. Only neighbouring labelled time steps of
-    one recording are counted.
+    A state is a set of classes that are active together. `states` gives each time step's state, or
+    -1 if it is not known. Only neighbouring known steps of one recording are counted.
     """
-    follows = examples.known[:-1] & examples.known[1:]
+    follows = (states[:-1] >= 0) & (states[1:] >= 0)
     follows[examples.starts[1:-1] - 1] = False
     counts = np.zeros((examples.folds, len(examples.states), len(examples.states)))
     before = np.flatnonzero(follows)
-    np.add.at(
-        counts, (examples.fold[before], examples.state[before], examples.state[before + 1]), 1
-    )
+    np.add.at(counts, (examples.fold[before], states[before], states[before + 1]), 1)
     return counts
 
 
@@ -176,7 +205,7 @@ def _transitions(counts: np.ndarray, order: bool) -> np.ndarray:
 
 
 def _tallies(
-    active: np.ndarray, truth: np.ndarray, known: np.ndarray, observed: np.ndarray
+    active: np.ndarray, truth: np.ndarray, known: np.ndarray, unlabelled: np.ndarray
 ) -> np.ndarray:
     """Count each class's correct, annotated and detected time steps and bouts.
 
@@ -184,9 +213,10 @@ def _tallies(
     stretch of time in which one class is active.
 
     A bout that borders on unlabelled time may continue there. Such bouts are not counted, since
-    short labelled pieces would otherwise favour a decoder that chops bouts up.
+    short labelled pieces would otherwise favour a decoder that chops bouts up. If most of a class's
+    annotated bouts do so, none of its bouts is counted, because the others are its shortest ones.
     """
-    unlabelled = np.pad((observed & ~known).cumsum(), (2, 0))
+    unlabelled = np.pad(unlabelled.cumsum(), (2, 0))
     steps, counts = np.flatnonzero(known) + 0.5, []
 
     def whole(bouts: np.ndarray) -> np.ndarray:
@@ -197,11 +227,5 @@ def _tallies(
             tally(annotated, detected, steps)[0],
             tally(whole(annotated), whole(detected), steps[:0])[1],
         )
-        counts.append([by_step, by_bout * (by_bout[1] > 0)])
+        counts.append([by_step, by_bout * (2 * by_bout[1] >= max(len(annotated), 1))])
     return np.array(counts)
-
-
-def _f1(counts: np.ndarray) -> np.ndarray:
-    """Compute F1 from rows of correct, annotated and detected counts; NaN for a row of zeros."""
-    right, annotated, detected = counts.T
-    return 2 * right / np.where(annotated + detected, annotated + detected, np.nan)
