@@ -15,7 +15,7 @@ from actionwords.video.decoder import declared_seconds
 
 #: For each view (way of encoding a recording) of an index, whether it uses where in the picture
 #: something moves.
-POSITIONS = (False,)
+POSITIONS = (False, True)
 GRACE = 3  # seconds that the background process gets to delete its unfinished files
 
 
@@ -68,7 +68,8 @@ class Library:
         changed: is called, on another thread, whenever a recording has been indexed or has failed.
 
     Attributes:
-        seconds: the length of each recording. It is 0 if the file does not say so before indexing.
+        seconds: the length of each recording. It is 0 if the recording cannot be read, or if its
+            length is unknown until it is indexed.
         progress: how far the indexing of each recording has come.
         indexed: the recordings that have an index.
     """
@@ -97,6 +98,10 @@ class Library:
                 reader.start()
                 self._send(recordings)
         self._changed()
+
+    def usable_seconds(self) -> dict[Footage, float]:
+        """Return the length of each recording, except of those that could not be read."""
+        return {key: length for key, length in self.seconds.items() if length}
 
     def prefer(self, footage: Footage) -> None:
         """Index this recording before the others that are waiting."""
@@ -148,6 +153,8 @@ class Library:
             updates = [Indexing(key, "failed", notes=(message.cause,)) for key in self.progress]
         else:
             updates = [message]
+            if message.state == "failed":
+                self.seconds = {**self.seconds, message.footage: 0}
         unfinished = {
             update.footage: update
             for update in updates

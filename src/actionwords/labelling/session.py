@@ -1,20 +1,23 @@
 """A labelling session, which keeps a detector and a queue in step with a user's labels."""
 
+import logging
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from actionwords.detection.bouts import time_within
 from actionwords.errors import InputError
 from actionwords.index.steps import Status as StepStatus
 from actionwords.index.stored import Index
 from actionwords.labelling.library import Indexing, Library
-from actionwords.labelling.model import Model, fit_model
-from actionwords.labelling.pieces import Span, random_spans, spans_by_footage
+from actionwords.labelling.model import Learner, Model
+from actionwords.labelling.pieces import NO_SPANS, TOUCHING, Span, random_spans, spans_by_footage
+from actionwords.labelling.queue import AT_RANDOM, Queue
 from actionwords.labelling.records import Label, Piece, Prediction
-from actionwords.labelling.report import ClassReport, Report
+from actionwords.labelling.report import Report, make_report
 from actionwords.search.example import hits_like
 from actionwords.search.text import TextSearch
 from actionwords.search.videos import Footage, Hit, Videos
@@ -27,7 +30,7 @@ class Status(NamedTuple):
     Attributes:
         indexing: the progress of each recording.
         version: rises whenever predictions, guesses or the report may have changed.
-        fitting: whether the model is still to catch up with the latest labels or indexes.
+        fitting: whether the model or the queue is still to catch up with the latest labels or indexes.
         no_model: a sentence on why there is no model yet, or "" if there is one.
     """
 
@@ -37,21 +40,30 @@ class Status(NamedTuple):
     no_model: str
 
 
-@dataclass(frozen=True)
-class _Fitted:
-    version: int = 0
-    indexes: Mapping[Footage, Index] = field(default_factory=dict)
-    model: Model | None = None
-    no_model: str = "Nothing has been labelled yet."
+class _Fitted(NamedTuple):
+    """The result of one refit. `model` is None if `no_model` gives a reason."""
+
+    version: int
+    indexes: Mapping[Footage, Index]
+    model: Model | None
+    no_model: str
 
 
 class Session:
-    """Indexes recordings and refits a detector in the background. Any thread may use it."""
+    """Indexes recordings and refits a detector in the background. Any thread may use it.
+
+    No method waits for a refit, except `wait`. Each uses the latest model that is finished.
+
+    Args:
+        recordings: the videos, or regions of them, in the order in which they are indexed.
+    """
 
     def __init__(self, recordings: Iterable[Footage]) -> None:
         self._labels: Sequence[Label] = ()
-        self._fitted, self._wanted, self._closed = _Fitted(), 0, False
-        self._condition = threading.Condition()
+        self._fitted = _Fitted(0, {}, None, "The model is being prepared.")
+        self._queue = Queue({})
+        self._wanted, self._finished, self._closed = 0, 0, False  # counts of requests to refit
+        self._condition, self._rng = threading.Condition(), np.random.default_rng()
         self._library = Library(self._request_fit)
         self._library.set_recordings(recordings)
         self._fitter = threading.Thread(target=self._keep_fitting, daemon=True)
@@ -73,8 +85,9 @@ class Session:
 
     def status(self) -> Status:
         """Say how far indexing and fitting have come."""
-        progress, fitted = list(self._library.progress.values()), self._fitted
-        return Status(progress, fitted.version, fitted.version < self._wanted, fitted.no_model)
+        with self._condition:
+            progress, fitted = list(self._library.progress.values()), self._fitted
+            return Status(progress, fitted.version, self._finished < self._wanted, fitted.no_model)
 
     def wait(self, timeout: float | None = None, *, indexed: bool = False) -> bool:
         """Wait until the model has caught up, and tell whether it did so within `timeout` seconds.
@@ -103,43 +116,40 @@ class Session:
         )
         if not fitted.model:
             return Prediction((), index.edges, np.empty((len(index.status), 0)), [], unobserved)
-        return Prediction(
-            fitted.model.classes, index.edges, *fitted.model.detect(index), unobserved
-        )
+        probabilities, bouts = fitted.model.detect(footage)
+        return Prediction(fitted.model.classes, index.edges, probabilities, bouts, unobserved)
 
     def next_pieces(self, count: int, excluded: Iterable[Piece | Span] = ()) -> list[Piece]:
-        """Propose up to `count` unreviewed pieces to label, none of which overlaps `excluded`."""
-        pieces = self.blind_pieces(count, excluded)
-        return [self.piece(*piece[:3], "It was drawn at random.") for piece in pieces]
+        """Propose up to `count` unreviewed pieces to label, none of which overlaps `excluded`.
+
+        Recordings that are not indexed yet get their share of the pieces too, up to half of them.
+        Those pieces are drawn at random, and have no guess.
+        """
+        labels, queue, library, taken = self._labels, self._queue, self._library, list(excluded)
+        usable = library.usable_seconds()
+        waiting = {key: length for key, length in usable.items() if key not in queue.recordings}
+        share = min(sum(waiting.values()) / max(sum(usable.values()), 1), 0.5)
+        early = self._random(waiting, int(self._rng.binomial(count, share)), taken)
+        chosen = queue.propose(labels, taken, count - len(early), self._rng)
+        pieces = [piece for piece in chosen if piece.footage in usable] + early
+        pieces += self._random(usable, count - len(pieces), [*taken, *pieces])
+        return [self.piece(*piece[:3], piece.reason) for piece in pieces]
 
     def blind_pieces(self, count: int, excluded: Iterable[Piece | Span] = ()) -> list[Piece]:
         """Draw up to `count` unreviewed pieces at random, without a guess, for the blind check."""
-        taken, library = spans_by_footage([*self._labels, *excluded]), self._library
-        rng = np.random.default_rng()
-        spans = random_spans(library.seconds, self._fitted.indexes, taken, 2, count, rng)
-        return [Piece(*span, None, "It was drawn at random for the blind check.") for span in spans]
+        pieces = self._random(self._library.usable_seconds(), count, excluded)
+        reason = "It was drawn at random for the blind check."
+        return [piece._replace(reason=reason) for piece in pieces]
 
     def piece(self, footage: Footage, start: float, end: float, reason: str = "") -> Piece:
-        """Make a piece of any span, with the latest model's guess."""
-        prediction, guess = self.prediction(footage), None
-        if prediction and prediction.classes:
-            guess = tuple(
-                bout._replace(start=max(bout.start, start), end=min(bout.end, end))
-                for bout in prediction.bouts
-                if bout.start < end and bout.end > start
-            )
+        """Make a piece of any span, with the latest model's guess if the recording is indexed."""
+        model = self._fitted.model
+        guess = model.guess(footage, start, end) if model and footage in model.indexes else None
         return Piece(footage, start, end, guess, reason)
 
     def report(self) -> Report:
         """Say for each class how much is labelled, how well it is found, and what to do next."""
-        classes = []
-        for name in sorted({label.name for label in self._labels} - {""}):
-            spans = spans_by_footage(label for label in self._labels if label.name == name)
-            rows = np.vstack(list(spans.values()))
-            amount = float(np.diff(rows).sum()), len(rows), len(spans)
-            classes.append(ClassReport(name, *amount, 0, None, None, None, 0, ""))
-        reviewed = sum(np.diff(rows).sum() for rows in spans_by_footage(self._labels).values())
-        return Report(classes, float(reviewed), 0, 0, "")
+        return make_report(self._labels, self._fitted.model, len(self._library.usable_seconds()))
 
     def like(self, footage: Footage, start: float, end: float, count: int = 20) -> list[Piece]:
         """Find the unreviewed spans of indexed recordings that move most like an example."""
@@ -154,7 +164,7 @@ class Session:
 
         The first search runs a video network over all recordings, and can take minutes.
         """
-        hits = TextSearch(Videos(self._library.seconds)).described_by(text)
+        hits = TextSearch(Videos(self._library.usable_seconds())).described_by(text)
         return self._unreviewed(hits, count, "It matches your text.")
 
     def close(self) -> None:
@@ -171,8 +181,25 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _random(
+        self, seconds: Mapping[Footage, float], count: int, excluded: Iterable[Piece | Span]
+    ) -> list[Piece]:
+        """Draw unreviewed pieces from the recordings whose lengths are given."""
+        if not count:
+            return []
+        taken = spans_by_footage([*self._labels, *excluded])
+        spans = random_spans(seconds, self._fitted.indexes, taken, count, self._rng)
+        return [Piece(*span, None, AT_RANDOM) for span in spans]
+
     def _unreviewed(self, hits: Iterable[Hit], count: int, reason: str) -> list[Piece]:
-        return [self.piece(*hit[:3], reason) for hit in list(hits)[:count]]
+        """Make pieces of the first `count` hits that overlap no reviewed time."""
+        reviewed = spans_by_footage(self._labels)
+        free = (
+            hit
+            for hit in hits
+            if time_within(reviewed.get(hit.footage, NO_SPANS), np.array([hit[1:3]]))[0] <= TOUCHING
+        )
+        return [self.piece(*hit[:3], reason) for hit in islice(free, count)]
 
     def _request_fit(self) -> None:
         with self._condition:
@@ -180,6 +207,8 @@ class Session:
             self._condition.notify_all()
 
     def _keep_fitting(self) -> None:
+        """Refit after each change. All changes that come during one refit share the next one."""
+        learner = Learner()
         while True:
             with self._condition:
                 self._condition.wait_for(lambda: self._closed or self.status().fitting)
@@ -188,10 +217,26 @@ class Session:
                 version = self._wanted
             indexes = {footage: kept.full for footage, kept in self._library.indexed.items()}
             try:
-                model = fit_model(self._labels, indexes)
-                no_model = "" if model else "No indexed recording has a labelled class yet."
-            except InputError as error:
-                model, no_model = None, str(error)
+                self._refit(learner, version, self._labels, indexes)
+            except Exception as error:  # labelling must go on, and the next labels may fit
+                logging.getLogger(__name__).exception("The model could not be fitted.")
+                self._fitted = _Fitted(
+                    version, indexes, None, f"Fitting the model failed: {error!r}"
+                )
             with self._condition:
-                self._fitted = _Fitted(version, indexes, model, no_model)
+                self._finished = version
                 self._condition.notify_all()
+
+    def _refit(
+        self,
+        learner: Learner,
+        version: int,
+        labels: Sequence[Label],
+        indexes: Mapping[Footage, Index],
+    ) -> None:
+        """Publish a new model first, since the user waits for it, and then a new queue."""
+        try:
+            self._fitted = _Fitted(version, indexes, learner.fit(labels, indexes), "")
+        except InputError as error:
+            self._fitted = _Fitted(version, indexes, None, str(error))
+        self._queue = Queue(indexes, self._fitted.model, labels, self._rng, earlier=self._queue)

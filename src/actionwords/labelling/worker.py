@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -75,9 +75,14 @@ def index_all(
     for footage in set(recordings) - set(videos.readable):
         twin = f"{footage.path} is the same file as another recording, so it is left out."
         send(Indexing(footage, "failed", notes=(twin,)))
-    indexer = MotionIndexer(videos, sorted(videos.readable, key=_rank), POSITIONS, ENOUGH_FRAMES)
+    indexer = fit_indexer(videos, videos.readable)
     for footage, index in videos.work_on_all(TRAJECTORIES, indexer.index, in_order()):
         send(Indexed(footage, indexer.key, index, indexer.for_matching(index), notes[footage]))
+
+
+def fit_indexer(videos: Videos, recordings: Iterable[Footage]) -> MotionIndexer:
+    """Fit a session's vocabularies on a sample of some recordings, or read them from the cache."""
+    return MotionIndexer(videos, sorted(recordings, key=_rank), POSITIONS, ENOUGH_FRAMES)
 
 
 def _rank(footage: Footage) -> str:

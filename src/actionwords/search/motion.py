@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from actionwords.encoding.codebook import fit_codebook
+from actionwords.encoding.codebook import KINDS, fit_codebook
 from actionwords.encoding.pca import PLACE, Projection
 from actionwords.encoding.representation import Representation
 from actionwords.encoding.sample import Draw
@@ -12,16 +12,16 @@ from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.errors import InputError
 from actionwords.features.channel import Channel
 from actionwords.features.pieces import STEP
-from actionwords.index.axes import SAMPLED_WINDOWS, WINDOW, fit_axes
-from actionwords.index.windows import BATCH, StoredFeatures, View, WindowChannel, window_vectors
+from actionwords.index.axes import fit_axes
+from actionwords.index.sampling import WINDOW_DIMENSIONS, WINDOW_WORDS, sampled_windows
+from actionwords.index.windows import BATCH, StoredFeatures, View, WindowChannel
 from actionwords.recipes.methods import Methods
 from actionwords.recipes.recipe import METHODS
 from actionwords.support.storage import under
 
 RECIPE = METHODS["fast"]
 TRAJECTORIES, [ENCODER] = Methods().extractor(RECIPE), Methods().encoders(RECIPE)
-DESCRIPTORS = ("hog", "hof", "mbhx", "mbhy")
-DIMENSIONS, WORDS, SAMPLED_TRAJECTORIES = 24, 64, 32_000  # as in a detector's index
+DESCRIPTORS, WORDS = TRAJECTORIES.histograms, RECIPE.words or WINDOW_WORDS
 FEWEST_PER_WORD = 50  # videos with few trajectories get a smaller vocabulary
 #: Spans are compared along this many leading principal axes. Each axis is divided by this power of
 #: its standard deviation, where 1 would be full whitening. docs/find.md says how both were chosen.
@@ -42,12 +42,10 @@ def fit_motion(
         The arrays that `motion_view` and `for_matching` read, and the axes as `axes/...`.
     """
     arrays = _fit_vocabularies(videos(), position)
-    share, rng = SAMPLED_WINDOWS * STEP / frames, np.random.default_rng(0)
-    batches = []
+    rng, batches = np.random.default_rng(0), []
     for features in videos():
         view = motion_view(arrays, features, position)
-        centres = np.flatnonzero(rng.random(view.steps) < share)
-        batches += [batch for [batch] in window_vectors([view], WINDOW, centres)]
+        batches += [batch for [batch] in sampled_windows([view], frames, rng)]
     axes = fit_axes(sample := np.concatenate(batches))
     arrays["spread"] = axes(sample).std(axis=0).clip(1e-6)
     return arrays | {f"axes/{name}": array for name, array in axes.arrays.items()}
@@ -70,7 +68,8 @@ def for_matching(arrays: Mapping[str, np.ndarray], vectors: np.ndarray) -> np.nd
 
 def _fit_vocabularies(videos: Iterable[StoredFeatures], position: bool) -> dict[str, np.ndarray]:
     """Fit a PCA and a Gaussian mixture for each descriptor type, and return their arrays."""
-    draws, found = {name: Draw(SAMPLED_TRAJECTORIES, 0) for name in DESCRIPTORS}, 0
+    samples = RECIPE.codebook_samples or KINDS[ENCODER.codebook][1]
+    draws, found = {name: Draw(samples, 0) for name in DESCRIPTORS}, 0
     for features in videos:
         found += features.counts[0]
         steps = np.arange(0, len(features.times) - 1, STEP) // STEP
@@ -88,7 +87,7 @@ def _fit_vocabularies(videos: Iterable[StoredFeatures], position: bool) -> dict[
     arrays: dict[str, np.ndarray] = {}
     for name, draw in draws.items():
         sample = draw.sample()
-        projection = Projection.fit(sample[:, :-PLACE] if position else sample, DIMENSIONS)
+        projection = Projection.fit(sample[:, :-PLACE] if position else sample, WINDOW_DIMENSIONS)
         words = min(WORDS, max(len(sample) // FEWEST_PER_WORD, 1))
         codebook = fit_codebook(ENCODER.codebook, projection(sample), words, seed=0)
         for part, fitted in {"projection": projection.arrays, "codebook": codebook.arrays}.items():

@@ -3,9 +3,9 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from actionwords.errors import InputError, VideoWarning
 from actionwords.features.extractor import Extractor
 from actionwords.index.search import Query, search
 from actionwords.index.stored import Index
+from actionwords.index.windows import StoredFeatures
 from actionwords.model.cache import Cache
 from actionwords.model.cached_video import Advance, CachedVideo, Extraction
 from actionwords.model.file import CHECKED_SIDE, File
@@ -62,6 +63,19 @@ class Hit(NamedTuple):
         return self.footage.path
 
 
+class _Region(CachedVideo):
+    """A video or a region of it, which is tracked in one pass with the file's other regions."""
+
+    other_regions: Iterable[CachedVideo] = ()
+
+    @cached_property
+    def features(self) -> dict[int, StoredFeatures]:
+        """The stored features, by the number of their extractor."""
+        if not self.features_file(0).exists():
+            self.extract_together([self, *self.other_regions])
+        return super().features
+
+
 class Videos:
     """The videos to be searched. A video that cannot be read is reported once, and then left out.
 
@@ -93,9 +107,22 @@ class Videos:
 
     def open(self, footage: Footage, extractor: Extractor, stack: ExitStack) -> CachedVideo:
         """Check a video, and give access to an extractor's features of it, under the number 0."""
-        prepare = partial(_prepare, replace(PREPARATION, crop=footage.crop))
-        extraction = Extraction(prepare, {0: extractor}, {}, DEFAULT_PER_SECOND)
-        return CachedVideo(footage.path, extraction, self.cache, stack, self.progress(footage))
+        advance = self.progress(footage)
+
+        def open_region(region: Footage) -> _Region:
+            prepare = partial(_prepare, replace(PREPARATION, crop=region.crop))
+            extraction = Extraction(prepare, {0: extractor}, {}, DEFAULT_PER_SECOND)
+            return _Region(region.path, extraction, self.cache, stack, advance)
+
+        def other_regions() -> Iterator[CachedVideo]:
+            for other in self.readable:
+                if other.path == footage.path and other != footage:
+                    with suppress(InputError):  # it is reported when that region's turn comes
+                        yield open_region(other)
+
+        opened = open_region(footage)
+        opened.other_regions = other_regions()
+        return opened
 
     def work_on(
         self, footage: Footage, extractor: Extractor, work: Callable[[CachedVideo], Result]

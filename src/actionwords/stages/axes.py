@@ -4,9 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from actionwords.features.pieces import STEP
-from actionwords.index.axes import SAMPLED_WINDOWS, WINDOW, fit_axes
-from actionwords.index.windows import window_vectors
+from actionwords.index.axes import fit_axes
+from actionwords.index.sampling import sampled_windows
 from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Axes
 from actionwords.stages.videos import chosen, flat
@@ -20,12 +19,11 @@ def run(output: Path, settings: Axes) -> None:
     A view is one way of encoding a recording, such as with or without mirror images.
     """
     frames = sum(video.frames for video in flat(chosen(settings.views[0][0].features.videos)))
-    share, rng = min(SAMPLED_WINDOWS * STEP / frames, 1), np.random.default_rng(settings.seed)
+    rng = np.random.default_rng(settings.seed)
     samples: list[list[np.ndarray]] = [[] for _ in settings.views]
     progress = Progress(frames, "frames")
     for _, video, views in open_views(settings.views):
-        centres = np.flatnonzero(rng.random(views[0].steps) < share)
-        for batch in window_vectors(views, WINDOW, centres):
+        for batch in sampled_windows(views, frames, rng):
             for sample, vectors in zip(samples, batch, strict=True):
                 sample.append(vectors.astype(np.float16))
         progress.advance(video.frames)
