@@ -10,12 +10,12 @@ from actionwords import InputError
 from actionwords.classify.linear import RidgeSums
 from actionwords.classify.method import Candidate
 from actionwords.datasets.manifest import Video
-from actionwords.detection import context
+from actionwords.detection import context, training
 from actionwords.detection.annotation import Annotation
 from actionwords.detection.bouts import covers, intersection, merged, time_within
 from actionwords.detection.detector import Detector
 from actionwords.detection.examples import Recording
-from actionwords.detection.sequence import viterbi
+from actionwords.detection.sequence import SequenceDecoder, viterbi
 from actionwords.detection.training import train_detector
 from actionwords.evaluation.metrics import METRICS
 from actionwords.index.steps import Status, step_status
@@ -77,6 +77,25 @@ def test_viterbi_finds_the_best_of_all_paths(rng):
             axis=1
         )
         assert viterbi(evidence, moves).tolist() == paths[totals.argmax()].tolist()
+
+
+def test_the_path_through_given_states_is_the_best_of_those_that_agree(rng):
+    states, ones = np.eye(3, dtype=bool), np.ones(3)
+    paths = np.array(list(product(range(3), repeat=6)))
+    for _ in range(10):
+        moves, scores, given = (
+            rng.normal(size=(3, 3)),
+            rng.normal(size=(6, 3)),
+            rng.integers(-4, 3, 6),
+        )
+        decoder = SequenceDecoder(states, ones, 0 * ones, moves, np.array(1.0), 0 * ones)
+        within = np.delete(moves[paths[:, :-1], paths[:, 1:]], 3, axis=1)  # step 4 starts anew
+        totals = scores[range(6), paths].sum(axis=1) + within.sum(axis=1)
+        totals[((paths != given) & (given >= 0)).any(axis=1)] = -np.inf
+        assert (
+            decoder.path(scores, np.array([0, 4]), given).tolist()
+            == paths[totals.argmax()].tolist()
+        )
 
 
 def test_context_is_the_mean_over_each_span_within_observed_time(rng, monkeypatch):
@@ -208,6 +227,37 @@ def test_scattered_pieces_of_one_recording_are_enough(rng):
     scores, chosen, _ = train_and_test(made)
     assert min(scores) > 85
     assert chosen["chosen by"] == "cross-validation over stretches of time"
+
+
+def pieces_of(truths, views):
+    """Label five steps in every sixty of each recording."""
+    return [
+        recording(truth, [view], group, np.arange(len(truth)) % 60 < 5)
+        for group, (truth, view) in enumerate(zip(truths, views, strict=True))
+    ]
+
+
+def test_the_time_around_short_pieces_is_learned_from_too(rng, monkeypatch):
+    truths = [behaviour(rng, ["", "a", "b", "c"], [(60, 120)] * 4, 16) for _ in range(5)]
+    views = [seen(rng, truth, 0.4, np.eye(3, 80) * 0.5) for truth in truths]
+    made = [*pieces_of(truths[:4], views[:4]), recording(truths[4], views[4:], 4)]
+    (_, with_it), chosen, _ = train_and_test(made)
+    assert chosen["self-training"] == "true"
+    monkeypatch.setattr(training, "MOST_NEAR_STEPS", 0)
+    (_, without), chosen, _ = train_and_test(made)
+    assert "self-training" not in chosen
+    assert 100 - with_it < 0.75 * (100 - without)
+
+
+def test_self_training_leaks_no_label_into_the_held_out_scores(rng):
+    """The vectors drift slowly and ignore the labels, so only a leak could find the classes."""
+    truths = [behaviour(rng, ["", "a", "b", "c"], [(60, 120)] * 4, 16) for _ in range(4)]
+    views = [
+        rng.normal(size=(len(truth) // 60 + 1, 120)).repeat(60, 0)[: len(truth)] for truth in truths
+    ]
+    detector, chosen = train_detector(pieces_of(truths, views), ONE_VIEW, CLASSES)
+    assert chosen["self-training"] == "true"
+    assert detector.held_out_f1.mean() < 40
 
 
 def test_a_class_of_a_single_training_group_is_still_detected(rng):

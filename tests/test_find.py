@@ -21,7 +21,7 @@ from actionwords.features.networks.video import VideoNetwork
 from actionwords.index import search as searching
 from actionwords.index.search import example_query, search
 from actionwords.model import cached_video
-from actionwords.search import indexer
+from actionwords.search import example, indexer
 from actionwords.search.text import OTHER_ACTIONS
 
 BOUTS = {

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+import warnings
 from itertools import pairwise
 
 import numpy as np
@@ -14,10 +15,13 @@ from test_detector import behaviour, index_of, seen
 from actionwords import InputError
 from actionwords.detection.bouts import covers
 from actionwords.labelling import ACCEPTED, BLIND, Footage, Label, Session
+from actionwords.labelling.library import Indexed
 from actionwords.labelling.model import Learner
 from actionwords.labelling.pieces import random_spans, spans_by_footage
 from actionwords.labelling.queue import Queue
 from actionwords.labelling.report import f1_with_interval, make_report
+from actionwords.labelling.worker import index_all
+from actionwords.model import cached_video
 from actionwords.support.stretches import runs
 
 NAMES = "a", "b", "c"
@@ -173,7 +177,7 @@ def test_a_session_goes_from_unlabelled_videos_to_predictions(tmp_path, cache_fo
     first = Footage(str(arena_video(tmp_path / "1.mkv", 9, [("shake", 1, 3), ("nod", 5, 7)])))
     path = str(arena_video(tmp_path / "2.mkv", 9, [("nod", 1, 3), ("shake", 5, 7)]))
     (tmp_path / "broken.mp4").write_text("not a video")
-    second, outside = Footage(path, (2, 2, WIDTH - 4, HEIGHT - 4)), Footage(path, (0, 0, 9000, 50))
+    second, outside = Footage(path), Footage(path, (0, 0, WIDTH + 1, HEIGHT))
     with Session([first, Footage(str(tmp_path / "broken.mp4")), second, outside]) as session:
         assert [piece.guess for piece in session.next_pieces(3)] == [None] * 3
         assert session.prediction(first) is None
@@ -186,8 +190,10 @@ def test_a_session_goes_from_unlabelled_videos_to_predictions(tmp_path, cache_fo
         assert [row.state for row in status.indexing] == ["indexed", "failed"] * 2
         assert "broken.mp4" in status.indexing[1].notes[0]
         assert (status.no_model, status.fitting) == ("", False)
-        bouts = session.prediction(second).bouts
-        assert [name for name, start, end, _ in bouts if start < 2 < end] == ["nod"]
+        assert [bout.name for bout in session.prediction(first).bouts] == ["shake", "nod"]
+        classes, edges, probabilities, *_ = session.prediction(second)
+        likeliest = probabilities[edges.searchsorted([2, 6])].argmax(axis=1)
+        assert [classes[number] for number in likeliest] == ["nod", "shake"]
         pieces = session.next_pieces(5) + session.like(first, 5, 7)
         assert {piece.footage for piece in pieces + session.blind_pieces(5)} == {second}
         assert all(piece.guess is not None for piece in pieces)
@@ -201,6 +207,21 @@ def test_a_session_goes_from_unlabelled_videos_to_predictions(tmp_path, cache_fo
         assert session.wait(60)
         assert (session.prediction(second), session.next_pieces(1)) == (None, [])
     assert len(list(cache_folder.glob("*-index-*"))) == 4
+
+
+def test_the_regions_of_a_file_are_tracked_in_one_pass(tmp_path, monkeypatch):
+    path = str(arena_video(tmp_path / "1.mkv", 4, [("shake", 1, 3)]))
+    regions = [Footage(path, (left, 0, WIDTH - 8, HEIGHT)) for left in (0, 100, 8)]
+    passes, track, messages = [], cached_video.add_regions, []
+    monkeypatch.setattr(
+        cached_video, "add_regions", lambda jobs, *rest: (passes.append(jobs), track(jobs, *rest))
+    )
+    with warnings.catch_warnings():
+        index_all(regions, [regions[2]], messages.append)
+    assert list(map(len, passes)) == [2]
+    right, left = (message for message in messages if isinstance(message, Indexed))
+    assert (left.footage, right.footage) == (regions[0], regions[2])
+    assert not np.array_equal(left.full.vectors[0], right.full.vectors[0])
 
 
 def test_a_killed_indexer_is_reported_and_closing_stops_a_busy_one(tmp_path, cache_folder):

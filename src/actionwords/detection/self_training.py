@@ -52,8 +52,9 @@ def self_train(
         used = fold != held_out
         given = np.where(used, examples.state[rows], -1)
         path = decoder.path(classifier.scores(vectors), starts, given)
-        targets = np.float32(examples.states[path] * (weights * used)[:, None])
-        sums = replace(sums, y=targets.sum(axis=0, dtype=float), xy=np.float64(vectors.T @ targets))
+        targets = (examples.states[path] * (weights * used)[:, None]).astype(np.float32)
+        products = (targets.T @ vectors).T.astype(float)
+        sums = replace(sums, y=targets.sum(axis=0, dtype=float), xy=products)
         refitted.append(sums.standardise(sums.fit(penalties * known.sum() / total.count)))
         if held_out < 0:
             states[rows] = path

@@ -54,11 +54,11 @@ def random_spans(
     """
     recordings, tiles = list(seconds), [np.empty((0, 3))]
     for number, footage in enumerate(recordings):
-        busy, whole = taken.get(footage, NO_SPANS), [0, seconds[footage]]
+        busy, first, last = taken.get(footage, NO_SPANS), 0.0, seconds[footage]
         if index := indexes.get(footage):
             busy = merged([*busy, *index.edges[runs(~index.observed)]])
-            whole[0] = index.edges[0]
-        for start, end in np.r_[whole[0], busy.ravel().clip(*whole), whole[1]].reshape(-1, 2):
+            first = index.edges[0]
+        for start, end in np.r_[first, busy.ravel().clip(first, last), last].reshape(-1, 2):
             if end - start >= SHORTEST_SECONDS:
                 cuts = np.linspace(
                     start, end, int(np.ceil((end - start) / PIECE_SECONDS - 1e-6)) + 1

@@ -86,8 +86,9 @@ def make_report(labels: Sequence[Label], model: Model | None, recordings: int) -
         shown = int((tally[:, 1] > TOUCHING).sum())
         blind_f1, interval = f1_with_interval(tally) if shown >= FEWEST_SCORED else (None, None)
         amounts = total_seconds(spans), sum(map(len, spans.values())), len(spans)
-        scores = rough_f1, blind_f1, interval, shown
-        report = ClassReport(name, *amounts, total_seconds(accepted), *scores, advice="")
+        report = ClassReport(
+            name, *amounts, total_seconds(accepted), rough_f1, blind_f1, interval, shown, advice=""
+        )
         advice = _class_advice(report, taught_examples, len(taught), recordings)
         reports.append((report._replace(advice=advice), taught_examples))
     classes = [report for report, _ in reports]

@@ -30,7 +30,7 @@ class Status(NamedTuple):
     Attributes:
         indexing: the progress of each recording.
         version: rises whenever predictions, guesses or the report may have changed.
-        fitting: whether the model or the queue is still to catch up with the latest labels or indexes.
+        fitting: whether the model or the queue is behind the latest labels or indexes.
         no_model: a sentence on why there is no model yet, or "" if there is one.
     """
 
@@ -110,9 +110,9 @@ class Session:
         if not (index := fitted.indexes.get(footage)):
             return None
         unobserved = sorted(
-            (*index.edges[span].tolist(), status.name.lower().replace("_", " "))
+            (start, end, status.name.lower().replace("_", " "))
             for status in list(StepStatus)[1:]
-            for span in runs(index.status == status)
+            for start, end in index.edges[runs(index.status == status)].tolist()
         )
         if not fitted.model:
             return Prediction((), index.edges, np.empty((len(index.status), 0)), [], unobserved)
