@@ -21,7 +21,7 @@ LONG = given_splits(videos(range(36), frames=100))
 @pytest.fixture(scope="module")
 def told():
     """What the report of claims is told, on the paper's two hardest sets and UCF101."""
-    short = replace(given_splits(videos(range(40, 76), frames=40)), multi_label=True)
+    short = replace(given_splits(videos(range(40, 76), frames=30)), multi_label=True)
     plan = plan_for({"hmdb51": LONG, "ucf101": LONG, "hollywood2": short})
     settings, defaults = plan.final("claims").settings, Recipe().settings
     datasets = {
@@ -89,7 +89,7 @@ def test_a_grid_that_ends_at_8000_words_cannot_test_saturation():
 
 def test_what_a_data_set_cannot_test_has_its_reason(told):
     reasons = {name: tests["hollywood2"].get("untestable") for name, tests in told[0].items()}
-    assert "40 frames" in reasons["mifs"]
+    assert "30 frames" in reasons["mifs"]
     assert "no accuracy" in reasons["rank-fusion"]
     assert "does not run these methods" in reasons["whitening"]
     assert reasons["xyt"] is None

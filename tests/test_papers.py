@@ -170,7 +170,7 @@ def test_published_numbers_stand_beside_ours_only_on_their_own_data():
     )
     assert "50.0 (60.22)" in own[".md"]
     assert "mine,idt/r-fusion/fv,accuracy,50.0,60.22," in own[".csv"]
-    ours, theirs = other[".md"].split("HMDB51. Published by the paper's authors. Not our results")
+    ours, theirs = other[".md"].split("HMDB51, accuracy. Published by Peng et al. 2014")
     assert "60.22" in theirs
     assert "60.22" not in ours
     [row] = (line for line in other[".csv"].splitlines() if ",60.22," in line)

@@ -48,7 +48,9 @@ def verdict_lines(verdicts: str) -> list[str]:
     """Say which classes are usable and which are not, given the text of a table of verdicts."""
     classes = defaultdict[tuple[str, str], dict[str, list[str]]](lambda: defaultdict(list))
     for row in _rows(verdicts):
-        classes[row["dataset"], row["experiment"]][row["verdict"]].append(row["class"])
+        classes[row["dataset"], row["experiment"]][row["verdict"]].append(
+            row["class"].removeprefix("'")
+        )
     if len(classes) > MOST_JUDGED:
         return []
     lines = []

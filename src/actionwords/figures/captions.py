@@ -9,7 +9,7 @@ from actionwords.datasets.manifest import Manifest
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
 from actionwords.evaluation.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.figures.intervals import obstacle
-from actionwords.figures.names import PAPERS, exhibit, title
+from actionwords.figures.names import exhibit, paper_of, title
 from actionwords.figures.results import Data, Results
 from actionwords.support.wording import counted
 
@@ -46,7 +46,7 @@ def caption(results: Results, text: str) -> str:
     """
     changed = changes(results.departures)
     scaled_down = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
-    paper = PAPERS.get(results.target.split("_")[0])
+    paper = paper_of(results.target)
     source = f"After {exhibit(results.target)} of {paper}." if paper else ""
     return " ".join([source, text, *_repeats(results), *scaled_down, about_data(results)]).strip()
 
@@ -125,6 +125,7 @@ def _about(data: Data) -> str:
     """
     manifest, cells, recipes = data.manifest, data.cells, data.recipes
     parts = [*manifest.caveats, *filter(None, [data.credit]), _size(manifest), *manifest.notes]
+    parts += _preparation(manifest)
     first_split_only = all(len(cell.scores[0]) < len(manifest.splits) for cell in cells.values())
     if cells:
         parts.append("the first given split" if first_split_only else manifest.protocol)
@@ -146,7 +147,18 @@ def _about(data: Data) -> str:
         _features(recipes[name]): (cell.counts[:, 0] == 0).sum() for name, cell in cells.items()
     }
     parts += [f"{count} without {name} features" for name, count in empty.items() if count]
-    return f"{data.name}: {'; '.join(parts)}."
+    return f"{data.printed_name}: {'; '.join(parts)}."
+
+
+def _preparation(manifest: Manifest) -> list[str]:
+    """List a phrase for each setting that cropped, shrank or dropped the frames of any video."""
+    used = [video.preparation for video in manifest.videos]
+    phrases = ["frames cropped"] * any(settings.get("crop") for settings in used)
+    if side := max((settings.get("short_side", 0) for settings in used), default=0):
+        phrases.append(f"frames resized to a short side of {side} pixels")
+    if rate := max((settings.get("max_fps", 0) for settings in used), default=0):
+        phrases.append(f"frames dropped to reach {rate:g} a second")
+    return phrases
 
 
 def _features(recipe: Mapping[str, Any]) -> str:

@@ -53,24 +53,28 @@ def experiments(results: Results) -> dict[str, str]:
         "_choices.csv": choices(results),
         **{f"_{name}.csv": evidence_table(evidences, name) for name in EVIDENCE_TABLES},
     }
+
+    def shown(table: pd.DataFrame) -> str:
+        return frame_table(table.replace({"dataset": results.printed_names}))
+
     page = [
         "# Experiments",
-        frame_table(scores.drop(columns="left_out")),  # `about_data` names those classes
+        shown(scores.drop(columns="left_out")),  # `about_data` names those classes
         markdown(about_data(results)),
         f"Scores are in percent. {INTERVALS}",
     ]
     if len(f1_by_class := tables["_classes.csv"][tables["_classes.csv"].metric.isin(F1)]):
-        page += ["## Bouts by class", frame_table(f1_by_class)]
+        page += ["## Bouts by class", shown(f1_by_class)]
     if len(differences):
-        page += ["## Paired differences", frame_table(differences)]
+        page += ["## Paired differences", shown(differences)]
     if len(tables["_choices.csv"]):
         page += [
             "## Chosen on the training videos",
-            frame_table(choices_in_short(tables["_choices.csv"])),
+            shown(choices_in_short(tables["_choices.csv"])),
         ]
     if empty:
         note = "Each is a vector of zeros, and counts in the scores like any other."
-        page += ["## Videos without features", note, frame_table(tables["_empty.csv"])]
+        page += ["## Videos without features", note, shown(tables["_empty.csv"])]
     return {
         ".md": "\n\n".join(page) + "\n",
         "predictions.csv": as_csv(predictions(results), 4),

@@ -42,7 +42,7 @@ def left_out(datasets: Sequence[Data]) -> str:
 
     These are the data sets whose setting `show_frames` is false. If there are none, return "".
     """
-    names = " and ".join(data.name for data in datasets if not data.show_frames)
+    names = " and ".join(data.printed_name for data in datasets if not data.show_frames)
     return names and FRAMES_LEFT_OUT.format(f"Frames of {names}")
 
 

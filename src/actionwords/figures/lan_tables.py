@@ -5,6 +5,7 @@ from actionwords.figures.names import METRICS, title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.tables import Section, table_files, with_published
 from actionwords.figures.text import Number
+from actionwords.papers.claims import MIFS_FRAMES
 
 #: The printed title of each row of Table 1, by the cell's name.
 ROWS = {
@@ -55,7 +56,7 @@ def enhancements(results: Results) -> dict[str, str]:
     rows = {"neither": "Neither", "xyt": "xyt extension", "mifs": "MIFS", "combined": "Combined"}
     text = (
         "All descriptors, with each feature's place appended (xyt) and with frame steps 1 to 4 "
-        "stacked (MIFS). A clip of under 31 frames gains no trajectory from MIFS. "
+        f"stacked (MIFS). A clip of under {MIFS_FRAMES} frames gains no trajectory from MIFS. "
         f"{method(results)}"
     )
     sections = tables.by_dataset(results, rows, "Technique")
@@ -107,7 +108,7 @@ def transfer(results: Results) -> dict[str, str]:
         return tables.marked([data.value(source.name) for source in results.data], published)
 
     header = [corner, *(f"{data.heading}, {METRICS[data.metrics[0]]}" for data in results.data)]
-    names = [source.title for source in results.data]
+    names = [source.heading for source in results.data]
     rows = [list(row) for row in zip(names, *map(column, results.data), strict=True)]
     if len(rows) == 1:
         header.append("another data set")
@@ -124,7 +125,8 @@ def transfer(results: Results) -> dict[str, str]:
             ]
             for learned_on in results.published
         ]
-        sections.append(Section(tables.NOT_OURS, [corner, *map(title, others)], published))
+        header = [corner, *map(tables.published_column, others)]
+        sections.append(Section(tables.not_ours(results), header, published))
     text = (
         "Traj + Learned, with the ConvISA networks learned on one data set and applied to another. "
         f"PCA and the mixtures are fitted on the set that is scored, so the diagonal is "

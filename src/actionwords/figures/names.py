@@ -24,9 +24,10 @@ CLASS_METRICS = {
         for metric in ("precision", "recall", "F1")
     },
     "false_alarms_per_hour": "false alarms an hour",
-    "false_alarm_videos": "videos with a false alarm",
+    "false_alarm_videos": "reported where absent",
 }
 PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
+AUTHORS = {"peng": "Peng", "lan": "Lan"}
 #: The headings under which the claims are grouped, by who makes the claim.
 CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}
 #: The papers' spellings of features and descriptors, where they are not our name in capitals.
@@ -50,3 +51,13 @@ def title(name: str) -> str:
 def exhibit(target: str) -> str:
     """Turn an output's name into the paper's name for it, such as "Figure 6" for `peng_fig6`."""
     return target.split("_")[1].replace("fig", "Figure ").replace("table", "Table ")
+
+
+def paper_exhibit(target: str) -> str:
+    """Name a table or figure with its paper, such as "Lan's Table 1" for `lan_table1`."""
+    return f"{AUTHORS[target.split('_')[0]]}'s {exhibit(target)}"
+
+
+def paper_of(target: str) -> str:
+    """Name the paper that a table or figure comes from, or return "" if it is from neither."""
+    return PAPERS.get(target.split("_")[0], "")

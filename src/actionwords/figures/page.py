@@ -3,7 +3,7 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -19,8 +19,8 @@ from actionwords.figures.captions import about_data, changes
 from actionwords.figures.evidence.evidence import Evidence
 from actionwords.figures.evidence.methods import held_out_testing, methods_text
 from actionwords.figures.experiments import gather_evidence
-from actionwords.figures.names import PAPERS, exhibit
-from actionwords.figures.predictions import choices, choices_in_short
+from actionwords.figures.names import PAPERS, exhibit, paper_exhibit
+from actionwords.figures.predictions import choices_in_short
 from actionwords.figures.rendering import SHARP, data_url, render
 from actionwords.figures.results import Results
 from actionwords.figures.scoreboard import HEADLINES, scoreboard
@@ -53,8 +53,13 @@ def page(
             An experiment that it lacks gets no methods paragraph and no pictures.
         facts: further variables, such as library versions, that go to the template unchanged.
     """
+    names = experiments.printed_names
+
+    def shown(name: str) -> pd.DataFrame:
+        return _read(files[name]).replace({"dataset": names})
+
     papers = [target for target in targets if target["name"].split("_")[0] in PAPERS]
-    claims = _read(files["claims_details.csv"]) if "claims_details.csv" in files else None
+    claims = shown("claims_details.csv") if "claims_details.csv" in files else None
     tables = {name: _read(files[f"{name}.csv"]) for name in HEADLINES if f"{name}.csv" in files}
     scores, evidences = _read(files["experiments.csv"]), gather_evidence(experiments)
 
@@ -79,14 +84,19 @@ def page(
         targets={target["name"]: target for target in targets},
         scaled=_scaled(papers),
         boards=[board for board in boards if board["rows"]],
-        differences=_read(files["experiments_differences.csv"]),
-        empty=_read(files["experiments_empty.csv"]),
-        choices=choices_in_short(choices(experiments)),
+        differences=shown("experiments_differences.csv"),
+        empty=shown("experiments_empty.csv"),
+        choices=choices_in_short(shown("experiments_choices.csv")),
         about=about_data(experiments),
         claims=claims,
+        chart={} if claims is None else _figure(files["claims.png"]),
+        names=names,
+        paper_exhibit=paper_exhibit,
         claims_report=claims_report,
-        compared={} if claims is None else _compared(_read(files["claims_scores.csv"])),
-        grids=[_grid(target, files) for target in targets if target["name"].startswith("grid_")],
+        compared={} if claims is None else _compared(shown("claims_scores.csv"), names),
+        grids=[
+            _grid(target, files, shown) for target in targets if target["name"].startswith("grid_")
+        ],
         seeds=experiments.seeds,
         exhibits=[_exhibit(target, files) for target in papers],
         evidences=evidences,
@@ -125,19 +135,24 @@ def _scaled(targets: Targets) -> dict[str, list[str]]:
     return targets_by_change
 
 
-def _compared(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _compared(scores: pd.DataFrame, names: Mapping[str, str]) -> dict[str, pd.DataFrame]:
     """Map each of the papers' claims that we test to a table of the scores that it compares.
 
-    Each table has a row for each experiment, and columns for each data set's accuracy and mAP.
+    Each table has a row for each method, with its side, and columns for each data set's accuracy
+    and mAP. `names` gives the printed names of the data sets, after which some methods are named.
     """
-    tables = {}
-    for claim, rows in scores.groupby("claim", sort=False):
+    tables, key = {}, ["method", "side"]
+    for claim, rows in scores.drop_duplicates(["claim", "dataset", *key]).groupby("claim"):
         columns = {}
-        for dataset, data_rows in rows.set_index("cell").groupby("dataset", sort=False):
+        for dataset, data_rows in rows.set_index(key).groupby("dataset", sort=False):
             if data_rows["metric"].iloc[0] == "accuracy":
                 columns[f"{dataset}, accuracy"] = data_rows["value"]
             columns[f"{dataset}, mAP"] = data_rows["map"]
-        tables[claim] = pd.concat(columns, axis=1).reset_index()
+        table = pd.concat(columns, axis=1).reset_index()
+        cells = (name.split("/", 1) for name in table["method"])
+        tables[claim] = table.assign(
+            method=[f"{paper_exhibit(t)}: {names.get(cell, cell)}" for t, cell in cells]
+        )
     return tables
 
 
@@ -155,12 +170,15 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
     return {**shown, **_figure(files[f"{name}.png"])}
 
 
-def _grid(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
+def _grid(
+    target: Mapping[str, Any], files: Contents, shown: Callable[[str], pd.DataFrame]
+) -> dict[str, Any]:
     """Gather the figure and the table of a grid of experiments, for the HTML report.
 
-    A grid has one experiment for every combination of the values of some settings.
+    A grid has one experiment for every combination of the values of some settings. `shown` reads
+    a CSV file by its name, with the data sets' names as readers are to see them.
     """
-    table = _read(files[f"{target['name']}.csv"]).drop(columns="experiment")
+    table = shown(f"{target['name']}.csv").drop(columns="experiment")
     return {**target, **_figure(files[f"{target['name']}.png"]), "table": table}
 
 

@@ -80,7 +80,9 @@ def fusions(results: Results) -> dict[str, str]:
         sections.append(grid(f"{data.heading}, {metric}. {tables.heading(results, [data])}", ours))
     for name in tables.elsewhere(results):
         published = {cell: Number(value) for cell, value in results.published[name].items()}
-        sections.append(grid(f"{title(name)}. {tables.NOT_OURS}", published))
+        sections.append(
+            grid(f"{tables.published_column(name)}. {tables.not_ours(results)}", published)
+        )
     text = (
         "Each descriptor alone, and their fusion as descriptors (d), representations (r) and "
         f"scores (s). Super vectors have {results.options['super_words']:,} words, the others "

@@ -100,13 +100,17 @@ class Data:
 
     @property
     def heading(self) -> str:
-        """The data set's title as printed above a table or panel, such as "J-HMDB (subset)".
+        """The data set's title as printed above a table or panel, such as "J-HMDB (subset)"."""
+        return self.printed_name + self.title.removeprefix(self.name)
+
+    @property
+    def printed_name(self) -> str:
+        """The data set's name in a sentence, such as "J-HMDB".
 
         A benchmark gets its published spelling only if its name in the user's configuration is the
         same as its format.
         """
-        name = BENCHMARKS.get(self.name, self.name) if self.name == self.format else self.name
-        return name + self.title.removeprefix(self.name)
+        return BENCHMARKS.get(self.name, self.name) if self.name == self.format else self.name
 
     @property
     def metrics(self) -> list[str]:
@@ -202,3 +206,9 @@ class Results:
     published: Mapping[str, Mapping[str, str]]
     data: list[Data]
     seeds: Sequence[int] = (0,)
+
+    @property
+    def printed_names(self) -> dict[str, str]:
+        """How each data set's name or title is shown to readers, such as "J-HMDB" for `jhmdb`."""
+        names = {data.name: data.printed_name for data in self.data}
+        return names | {data.title: data.heading for data in self.data}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from actionwords.figures.captions import caption
 from actionwords.figures.intervals import score_table
-from actionwords.figures.names import METRICS, title
+from actionwords.figures.names import METRICS, SHORT_METRICS, exhibit, paper_of, title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.text import (
     Best,
@@ -19,7 +19,8 @@ from actionwords.figures.text import (
     markdown_table,
 )
 
-NOT_OURS = "Published by the paper's authors. Not our results, and not from this study's data"
+#: The benchmarks for which the papers publish mAP. For the others they publish accuracy.
+PUBLISHED_AS_MAP = ("hollywood2",)
 
 
 class Section(NamedTuple):
@@ -58,9 +59,10 @@ def table_files(
     for i, (heading, header, rows) in enumerate(sections):
         page += [*[f"**{markdown(heading)}**"] * bool(heading), markdown_table(header, rows)]
         # Each section gets a float of its own, because several might not fit on one page.
-        float_caption = " ".join(
-            filter(None, [heading and f"{heading}.", "As the table before." if i else text])
+        about = (
+            f"It goes with {exhibit(results.target)} of {paper_of(results.target)}." if i else text
         )
+        float_caption = " ".join(filter(None, [heading and f"{heading}.", about]))
         floats += [
             r"\begin{table}[htbp]\centering",
             rf"\caption{{{latex(float_caption)}}}" + rf"\label{{tab:{results.target}}}" * (i == 0),
@@ -149,6 +151,24 @@ def heading(results: Results, datasets: Sequence[Data]) -> str:
     return "Our results, in percent" + ", with the published ones in parentheses" * has_published
 
 
+def not_ours(results: Results) -> str:
+    """Write the heading of a table section that holds the scores that a paper published."""
+    return (
+        f"Published by {paper_of(results.target)}, in percent. Not our results, and not from this "
+        "study's data"
+    )
+
+
+def published_column(dataset: str, metric: str | None = None) -> str:
+    """Name a benchmark with the metric of its published scores, such as "Hollywood2, mAP".
+
+    Args:
+        metric: the metric, if the paper's table does not use the benchmark's usual one.
+    """
+    metric = metric or ("map" if dataset in PUBLISHED_AS_MAP else "accuracy")
+    return f"{title(dataset)}, {SHORT_METRICS[metric]}"
+
+
 def elsewhere(results: Results) -> list[str]:
     """List the data sets that the paper used for this table but the user's configuration lacks."""
     return [
@@ -178,11 +198,8 @@ def by_dataset(
             [name, *(Number(results.published[dataset].get(cell, "")) for dataset in others)]
             for cell, name in rows.items()
         ]
-        sections.append(
-            Section(
-                NOT_OURS, [corner, *map(title, others)], [row for row in published if any(row[1:])]
-            )
-        )
+        header = [corner, *(published_column(dataset, metric) for dataset in others)]
+        sections.append(Section(not_ours(results), header, [r for r in published if any(r[1:])]))
     return sections
 
 
@@ -194,13 +211,13 @@ def rivals(results: Results, own_cells: Container[str]) -> Section:
             left out of the list.
     """
     rows = [
-        [method, title(dataset), Number(value)]
+        [method, published_column(dataset), Number(value)]
         for dataset, numbers in results.published.items()
         for method, value in numbers.items()
         if method not in own_cells
     ]
     return Section(
-        "Other methods, as the paper quotes them. We ran none of these",
-        ["Method", "Data set", "%"],
+        f"Other methods, as {paper_of(results.target)} quote them. We ran none of these",
+        ["Method", "Data set and metric", "%"],
         rows,
     )

@@ -75,7 +75,7 @@ def markdown_table(header: Sequence[object], rows: Sequence[Sequence[object]]) -
 
 def frame_table(table: pd.DataFrame) -> str:
     """Format a DataFrame as a Markdown table, with floats to one decimal and NaN left blank."""
-    rows = table.map(lambda cell: Number(f"{cell:.1f}") if isinstance(cell, float) else cell)
+    rows = table.map(lambda cell: Number(f"{cell:z.1f}") if isinstance(cell, float) else cell)
     return markdown_table(list(table.columns), rows.where(table.notna(), "").to_numpy().tolist())
 
 

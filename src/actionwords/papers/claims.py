@@ -12,6 +12,9 @@ from typing import Any
 
 from actionwords.papers.claim import Claim, Side
 
+#: The fewest frames from which MIFS gains a trajectory: 15 steps of two frames each.
+MIFS_FRAMES = 31
+
 
 def _over(template: str, *pairs: tuple[str, str], **but: Any) -> list[tuple[Side, Side]]:
     """List the pairs of experiment groups that a paper's claim compares, from a name template.
@@ -211,7 +214,7 @@ CLAIMS = [
         "Stacking features from several frame steps (MIFS) helps.",
         "section 6.4",
         _over("lan_table2/{}", ("mifs", "neither")),
-        frames=46,  # the fewest that give a trajectory at two of the three extra frame steps
+        frames=MIFS_FRAMES,
     ),
     Claim(
         "mir",

@@ -13,7 +13,8 @@ Cells = dict[str, Recipe]
 #: The files that each kind of target writes, as endings to the target's name or as whole names.
 TABLE, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".md", ".tex")
 PLOT = (*DRAWING, ".csv")
-CLAIMS, PAGE = (".csv", ".md", "_details.csv", "_scores.csv"), (".html",)
+CLAIMS = (".csv", ".md", ".pdf", ".png", "_narrow.png", "_details.csv", "_scores.csv")
+PAGE = (".html",)
 EXPERIMENTS = (
     ".csv",
     ".md",
