@@ -20,6 +20,7 @@ from actionwords.model.cached_video import Advance, CachedVideo, Extraction
 from actionwords.model.file import CHECKED_SIDE, File
 from actionwords.study.dataset import DEFAULT_PER_SECOND, DEFAULTS
 from actionwords.video.clip import ASSUMED_RATE
+from actionwords.video.faults import warn_of_faults
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, check_size
 
@@ -185,9 +186,5 @@ def _prepare(
     """Check a video, warn of its faults, and return its preparation and its number of frames."""
     probed = examine(video, replace(PREPARATION, short_side=CHECKED_SIDE))
     check_size(video, probed.size, preparation)
-    notes = [f"{fault}." for fault in probed.faults]
-    if not probed.rate:
-        notes.append(f"{video} states no frame rate, so it is taken to be {ASSUMED_RATE}.")
-    for note in notes:
-        warnings.warn(note, VideoWarning, stacklevel=2)
+    warn_of_faults(video, probed, ASSUMED_RATE)
     return preparation, probed.frames
