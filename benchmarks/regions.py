@@ -1,8 +1,8 @@
 """Score regions on composed pairs of recordings: python benchmarks/regions.py EVENTS.csv [FOLDER].
 
 EVENTS.csv annotates recordings of one size and rate, such as those of UR Fall, in the columns path,
-label, start, end and group. A `fast` detector learns from every second group. The recordings of the
-other groups are scored in three ways:
+label, start, end and group. A `fast` detector learns from a random half of the groups. The
+recordings of the other groups are scored in three ways:
 
 - as they are;
 - in random pairs that are placed side by side and saved as H.264, with a region for each side. The
@@ -97,7 +97,9 @@ def tallies(events, bouts, videos):
 
 
 def main(events):
-    is_held_out = events["group"].isin(sorted(set(events["group"]))[1::2])
+    # Every second group would be a biased half: UR Fall alternates between two kinds of fall.
+    shuffled = np.random.default_rng(0).permutation(sorted(set(events["group"])))
+    is_held_out = events["group"].isin(shuffled[1::2])
     train(events[~is_held_out])
     held_out = events[is_held_out].assign(original=events["path"])
     groups = held_out.groupby("path")["group"].first()

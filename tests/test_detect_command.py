@@ -1,6 +1,7 @@
 """What the commands `detect`, `show` and `cache` answer. All tests share one set of features."""
 
 import ast
+import json
 import os
 import shutil
 import signal
@@ -18,6 +19,7 @@ from arena import HEIGHT, RATE, WIDTH, arena_video
 from direct import Build
 from helpers import read_csv, write_csv
 from PIL import Image
+from recordings import ffmpeg, needs_ffmpeg
 
 import actionwords
 from actionwords import Clip
@@ -461,6 +463,23 @@ def test_a_bout_crosses_from_one_file_of_a_session_into_the_next(model):
         run("summarise", f"found/{events}", "-o", "again")
         [again] = summary("shake", "again")
         assert (again["count"], again["total"]) == ("1", whole["total"])
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("lead", [0.2, 2])
+def test_a_file_whose_picture_starts_after_its_sound_follows_without_a_gap(model, lead):
+    video("1.mkv", 4, [("shake", 2, 5)])
+    picture = video("picture.mkv", 4, [("shake", 0, 2)])
+    ffmpeg(
+        f"-itsoffset {lead} -i", picture, "-f lavfi -i sine=d=4 -c:v copy -c:a flac", Path("2.mkv")
+    )
+    detect(model, "1.mkv", *session_sheet("1.mkv", "2.mkv"), "--boris")
+    assert stretches() == [("unobserved", "before the first frame", 0, 2)] * (lead == 2)
+    run("summarise", "found/bouts.csv", "-o", "again")
+    assert_bouts(read_csv("again/session_bouts.csv"), ("shake", 2, 6))
+    assert summary("shake") == summary("shake", "again")
+    [observation] = json.loads(Path("found/bouts.boris").read_text())["observations"].values()
+    assert [event[0] for event in observation["events"]] == pytest.approx([2, 6 + lead], abs=0.45)
 
 
 def test_a_changed_sheet_replaces_only_the_results_that_it_outdates(model, work):

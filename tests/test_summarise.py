@@ -200,6 +200,20 @@ def test_the_files_of_an_observation_in_boris_are_a_session_in_their_order(no_pl
     ]
 
 
+def test_the_individuals_that_boris_tells_apart_in_one_video_are_not_merged(no_plots):
+    video = PlayedVideo(blank_video(Path("a.avi").absolute()), None, 20)
+    observation = NewObservation("resident", [video], [("dig", 2, 6)], {}, "")
+    project = json.loads(as_boris({"day 1": observation}, ["dig"]))
+    project["observations"]["day 1"]["events"] += [[t, "intruder", "dig", "", ""] for t in (2, 9)]
+    Path("p.boris").write_text(json.dumps(project))
+    sheet("path,subject\na.avi,pair 1")
+    columns = ("subject", "actor", "count", "total", "observed")
+    assert summarise("p.boris", "--sheet", "sheet.csv", columns=columns) == [
+        "pair 1,intruder,1,7.0,20.0",
+        "pair 1,resident,1,4.0,20.0",
+    ]
+
+
 def test_detected_bouts_keep_their_zeros_their_gaps_and_their_caveats(no_plots):
     columns = ("subject", "condition", "label", "count", "share", "unfamiliar", "note")
     assert summarise(detected(), columns=columns) == [
@@ -227,6 +241,11 @@ def test_corrections_of_detected_bouts_count_also_when_a_spreadsheet_saved_them(
     [
         (lambda: Path("found/budget.csv").unlink(), "budget.csv is not beside it"),
         (lambda: Path("found/stretches.csv").unlink(), "stretches.csv is missing"),
+        (lambda: Path("found/budget.new.csv").touch(), "budget.new.csv is newer"),
+        (
+            lambda: write_csv("found/stretches.csv", [["path", "start", "end", "status"]]),
+            "for 16 s",
+        ),
         (lambda: detected("../z.avi,dig,1,3,,"), r"(?s)no results in budget.csv.*z.avi"),
         (lambda: detected("../a.avi,Dig,1,3,,"), "Dig and dig"),
         (lambda: detected("../a.avi,dig,1,30,,"), "line 2: it ends at 30 s"),

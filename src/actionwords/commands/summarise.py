@@ -104,10 +104,12 @@ def _named(path: Path) -> Path:
 def _describe(experiment: Experiment) -> None:
     """Print how many subjects, sessions and bouts were read, and name any empty recordings."""
     sessions = experiment.sessions
-    recordings = [recording for session in sessions for recording in session.recordings]
-    observed = sum(float((one.observed[:, 1] - one.observed[:, 0]).sum()) for one in sessions)
+    # A session in which several individuals act is listed once for each of them.
+    distinct = {session.recordings[0].row.place: session for session in sessions}.values()
+    recordings = [recording for session in distinct for recording in session.recordings]
+    observed = sum(float((one.observed[:, 1] - one.observed[:, 0]).sum()) for one in distinct)
     bouts = counted(sum(len(session.lengths) for session in sessions), "bout")
-    joined = f" in {counted(len(sessions), 'session')}" * (len(sessions) < len(recordings))
+    joined = f" in {counted(len(distinct), 'session')}" * (len(distinct) < len(recordings))
     print(
         f"Read {bouts} of {counted(len(experiment.classes), 'class', 'classes')}, from "
         f"{counted(len(recordings), 'recording')}{joined} of "

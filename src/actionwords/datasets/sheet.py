@@ -151,6 +151,13 @@ def sheet_of(file: Path, header: list[str], rows: Sequence[Row]) -> Sheet:
                 "and does not take the value of the row above."
             )
     _check_rows(sheet_rows)
+    for name in grouping_columns(others):
+        sessions = sessions_of(sheet_rows)
+        if varied := [one[0] for one in sessions if len({row.columns[name] for row in one}) > 1]:
+            notices.append(
+                f"`{name}` changes within the session '{varied[0].session}' ({varied[0].where}), "
+                "so the parts of that session are summarised apart."
+            )
     return Sheet(file, sheet_rows, notices)
 
 

@@ -42,7 +42,13 @@ def annotated_recordings(data: OwnData) -> list[Recording]:
             observed = intersection(_without_seams(marked), observed)
         session = data.playlists.get(video.place, "")
         row = SheetRow(location(video.path), video.region, session, video.subject)
-        recordings.append(Recording(row, (0, length), observed, by_class(bouts, classes)))
+        by_actor = defaultdict(list)
+        for label, start, end, where, *_ in video.bouts if data.actors else ():
+            if label:
+                by_actor[data.actors.get(where, "")].append((label, start, min(end, length)))
+        actors = {actor: by_class(own, classes) for actor, own in sorted(by_actor.items())}
+        recording = Recording(row, (0, length), observed, by_class(bouts, classes), actors=actors)
+        recordings.append(recording)
     refuse_late_bouts(late)
     return recordings
 

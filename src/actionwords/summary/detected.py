@@ -39,6 +39,8 @@ COLUMNS = {
 }
 NUMBERS = ("count", "observed", "unfamiliar", "length", "start", "end")  # that are read back
 ROUNDING = 0.01  # seconds by which sums of the tables' rounded times may be off
+#: stretches.csv lists the time before a video's first frame, if that is more than so many seconds.
+UNLISTED_SECONDS, BEFORE_FIRST_FRAME = 0.5, "before the first frame"
 #: A row of one of the tables. It lacks the columns whose cells are empty.
 Cells = Mapping[str, Any]
 
@@ -72,11 +74,20 @@ def detected_recording(
         chosen = (cells for cells in stretches if cells["status"] == status)
         return np.reshape(sorted((cells["start"], cells["end"]) for cells in chosen), (-1, 2))
 
-    unobserved, filmed = spans("unobserved"), budget[0]["observed"]
-    filmed += float(np.diff(unobserved).sum())
-    length = budget[0].get("length", filmed)
+    unobserved = spans("unobserved")
+    accounted = budget[0]["observed"] + float(np.diff(unobserved).sum())
+    length = budget[0].get("length", accounted)
     # The first frame may come a moment after the file begins, as when the sound starts earlier.
-    span = round(length - filmed, 3) if length - filmed > ROUNDING else 0, length
+    first = round(length - accounted, 3)
+    slack = ROUNDING + 0.001 * len(unobserved)
+    if not -slack <= first <= UNLISTED_SECONDS + slack:
+        raise InputError(
+            f"{row.title} lasts {length:g} s, but {BUDGET} and {STRETCHES} account for "
+            f"{accounted:g} s. Move both away, and run the same `detect` command again."
+        )
+    for cells in stretches:
+        first = cells["end"] if cells.get("reason") == BEFORE_FIRST_FRAME else first
+    span = first if first > slack else 0, length
     unfamiliar = spans("unfamiliar") if "unfamiliar" in budget[0] else None
     return Recording(
         row, span, without(span, unobserved), by_class(bouts, notes), unfamiliar, notes
@@ -94,6 +105,11 @@ def read_detected(file: Path, fps: float | None = None) -> list[Recording]:
         )
     rows, budget = _read_output(file.with_name(BUDGET), BUDGET)
     stretches: dict[Place, list[Cells]] = {}
+    if newer := [*file.parent.glob("budget.new*.csv"), *file.parent.glob("stretches.new*.csv")]:
+        raise InputError(
+            f"{newer[0]} is newer than the table of the usual name beside it. Move both away, and "
+            "run the same `detect` command again, which writes the table anew."
+        )
     if not any("observed" in cells for table in budget.values() for cells in table):
         rows = [_with_length(row, file.parent, budget[row.place], fps) for row in rows]
     else:
@@ -123,12 +139,15 @@ def _read_output(file: Path, table: str) -> tuple[list[SheetRow], dict[Place, li
     """
     own_columns = COLUMNS[table]
     needed = {"path", *own_columns[:3]}
-    if not (content := file.is_file() and read_table(file, lambda cells: needed <= set(cells))):
+    content = file.is_file() and read_table(file, lambda cells: needed <= set(map(plain, cells)))
+    if not content:
         raise InputError(
             f"{file} is missing, or is not as `detect` wrote it. Remove it if it is there, and run "
             "the same `detect` command again, which writes it anew."
         )
-    header, rows = content[0], complete_rows(file, *content)
+    known = {*own_columns, "path", "region"}
+    header = [plain(heading) if plain(heading) in known else heading for heading in content[0]]
+    rows = complete_rows(file, *content)
     by_place: dict[tuple[str, str], list[Cells]] = defaultdict(list)
     first_rows: dict[tuple[str, str], Row] = {}
     for line, row in rows:
@@ -139,7 +158,8 @@ def _read_output(file: Path, table: str) -> tuple[list[SheetRow], dict[Place, li
             raise InputError(f"{file}, line {line}: the {min(lacking)} is empty. Restore that row.")
         for name in cells.keys() & NUMBERS:
             # `detect` writes no thousands separators, so a spreadsheet's comma is a decimal mark.
-            cells[name] = events.seconds(cells[name].replace(",", "."), f"{file}, line {line}")
+            text = cells[name] if "." in cells[name] else cells[name].replace(",", ".")
+            cells[name] = events.seconds(text, f"{file}, line {line}")
         cells["label"] = as_seen(cells.get("label", ""))
         key = cells["path"], as_seen(cells.get("region", ""))
         by_place[key].append(cells)

@@ -31,6 +31,7 @@ class Recording:
             not measured, whereas a class with an empty array was measured and did not occur.
         unfamiliar: the time that looked unlike a detector's training videos, or None if unknown.
         notes: for each class, the reasons to doubt its bouts.
+        actors: if an annotation says who acts, each individual's `bouts` by the individual's name.
     """
 
     row: SheetRow
@@ -39,6 +40,7 @@ class Recording:
     bouts: Mapping[str, np.ndarray] = field(default_factory=dict)
     unfamiliar: np.ndarray | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
+    actors: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict)
 
 
 def without(span: tuple[float, float], gaps: Iterable[Iterable[float]]) -> np.ndarray:

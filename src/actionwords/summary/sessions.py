@@ -16,6 +16,7 @@ from actionwords.video.region import with_region
 #: Bouts of one class at the end of a file and at the start of the next are one bout, if at most
 #: this many seconds lie between them. People cannot mark a time beyond a file's last frame.
 JOINING_GAP = 0.1
+ACTOR = "actor"
 DECIMALS = 6  # sums of times are rounded, so that a bout on the border of two bins stays on it
 
 
@@ -103,6 +104,8 @@ class Experiment:
     """All recordings that are summarised together, gathered into sessions.
 
     A recording without a subject is its own subject, under the name of its session or its video.
+    If an annotation names several individuals that act in one session, every session is repeated
+    for each of its individuals, whose name stands in the added column `actor`.
 
     Attributes:
         classes: the sorted names of all classes.
@@ -116,17 +119,34 @@ class Experiment:
         self.columns = grouping_columns({name: None for row in rows for name in row.columns})
         by_place = {recording.row.place: recording for recording in recordings}
         root = os.path.commonpath([row.path.parent for row in rows])
+        sessions = [[by_place[row.place] for row in members] for members in sessions_of(rows)]
+        actors = [sorted({name for one in played for name in one.actors}) for played in sessions]
+        if any(len(names) > 1 for names in actors):
+            self.columns = list(dict.fromkeys([*self.columns, ACTOR]))
+            sessions = [
+                [_of_actor(recording, actor) for recording in played]
+                for played, names in zip(sessions, actors, strict=True)
+                for actor in names or [""]
+            ]
         self.sessions = []
-        for members in sessions_of(rows):
-            first = members[0]
+        for played in sessions:
+            first = played[0].row
             name = first.session or str(first.path.relative_to(root))
-            played = [by_place[row.place] for row in members]
             subject = first.subject or with_region(name, first.region)
             self.sessions.append(Session(subject, name, played, self.classes))
 
     def values_of(self, recording: Recording, columns: Sequence[str]) -> tuple[str, ...]:
         """List what the sheet says about a recording in some of its columns."""
         return tuple(recording.row.columns.get(name, "") for name in columns)
+
+
+def _of_actor(recording: Recording, actor: str) -> Recording:
+    """Keep only one individual's bouts of a recording, and name it in the column `actor`."""
+    row = replace(recording.row, columns={**recording.row.columns, ACTOR: actor})
+    if not recording.actors:
+        return replace(recording, row=row)
+    no_bouts = dict.fromkeys(recording.bouts, NO_TIME)
+    return replace(recording, row=row, bouts=recording.actors.get(actor, no_bouts))
 
 
 def described_by(sheet: Sheet, recordings: Sequence[Recording]) -> list[Recording]:

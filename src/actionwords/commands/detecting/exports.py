@@ -60,7 +60,8 @@ def _observation(session: Session, classes: Sequence[str]) -> NewObservation:
     times = zip(labels, starts + shifts[owners], ends + shifts[last_owners], strict=True)
     bouts = [(classes[label], float(start), float(end)) for label, start, end in times]
     description = "Detected by actionwords."
-    unobserved = without((session.observed[:1, 0].sum(), session.extents[-1, 1]), session.observed)
+    first_frame, _ = session.recordings[0].span or (0, 0)
+    unobserved = without((first_frame, session.extents[-1, 1]), session.observed)
     if stretches := [f"{start:.1f} to {end:.1f} s" for start, end in unobserved]:
         description += f" Not observed: {first_few(stretches, 20)}."
     first = session.recordings[0].row

@@ -17,7 +17,15 @@ from actionwords.figures.text import as_csv
 from actionwords.index.steps import Status
 from actionwords.model.file import ModelFile
 from actionwords.model.session import Findings
-from actionwords.summary.detected import BOUTS, BUDGET, COLUMNS, STRETCHES, detected_recording
+from actionwords.summary.detected import (
+    BEFORE_FIRST_FRAME,
+    BOUTS,
+    BUDGET,
+    COLUMNS,
+    STRETCHES,
+    UNLISTED_SECONDS,
+    detected_recording,
+)
 from actionwords.summary.recording import Recording
 from actionwords.support.spreadsheet import spreadsheet
 from actionwords.support.stretches import runs
@@ -223,6 +231,8 @@ def _stretches(findings: Findings) -> list[dict[str, Any]]:
         ("unobserved", reason, index.edges[runs(index.status == status)])
         for status, reason in UNOBSERVED.items()
     ]
+    if index.edges[0] > UNLISTED_SECONDS:
+        kinds.append(("unobserved", BEFORE_FIRST_FRAME, np.array([[0, index.edges[0]]])))
     kinds.append(("unfamiliar", UNFAMILIAR, _unfamiliar_spans(findings)))
     rows = [
         {"start": start, "end": end, "status": status, "reason": reason}

@@ -11,7 +11,7 @@ from matplotlib.path import Path
 from actionwords.commands.summarising.colours import palette, shown
 from actionwords.figures.style import FAINT, INK, PALE, WIDE
 from actionwords.summary.recording import without
-from actionwords.summary.sessions import Experiment, Session
+from actionwords.summary.sessions import ACTOR, Experiment, Session
 
 ROW, LABELLED_ROW, TALLEST = 0.2, 0.085, 14  # inches
 FILLED = 0.8  # the share of its height that a row's bars take
@@ -100,9 +100,13 @@ def _by_condition(experiment: Experiment, condition: str | None) -> dict[str, li
 
 
 def _row_names(sessions: list[Session]) -> list[str]:
-    """Name each row by its subject, and also by its session if any subject has several."""
+    """Name each row by its subject, its session if any subject has several, and its actor."""
     has_repeats = len({session.subject for session in sessions}) < len(sessions)
-    names = (f"{one.subject}: {one.name}" if has_repeats else one.subject for one in sessions)
+    names = []
+    for session in sessions:
+        played = session.name if has_repeats and session.name != session.subject else ""
+        actor = session.recordings[0].row.columns.get(ACTOR)
+        names.append(": ".join(filter(None, [session.subject, played, actor])))
     return [name if len(name) <= 44 else f"{name[:16]}…{name[-27:]}" for name in names]
 
 

@@ -38,6 +38,7 @@ class OwnData:
             yet. They are not among `videos`, since there is nothing to learn from or to score.
         playlists: for each video of an observation in BORIS that plays several files, the name of
             that observation, by the video's `place`. The videos are listed in the order of play.
+        actors: the focal subject of each bout for which BORIS names one, by the bout's `where`.
         inputs: the files and folders that were read, with their formats.
         tables: the inputs that are plain tables, with the columns that were used.
         ungrouped: the videos whose subject is named by neither a column nor the setting
@@ -55,6 +56,7 @@ class OwnData:
         #: The file and the name of the observation that each tool's video belongs to, by `place`.
         self._observations: dict[tuple[str, str], tuple[str, str]] = {}
         self.playlists: dict[tuple[str, str], str] = {}
+        self.actors: dict[str, str] = {}
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", AnnotationWarning)
             videos = self._read_inputs()
@@ -215,6 +217,8 @@ class OwnData:
         in several sessions. So `_with_groups` uses the session's name only if nothing else names
         the subject.
         """
+        if event.actor:
+            self.actors[event.where] = as_seen(event.actor)
         if name := event.video.group:
             where, before = self._observations.setdefault(event.video.place, (event.where, name))
             if before != name:

@@ -31,6 +31,7 @@ class Event(NamedTuple):
         where: the event's file and row, for error messages.
         video: the recording, without bouts.
         start, end: in seconds of the recording. They are equal for a point event.
+        actor: which of several individuals in the picture acts, if the annotation says so.
     """
 
     where: str
@@ -38,6 +39,7 @@ class Event(NamedTuple):
     label: str
     start: float = 0
     end: float = WHOLE
+    actor: str = ""
 
 
 def recordings(events: Iterable[Event], source: Source) -> list[Video]:
@@ -60,7 +62,7 @@ def _as_recording(event: Event, point_seconds: float | None) -> Video:
     `point_seconds` around that instant, and the instant follows as a fifth item. Such an event
     gives no bout if `point_seconds` is 0, or if it has no label.
     """
-    where, video, label, start, end = event
+    where, video, label, start, end, _ = event
     if end < start:
         raise InputError(
             f"{where}: the bout ends at {end:g} s, before it starts at {start:g} s. Correct its "

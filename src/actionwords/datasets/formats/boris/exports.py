@@ -189,7 +189,9 @@ def _bouts(rows: list[Row]) -> list[Bout]:
     if is_aggregated:
         ends = ("Start (s)" if row["Behavior type"] == "POINT" else "Stop (s)" for row in rows)
         return [
-            Bout(row[WHERE], row["Behavior"], time(row, "Start (s)"), time(row, end))
+            Bout(
+                row[WHERE], row["Behavior"], time(row, "Start (s)"), time(row, end), row["Subject"]
+            )
             for row, end in zip(rows, ends, strict=True)
         ]
     marks = []

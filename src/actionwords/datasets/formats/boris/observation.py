@@ -9,12 +9,16 @@ from actionwords.errors import InputError
 
 
 class Bout(NamedTuple):
-    """One occurrence of a behaviour. A point event starts and ends at the same time."""
+    """One occurrence of a behaviour. A point event starts and ends at the same time.
+
+    The `actor` is the focal subject that BORIS names for the behaviour, or "" if it names none.
+    """
 
     where: str
     label: str
     start: float
     end: float
+    actor: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class Mark(NamedTuple):
 
     where: str
     label: str
-    variant: Hashable
+    variant: tuple[str, Hashable]
     status: str
     time: float
 
@@ -85,13 +89,13 @@ def pair_marks(marks: Iterable[Mark], advice: str) -> Iterator[Bout]:
     running: dict[Hashable, Mark] = {}
     for mark in sorted(marks, key=lambda mark: mark.time):
         if mark.status == "POINT":
-            yield Bout(mark.where, mark.label, mark.time, mark.time)
+            yield Bout(mark.where, mark.label, mark.time, mark.time, mark.variant[0])
         elif started := running.pop((mark.label, mark.variant), None):
             if mark.status == "START":
                 raise InputError(
                     f"{mark.where}: '{mark.label}' starts again before it has stopped. {advice}"
                 )
-            yield Bout(started.where, mark.label, started.time, mark.time)
+            yield Bout(started.where, mark.label, started.time, mark.time, mark.variant[0])
         elif mark.status == "STOP":
             raise InputError(f"{mark.where}: '{mark.label}' stops, but never started. {advice}")
         else:

@@ -16,6 +16,7 @@ from actionwords.video.decoder import declared_seconds
 #: Programs measure a video's length differently, by up to these seconds plus this share of it.
 LENGTH_SLACK, LENGTH_SLACK_SHARE = 1, 0.001
 ROUNDING = 0.01  # seconds by which sums of BORIS's rounded times may differ
+NO_ACTOR = "No focal subject"  # as exports write it
 YEAR = 365 * 24 * 3600  # seconds
 
 
@@ -105,7 +106,8 @@ def _events_in(
             last = round(length if bout.end > next_start else bout.end - start, 3)
             # What rounding leaves of a bout at the edge of a video is no point event.
             if first != last or bout.start == bout.end:
-                yield Event(bout.where, video, bout.label, first, last)
+                actor = "" if bout.actor == NO_ACTOR else bout.actor
+                yield Event(bout.where, video, bout.label, first, last, actor)
 
 
 def _watched(observation: Observation, length: float) -> tuple[float, float]:

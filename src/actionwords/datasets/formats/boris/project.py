@@ -65,7 +65,7 @@ def _observation(
 
     marks = []
     for time, subject, label, modifiers, *_ in stored["events"]:
-        place = f"{where}, at {_number(time):.3f} s"
+        place = f"{where}, at {_number(time):.3f} s" + f" of '{subject}'" * bool(subject)
         if label not in is_state:
             raise InputError(
                 f"{place}: '{label}' is not in the ethogram (the project's list of behaviours), so "
@@ -73,7 +73,7 @@ def _observation(
                 "ethogram in BORIS."
             )
         status = "STATE" if is_state[label] else "POINT"
-        marks.append(Mark(place, str(label), (subject, modifiers), status, _number(time)))
+        marks.append(Mark(place, str(label), (str(subject), modifiers), status, _number(time)))
 
     offset = _number(stored.get("time offset") or 0)
     # The interval is stored in the player's time, without the offset. An end of 0 means no end.
