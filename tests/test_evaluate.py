@@ -5,15 +5,17 @@ import json
 import re
 import shutil
 import zipfile
+from collections import Counter
 from html import unescape
 from pathlib import Path
 
 import numpy as np
 import pytest
-from arena import arena_video
+from arena import HEIGHT, RATE, WIDTH, arena_frames, arena_video
 from browser import check_page, needs_chromium, open_page
 from direct import Build
 from helpers import read_csv, write_csv
+from PIL import Image
 from sklearn.metrics import balanced_accuracy_score
 
 from actionwords import Model
@@ -121,6 +123,41 @@ def test_two_models_and_two_coders_on_new_recordings(lab, evaluate, capsys):
         assert fact in methods
 
 
+def test_two_coders_in_one_export_of_boris(lab, evaluate):
+    header = ["Observation id", "Source", "Time offset (s)", "Media duration (s)", "Behavior"]
+    header += ["Behavior type", "Start (s)", "Stop (s)", "Media file name"]
+    rows = [
+        [coder, f"player #1:{path}", 0, SECONDS, "nod", "STATE", start + delay, end, path]
+        for coder, delay in (("m3_anna", 0), ("m3_ben", 0.5))
+        for path, label, start, end, _ in rows_of(lab, [3])
+        if label == "nod"
+    ]
+    coders = "--observations", "*_anna", "--second-observations", "*_ben"
+    evaluate(rows, *coders, "--ignore", SHAKE, header=header)
+    ceiling = [row for row in read_csv(Path("out/agreement.csv")) if row["rater"] == "second coder"]
+    assert [float(row["bias"]) for row in ceiling] == pytest.approx([0, -1])
+
+
+def test_regions_of_one_picture_are_scored_separately(lab, evaluate):
+    """The right half of the picture shows mouse 4. The left half has the same labels, wrongly."""
+    times = np.arange(SECONDS * RATE) / RATE
+    halves = [arena_frames(times, bouts_of(number), number) for number in (3, 4)]
+    Path("both").mkdir()
+    for count, pair in enumerate(zip(*halves, strict=True)):
+        Image.fromarray(np.hstack(pair)).save(f"both/{count}.png")
+    rows = [
+        ["both", *row[1:4], name, name, left, 0, WIDTH, HEIGHT]
+        for name, left in (("left", 0), ("right", WIDTH))
+        for row in rows_of(lab, [4])
+    ]
+    evaluate(rows, "--fps", RATE, header=[*HEADER, "region", "left", "top", "width", "height"])
+    matched = Counter()
+    for row in read_csv(Path("out/recordings.csv")):
+        matched[row["path"]] += int(row["matched_count"])
+    assert matched == {"both [left]": 0, "both [right]": 3}
+    assert "data:image/jpeg" in Path("out/index.html").read_text()
+
+
 @needs_chromium
 def test_the_page_fits_a_phone(lab, evaluate):
     evaluate(rows_of(lab, NEW), model=lab / "bad.npz")
@@ -206,11 +243,12 @@ def test_faulty_labels_are_refused_before_any_work(lab, evaluate):
 
 
 def test_a_users_files_in_the_output_folder_are_kept(lab, evaluate):
-    Path("out").mkdir()
+    evaluate(rows_of(lab, [4]))
     Path("out/videos.csv").write_text("mine")
     evaluate(rows_of(lab, [3]))
     assert Path("out/videos.csv").read_text() == "mine"
-    assert Path("out/videos.new.csv").exists()
+    for name in ("videos.new.csv", "recordings.csv"):
+        assert "m3.mkv" in Path("out", name).read_text()
 
 
 def test_another_arena_of_a_training_video_is_new():

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from actionwords.commands.common import note, one_line, open_model
-from actionwords.commands.detecting.own_files import OwnFiles
+from actionwords.commands.detecting.own_files import open_own_files
 from actionwords.commands.detecting.tables import NO_BACKGROUND
 from actionwords.commands.evaluating.description import pipeline_of, training_of
 from actionwords.commands.evaluating.labels import as_manifest, read_labels, read_source
-from actionwords.commands.evaluating.overlap import find_overlap, refusal
+from actionwords.commands.evaluating.overlap import find_overlap, without_leak
 from actionwords.commands.evaluating.scoring import Notes, score_clips, score_recordings
 from actionwords.commands.score_lines import difference_lines, score_lines, verdict_lines
 from actionwords.datasets.manifest import Manifest, Video
@@ -26,7 +26,6 @@ from actionwords.support.wording import counted, first_few
 
 #: The options that say how a model is opened. The others say how the labels are read.
 MODEL_OPTIONS = ("fps", "any_rate", "network", "plugins", "accept_edits", "vectors")
-LEDGER = ".written"  # in the output folder: the digests of the files that the command wrote
 
 
 def evaluate(
@@ -49,61 +48,39 @@ def evaluate(
     """
     opening = {name: options.pop(name) for name in MODEL_OPTIONS}
     models = {name: open_model(path, **opening) for name, path in _named(model, against).items()}
-    [first, *_] = opened = list(models.values())
-    source = read_source(data, first, {**options, "fps": opening["fps"]})
-    videos, notices = read_labels(source, opened)
-
-    printed = len(notices)  # with the summary of the labels
-    overlap, total = find_overlap(videos, models), len(videos)
-    warnings, caveats, used = list(overlap.unchecked), [], len(overlap.found)
-    if used and (trained_on == "refuse" or (trained_on == "skip" and used == total)):
-        raise refusal(overlap, total)
-    listed = videos
-    share = f"{used:,} of the {total:,} videos, or their subjects,"
-    if used and trained_on == "skip":
-        videos = [video for video in videos if video.id not in overlap.found]
-        notices.append(f"{share} were used in training, and are left out.")
-    elif used:
-        caveats.append(f"leaky test, in which {share} were used in training")
-        warnings.append(f"This is a {caveats[0]}. Its scores are too optimistic.")
-    if crop := first.header.preparation.crop:  # for the frames on the page
-        videos = [replace(v, preparation={**v.preparation, "crop": v.crop or crop}) for v in videos]
+    opened = list(models.values())
+    source = read_source(data, opened[0], {**options, "fps": opening["fps"]})
+    listed, notices = read_labels(source, opened)
+    overlap = find_overlap(listed, models)
+    videos, caveats, remarks = without_leak(listed, overlap, trained_on)
     manifest = as_manifest(videos, source, opened, caveats)
-    warnings += _class_warnings(manifest, models)
-    for text in (*notices[printed:], *warnings):
-        note(text)
-    output.mkdir(parents=True, exist_ok=True)
-
-    notes: Notes = {video.id: [] for video in videos}
-    cells = {
-        name: score_recordings(saved, manifest, notes)
-        if source.recordings
-        else score_clips(saved, manifest, boxes, notes)
-        for name, saved in models.items()
-    }
-    if doubted := [video for video, reasons in notes.items() if reasons]:
-        notices.append(
-            f"videos.csv has a note on {counted(len(doubted), 'video')}, such as {doubted[0]}: "
-            + notes[doubted[0]][0]
+    warnings = [*remarks, *overlap.unchecked, *_class_warnings(manifest, models)]
+    with open_own_files(output) as folder:
+        for warning in warnings:
+            note(warning)
+        notes: Notes = {video.id: [] for video in videos}
+        cells = {
+            name: score_recordings(saved, manifest, notes)
+            if source.recordings
+            else score_clips(saved, manifest, boxes, notes)
+            for name, saved in models.items()
+        }
+        tested = Data(data[0].resolve().stem, source.format, manifest, cells=cells)
+        doubt = "Training data was tested." * bool(caveats)
+        files = evaluation_files(
+            replace(tested, show_frames=not no_frames, doubt=doubt),
+            {name: pipeline_of(saved) for name, saved in models.items()},
+            {name: training_of(saved, bool(caveats)) for name, saved in models.items()},
+            library_versions(),
+            warnings,
+            [*notices, *_about_notes(notes)],
         )
-        note(notices[-1])
-    doubt = "Training data was tested." * bool(caveats)
-    name = data[0].resolve().stem
-    files = evaluation_files(
-        Data(name, source.format, manifest, cells=cells, show_frames=not no_frames, doubt=doubt),
-        {name: pipeline_of(saved) for name, saved in models.items()},
-        {name: training_of(saved, bool(caveats)) for name, saved in models.items()},
-        library_versions(),
-        warnings,
-        notices,
-    )
-    files["videos.csv"] = _videos_table(listed, overlap.found, notes)
-    folder = OwnFiles(output, output / LEDGER)
-    paths = {
-        name: folder.write(name, text.encode(errors="backslashreplace"))
-        for name, text in files.items()
-    }
-    _print_results(files, warnings)
+        files["videos.csv"] = _videos_table(listed, overlap.found, notes)
+        paths = {
+            name: folder.write(name, text.encode(errors="backslashreplace"))
+            for name, text in files.items()
+        }
+    _print_results(files, [*warnings, *_about_notes(notes)])
     print(f"\nReport: {paths['index.html']}\nScores: {paths['scores.csv']}")
 
 
@@ -131,6 +108,13 @@ def _class_warnings(data: Manifest, models: Mapping[str, Model]) -> Iterator[str
             f"The labels have no bout of {first_few(absent, 6)}, so every detection of it is a "
             "false alarm. If a class was not annotated, leave it out with --ignore."
         )
+
+
+def _about_notes(notes: Notes) -> list[str]:
+    """Point to the notes in videos.csv in one sentence, or in none if there are no notes."""
+    noted = [video for video, reasons in notes.items() if reasons]
+    has_notes = f"videos.csv has a note on {counted(len(noted), 'video')}"
+    return [f"{has_notes}, such as {video}: {notes[video][0]}" for video in noted[:1]]
 
 
 def _videos_table(videos: Sequence[Video], trained_on: Mapping[str, str], notes: Notes) -> str:

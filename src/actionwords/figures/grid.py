@@ -53,7 +53,8 @@ def grid(results: Results) -> Files:
     table = pd.DataFrame(rows, columns=["dataset", "experiment", *settings, *RESULT])
     text = f"Scores in percent over {' and '.join(settings)}. {INTERVALS}"
     files = figure_files(results, text, figure, table)
-    return {**files, ".md": f"{files['.md']!s}\n{frame_table(table.drop(columns='experiment'))}\n"}
+    printed = table.drop(columns="experiment").replace({"dataset": results.printed_names})
+    return {**files, ".md": f"{files['.md']!s}\n{frame_table(printed)}\n"}
 
 
 def _draw(axes: Axes, settings: list[str], rows: list[list[Any]]) -> None:

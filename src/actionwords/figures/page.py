@@ -20,7 +20,7 @@ from actionwords.figures.evidence.evidence import Evidence
 from actionwords.figures.evidence.methods import held_out_testing, methods_text
 from actionwords.figures.experiments import gather_evidence
 from actionwords.figures.names import PAPERS, exhibit, paper_exhibit
-from actionwords.figures.predictions import choices_in_short
+from actionwords.figures.predictions import choices, choices_in_short
 from actionwords.figures.rendering import SHARP, data_url, render
 from actionwords.figures.results import Results
 from actionwords.figures.scoreboard import HEADLINES, scoreboard
@@ -86,7 +86,7 @@ def page(
         boards=[board for board in boards if board["rows"]],
         differences=shown("experiments_differences.csv"),
         empty=shown("experiments_empty.csv"),
-        choices=choices_in_short(shown("experiments_choices.csv")),
+        choices=choices_in_short(choices(experiments).replace({"dataset": names})),
         about=about_data(experiments),
         claims=claims,
         chart={} if claims is None else _figure(files["claims.png"]),

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from actionwords.datasets.expected import FRAME
-from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
+from actionwords.datasets.own.second_coder import listing_with_second_coder as listing
 from actionwords.datasets.selection import contents, select
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
 from actionwords.plan.result import Cost, Result

@@ -11,7 +11,7 @@ from actionwords.datasets.check import Examination, check_disk, examine
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own.data import OwnData
-from actionwords.datasets.own.second_coder import with_second_coder
+from actionwords.datasets.own.second_coder import listing_with_second_coder, with_second_coder
 from actionwords.datasets.public.benchmarks import BENCHMARKS
 from actionwords.datasets.public.gather import gather
 from actionwords.datasets.source import OWN_FORMATS, Source
@@ -45,7 +45,7 @@ def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[
     listed, notices = _list(source, Path(settings.resources).resolve())
     examined = _examine(listed, source, Path(settings.probes))
     # The output is named after the listing that the planner saw, and must hold no other.
-    if listing(source) != settings.listing or listing(source, listed) != settings.listing:
+    if {listing_with_second_coder(source), listing(source, listed)} != {settings.listing}:
         raise InputError(f"{source.path} changed during the check. Run the same command again.")
     videos, faults = examined.videos, examined.faults
     faults += check_disk(videos, settings.density, settings.cap, results / "extract")

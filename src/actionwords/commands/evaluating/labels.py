@@ -89,7 +89,7 @@ def read_labels(source: Source, models: Sequence[Model]) -> tuple[list[Video], l
         advice = f"It knows {', '.join(sorted(known)):.300}. Rename them, or give {ignoring}."
         raise InputError.listing("classes are unknown to the model", unknown, advice)
     videos, notices = with_second_coder(data.videos, source)
-    return _with_file_facts(videos, source), data.notices + notices
+    return _with_file_facts(videos, source, models[0]), data.notices + notices
 
 
 def as_manifest(
@@ -138,8 +138,11 @@ def _without_ignored(video: Video, source: Source) -> Video | None:
     return replace(video, labels=labels, bouts=bouts) if is_kept else None
 
 
-def _with_file_facts(videos: list[Video], source: Source) -> list[Video]:
-    """Add each video's digest and length, which need no decoding, or list all faulty videos."""
+def _with_file_facts(videos: list[Video], source: Source, model: Model) -> list[Video]:
+    """Add each video's digest and length, which need no decoding, or list all faulty videos.
+
+    Each video's `preparation` says how the page shows its frames: small, and with the model's crop.
+    """
     digests: dict[str, str] = {}
     checked, faults = [], []
     for video in videos:
@@ -151,7 +154,8 @@ def _with_file_facts(videos: list[Video], source: Source) -> list[Video]:
             is_missing = isinstance(error, FileNotFoundError)
             faults.append(f"{video.path} is missing." if is_missing else str(error))
             continue
-        preparation = {"crop": video.crop or None, "short_side": 240, "fps": source.fps}
+        crop = video.crop or model.header.preparation.crop
+        preparation = {"crop": crop, "short_side": 240, "fps": source.fps}
         video = replace(video, files={video.path: digests[video.path]}, preparation=preparation)
         if timing and not source.recordings:
             video = replace(video, frames=timing.packets)

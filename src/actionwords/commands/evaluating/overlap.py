@@ -56,7 +56,28 @@ def find_overlap(videos: Sequence[Video], models: Mapping[str, Model]) -> Overla
     return overlap
 
 
-def refusal(overlap: Overlap, total: int) -> InputError:
+def without_leak(
+    videos: list[Video], overlap: Overlap, choice: str
+) -> tuple[list[Video], list[str], list[str]]:
+    """Refuse, skip or mark the videos that overlap with training, as `choice` says.
+
+    Returns:
+        The videos to score; the caveats that every output must carry; and sentences for the user.
+    """
+    if not overlap.found:
+        return videos, [], []
+    others = [video for video in videos if video.id not in overlap.found]
+    count = f"{len(overlap.found):,} of the {len(videos):,} videos"
+    used = f"{count}, or their subjects, were used in training"
+    if choice == "mark":
+        caveat = f"leaky test, in which {used}"
+        return videos, [caveat], [f"This is a {caveat}. Its scores are too optimistic."]
+    if choice == "skip" and others:
+        return others, [], [f"{used}, and are left out."]
+    raise _refusal(overlap, len(videos))
+
+
+def _refusal(overlap: Overlap, total: int) -> InputError:
     """Make the error that lists the videos on which a model must not be tested.
 
     Args:

@@ -7,6 +7,7 @@ be shown to reach.
 import os
 from dataclasses import replace
 
+from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.inputs import has_bouts
@@ -49,6 +50,13 @@ def with_second_coder(videos: list[Video], source: Source) -> tuple[list[Video],
         return replace(video, second_coding={"bouts": bouts, "partial": partial})
 
     return list(map(coded, videos)), notices
+
+
+def listing_with_second_coder(source: Source) -> str:
+    """Hash a data set as `listing` does, so that a change by the second coder is noticed too."""
+    if not (source.second_coder or source.second_observations):
+        return listing(source)
+    return listing(source, with_second_coder(OwnData(source).videos, source)[0])
 
 
 def _second_source(source: Source) -> Source:
