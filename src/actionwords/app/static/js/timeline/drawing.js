@@ -85,7 +85,7 @@ class Drawing {
     const { start, end } = state.view;
     const tick = TICKS.find((length) => (length / (end - start)) * this.width > 70) ?? 14400;
     this.pen.font = `11px ${this.style.fontFamily}`;
-    for (let count = Math.floor(start / tick); count * tick < end; count += 1) {
+    for (let count = Math.ceil(start / tick); count * tick < end; count += 1) {
       const x = Math.round(this.x(count * tick));
       this.use("--line");
       this.pen.fillRect(x, OVERVIEW + 4, 1, TOP - OVERVIEW - 4);
