@@ -19,17 +19,23 @@ const STEPS = {
 const OUTCOMES = {
   done: ["p.good", "✓ Finished."],
   stopped: ["p.warning", "Stopped. Finished work is kept, so the next run goes on from there."],
-  failed: ["p.bad", "This did not work. The end of the output below says why."],
+  failed: [
+    "p.bad",
+    "This did not work. The end of the output below says why. If it suggests --ignore, untick that class.",
+  ],
 };
 const DESCRIPTIONS = {
   "model.npz": "the detector, for new recordings",
   "bouts.csv": "every detected bout",
   "budget.csv": "the time budget of each recording",
+  "session_bouts.csv": "the bouts, by subject and session",
   "stretches.csv": "unobserved and unfamiliar time",
   "summary.csv": "by subject and class, for R or pandas",
   "transitions.csv": "which class follows which",
   "commands.txt": "builds all this again without the app",
 };
+const REPORT_NOTE =
+  "It scores the time that you reviewed. Pieces that the model chose, and guesses that you accepted, are no unbiased test.";
 
 let shown = null; // the parts of the dialog that change while it is open
 
@@ -39,26 +45,21 @@ function link(path, text, properties = {}) {
 }
 
 function results({ folder, report, files, outdated }) {
+  const nameOf = (path) => path.split("/").at(-1);
   const line = (path) => {
-    const name = path.split("/").at(-1);
+    const name = nameOf(path);
     const about = DESCRIPTIONS[name] && element("span.muted", ` ${DESCRIPTIONS[name]}`);
-    return element(
-      "div",
-      link(path, name, /\.(csv|npz)$/.test(name) ? { download: name } : {}),
-      about,
-    );
+    return element("div", link(path, name, name.endsWith(".txt") ? {} : { download: name }), about);
   };
+  const plots = files.filter((path) => path.endsWith(".png"));
+  const plotLinks = plots.map((path) => link(path, nameOf(path).replace(".png", "")));
   return element(
     "section.stack.tight.card",
-    element("h3", "Latest results"),
     outdated && element("p.warning", "Your labels have changed since. Train again to use them."),
-    report &&
-      element(
-        "div",
-        link(report, element("strong", "Open the report")),
-        element("span.muted", " with the scores to publish"),
-      ),
-    files.map(line),
+    report && element("div", link(report, element("strong", "Open the report"))),
+    report && element("p.muted", REPORT_NOTE),
+    files.filter((path) => !plots.includes(path)).map(line),
+    plots.length > 0 && element("div.row.wrapping", element("span.muted", "Plots:"), plotLinks),
     element("p.muted.path", `They are in ${folder}`),
   );
 }
@@ -93,7 +94,7 @@ async function showProgress() {
   const text = details.log.join("\n");
   if (log.textContent !== text) {
     log.textContent = text;
-    log.scrollTop = log.scrollHeight;
+    requestAnimationFrame(() => log.scrollTo(0, log.scrollHeight));
   }
   const none = element("p.muted.card", "The report, the model and the tables will appear here.");
   fill(latest, details.latest ? results(details.latest) : none);
@@ -150,9 +151,16 @@ export function showTraining() {
       ),
     element("div", shown.start),
   );
-  openDialog("Train", [element("div.columns", choices, shown.latest), shown.progress, shown.log], {
-    wide: true,
-  });
+  openDialog(
+    "Train",
+    [
+      element("div.columns", element("div.stack", choices, shown.progress), shown.latest),
+      shown.log,
+    ],
+    {
+      wide: true,
+    },
+  );
   if (!unnamed) shown.start.focus();
   return showProgress();
 }
