@@ -5,7 +5,7 @@ next piece's first frame was drawn, and when the timeline was drawn with the ref
 
 The data are generated. The ten one-hour videos repeat a 640x480 H.264 test picture that has a key
 frame every 250 frames. Their indexes are random, with a bias for each of six classes, and ten
-minutes of scattered 2-second pieces are labelled. It needs ffmpeg, Chromium and 1 GB of disk.
+minutes of scattered 1-second pieces are labelled. It needs ffmpeg, Chromium and 1 GB of disk.
 """
 
 import csv
@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
 
-HOURS, RATE, CLASSES, PIECES, PIECE_SECONDS, BOUT_SECONDS = 10, 30, 6, 300, 2, 10
+HOURS, RATE, CLASSES, PIECES, PIECE_SECONDS, BOUT_SECONDS = 10, 30, 6, 600, 1, 10
 RECORDER = """async () => {
     const { state } = await import("./js/state.js");
     Object.assign(window, { state, pictures: [], timelines: [] });

@@ -387,6 +387,11 @@ def test_a_whole_session_from_unlabelled_videos_to_a_model_and_its_tables(tmp_pa
         assert tab.page.evaluate("state.piece.start") == hit["start"]
         assert {row["reviewed"] for row in table(events)} == {"drawn"}
 
+        tab.press("w")
+        expect(tab["#active-classes"]).to_contain_text("outside the piece")
+        tab.until(f"state.video.edges[state.frame] > {hit['end']} + 0.5")
+        tab.until(f"state.playing && state.video.edges[state.frame] < {hit['end']}")
+
         tab.press("q")
         assert all(answer_truthfully(tab)["guess"] is not None for _ in range(2))
         tab.press("b")

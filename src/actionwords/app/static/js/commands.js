@@ -9,7 +9,7 @@ import { showTraining } from "./dialogs/training.js";
 import { byId } from "./dom.js";
 import * as editing from "./editing.js";
 import { goBack, moreLikeThis, showNeighbour, showTimeline } from "./navigation.js";
-import { changeSpeed, jump, seek, step, togglePlaying } from "./player/player.js";
+import { changeSpeed, jump, playWithContext, seek, step, togglePlaying } from "./player/player.js";
 import * as queue from "./queue.js";
 import { state, update } from "./state.js";
 import { zoom } from "./timeline/view.js";
@@ -41,6 +41,7 @@ export const GROUPS = {
     farOn: command("PageDown", "30 seconds on", () => jump(30), "video", true),
     first: command("Home", "First frame", () => seek(0), "video"),
     last: command("End", "Last frame", () => seek(Infinity), "video"),
+    context: command("W", "Watch what happens around the piece", playWithContext, "video"),
     go: command("G", "Go to a time or a frame", goTo, "video"),
     faster: command("↑", "Faster", () => changeSpeed(1)),
     slower: command("↓", "Slower", () => changeSpeed(-1)),
@@ -50,7 +51,7 @@ export const GROUPS = {
   Labelling: {
     markStart: command("I", "Mark the first frame of a stretch", editing.markStart, "video"),
     markEnd: command("O", "Mark its last frame", editing.markEnd, "video"),
-    classes: command("1…9", "Give a class (with Shift: classes 10 to 18)", () => {}),
+    classes: command("1…9", "Give a class (with Shift: 10 to 18)", () => {}),
     chooseClass: command("L", "Give a class from a list", () => chooseClass(giveLabel), "video"),
     background: command("0 R", "Reviewed: nothing else happens here", () => giveLabel("")),
     accept: command(

@@ -80,6 +80,7 @@ function hints() {
       ["1…9", "whole piece is this class"],
       ["0", "background"],
       ["I O", "mark a part"],
+      ["W", "watch around"],
     ];
     return [...accepting, ...answers, ["N", "skip"], ["Ctrl+Z", "undo"], ...playing];
   }

@@ -5,7 +5,8 @@ import { byId } from "./dom.js";
 import { toast } from "./messages.js";
 import { state, update, watch } from "./state.js";
 
-const POLL_MILLISECONDS = 250;
+const POLL_MILLISECONDS = 200;
+const REPORT_MILLISECONDS = 5000; // between reports while the model keeps changing
 let exchanges = Promise.resolve();
 let pendingEdits = 0;
 
@@ -60,16 +61,18 @@ async function refreshPrediction() {
   update({ prediction });
 }
 
-let isReporting = false;
+let [isReporting, reportedAt] = [false, 0];
 
 /** Fetch the estimates for each class. They can be slow, so nothing else waits for them. */
 async function refreshReport() {
   const wanted = `${state.project.revision} ${state.status.model.version}`;
-  if (isReporting || reported === wanted) return;
+  // While the model is being refitted, the user waits for its predictions more than for this.
+  const canWait = state.status.model.fitting && Date.now() - reportedAt < REPORT_MILLISECONDS;
+  if (isReporting || canWait || reported === wanted) return;
   isReporting = true;
   try {
     update({ report: await call("report") });
-    reported = wanted;
+    [reported, reportedAt] = [wanted, Date.now()];
   } finally {
     isReporting = false;
   }

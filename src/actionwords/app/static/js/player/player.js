@@ -6,10 +6,12 @@ import { decodePicture, videoOf } from "./video.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 1.5, 2, 4, 8, 16];
 const MOST_PICTURES_A_SECOND = 64; // at higher speeds, frames are left out
+const CONTEXT_SECONDS = 2;
 const FRAMES_AHEAD = 48;
 const LONGEST_WAIT = 1; // seconds on one frame, before a gap in the recording is skipped
 
 let loop = null; // the first and the last frame of a piece
+let leadOut = 0; // a time after the piece up to which it plays once, before it loops again
 let clock = 0; // the time in the recording, in seconds, that playing has reached
 let lastTick = 0;
 let shown = null; // the video and the frame that the canvas holds
@@ -50,6 +52,7 @@ export async function openRecording(id, start = 0, end = null) {
   }
   if (!isWanted()) return false;
   showMessage("");
+  leadOut = 0;
   loop = end === null ? null : video.framesOf(start, end);
   const frame = loop?.[0] ?? video.frameAt(start);
   update({ video, frame, playing: Boolean(loop) });
@@ -100,6 +103,20 @@ export function togglePlaying() {
   seek(state.playing && isAtEnd && !loop ? 0 : state.frame);
 }
 
+/** Play the piece once with the seconds before and after it, and then in its loop again. */
+export function playWithContext() {
+  if (!loop) return;
+  const { edges } = state.video;
+  leadOut = Math.min(edges[loop[1] + 1] + CONTEXT_SECONDS, edges.at(-1));
+  update({ playing: true });
+  seek(state.video.frameAt(edges[loop[0]] - CONTEXT_SECONDS));
+}
+
+/** Tell whether a piece is open, and the player stands before or after it. */
+export function isOutsidePiece() {
+  return Boolean(loop && state.video) && (state.frame < loop[0] || state.frame > loop[1]);
+}
+
 export function changeSpeed(steps) {
   update({ speed: SPEEDS[SPEEDS.indexOf(state.speed) + steps] ?? state.speed });
 }
@@ -137,7 +154,10 @@ function advanced(seconds) {
   const { edges, frames, complete } = state.video;
   let time = clock + seconds;
   if (time - edges[state.frame] > LONGEST_WAIT) time = Math.max(time, edges[state.frame + 1]);
-  if (loop && time >= edges[loop[1] + 1]) return edges[loop[0]];
+  if (loop && time >= Math.max(edges[loop[1] + 1], leadOut)) {
+    leadOut = 0;
+    return edges[loop[0]];
+  }
   if (time < edges[frames]) return time;
   if (complete) step(frames);
   return edges[frames - 1];

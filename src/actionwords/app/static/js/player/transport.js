@@ -4,6 +4,7 @@ import { colourOf } from "../classes.js";
 import { byId, element, fill } from "../dom.js";
 import { recordingOf, shownRows, state, watch } from "../state.js";
 import { clock } from "../wording.js";
+import { isOutsidePiece } from "./player.js";
 
 function showPosition() {
   const { video, frame } = state;
@@ -16,7 +17,9 @@ function showPosition() {
     ([label, start, end]) => label && start <= middle && middle < end,
   );
   const chips = active.map(([label]) => element("span", { "--colour": colourOf(label) }, label));
-  fill(byId("active-classes"), video && chips);
+  const outside =
+    isOutsidePiece() && element("span", { "--colour": "#d9dee6" }, "outside the piece");
+  fill(byId("active-classes"), video && chips, outside);
 }
 
 function showControls() {
