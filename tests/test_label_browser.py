@@ -19,6 +19,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.source import Source
+from actionwords.errors import InputError
+from actionwords.labelling import Footage, Piece, Session
 from actionwords.model.model import Model
 from actionwords.video.clip import Clip
 
@@ -295,6 +297,25 @@ def test_a_crash_loses_no_confirmed_edit_and_the_tab_says_so(folder, open_tab):
         expect(tab["#saved"]).to_have_text("Last edit not saved")
     with running(folder) as app:
         assert app.call("project")["recordings"][0]["rows"] == [["dig", 0.4, 0.8, "drawn"]]
+
+
+def test_the_hits_of_the_text_box_are_answered_like_the_queue(app, folder, open_tab, monkeypatch):
+    def described_by(session, text, count):  # tests/test_find.py tests the search itself
+        if text != "a rat digs":
+            raise InputError("This needs the extra `network`.")
+        return [Piece(Footage(str(folder / "a.mp4")), t, t + 1, None, "") for t in (6.01, 2, 4)]
+
+    monkeypatch.setattr(Session, "described_by", described_by)
+    tab = open_tab(app.address)
+    tab.enter("/", "something")
+    expect(tab["#toast"]).to_contain_text("needs the extra")
+    tab.enter("/", "a rat digs")
+    for first_frame, key in ((150, "2"), (50, "n"), (100, "0")):
+        tab.until(f"state.playing && Math.abs(25 * state.piece.start - {first_frame}) < 1")
+        assert 0 <= tab.number_on_screen() - first_frame < 25
+        tab.press("Enter", key)  # there is no guess to accept
+    expect(tab["#answer"]).to_contain_text("no more pieces")
+    assert saved(folder) == [("", 100, 124), ("", 150, 174), ("rear", 150, 174)]
 
 
 def test_names_stay_text_on_every_screen(tmp_path, open_tab):

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from label_app import fill_disk
 
-from actionwords.app.labels import bout_edits, project_edits, tables
+from actionwords.app.labels import bout_edits, project_edits
 from actionwords.app.labels.files import SHEET, ChangedMeanwhileError
 from actionwords.app.labels.store import Store
 from actionwords.app.labels.work import Recording
 from actionwords.datasets.own.data import OwnData
+from actionwords.datasets.sheet import read_sheet
 from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.video.region import Region
@@ -267,11 +268,8 @@ def test_subjects_and_conditions_can_be_typed_into_the_sheet(store, events, tmp_
     store.refresh()
     assert as_train_reads(events)["a.mp4"].group == "m7"
     edit(store, project_edits.add_region, recordings=[A], name="cage", rectangle=[0, 0, 40, 40])
-    first, second = tables.read_sheet(tmp_path / SHEET).values()
-    assert (first.region, first.sheet_cells) == (
-        Region("cage", 0, 0, 40, 40),
-        (("condition", "drug"),),
-    )
+    first, second = read_sheet(tmp_path / SHEET).rows
+    assert (first.region, first.columns) == (Region("cage", 0, 0, 40, 40), {"condition": "drug"})
     assert second.subject == "m8"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 
 import pytest
 from label_app import numbered_video, running, steady
@@ -123,6 +124,23 @@ def test_training_is_refused_until_there_are_bouts_and_subjects(app, folder):
         app.edit("mark", recording=app.id(name), label="dig", start=1, end=2)
     assert "which subject" in app.post("train", method="fast", ignored=[])[1]
     assert not (folder / "actionwords-results").exists()
+
+
+def test_a_refusal_of_train_is_passed_on_and_labelling_goes_on(app, folder):
+    app.edit("add_class", name="dig")
+    app.edit("subjects_from_names", pattern=r"^(\w)")
+    app.edit("mark", recording=app.id("a.mp4"), label="dig", start=1, end=2)
+    app.edit("mark", recording=app.id("b.mp4"), label="", start=1, end=2)
+    labels_at_start = (folder / "events.csv").read_text()
+    app.call("train", method="fast", ignored=[])
+    assert "running already" in app.post("train", method="fast", ignored=[])[1]
+    assert app.edit("mark", recording=app.id("b.mp4"), label="dig", start=3, end=4)[0] == 200
+    while (state := app.call("status")["training"]["state"]) == "running":
+        time.sleep(0.1)
+    details = app.call("training")
+    assert (state, details["latest"]) == ("failed", None)
+    assert "--ignore" in "".join(details["log"])
+    assert (folder / "events-trained.csv").read_text() == labels_at_start
 
 
 def test_a_folder_without_videos_and_a_second_app_are_refused(app, folder, tmp_path):

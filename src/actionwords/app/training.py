@@ -9,7 +9,6 @@ import shlex
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -111,9 +110,8 @@ class Training:
         events = tables.events_text(work)
         write_text(self._folder.root / TRAINED_EVENTS, events)
         write_text(self.results / run / "labels-used.csv", events)
-        # `detect` wants a row for exactly the recordings that it is given, and a subject in each.
-        named = [replace(listed, subject=listed.subject or listed.name) for listed in usable]
-        sheet = tables.sheet_text(Work().with_recordings(named))
+        # `detect` wants a row for exactly the recordings that it is given.
+        sheet = tables.sheet_text(Work().with_recordings(usable))
         write_text(self._folder.root / TRAINED_SHEET, sheet)
         write_text(self.results / run / "sheet-used.csv", sheet)
         lines = [

@@ -96,7 +96,7 @@ class Playback:
         """
         is_complete, available = self.complete, len(self._times)
         if not is_complete and numbers[-1] >= available:
-            raise NotConvertedYetError
+            raise InputError(self.error) if self.error else NotConvertedYetError
         wanted = [number for number in numbers if number < available]
         return [self._jpeg(picture, rectangle) for picture in self._read(wanted)]
 
