@@ -16,8 +16,8 @@ from actionwords.errors import InputError
 
 @pytest.fixture
 def folder(tmp_path):
-    for name in ("a.mp4", "b.mp4"):
-        numbered_video(tmp_path / "videos" / name, steady(250))
+    for name, quality in (("a.mp4", "20"), ("b.mp4", "35")):  # `train` refuses identical videos
+        numbered_video(tmp_path / "videos" / name, steady(250), crf=quality)
     return tmp_path / "videos"
 
 
