@@ -24,8 +24,8 @@ NUMBER_ON_SCREEN = f"""() => {{
 }}"""
 
 
-def numbered_video(path, times, codec="h264", **options):
-    """Write a video with a frame at each time, which shows its own number in stripes."""
+def numbered_video(path, times, codec="h264", stride=1, **options):
+    """Write a video with a frame at each time, which shows its number times `stride` in stripes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unit = Fraction(1, 25 if path.suffix in (".avi", ".mpg") else 1000)
     with av.open(str(path), "w") as container:
@@ -33,7 +33,7 @@ def numbered_video(path, times, codec="h264", **options):
         stream.width, stream.height = BITS * STRIPE, 64
         stream.codec_context.time_base = unit
         for number, time in enumerate(times):
-            stripes = np.uint8([220 if number >> bit & 1 else 30 for bit in range(BITS)])
+            stripes = np.uint8([220 if number * stride >> bit & 1 else 30 for bit in range(BITS)])
             frame = av.VideoFrame.from_ndarray(np.tile(stripes.repeat(STRIPE), (64, 1)), "gray")
             frame.pts, frame.time_base = round(time / unit), unit
             container.mux(stream.encode(frame))

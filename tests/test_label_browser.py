@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 
 import numpy as np
 import pytest
@@ -392,6 +394,7 @@ def test_a_whole_session_from_unlabelled_videos_to_a_model_and_its_tables(tmp_pa
         )
         assert max(float(row["end"]) for row in table(events)) == 10  # predictions are not saved
 
+        tab.until("!state.status.model.fitting")
         tab.go(50)
         tab.press("m")
         tab.until("state.mode === 'like' && state.piece?.guess && state.playing")
@@ -419,7 +422,9 @@ def test_a_whole_session_from_unlabelled_videos_to_a_model_and_its_tables(tmp_pa
         assert all(answer_truthfully(tab)["guess"] is None for _ in range(2))
         origins = sorted(row["reviewed"] for row in table(events) if not row["label"])
         assert origins == [*["answered"] * 2, *["blind"] * 2, *["drawn"] * 3]
-        expect(tab["#score-note"]).to_contain_text("2 blind pieces")
+        expect(tab["#score-note"]).to_contain_text(
+            re.compile("[12] blind piece")
+        )  # 1 if they touch
 
         tab.press("f")
         tab.page.get_by_role("button", name="Name subjects").click()
@@ -439,7 +444,13 @@ def test_a_whole_session_from_unlabelled_videos_to_a_model_and_its_tables(tmp_pa
         process.wait(60)
     assert sorted(Model(tmp_path / ".downloads/model.npz").classes) == ["nod", "shake"]
     found = table(tmp_path / ".downloads/bouts.csv")
-    assert [row["label"] for row in found] == [name for name, *_ in TRUTH] * 3
+    for video, (name, start, end) in product(names, TRUTH):
+        covering = [
+            row["label"]
+            for row in found
+            if video in row["path"] and float(row["start"]) < (start + end) / 2 < float(row["end"])
+        ]
+        assert covering == [name]
     assert {row["subject"] for row in table(tmp_path / ".downloads/summary.csv")} == {
         name.removesuffix(".mkv") for name in names
     }

@@ -16,8 +16,8 @@ from actionwords.errors import InputError
 
 @pytest.fixture
 def folder(tmp_path):
-    for name, quality in (("a.mp4", "20"), ("b.mp4", "35")):  # `train` refuses identical videos
-        numbered_video(tmp_path / "videos" / name, steady(250), crf=quality)
+    for name, stride in (("a.mp4", 1), ("b.mp4", 2)):  # `train` refuses identical videos
+        numbered_video(tmp_path / "videos" / name, steady(250), stride=stride)
     return tmp_path / "videos"
 
 

@@ -10,7 +10,7 @@ import { counted, duration } from "../wording.js";
 const FIRST_STEPS =
   "Start by adding a class for each behaviour, below. Then mark a bout of each on the timeline, or press Q to answer short pieces.";
 const SCORE_NOTE =
-  "Scores are F1 from 0 to 100, on time that the model did not learn from. Only “Blind” is a fair test. “Rough” rests on pieces that you or the model chose.";
+  "Scores are F1, up to 100. Only “Blind” is a fair test, as its pieces are drawn at random.";
 
 function score(name, value, interval, title) {
   const figure = value === null ? element("span.muted", "–") : element("strong", Math.round(value));
@@ -20,9 +20,7 @@ function score(name, value, interval, title) {
 
 function classCard(name) {
   const report = state.report?.classes.find((entry) => entry.name === name);
-  const amount = report
-    ? `${duration(report.seconds)} · ${counted(report.examples, "example")}`
-    : "no examples";
+  const amount = report ? duration(report.seconds) : "no examples";
   const origin = report
     ? `In ${counted(report.recordings, "recording")}. Accepted guesses: ${duration(report.accepted_seconds)}.`
     : "";
@@ -38,6 +36,7 @@ function classCard(name) {
   const scores = [
     score("Rough", report.rough_f1, null, "From cross-validation on your labels. No fair test."),
     score("Blind", report.blind_f1, report.blind_interval, pieces),
+    element("span.muted.amount", counted(report.examples, "example")),
   ];
   return element(
     "div.class-card",

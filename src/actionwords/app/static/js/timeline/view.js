@@ -3,7 +3,7 @@
 import { byId } from "../dom.js";
 import { state, update } from "../state.js";
 
-export const GUTTER = 124; // holds the names of the lanes
+export const GUTTER = 144; // holds the names of the lanes
 export const OVERVIEW = 8; // the height of the strip that shows the whole recording
 export const TOP = 28; // below the overview and the ruler
 export const REVIEWED_LANE = 16;
