@@ -33,6 +33,7 @@ from actionwords.commands.summarising import files as summary_files
 from actionwords.index import windows
 from actionwords.model import cached_video
 from actionwords.model.cache import Cache
+from actionwords.support.storage import read_json, write_json
 from actionwords.video import clip as clip_module
 from actionwords.video.region import REGION_COLUMNS, Region
 
@@ -513,6 +514,21 @@ def test_a_session_has_results_only_while_all_of_its_files_can_be_used(model):
     detect(model, video("2.mkv", 3.6, [("nod", 1, 3)]), *sheet)
     assert_bouts(read_csv("found/session_bouts.csv"), SHAKE, ("nod", 4.6, 6.6))
     assert not Path("found/INCOMPLETE.txt").exists()
+
+
+def test_a_folder_whose_records_know_no_regions_sessions_or_lengths_is_added_to(model, work):
+    detect(model, brief("a.mkv"))
+    [file] = Path("found/.actionwords/recordings").iterdir()
+    record = read_json(file)
+    del record["region"], record["session"]
+    for row in record["rows"]["budget.csv"]:
+        del row["length"]
+    write_json(file, record)
+    work()
+    assert_bouts(detect(model, "a.mkv", brief("b.mkv", 1), "--bin", 60), SHAKE, SHAKE)
+    assert work()["tracked"] == 1
+    run("summarise", "found", "-o", "again")
+    assert [row["observed"] for row in summary("shake", "again")] == ["3.6", "3.6"]
 
 
 def test_a_sheet_that_does_not_match_the_videos_is_refused_before_any_work(model):

@@ -27,9 +27,9 @@ PLAIN_SHEET = "path,subject,condition\nv/a.avi,007,saline\nv/b.avi,m2,high dose\
 BUDGET = """\
 path,label,count,total,share,mean,latency,observed,unfamiliar,length,note,subject,condition
 ../a.avi,dig,1,2,0.125,2,1,16.000,3.000,20.000,,m1,saline
-../a.avi,groom,0,0,0,,,16.000,3.000,20.000,Not reliable.,m1,saline
+../a.avi,groom,0,0,0,,,16.000,3.000,20.000,It could not reliably find it.,m1,saline
 ../b.avi,dig,0,0,0,,,20.000,0.000,20.000,,m2,drug
-../b.avi,groom,0,0,0,,,20.000,0.000,20.000,Not reliable.,m2,drug
+../b.avi,groom,0,0,0,,,20.000,0.000,20.000,It could not reliably find it.,m2,drug
 ../c.avi,dig,,,,,,,,,No results.,m3,drug
 ../c.avi,groom,,,,,,,,,No results.,m3,drug
 """
@@ -218,9 +218,9 @@ def test_detected_bouts_keep_their_zeros_their_gaps_and_their_caveats(no_plots):
     columns = ("subject", "condition", "label", "count", "share", "unfamiliar", "note")
     assert summarise(detected(), columns=columns) == [
         "m1,saline,dig,1,0.125,3.0,",
-        "m1,saline,groom,0,0.0,3.0,Not reliable.",
+        "m1,saline,groom,0,0.0,3.0,It could not reliably find it.",
         "m2,drug,dig,0,0.0,0.0,",
-        "m2,drug,groom,0,0.0,0.0,Not reliable.",
+        "m2,drug,groom,0,0.0,0.0,It could not reliably find it.",
         "m3,drug,dig,,,,No results.",
         "m3,drug,groom,,,,No results.",
     ]
@@ -271,7 +271,8 @@ def test_a_folder_of_release_030_is_summarised(no_plots):
 def test_the_plots_show_every_subject_that_has_a_value():
     experiment = Experiment(read_detected(detected()))
     table = summary_table(experiment)
-    dig, _ = by_condition(table, "share", "condition").axes
+    dig, groom = by_condition(table, "share", "condition").axes
+    assert (dig.get_title(), groom.get_title()) == ("dig", "groom\n(not reliably detected)")
     assert dig.collections[1].get_offsets()[:, 1].tolist() == [12.5, 0]
     assert [t.get_text() for t in dig.get_xticklabels()] == ["saline\nn = 1", "drug\nn = 1 of 2"]
     [axes] = raster(experiment, "condition").axes

@@ -110,13 +110,14 @@ def _print_caveats(model: Model) -> None:
 
 
 def _summary(record: Record) -> str:
-    """Summarise in one line how many bouts (stretches of an active class) a recording has.
+    """Summarise in one line how many bouts (stretches of an active class) begin in a recording.
 
     The line also says how much time had missing frames or a black picture, and how much looked
     unlike the training recordings.
     """
-    observed = record.rows[tables.BUDGET][0]["observed"]
-    parts = [f"{counted(len(record.rows[tables.BOUTS]), 'bout')} in {duration(observed)} observed"]
+    budget = record.rows[tables.BUDGET]
+    bouts = counted(sum(row.get("count", 0) for row in budget), "bout")
+    parts = [f"{bouts} in {duration(budget[0]['observed'])} observed"]
     seconds: dict[str, float] = defaultdict(float)
     for stretch in record.rows[tables.STRETCHES]:
         seconds[f"{stretch['status']} ({stretch['reason']})"] += stretch["end"] - stretch["start"]

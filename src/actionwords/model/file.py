@@ -26,6 +26,7 @@ from actionwords.revisions.components import Component
 from actionwords.support.plain_data import load
 from actionwords.support.storage import Archive, damaged, under
 from actionwords.video.clip import ASSUMED_RATE
+from actionwords.video.faults import warn_of_faults
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, probe
 from actionwords.video.region import Region
@@ -161,22 +162,19 @@ class ModelFile:
             replace(preparation, crop=None, short_side=CHECKED_SIDE) if conditions else preparation
         )
         probed = examine(video, shrunk)
-        notes = [f"{fault}." for fault in probed.faults]
-        if whole and probed.frames > LONGER * (
-            conditions.frames[1] if conditions and conditions.frames else 300
-        ):
-            notes.append(
+        assumed = conditions.rates[1] if conditions and conditions.rates else None
+        assumed = assumed or (None if whole else ASSUMED_RATE)
+        warn_of_faults(video, probed, assumed, "--fps gives another.")
+        if not probed.rate and not whole:
+            preparation = replace(preparation, fps=assumed)
+        longest = conditions.frames[1] if conditions and conditions.frames else 300
+        if whole and probed.frames > LONGER * longest:
+            warnings.warn(
                 f"{video} is far longer than the training clips, and gets one label. "
-                "`actionwords detect` says what happens when."
+                "`actionwords detect` says what happens when.",
+                VideoWarning,
+                stacklevel=4,
             )
-        if not probed.rate and (not whole or (conditions and conditions.rates)):
-            rate = conditions.rates[1] if conditions and conditions.rates else ASSUMED_RATE
-            notes.append(
-                f"{video} states no frame rate, so it is taken to be {rate:g}. --fps gives another."
-            )
-            preparation = preparation if whole else replace(preparation, fps=rate)
-        for note in notes:
-            warnings.warn(note, VideoWarning, stacklevel=4)
         if not conditions:
             return preparation, probed.frames
         if not self._any_rate:

@@ -41,6 +41,7 @@ NUMBERS = ("count", "observed", "unfamiliar", "length", "start", "end")  # that 
 ROUNDING = 0.01  # seconds by which sums of the tables' rounded times may be off
 #: stretches.csv lists the time before a video's first frame, if that is more than so many seconds.
 UNLISTED_SECONDS, BEFORE_FIRST_FRAME = 0.5, "before the first frame"
+UNRELIABLE = "could not reliably find"  # in the note on a class that the model finds poorly
 #: A row of one of the tables. It lacks the columns whose cells are empty.
 Cells = Mapping[str, Any]
 

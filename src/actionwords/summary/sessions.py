@@ -1,6 +1,7 @@
 """Joins the recordings of each session on one clock, so that a bout can cross between files."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -108,14 +109,16 @@ class Experiment:
     for each of its individuals, whose name stands in the added column `actor`.
 
     Attributes:
-        classes: the sorted names of all classes.
+        classes: the names of all classes, sorted so that "G2" comes before "G10".
         columns: the sheet's columns by which the rows of a summary are told apart.
         sessions: in the order of the recordings.
     """
 
     def __init__(self, recordings: Sequence[Recording]) -> None:
         rows = [recording.row for recording in recordings]
-        self.classes = sorted({name for one in recordings for name in (*one.bouts, *one.notes)})
+        self.classes = sorted(
+            {name for one in recordings for name in (*one.bouts, *one.notes)}, key=_natural_order
+        )
         self.columns = grouping_columns({name: None for row in rows for name in row.columns})
         by_place = {recording.row.place: recording for recording in recordings}
         root = os.path.commonpath([row.path.parent for row in rows])
@@ -138,6 +141,11 @@ class Experiment:
     def values_of(self, recording: Recording, columns: Sequence[str]) -> tuple[str, ...]:
         """List what the sheet says about a recording in some of its columns."""
         return tuple(recording.row.columns.get(name, "") for name in columns)
+
+
+def _natural_order(name: str) -> tuple[str, str]:
+    """Make a key by which names sort alphabetically, and the numbers in them by their values."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold()), name
 
 
 def _of_actor(recording: Recording, actor: str) -> Recording:

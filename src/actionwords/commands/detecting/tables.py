@@ -24,6 +24,7 @@ from actionwords.summary.detected import (
     COLUMNS,
     STRETCHES,
     UNLISTED_SECONDS,
+    UNRELIABLE,
     detected_recording,
 )
 from actionwords.summary.recording import Recording
@@ -57,7 +58,7 @@ def unreliable_classes(model: ModelFile) -> dict[str, str]:
         return {}
     scores = zip(model.classes, detector.held_out_f1, detector.trivial_f1, strict=True)
     return {
-        label: f"The model could not reliably find '{label}' in held-out training recordings "
+        label: f"The model {UNRELIABLE} '{label}' in held-out training recordings "
         f"(F1 of {f1:.0f}%), so neither its bouts nor their absence can be trusted."
         for label, f1, trivial_f1 in scores
         if f1 < (trivial_f1 + 100) / 2

@@ -1,5 +1,6 @@
 """Plots that compare conditions, with a panel for each class and a mark for each subject."""
 
+import textwrap
 from math import ceil
 
 import numpy as np
@@ -13,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from actionwords.commands.summarising.colours import palette, shown
 from actionwords.figures.style import FAINT, INK, WIDE, WIDTH
+from actionwords.summary.detected import UNRELIABLE
 
 #: The measures that are plotted, with the titles of their axes.
 MEASURES = {
@@ -23,9 +25,10 @@ MEASURES = {
     "mean": "Mean length of a bout (s)",
     "latency": "Latency of the first bout (s)",
 }
+UNEQUAL = 1.1  # a plot of sums says so if the subjects' observed times differ by this factor
 PANEL_HEIGHT = 1.55  # inches
 SHORTEST_BIN = (
-    0.1  # a share is not drawn for a bin with less than this part of the usual observed time
+    0.1  # a share is not drawn for a bin with less than this part of a full bin's observed time
 )
 
 
@@ -47,8 +50,8 @@ def by_condition(table: pd.DataFrame, measure: str, condition: str | None) -> Fi
     x = place + (rank.to_numpy() - (size + 1) / 2) * np.minimum(0.11, 0.55 / size)
     values = table[measure].to_numpy(float, na_value=np.nan) * (100 if measure == "share" else 1)
     colours = np.array([to_hex(colour) for colour in palette(len(names))])
-    column_width = np.clip(0.058 * max(map(len, names)), 0.42, 0.8)
-    figure, panels = _panels(table, 0.45 + max(column_width * len(names), 0.9), MEASURES[measure])
+    column_width = np.clip(0.052 * max(map(len, names)), 0.42, 0.8)
+    figure, panels = _panels(table, 0.35 + max(column_width * len(names), 0.9), MEASURES[measure])
     for label, axes in panels.items():
         rows = (table["label"] == label).to_numpy()
         drawn = rows & ~np.isnan(values)
@@ -61,7 +64,7 @@ def by_condition(table: pd.DataFrame, measure: str, condition: str | None) -> Fi
             x[drawn], values[drawn], area, colours[place[drawn]], lw=0, alpha=0.85, zorder=3
         )
         means = pd.Series(values[drawn]).groupby(place[drawn]).mean()
-        axes.hlines(means, means.index - 0.33, means.index + 0.33, INK, lw=0.9, zorder=4)
+        axes.hlines(means, means.index - 0.33, means.index + 0.33, INK, lw=0.9, zorder=2)
         known, listed = (
             np.bincount(place[chosen], minlength=len(names)) for chosen in (drawn, rows)
         )
@@ -73,7 +76,13 @@ def by_condition(table: pd.DataFrame, measure: str, condition: str | None) -> Fi
         axes.set_xlim(-0.55, len(names) - 0.45)
         _scale(axes, values[drawn], is_count=measure == "count")
     key = "Each point is a subject, and each bar is their mean. n counts the subjects with a value."
-    figure.supxlabel(key if figure.get_figwidth() > 4.3 else key.replace(". ", ".\n"), size=6.5)
+    observed = table["observed"][table["observed"] > 0]
+    if measure in ("count", "total") and observed.max() > UNEQUAL * observed.min():
+        key += (
+            f" The subjects were observed for {observed.min():,.0f} to {observed.max():,.0f} s, so "
+            f"{'rates' if measure == 'count' else 'shares'} are a fairer comparison."
+        )
+    figure.supxlabel(textwrap.fill(key, int(20 * figure.get_figwidth())), size=6.5)
     figure.suptitle(
         MEASURES[measure] + f", by {shown(condition or '', 40, 1)}" * bool(condition), size=8
     )
@@ -91,7 +100,8 @@ def over_time(table: pd.DataFrame, condition: str | None) -> Figure:
     bin_seconds = float((table["bin_end"] - table["bin_start"]).max())
     unit, unit_name = (60, "min") if table["bin_end"].max() > 600 else (1, "s")
     # A session rarely ends on the border of a bin, and its last moment would stand for a whole bin.
-    is_drawn = table["observed"] >= SHORTEST_BIN * table["observed"].max()
+    fullest = table.groupby(["subject", _conditions(table, condition)])["observed"].transform("max")
+    is_drawn = table["observed"] >= SHORTEST_BIN * fullest
     shares = pd.DataFrame(
         {
             "label": table["label"],
@@ -154,8 +164,10 @@ def _panels(table: pd.DataFrame, width: float, y_label: str) -> tuple[Figure, di
     figure_width = np.clip(1.25 * width * columns, WIDTH, max(WIDE, min(width, 30)))
     figure = Figure((figure_width, 0.6 + PANEL_HEIGHT * rows), layout="constrained")
     panels = {label: figure.add_subplot(rows, columns, i + 1) for i, label in enumerate(labels)}
+    unreliable = set(table["label"][table["note"].str.contains(UNRELIABLE)])
     for label, axes in panels.items():
-        axes.set_title(shown(label, int(15 * figure_width / columns)))
+        title = shown(label, int(15 * figure_width / columns))
+        axes.set_title(title + "\n(not reliably detected)" * (label in unreliable))
     figure.supylabel(y_label, size=7)
     return figure, panels
 
@@ -164,6 +176,6 @@ def _scale(axes: Axes, values: np.ndarray, is_count: bool = False) -> None:
     """Let a panel's vertical axis run from zero to just above its greatest value."""
     top = values.max(initial=0) or 1
     axes.set_ylim(-0.04 * top, 1.08 * top)
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=is_count))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=is_count))
     axes.grid(axis="y")
     axes.set_axisbelow(True)

@@ -76,10 +76,9 @@ def raster(experiment: Experiment, condition: str | None) -> Figure:
     axes.set_xlabel(f"Time since the session began ({unit_name})")
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    widest = max(len(line) for key in keys for line in str(key.get_label()).splitlines())
-    figure.legend(
-        handles=keys, loc="outside upper center", ncols=min(len(keys), 115 // (widest + 7))
-    )
+    widest = max(len(line) for name in experiment.classes for line in shown(name, 24).splitlines())
+    columns = min(len(keys), int((WIDE - 1) / (0.35 + 0.06 * widest)))
+    figure.legend(handles=keys, loc="outside upper center", ncols=columns)
     return figure
 
 
