@@ -119,6 +119,7 @@ def test_two_models_and_two_coders_on_new_recordings(lab, evaluate, capsys):
         "3 video files of 3 subjects",
         "second person coded 3",
         "Viterbi AJ",
+        "No test video was among",
     ):
         assert fact in methods
 
@@ -183,7 +184,7 @@ def test_training_videos_and_subjects_are_refused_skipped_or_marked(lab, evaluat
     assert scores["bout_f1"]["dataset"] == "new (leaky)"
     assert "too optimistic" in scores["bout_f1"]["note"]
     assert "data:image/jpeg" not in Path("out/index.html").read_text()
-    assert "none of those files" not in Path("out/index.html").read_text()
+    assert "No test video was among" not in Path("out/index.html").read_text()
 
 
 def test_an_older_model_says_that_it_cannot_be_checked(lab, evaluate, capsys):

@@ -10,13 +10,16 @@ from recordings import ffmpeg, needs_ffmpeg
 from sklearn.metrics import precision_recall_fscore_support
 
 from actionwords.datasets.fingerprint import fingerprint
-from actionwords.datasets.manifest import Video
+from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.detection import annotation
 from actionwords.evaluation.metrics import mean_average_precision
 from actionwords.figures.evidence import errors
+from actionwords.figures.evidence.evidence import Evidence
 from actionwords.figures.evidence.pipeline import Codebook, describe_pipeline
 from actionwords.figures.evidence.references import cited_in
 from actionwords.figures.evidence.trivial import trivial_score
+from actionwords.figures.intervals import Intervals
+from actionwords.figures.results import Cell, Data
 from actionwords.video import seeking
 from actionwords.video.clip import Clip
 from actionwords.video.preparation import Preparation
@@ -253,3 +256,19 @@ def test_a_late_frame_is_found_without_decoding_the_whole_recording(tmp_path, mo
     monkeypatch.setattr(seeking, "_by_decoding", None)
     [frame] = seeking.frames_at(path, Preparation(), [179.5])
     assert frame.max() == frame.min() == 180
+
+
+def test_clips_with_several_labels_are_averaged_over_splits_and_seeds():
+    """The second seed finds no `a`, and so has no precision. Only the first split tests `b`."""
+    labels = [["a", "b"], ["a"], [], ["a"], []]
+    videos = [Video(f"v{i}", "", names, f"g{i}") for i, names in enumerate(labels)]
+    manifest = Manifest(videos, [Fold([], [0, 1, 2]), Fold([], [3, 4])], "", False, True)
+    first = [np.array([[1, 1], [0, 0], [0, 1]], bool), np.array([[1, 0], [1, 0]], bool)]
+    seeds = [first, [np.zeros_like(answers) for answers in first]]
+    scores = [[1.0 * answers for answers in by_split] for by_split in seeds]
+    data = Data("d", "csv", manifest, cells={"e": Cell(scores, np.ones((5, 2)), seeds)})
+    evidence = Evidence(Intervals(data, 0), "e")
+    a, b = scores_of(evidence, "a"), scores_of(evidence, "b")
+    assert (a["precision"], a["recall"], b["precision"], b["recall"]) == (75, 37.5, 50, 50)
+    assert "accuracy" not in a
+    assert evidence.verdicts["examples"].tolist() == [3, 1]

@@ -30,8 +30,9 @@ PAPERS = {"peng": "Peng et al. 2014", "lan": "Lan et al. 2015"}
 AUTHORS = {"peng": "Peng", "lan": "Lan"}
 #: The headings under which the claims are grouped, by who makes the claim.
 CLAIMANTS = {**PAPERS, "control": "Our controls, which neither paper claims"}
-#: The papers' spellings of features and descriptors, where they are not our name in capitals.
-TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy"}
+#: The papers' spellings of features and encoders, where they are not our name in capitals.
+TITLES = {"idt": "iDT", "mbhx": "MBHx", "mbhy": "MBHy", "shape": "Traj"}
+TITLES |= {name.lower(): name for name in ("SA-k", "SVC-k", "SVC-all", "VLAD-k", "VLAD-all")}
 BENCHMARKS = {
     "hmdb51": "HMDB51",
     "hollywood2": "Hollywood2",

@@ -34,4 +34,4 @@ def training_of(model: Model, overlaps: bool) -> str:
     if record["subjects"]:
         text += f" of {counted(len(record['subjects']), 'subject')}"
     text += f" (data fingerprint {record.get('fingerprint')})"
-    return text + ("." if overlaps else ", and none of those files was among the test videos.")
+    return text + ("." if overlaps else ". No test video was among its training videos.")

@@ -15,7 +15,7 @@ from actionwords.figures.names import title
 Fields = Mapping[str, Any]
 #: The name and the reference of each built-in extractor of local features, and of some encoders.
 EXTRACTORS = {
-    "idt": f"Improved dense trajectories {cite('idt')}, reimplemented without SURF matches,",
+    "idt": f"Improved dense trajectories {cite('idt')}",
     "dt": f"Dense trajectories {cite('dt')}",
     "stip": f"Space-time interest points {cite('stip')}",
 }
@@ -84,6 +84,8 @@ def _local(header: Fields, source: Fields, channels: Sequence[Fields]) -> str:
         title(learned[column]["name"] if column in learned else column) for column in columns
     ]
     how = "were read from files and" if header["precomputed"] else "were"
+    if features["name"] == "idt" and not header["precomputed"]:
+        subject += ", reimplemented without SURF matches,"
     text = f"{subject} {how} described by {_listed(descriptors)}{_options(features)}."
     for method in learned.values():
         by = f" by convolutional ISA {cite('lan')}" * (method["name"] in ("lop", "lof"))
