@@ -163,6 +163,7 @@ def test_regions_of_one_picture_are_scored_separately(lab, evaluate):
 def test_the_page_fits_a_phone(lab, evaluate):
     evaluate(rows_of(lab, NEW), model=lab / "bad.npz")
     with open_page(Path("out/index.html"), 390, "dark") as page:
+        assert page.locator(".boards .scroll").evaluate("e => e.scrollWidth <= e.clientWidth")
         assert check_page(page, "dark") > 0
 
 

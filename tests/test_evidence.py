@@ -79,7 +79,7 @@ def test_a_detector_that_fires_in_every_recording_is_shown_up():
     assert scores_of(evidence, "fall")["false_alarm_videos"] == 100
     [row] = evidence.verdicts.itertuples()
     assert row.verdict == "not usable"
-    assert "F1 of bouts 67, and it needs 85 (trivial: 70)" in row.reason
+    assert "F1 of bouts 66.7, and it needs 85.0 (trivial: 70.0)" in row.reason
     assert "false alarms" in row.advice
 
 
@@ -91,6 +91,8 @@ def test_false_alarms_an_hour_count_only_known_time_and_zero_is_not_certain():
     assert scores_of(evidence, "a", "ci_high")["false_alarms_per_hour"] == pytest.approx(
         36.89, 1e-3
     )
+    assert "not an unbiased test" in evidence.partial_caveat
+    assert not of_recordings(ANNOTATED, DETECTED).partial_caveat
     detected[0] = [("a", 0, 10), ("a", 30, 35)]
     evidence = of_recordings(annotated, detected, partial=True)
     assert scores_of(evidence, "a")["false_alarms_per_hour"] == pytest.approx(10)

@@ -105,7 +105,7 @@ def _class_warnings(data: Manifest, models: Mapping[str, Model]) -> Iterator[str
         yield from (f"{name} was trained on {caveat}." for caveat in model.header.caveats)
     if data.recordings and (absent := [name for name in data.classes if name not in labelled]):
         yield (
-            f"The labels have no bout of {first_few(absent, 6)}, so every detection of it is a "
+            f"The labels have no bout of {first_few(absent, 6)}, so every such detection is a "
             "false alarm. If a class was not annotated, leave it out with --ignore."
         )
 

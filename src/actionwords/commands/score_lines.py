@@ -32,7 +32,8 @@ def score_lines(scores: str, remark: str) -> list[str]:
     lines = tabulate(shown, "keys", disable_numparse=True).splitlines()
     lines += [f"and {len(table) - MOST_ROWS} more rows in the report"] * (len(table) > MOST_ROWS)
     lacks_intervals = any(row["value"] and not row["ci_low"] for row in rows)
-    lines.append(f"{remark}{' from five test groups on' * lacks_intervals}.")
+    lines.append(f"{remark}.")
+    lines += ["An interval needs five test groups, such as subjects."] * lacks_intervals
     lines.append("(trivial) is the best answer that ignores the video.")
     return lines + list(
         dict.fromkeys(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,15 @@ class Evidence:
     def __init__(self, intervals: Intervals, cell: str) -> None:
         self.intervals, self.data, self.cell = intervals, intervals.data, cell
         self.manifest = self.data.manifest
+
+    @property
+    def partial_caveat(self) -> str:
+        """The warning for scores under a partial annotation, or "" if all time was annotated."""
+        is_partial = self.manifest.partial or any(video.partial for video in self.manifest.videos)
+        return is_partial * (
+            "Only reviewed time was scored. If a model chose that time or proposed its labels, as "
+            "in the queue of the labelling app, these scores are not an unbiased test."
+        )
 
     @cached_property
     def classes(self) -> pd.DataFrame:
@@ -97,7 +107,7 @@ class Evidence:
         for kind, number, amount, instead in faults.drop(columns="class").to_numpy().tolist():
             by_kind[kind] += amount
             by_other[instead] += amount
-            by_video[manifest.videos[number].id] += amount
+            by_video[self._short_names[number]] += amount
         [(other, amount)] = by_other.most_common(1) or [("", 0)]
         coded = self.agreement
         coded = coded[(coded["class"] == name) & (coded["rater"] == agreement.SECOND_CODER)]
@@ -111,6 +121,13 @@ class Evidence:
             worst_videos=[video for video, _ in by_video.most_common(2)],
             ceiling=dict(zip(metrics, coded["f1"], strict=True)),
         )
+
+    @cached_property
+    def _short_names(self) -> list[str]:
+        """Each video's name without its folders, unless another video has that name too."""
+        videos = self.manifest.videos
+        counts = Counter(PurePath(name).name for name in {video.id for video in videos})
+        return [v.id if counts[PurePath(v.id).name] > 1 else PurePath(v.id).name for v in videos]
 
     @cached_property
     def _faults(self) -> pd.DataFrame:

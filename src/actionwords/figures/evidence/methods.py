@@ -72,8 +72,11 @@ def _data(evidence: Evidence) -> Iterator[str]:
         f"(data fingerprint {fingerprint(videos)})."
     )
     yield from (f"Note on the data: {caveat}." for caveat in manifest.caveats)
-    if manifest.partial or any(video.partial for video in videos):
-        yield "Only the time that the annotator had marked was used."
+    if evidence.partial_caveat:
+        yield (
+            "Only reviewed time was used. [State how that time was chosen. If a model chose it or "
+            "proposed its labels, the scores are not an unbiased test.]"
+        )
 
 
 def _chosen(chosen: Sequence[Sequence[Mapping[str, str]]]) -> Iterator[str]:

@@ -62,21 +62,21 @@ def verdict(scores: pd.DataFrame, facts: ClassFacts) -> tuple[str, str]:
 
     def quote(rows: pd.DataFrame, detail: str) -> str:
         parts = [
-            f"{NAMES[row['metric']]} {row['value']:.0f}{detail.format(**row)}"
+            f"{NAMES[row['metric']]} {row['value']:.1f}{detail.format(**row)}"
             for _, row in rows.iterrows()
         ]
         return "; ".join(parts) + "."
 
     if len(failing := rows[rows["value"] < rows["bar"]]):
-        return NOT_USABLE, quote(failing, ", and it needs {bar:.0f} (trivial: {trivial:.0f})")
+        return NOT_USABLE, quote(failing, ", and it needs {bar:.1f} (trivial: {trivial:.1f})")
     if facts.examples < FEWEST_EXAMPLES:
         examples = counted(facts.examples, facts.noun)
         return UNCERTAIN, f"{quote(rows, '')} The test had only {examples}."
     if rows["ci_low"].isna().any():
         return UNCERTAIN, f"{quote(rows, '')} An interval needs {FEWEST_UNITS} test subjects."
     if len(doubtful := rows[rows["ci_low"] < rows["bar"]]):
-        return UNCERTAIN, quote(doubtful, ", but it may be {ci_low:.0f}, and it needs {bar:.0f}")
-    return USABLE, quote(rows, " (at least {ci_low:.0f}; trivial: {trivial:.0f})")
+        return UNCERTAIN, quote(doubtful, ", but it may be {ci_low:.1f}, and it needs {bar:.1f}")
+    return USABLE, quote(rows, " (at least {ci_low:.1f}; trivial: {trivial:.1f})")
 
 
 def advice(scores: pd.DataFrame, facts: ClassFacts, decision: str) -> str:
