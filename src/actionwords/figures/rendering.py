@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from PIL import Image
@@ -18,7 +17,7 @@ from actionwords.datasets.manifest import Video
 from actionwords.errors import InputError
 from actionwords.figures.captions import INTERVALS
 from actionwords.figures.evidence import agreement, errors, verdicts
-from actionwords.figures.frames import FRAMES_LEFT_OUT, frames_between, some_frames
+from actionwords.figures.frames import frames_between, some_frames
 from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.names import CLAIMANTS, CLASS_METRICS, PAPERS, SHORT_METRICS
 from actionwords.figures.text import as_csv
@@ -54,7 +53,8 @@ def render(template: str, /, **variables: Any) -> str:
             "claimants": CLAIMANTS,
             "intervals": INTERVALS,
             "frames_left_out": Markup(
-                MarkdownIt().renderInline(FRAMES_LEFT_OUT.format("Their frames"))
+                "Their frames are left out, by the setting <code>show_frames</code> or by "
+                "<code>--no-frames</code>."
             ),
         },
     }
