@@ -40,7 +40,7 @@ def _for_recordings(data: Data, cell: str, metric: str) -> Trivial:
     false alarms, so there the answer is limited to one class at a time.
     """
     always, classes = np.concatenate(data.cells[cell].always), data.manifest.classes
-    occurs = always[:, :, 1, 1].any(axis=0)
+    occurs = always[:, :, 1, 1].sum(axis=0) > 0
 
     def score(reported: np.ndarray) -> float:
         tallies = always.copy()
