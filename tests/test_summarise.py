@@ -268,6 +268,25 @@ def test_a_folder_of_release_030_is_summarised(no_plots):
     assert summarise("found/bouts.csv") == ["a.avi,dig,1,2.0,20.0", "b.avi,dig,0,0.0,10.0"]
 
 
+def test_plots_are_drawn_even_if_no_recording_has_results(monkeypatch):
+    monkeypatch.setattr(files, "DPI", 30)
+    header, *rows = BUDGET.splitlines()
+    bouts = detected("", "\n".join([header, rows[-1]]))
+    assert summarise(bouts, "--bin", 5) == ["m3,groom,,,0.0"]
+    assert len(list(Path("out/plots").iterdir())) == 8
+
+
+def test_the_plots_compare_the_chosen_column_or_else_one_with_few_values(no_plots, capsys):
+    videos = [blank_video(Path(f"{number}.avi"), 3) for number in range(13)]
+    events = write_csv("e.csv", [EVENTS, *([video, "dig", 1, 2] for video in videos)])
+    write_csv("s.csv", [["path", "Weight", "diet"], *([v, n, n % 2] for n, v in enumerate(videos))])
+    for options, column in (([], "diet"), (["--by", "weight"], "Weight")):
+        summarise(events, "--sheet", "s.csv", *options)
+        assert f"Plots by {column}:" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="Did you mean 'diet'"):
+        summarise(events, "--sheet", "s.csv", "--by", "diets")
+
+
 def test_the_plots_show_every_subject_that_has_a_value():
     experiment = Experiment(read_detected(detected()))
     table = summary_table(experiment)

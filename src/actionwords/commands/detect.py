@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,9 @@ from actionwords.commands.detecting.folder import INCOMPLETE, OutputFolder, Reco
 from actionwords.commands.detecting.names import path_from
 from actionwords.commands.detecting.processing import Processor
 from actionwords.commands.detecting.selection import check_sheet, chosen_sessions
-from actionwords.commands.summarising.files import compared_column, write_summary
+from actionwords.commands.summarising.files import column_called, write_summary
 from actionwords.commands.terminal import duration
-from actionwords.datasets.sheet import SheetRow, grouping_columns, read_sheet
+from actionwords.datasets.sheet import Sheet, SheetRow, grouping_columns, read_sheet
 from actionwords.errors import InputError
 from actionwords.model.model import Model
 from actionwords.model.timeline import check_for_recordings
@@ -53,7 +53,8 @@ def detect(
         if Path(video).resolve() != output.resolve()
     }
     description = read_sheet(sheet) if sheet else None
-    compared_column(grouping_columns(description.rows[0].columns if description else ()), by)
+    if by:
+        column_called(by, grouping_columns(description.rows[0].columns if description else ()))
     if description:
         check_sheet(description, named, output)
     with open_folder(output, model) as folder:
@@ -61,23 +62,8 @@ def detect(
         given = {
             row.path: named.get(row.path) or os.path.relpath(row.path) for row in chain(*sessions)
         }
-        paths = {video: path_from(output, name) for video, name in given.items()}
         _print_caveats(detector)
-        folder.begin(sessions, paths, description)
-        finished, waiting = list[Sequence[SheetRow]](), list[Sequence[SheetRow]]()
-        for session in sessions:
-            is_there = description or session[0].path.exists()
-            (finished if is_there and folder.finished(session, fps) else waiting).append(session)
-        processor = Processor(detector, folder, given, fps)
-        for number, done in enumerate(chain(finished, processor.process(waiting))):
-            for row in done:
-                if elan:
-                    write_elan(folder, row, detector.classes)
-                summary = _summary(folder.records[row.place])
-                earlier = " (finished earlier)" * (number < len(finished))
-                note(f"{with_region(given[row.path], row.region)}: {summary}{earlier}")
-        folder.settle(paths, processor.failures)
-
+        failed = _process(detector, sessions, given, description, folder, fps, elan)
         results = folder.results(detector.classes, description)
         _print_files(folder, folder.write_tables(results))
         wants_summary = description or bin_seconds or pdf
@@ -90,10 +76,43 @@ def detect(
                 write_summary(folder.files, experiment, bin_seconds, by, pdf)
         folder.end()
     listing = f"{output / INCOMPLETE} lists what is missing."
-    if failed := len(processor.failures):
+    if failed:
         raise InputError(f"{failed} of {counted(len(given), 'file')} could not be used. {listing}")
     if folder.unfinished:
         note(f"The folder still lacks {counted(len(folder.unfinished), 'recording')}. {listing}")
+
+
+def _process(
+    model: Model,
+    sessions: Sequence[Sequence[SheetRow]],
+    videos: Mapping[Path, str],
+    sheet: Sheet | None,
+    folder: OutputFolder,
+    fps: float | None,
+    elan: bool,
+) -> int:
+    """Find the bouts of the sessions that are not finished, and count the videos that failed.
+
+    Args:
+        videos: how the user named each video of the sessions, by its absolute path.
+    """
+    paths = {video: path_from(folder.path, name) for video, name in videos.items()}
+    folder.begin(sessions, paths, sheet)
+    finished, waiting = list[Sequence[SheetRow]](), list[Sequence[SheetRow]]()
+    for session in sessions:
+        # A sheet may go on listing a finished video that has been archived.
+        may_be_skipped = sheet or session[0].path.exists()
+        (finished if may_be_skipped and folder.finished(session, fps) else waiting).append(session)
+    processor = Processor(model, folder, videos, fps)
+    for number, session in enumerate(chain(finished, processor.process(waiting))):
+        for row in session:
+            if elan:
+                write_elan(folder, row, model.classes)
+            summary = _summary(folder.records[row.place])
+            earlier = " (finished earlier)" * (number < len(finished))
+            note(f"{with_region(videos[row.path], row.region)}: {summary}{earlier}")
+    folder.settle(paths, processor.failures)
+    return len(processor.failures)
 
 
 def _print_caveats(model: Model) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from actionwords.commands.common import note
 from actionwords.commands.detecting.own_files import check_output_folder, open_own_files
-from actionwords.commands.summarising.files import compared_column, write_summary
+from actionwords.commands.summarising.files import column_called, write_summary
 from actionwords.commands.terminal import duration
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.names import check_spelling
@@ -49,7 +49,8 @@ def summarise(
     if not experiment.classes:
         raise InputError("No bout has a label, so there is nothing to summarise. Label some bouts.")
     check_spelling("labels", experiment.classes)
-    compared_column(experiment.columns, by)
+    if by:  # a wrong name is refused before the folder is made
+        column_called(by, experiment.columns)
     _describe(experiment)
     with open_own_files(output) as files:
         write_summary(files, experiment, bin_seconds, by, pdf)

@@ -114,6 +114,7 @@ def over_time(table: pd.DataFrame, condition: str | None) -> Figure:
     names = shares["condition"].unique()
     colours = dict(zip(names, palette(len(names)), strict=True))
     figure, panels = _panels(table, 2.2, MEASURES["share"])
+    figure.set_figheight(figure.get_figheight() + 0.4)  # for the legend
     for (label, name), rows in shares.groupby(["label", "condition"], sort=False):
         lines = rows.pivot(index="subject", columns="middle", values="percent")
         x, y = np.broadcast_arrays(lines.columns.to_numpy(), lines.to_numpy())

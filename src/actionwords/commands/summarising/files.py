@@ -21,17 +21,28 @@ PLOTS = "plots"
 PLOT_NAMES = ("raster", *MEASURES, "over_time")
 #: Without a column `condition`, the plots compare the first of these columns that the sheet has.
 LIKE_CONDITION = ("condition", "treatment", "group", "genotype")
+MOST_CONDITIONS = 12  # another column with more values, such as dates, is not compared unasked
 
 
-def compared_column(columns: Sequence[str], chosen: str | None) -> str | None:
-    """Choose the sheet's column whose values the plots compare. The option --by gives `chosen`."""
-    by_words = {plain(name): name for name in columns}
-    if chosen:
-        chosen = chosen if chosen in columns else by_words.get(plain(chosen), chosen)
-        require(chosen, columns, "column of the sheet to compare by")
-        return chosen
+def column_called(name: str, columns: Sequence[str]) -> str:
+    """Find the sheet's column that the option --by names, whatever the case of its letters."""
+    if name not in columns:
+        name = next((column for column in columns if plain(column) == plain(name)), name)
+    require(name, columns, "column of the sheet to compare by")
+    return name
+
+
+def _usual_column(experiment: Experiment) -> str | None:
+    """Choose the sheet's column whose values the plots compare, if the user has named none."""
+    by_words = {plain(name): name for name in experiment.columns}
+    rows = [recording.row for session in experiment.sessions for recording in session.recordings]
     usual = (by_words[name] for name in LIKE_CONDITION if name in by_words)
-    return next(usual, columns[0] if columns else None)
+    others = (
+        name
+        for name in experiment.columns
+        if len({row.columns.get(name) for row in rows}) <= MOST_CONDITIONS
+    )
+    return next(usual, None) or next(others, None)
 
 
 def write_summary(
@@ -43,7 +54,7 @@ def write_summary(
         by: the sheet's column whose values the plots compare, if the user chose one.
         pdf: whether each plot is saved as PDF too, beside its PNG.
     """
-    condition = compared_column(experiment.columns, by)
+    condition = column_called(by, experiment.columns) if by else _usual_column(experiment)
     tables = {
         SUMMARY: summary_table(experiment, bin_seconds),
         TRANSITIONS: transitions_table(experiment),
