@@ -13,13 +13,15 @@ import * as view from "./timeline/view.js";
 const PIECES_AHEAD = 2;
 /** A key that is pressed this soon after the guess has changed was meant for the earlier guess. */
 const REACTION_MILLISECONDS = 500;
+/** During a longer search the user may go on labelling, so her next key is not meant for a hit. */
+const PATIENCE_MILLISECONDS = 10_000;
 const SECONDS_AROUND_PIECE = 9;
 
 const skipped = [];
 const answered = [];
 let rounds = 0; // counts changes of the mode, so that a late reply can tell that it is outdated
 let filling = Promise.resolve();
-let [isAnswering, hasPlayed, guessChangedAt] = [false, false, 0];
+let [isAnswering, hasPlayed, guessChangedAt, interruptedAt] = [false, false, 0, -Infinity];
 
 const placeOf = ({ recording, start, end }) => [recording, start, end];
 const isEndless = () => state.mode === "suggested" || state.mode === "blind";
@@ -41,12 +43,13 @@ export async function startQueue(mode) {
 
 /** Run a search on the server, and put its hits in the queue. */
 export async function startSearch(mode, query, request, waitingFor) {
-  const started = rounds;
+  const [started, askedAt] = [rounds, performance.now()];
   update({ waitingFor });
   const hits = await call(mode, request).finally(() => {
     if (started === rounds) update({ waitingFor: "" });
   });
   if (started !== rounds) return;
+  if (performance.now() - askedAt > PATIENCE_MILLISECONDS) interruptedAt = performance.now();
   enterMode(mode, query);
   update({ upcoming: hits });
   await advance();
@@ -130,7 +133,8 @@ async function refreshGuesses() {
 async function answer(bouts, how) {
   const { piece, video } = state;
   // Time that was never on screen must not be labelled, so a key that comes too early is ignored.
-  if (!piece || !video || !hasPlayed || isAnswering) return;
+  if (!piece || !video || !hasPlayed || isAnswering || state.waitingFor) return;
+  if (performance.now() - interruptedAt < 2 * REACTION_MILLISECONDS) return;
   isAnswering = true;
   const started = rounds;
   try {

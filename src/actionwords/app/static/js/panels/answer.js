@@ -39,7 +39,8 @@ function showAnswer() {
   const canConfirm = draft.length > 0 || piece?.guess;
   const confirming =
     canConfirm && choice(draft.length ? "Save" : "Accept", "accept", "button.primary");
-  const choices = piece && [confirming, choice("Background", "background"), choice("Skip", "next")];
+  const choices = piece &&
+    !waitingFor && [confirming, choice("Background", "background"), choice("Skip", "next")];
   fill(byId("answer"), element("div.guess.row", question()), choices);
 }
 

@@ -20,7 +20,9 @@ function score(name, value, interval, title) {
 
 function classCard(name) {
   const report = state.report?.classes.find((entry) => entry.name === name);
-  const amount = report ? duration(report.seconds) : "no examples";
+  const amount = report
+    ? `${duration(report.seconds)} · ${counted(report.examples, "example")}`
+    : "no examples";
   const origin = report
     ? `In ${counted(report.recordings, "recording")}. Accepted guesses: ${duration(report.accepted_seconds)}.`
     : "";
@@ -29,14 +31,13 @@ function classCard(name) {
     button([classKey(name), element("span.clipped", { title: name }, name)], async () =>
       giveLabel(name),
     ),
-    element("span.muted.amount", { title: origin }, amount),
+    element("span.muted.amount.clipped", { title: origin }, amount),
   );
   if (!report) return element("div.class-card", heading);
   const pieces = `${counted(report.blind_examples, "blind piece")} with this class; 95% interval`;
   const scores = [
     score("Rough", report.rough_f1, null, "From cross-validation on your labels. No fair test."),
     score("Blind", report.blind_f1, report.blind_interval, pieces),
-    element("span.muted.amount", counted(report.examples, "example")),
   ];
   return element(
     "div.class-card",
