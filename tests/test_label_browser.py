@@ -438,7 +438,7 @@ def test_a_whole_session_from_unlabelled_videos_to_a_model_and_its_tables(tmp_pa
         expect(report.value.locator("body")).to_contain_text("shake")
         for name in ("model.npz", "bouts.csv", "summary.csv"):
             with tab.page.expect_download() as download:
-                tab.page.get_by_role("link", name=name).click()
+                tab.page.get_by_role("link", name=name, exact=True).click()
             download.value.save_as(tmp_path / ".downloads" / name)
         process.send_signal(signal.SIGTERM)
         process.wait(60)
