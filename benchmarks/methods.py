@@ -25,6 +25,10 @@ def costs(work, dataset, methods, release):
     form, _, path = dataset.rpartition(":")
     datasets = {"d": {"format": form or "csv", "path": os.path.abspath(path), "shards": 8}}
     experiments = {name: EXPERIMENTS.get(name, {"from": name}) for name in methods}
+    # Compiling the kernels and converting the network are done once, and are not counted.
+    demo = {"d": {"format": "demo", "performers": 4, "shards": 1}}
+    small = {name: experiments[name] | {"words": 2} for name in experiments}
+    run_study(work / "warm-up", "s", release, datasets=demo, experiments=small)
     tables, total = run_study(work, "s", release, datasets=datasets, experiments=experiments)
     logs = {log.stem: cpu_seconds(log) or 0 for log in work.glob("results/logs/*/*.log")}
     index = pd.read_csv(work / "results/index/s.csv").dropna(subset="experiment")

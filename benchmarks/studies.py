@@ -8,10 +8,11 @@ import tarfile
 from pathlib import Path
 
 import pandas as pd
+import platformdirs
 import yaml
 from jobs import measure
 
-from actionwords.features.networks.video import DEFAULT_VIDEO_NETWORK
+from actionwords.features.networks.weights import DEFAULT_VIDEO_NETWORK
 
 #: What a user could do without us: the network as it is published, and a linear classifier.
 NETWORK_ALONE = {
@@ -23,15 +24,18 @@ NETWORK_ALONE = {
 RELEASES = {"0.3.0": "929b0b4"}
 
 
-def environment(work, release=None):
+def environment(release=None):
     """Give the environment in which `python -m actionwords` is that release, or this checkout."""
     if not release:
         return os.environ
-    command = ["git", "archive", RELEASES[release]]
-    archive = subprocess.check_output(command, cwd=Path(__file__).parents[1])
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(work / release, filter="data")
-    return os.environ | {"PYTHONPATH": str(work / release / "src")}
+    # The folder is always the same, because Numba compiles again for code in another place.
+    folder = platformdirs.user_cache_path("actionwords") / "releases" / release
+    if not folder.exists():
+        command = ["git", "archive", RELEASES[release]]
+        archive = subprocess.check_output(command, cwd=Path(__file__).parents[1])
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+    return os.environ | {"PYTHONPATH": str(folder / "src")}
 
 
 def run_study(work, name, release=None, **study):
@@ -44,5 +48,5 @@ def run_study(work, name, release=None, **study):
     (work / f"{name}.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
     command = [sys.executable, "-m", "actionwords", "run", "experiments"]
     command += ["--configfile", f"{name}.yaml"]
-    seconds, _ = measure(command, cwd=work, env=environment(work, release))
+    seconds, _ = measure(command, cwd=work, env=environment(release))
     return lambda table: pd.read_csv(work / "reports" / name / f"{table}.csv"), seconds

@@ -207,7 +207,7 @@ def test_without_the_weights_a_run_stops_at_once(project, tmp_path):
         "HF_HUB_CACHE": str(tmp_path),
     }
     result = project.run(experiments={"e": {"from": "best"}}, env=offline, check=False)
-    assert "facebook/dinov2-small is no folder, and cannot be downloaded" in result.text
+    assert "microsoft/xclip-base-patch32 is no folder, and cannot be downloaded" in result.text
     assert not result.jobs
 
 

@@ -26,7 +26,8 @@ WINDOW_WORDS, WINDOW_DIMENSIONS = 64, 24  # small defaults, since a window has f
 PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
 ENCODING = (*PCA, "encoder", "encoder_options", "words", "half_precision", "as_local")
 POOLING = (*ENCODING, "pooling", "power", "intra", "norm", "mirror")
-EMBEDDING_WEIGHT = 0.25  # the default weight of a source of embeddings; local features share 1
+#: The default weights of a source of embeddings, and of a video network. Local features share 1.
+EMBEDDING_WEIGHT, VIDEO_NETWORK_WEIGHT = 0.25, 0.5
 
 
 class ScorePlanner:
@@ -59,6 +60,7 @@ class ScorePlanner:
         kernels: list[tuple[list[Recipe], Candidate | None]] = []
         for i, (name, source) in enumerate(zip(names, recipe.sources, strict=True)):
             weight = EMBEDDING_WEIGHT if embeds[i] else 1 / embeds.count(False)
+            weight = VIDEO_NETWORK_WEIGHT if name == "video-network" else weight
             source = source.but(optional=name == "idt" and "dt" in names)
             name += f" {i + 1}" * (names.count(name) > 1)
             placed = self.manifest.recordings and source.position and not embeds[i]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from actionwords.encoding.normalise import Normalisation
-from actionwords.features.networks.weights import is_video_network
+from actionwords.features.networks.weights import DEFAULT_VIDEO_NETWORK, is_video_network
 
 MIFS_STEPS = (1, 2, 3, 4)
 #: The settings of a table or a network. Their embeddings are only brought to unit length.
@@ -217,5 +217,6 @@ _FAST = Recipe(
     mirror="auto",
     classifier="ridge",
 )
+_BEST = _FAST.but(descriptors=["hof", "mbhx", "mbhy"], words=16, network=DEFAULT_VIDEO_NETWORK)
 #: Our own methods, which an experiment names under `from`. docs/methods.md explains them.
-METHODS = {"motion": _MOTION, "best": _MOTION.but(network="facebook/dinov2-small"), "fast": _FAST}
+METHODS = {"motion": _MOTION, "best": _BEST, "fast": _FAST}

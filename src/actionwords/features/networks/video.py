@@ -13,6 +13,7 @@ from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.networks.inference import on_best_device
 from actionwords.features.networks.runtime import load_session
 from actionwords.features.networks.weights import (
+    DEFAULT_VIDEO_NETWORK,
     read_configs,
     require_extra,
     versions,
@@ -21,7 +22,6 @@ from actionwords.features.networks.weights import (
 from actionwords.support.plain_data import UNKEYED
 from actionwords.video.clip import Clip
 
-DEFAULT_VIDEO_NETWORK = "microsoft/xclip-base-patch32"
 CLIP_WINDOW = 300  # frames; X-CLIP was trained on clips of ten seconds
 #: The values that Transformers assumes where X-CLIP's configuration file leaves them out.
 _VISION_DEFAULTS = {"hidden_size": 768, "image_size": 224, "num_frames": 8}

@@ -15,6 +15,7 @@ from actionwords.errors import InputError
 from actionwords.home import HOME
 from actionwords.support.digests import digest, file_digest
 
+DEFAULT_VIDEO_NETWORK = "microsoft/xclip-base-patch32"
 CONFIG_FILES = ("config.json", "preprocessor_config.json")
 WEIGHT_FILES = "model*.safetensors"
 LIBRARIES = ("huggingface_hub", "torch", "transformers")
