@@ -19,7 +19,7 @@ STAGE = """
 import os, sys, time
 
 def main(words, settings):
-    print(os.getppid(), os.getcwd(), os.environ["NOTE"], words[0], flush=True)
+    print(os.getppid(), os.getcwd(), os.environ["NOTE"], sys.argv[1], flush=True)
     exec(settings)
 """
 
@@ -82,7 +82,7 @@ def test_a_job_ends_when_its_command_is_killed(served):
 def test_after_an_edit_jobs_do_not_run_the_code_that_the_server_holds(served):
     _, package, start = served
     assert start("pass")[0].wait() == 0
-    (package / "stages/job.py").write_text(STAGE.replace("words[0]", "'changed'"))
+    (package / "stages/job.py").write_text(STAGE.replace("sys.argv[1]", "'changed'"))
     for _ in range(2):
         job, said = start("pass")
         assert (said[0], said[-1], job.wait()) == (str(os.getpid()), "changed", 0)
