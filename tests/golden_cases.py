@@ -220,7 +220,24 @@ def detecting(folder):
     yield from _stages(built, "axes indexing detect detector", 5 * TRACKED)
 
 
+def scattered_pieces_of_regions(folder):
+    header = ["path", "label", "start", "end", "reviewed", "region", "left", "top"]
+    region, rows = ["drawn", "cage", 2, 2, 60, 44], []
+    for path, label, start, end in recordings(folder, 4, 3):
+        middle = (start + end) / 2
+        rows += [[path, label, middle - 0.2, middle + 0.2], [path, "", start - 0.4, start - 0.1]]
+    table = [[*header, "width", "height"], *([*row, *region] for row in rows)]
+    write_csv(folder / "events.csv", table)
+    datasets = {"d": {"format": "csv", "path": "events.csv", "shards": 1, "independent": True}}
+    recipe = {"features": "dt", "descriptors": "hof", "words": 1, "pca": 2}
+    built = Build(folder, datasets=datasets, experiments={"e": recipe})
+    assert "self-training" in {row["setting"] for row in built.report("experiments_choices.csv")}
+    yield from _stages(built, "extract", TRACKED, "regions")
+    yield from _stages(built, "detect", 5 * TRACKED, "scattered pieces")
+
+
 CASES = (
     *(codebooks_and_encoders, learned_descriptors, extractors, tracking_options),
     *(classifying, mirroring, capping, skipping_frames, learning, detecting),
+    scattered_pieces_of_regions,
 )

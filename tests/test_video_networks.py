@@ -4,6 +4,7 @@ import math
 import shutil
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -207,6 +208,13 @@ def test_a_model_of_clips_tracks_nothing_and_accepts_only_its_own_weights(networ
     model = Model(built.files["models/d-e"], network=copy)
     assert [source.features.name for source in model.header.sources] == ["video-network"]
     assert [np.argmax(model.scores(tmp_path / f"{i}.avi")) for i in range(10)] == [0, 1] * 5
+    with zipfile.ZipFile(model.path) as new, zipfile.ZipFile(tmp_path / "old.npz", "w") as old:
+        for name in new.namelist():  # as a model from before the option existed
+            content = new.read(name)
+            old.writestr(name, content.replace(b', "mirror_half": false', b""))
+        assert len(old.read("header.json")) < len(new.read("header.json"))
+    video = tmp_path / "0.avi"
+    np.testing.assert_equal(Model(old.filename, network=copy).scores(video), model.scores(video))
     other = tiny_video_network(tmp_path, seed=1)
     with pytest.raises(InputError, match="are not those"):
         Model(built.files["models/d-e"], network=other).scores(tmp_path / "0.avi")

@@ -21,6 +21,9 @@ def migrate(stored: Stored, arrays: Arrays) -> tuple[Stored, Arrays]:
         arrays = _weights_by_kernel(fields, arrays)
     if stored["version"] == 2 and "+" not in str(stored["made_by"].get("code")):
         fields["edits"] = {"clips": "", "recordings": ""}  # it was trained with unedited code
+    for source in fields["sources"]:
+        if source["features"]["name"] == "video-network":  # it saw no mirrored frames unless told
+            source["features"]["options"].setdefault("mirror_half", False)
     return fields, arrays
 
 

@@ -40,7 +40,7 @@ BASE_MEMORY = 400e6  # bytes that Python and its imports take
 EXTRACTORS, DECODING = {"idt": 1 / 82, "dt": 1 / 135, "stip": 1 / 100}, 1 / 3000
 SMALLEST = 0.06  # the share of an extractor's time that does not shrink with the frame
 NETWORK = 0.15  # seconds for one frame in a pretrained image network
-VIDEO_NETWORK = {"int8": 0.3, "float32": 0.8}  # seconds for one window in a video network
+VIDEO_NETWORK = {"int8": 0.2, "float32": 0.8}  # seconds for one window in a video network
 INDEXING = 2e-5  # seconds for indexing one frame in one channel
 CUTTING = 6e-5  # seconds for cutting one volume out of the grey frames and the flow
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
