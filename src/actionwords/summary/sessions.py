@@ -11,7 +11,7 @@ import numpy as np
 from actionwords.datasets.sheet import Place, Sheet, grouping_columns, sessions_of
 from actionwords.detection.bouts import intersection, time_within
 from actionwords.errors import InputError
-from actionwords.summary.recording import NO_TIME, Recording, filmed_time
+from actionwords.summary.recording import NO_TIME, Recording, filmed_time, without
 from actionwords.video.region import with_region
 
 #: Bouts of one class at the end of a file and at the start of the next are one bout, if at most
@@ -92,6 +92,12 @@ class Session:
     def unobserved_between(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Measure the unobserved seconds between each of some starts and its end."""
         return ends - starts - time_within(self.observed, np.column_stack([starts, ends]))
+
+    @property
+    def unobserved(self) -> np.ndarray:
+        """The stretches after the session's first frame that were not observed, (stretches, 2)."""
+        first_frame, _ = self.recordings[0].span or (0, 0)
+        return without((first_frame, self.extents[-1, 1]), self.observed)
 
     @property
     def is_truncated(self) -> np.ndarray:

@@ -10,7 +10,6 @@ from actionwords.commands.detecting.folder import ELAN, OutputFolder
 from actionwords.datasets.formats.boris.writing import NewObservation, PlayedVideo, as_boris
 from actionwords.datasets.formats.elan import as_elan
 from actionwords.datasets.sheet import SheetRow
-from actionwords.summary.recording import without
 from actionwords.summary.sessions import Experiment, Session
 from actionwords.support.wording import first_few
 
@@ -60,9 +59,7 @@ def _observation(session: Session, classes: Sequence[str]) -> NewObservation:
     times = zip(labels, starts + shifts[owners], ends + shifts[last_owners], strict=True)
     bouts = [(classes[label], float(start), float(end)) for label, start, end in times]
     description = "Detected by actionwords."
-    first_frame, _ = session.recordings[0].span or (0, 0)
-    unobserved = without((first_frame, session.extents[-1, 1]), session.observed)
-    if stretches := [f"{start:.1f} to {end:.1f} s" for start, end in unobserved]:
+    if stretches := [f"{start:.1f} to {end:.1f} s" for start, end in session.unobserved]:
         description += f" Not observed: {first_few(stretches, 20)}."
     first = session.recordings[0].row
     subject = first.subject or first.place[1]

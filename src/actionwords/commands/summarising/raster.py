@@ -10,7 +10,6 @@ from matplotlib.path import Path
 
 from actionwords.commands.summarising.colours import palette, shown
 from actionwords.figures.style import FAINT, INK, PALE, WIDE
-from actionwords.summary.recording import without
 from actionwords.summary.sessions import ACTOR, Experiment, Session
 
 ROW, LABELLED_ROW, TALLEST = 0.2, 0.085, 14  # inches
@@ -49,7 +48,7 @@ def raster(experiment: Experiment, condition: str | None) -> Figure:
     unit, unit_name = (3600, "h") if longest > 18000 else (60, "min") if longest > 600 else (1, "s")
     rows = list(zip(tops, sessions, strict=True))
     observed = [(top, session.observed / unit) for top, session in rows]
-    unobserved = [(top, _unobserved(session) / unit) for top, session in rows]
+    unobserved = [(top, session.unobserved / unit) for top, session in rows]
     _bars(axes, observed, FILLED, NO_BOUT)
     _bars(axes, unobserved, FILLED, UNOBSERVED)
     keys = []
@@ -128,11 +127,6 @@ def _lanes(experiment: Experiment) -> np.ndarray:
 def _spans(session: Session, label: int) -> np.ndarray:
     """List the start and the end of each of a session's bouts of one class, as (bouts, 2)."""
     return np.column_stack([session.bouts.start, session.bouts.end])[session.bouts.label == label]
-
-
-def _unobserved(session: Session) -> np.ndarray:
-    """List a session's unobserved stretches, as (stretches, 2)."""
-    return without((0, session.extents[-1, 1]), session.observed)
 
 
 def _bars(axes: Axes, rows: list[tuple[float, np.ndarray]], height: float, style: dict) -> None:
