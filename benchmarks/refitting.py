@@ -20,7 +20,7 @@ from actionwords.labelling.library import POSITIONS, Indexed
 from actionwords.search.motion import MATCHED_AXES
 
 HOURS, RATE, CLASSES, BOUT = 10, 30, 8, 120  # a bout lasts so many steps
-PIECES, BLIND_PIECES, ANSWERS = 600, 100, 20
+PIECES, BLIND_PIECES, ANSWERS = 600, 100, 10
 
 
 def generate(steps, rng):
@@ -69,11 +69,12 @@ def main(recordings=10):
             assert session.prediction(labels[-1].footage).classes
 
         timed("a refit that also chooses the settings", refit_and_predict)
+        session.wait()
         for _ in range(ANSWERS):
             [piece] = timed("the next piece, with its guess", lambda: session.next_pieces(1))
             labels.append(answer(piece))
-            session.wait()
             timed("a refit, and one recording's predictions", refit_and_predict)
+            timed("then the queue's new ratings", session.wait)
             timed("the report, with 100 blind pieces", session.report)
         timed("more like this", lambda: session.like(*piece[:3]))
     print(f"{'seconds':45}   median  longest   median CPU")
