@@ -170,7 +170,9 @@ async function load(frame, stride) {
   const started = jumps;
   const isWanted = () => started === jumps && video === state.video;
   try {
-    await video.load(frame, frame + FRAMES_AHEAD * stride, stride, isWanted);
+    const staysInLoop = loop && !leadOut && frame <= loop[1];
+    const last = staysInLoop ? loop[1] : frame + FRAMES_AHEAD * stride;
+    await video.load(frame, last, stride, isWanted);
   } catch (error) {
     if (isWanted()) {
       closeRecording();
