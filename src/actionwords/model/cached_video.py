@@ -18,9 +18,9 @@ from actionwords.encoding.pca import Projection
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.pieces import STEP, Piece, describe_piece
+from actionwords.features.regions import RegionJob, add_regions
 from actionwords.features.scene import Scene
 from actionwords.features.shard import Shard, write_shard
-from actionwords.index.regions import RegionJob, add_regions
 from actionwords.index.stored import (
     Index,
     IndexFile,

@@ -9,6 +9,7 @@ from actionwords.classify.method import Candidate, Classification
 from actionwords.encoding.codebook import KINDS
 from actionwords.encoding.encoder import Encoder
 from actionwords.encoding.registry import SHARED_SEARCHES, default_words
+from actionwords.index.sampling import WINDOW_DIMENSIONS, WINDOW_WORDS
 from actionwords.plan import costs
 from actionwords.plan.features import DESCRIPTORS, FeaturePlanner, shared_pass
 from actionwords.plan.recordings import plan_detection
@@ -21,7 +22,6 @@ from actionwords.stages import settings as stage
 
 PCA_SAMPLES = 256_000
 VIDEOS_IN_ONE_JOB = 256  # more videos than these are encoded by several jobs
-WINDOW_WORDS, WINDOW_DIMENSIONS = 64, 24  # small defaults, since a window has few descriptors
 #: The settings of a recipe that decide a channel's PCA, its encoding, and its final vector.
 PCA = (*DESCRIPTORS, "pca", "whiten", "codebook_samples", "optional")
 ENCODING = (*PCA, "encoder", "encoder_options", "words", "half_precision", "as_local")

@@ -10,8 +10,8 @@ from actionwords.errors import InputError
 from actionwords.features.extraction import add_clip
 from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.pieces import Piece, describe_piece
+from actionwords.features.regions import RegionJob, add_regions
 from actionwords.features.shard import Shard, write_shard
-from actionwords.index.regions import RegionJob, add_regions
 from actionwords.stages.clips import open_clip, open_regions
 from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Extract, Network
