@@ -19,6 +19,7 @@ from helpers import (
     tiny_network,
     tiny_video_network,
     write_csv,
+    write_y4m,
 )
 
 from actionwords import Model
@@ -28,6 +29,7 @@ from actionwords.features.networks import runtime
 from actionwords.features.networks.text import embed_texts
 from actionwords.features.networks.video import VideoNetwork
 from actionwords.recipes.recipe import METHODS, Recipe
+from actionwords.study.config import read_study
 
 pytestmark = needs_torch
 
@@ -218,6 +220,26 @@ def test_a_model_of_clips_tracks_nothing_and_accepts_only_its_own_weights(networ
     other = tiny_video_network(tmp_path, seed=1)
     with pytest.raises(InputError, match="are not those"):
         Model(built.files["models/d-e"], network=other).scores(tmp_path / "0.avi")
+
+
+def test_best_learns_from_the_network_where_nothing_moves(network, tmp_path):
+    datasets = clips(tmp_path)
+    for i in range(10):
+        write_y4m(tmp_path / f"{i}.avi", [np.full((48, 64, 1), 40 + 150 * (i % 2) + i, "u1")] * 16)
+    built = Build(
+        tmp_path, datasets=datasets, experiments={"e": {"from": "best", "network": network}}
+    )
+    assert float(built.report()[0]["value"]) == 100
+
+
+@pytest.mark.parametrize(("own", "words"), [({}, [16, 64]), ({"words": 8}, [8, 8])])
+def test_best_has_a_larger_vocabulary_for_recordings_unless_one_is_given(network, own, words):
+    datasets = {"clips": {"format": "demo"}, "long": {"format": "demo", "recordings": True}}
+    experiments = {"e": {"from": "best", "network": network, **own}}
+    models = read_study({"datasets": datasets, "experiments": experiments}).models
+    recipes = [models[f"{name}-e"][1] for name in datasets]
+    assert [recipe.words for recipe in recipes] == words
+    assert ["hog" in recipe.descriptors for recipe in recipes] == [False, True]
 
 
 @pytest.mark.parametrize("alone", [True, False])

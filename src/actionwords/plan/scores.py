@@ -61,7 +61,7 @@ class ScorePlanner:
         for i, (name, source) in enumerate(zip(names, recipe.sources, strict=True)):
             weight = EMBEDDING_WEIGHT if embeds[i] else 1 / embeds.count(False)
             weight = VIDEO_NETWORK_WEIGHT if name == "video-network" else weight
-            source = source.but(optional=name == "idt" and "dt" in names)
+            source = source.but(optional=name == "idt" and bool({"dt", "video-network"} & {*names}))
             name += f" {i + 1}" * (names.count(name) > 1)
             placed = self.manifest.recordings and source.position and not embeds[i]
             # For clips, the kernel with mirror images joins the plain one, which always counts.

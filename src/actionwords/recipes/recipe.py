@@ -220,3 +220,5 @@ _FAST = Recipe(
 _BEST = _FAST.but(descriptors=["hof", "mbhx", "mbhy"], words=16, network=DEFAULT_VIDEO_NETWORK)
 #: Our own methods, which an experiment names under `from`. docs/methods.md explains them.
 METHODS = {"motion": _MOTION, "best": _BEST, "fast": _FAST}
+#: In long recordings `best` keeps HOG and 64 words, since the network may be of no use there.
+METHODS_FOR_RECORDINGS = METHODS | {"best": _FAST.but(network=DEFAULT_VIDEO_NETWORK)}

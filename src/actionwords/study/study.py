@@ -10,7 +10,7 @@ from actionwords.papers import claims
 from actionwords.papers.target import CLAIMS, EXPERIMENTS, PAGE, PLOT, SCALE, Cells, Target
 from actionwords.papers.targets import PAPERS, TARGETS
 from actionwords.recipes.methods import Methods
-from actionwords.recipes.recipe import METHODS, Recipe
+from actionwords.recipes.recipe import METHODS, METHODS_FOR_RECORDINGS, Recipe
 from actionwords.study.complete import check_for_recordings, complete
 from actionwords.study.dataset import CAP, Dataset, read_dataset
 from actionwords.study.grid import at_point, grid_points, shown
@@ -69,6 +69,7 @@ class Study:
         self._check_targets()
 
         self._limited: dict[str, list[str]] = {}
+        self._for_recordings: Cells = {}
         experiments, *grids = self._experiments(config["experiments"])
         self.targets = {
             target.name: target for target in (experiments, *grids, *TARGETS.values(), *SUMMARIES)
@@ -197,12 +198,14 @@ class Study:
 
         A paper's experiments include any settings with which the user makes them cheaper to run,
         such as `max_descriptors_per_video`. With `dataset`, the user's own experiments that are
-        limited to other data sets are left out.
+        limited to other data sets are left out, and a method takes the form that suits `dataset`.
         """
         cells = self._cells(target.name)
         if dataset and target.name in self._own:
             elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
             cells = {name: recipe for name, recipe in cells.items() if name not in elsewhere}
+            if dataset.source.recordings:
+                cells = {name: self._for_recordings[name] for name in cells}
         return cells
 
     def _complete_cells(self, name: str) -> Cells:
@@ -317,7 +320,10 @@ class Study:
                         raise InputError(
                             "A grid's combination has this name too. Rename the experiment."
                         )
-                    recipes[cell] = self._experiment(cell, at_point(settings, point))
+                    recipes[cell] = self._experiment(cell, at_point(settings, point), METHODS)
+                    self._for_recordings[cell] = self._experiment(
+                        cell, at_point(settings, point), METHODS_FOR_RECORDINGS
+                    )
             if "grid" in settings:
                 of_grid = {cell: recipes[cell] for cell in points}
                 values = [[cell, *map(shown, point.values())] for cell, point in points.items()]
@@ -330,16 +336,16 @@ class Study:
             *grids,
         ]
 
-    def _experiment(self, name: str, settings: dict[str, Any]) -> Recipe:
+    def _experiment(self, name: str, settings: dict[str, Any], methods: Cells) -> Recipe:
         """Combine an experiment's own settings with those of the method that it starts `from`."""
         start = Recipe()
         if "datasets" in settings:
             self._limited[name] = settings.pop("datasets")
-        if settings.get("from") in METHODS:
-            start = METHODS[settings.pop("from")]
+        if settings.get("from") in methods:
+            start = methods[settings.pop("from")]
         elif "from" in settings:
             target, _, cell = settings.pop("from").partition("/")
-            require(target, [*METHODS, *TARGETS], "method or target")
+            require(target, [*methods, *TARGETS], "method or target")
             require(cell, cells := self._cells(target), f"cell of {target}")
             # An experiment has no control whose number of descriptors its MIFS must match.
             mifs = bool(cells[cell].mifs)
