@@ -2,9 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
-from actionwords.cli.shared import model_options, reading_options, second_coder_options
+from actionwords.cli.shared import (
+    label_options,
+    model_options,
+    reading_options,
+    second_coder_options,
+    subject_options,
+)
 
 ABOUT = "score a saved model against labels, or compare two models"
 
@@ -28,19 +33,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-frames", action="store_true", help="show no frames of the videos on the page")
 
-    flag: dict[str, Any] = {"action": "store_true", "default": None}
-    add = parser.add_argument_group("subjects").add_argument
-    add(
-        "--groups",
-        dest="group_pattern",
-        metavar="REGEX",
-        help=r"finds the subject or scene in a video's name: '^(mouse\d+)'",
-    )
-    add("--independent", **flag, help="no two videos share a subject or scene")
+    subject_options(parser)
 
     add = parser.add_argument_group("labels").add_argument
-    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
-    add("--partial", **flag, help="time that is not marked is unknown, and not background")
+    label_options(add)
     second_coder_options(add)
     reading_options(parser.add_argument_group("how the files are read").add_argument)
 

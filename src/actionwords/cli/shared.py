@@ -1,9 +1,33 @@
 """Command-line options that several commands have in common."""
 
+import argparse
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from actionwords.cli.values import length, positive, role_and_heading
+from actionwords.cli.values import length, pattern, positive, role_and_heading
+
+#: A switch that is None unless it is given, so that it stays out of a configuration file.
+FLAG: dict[str, Any] = {"action": "store_true", "default": None}
+
+
+def subject_options(parser: argparse.ArgumentParser) -> None:
+    """Add the two options, of which a user may give one, that say which videos share a subject."""
+    add = parser.add_argument_group("subjects").add_mutually_exclusive_group().add_argument
+    groups_option(add)
+    add("--independent", **FLAG, help="no two videos share a subject or scene")
+
+
+def groups_option(add: Callable[..., object]) -> None:
+    """Add the option that finds each video's subject in its name."""
+    about = r"finds the subject or scene in a video's name: '^(mouse\d+)'"
+    add("--groups", dest="group_pattern", type=pattern, metavar="REGEX", help=about)
+
+
+def label_options(add: Callable[..., object]) -> None:
+    """Add the options that say which classes and which time of an annotation count."""
+    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
+    add("--partial", **FLAG, help="time that is not marked is unknown, and not background")
 
 
 def crop_option(add: Callable[..., object]) -> None:

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from actionwords.cli.shared import reading_options, summary_options
-from actionwords.cli.values import pattern, positive
+from actionwords.cli.shared import groups_option, label_options, reading_options, summary_options
+from actionwords.cli.values import positive
 
 ABOUT = "tabulate and plot bouts by subject, condition and time"
 
@@ -19,10 +19,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     summary_options(add)
 
     add = parser.add_argument_group("how annotations are read").add_argument
-    about = "time that is not marked is unobserved, and not background"
-    add("--partial", action="store_true", default=None, help=about)
-    about = r"finds the subject in a video's name: '^(mouse\d+)'"
-    add("--groups", dest="group_pattern", type=pattern, metavar="REGEX", help=about)
-    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
+    label_options(add)
+    groups_option(add)
     add("--fps", type=positive, help="the frame rate of videos that state none")
     reading_options(add)

@@ -2,9 +2,15 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
-from actionwords.cli.shared import crop_option, reading_options, second_coder_options
+from actionwords.cli.shared import (
+    FLAG,
+    crop_option,
+    label_options,
+    reading_options,
+    second_coder_options,
+    subject_options,
+)
 from actionwords.cli.values import positive_integer
 
 ABOUT = "test a method on labelled videos, and save its model"
@@ -32,20 +38,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("-n", "--dry-run", action="store_true", help="only say what was read, and do not train")
     add("--show-jobs", action="store_true", help="print Snakemake's own output")
 
-    flag: dict[str, Any] = {"action": "store_true", "default": None}
-    add = parser.add_argument_group("subjects").add_argument
-    add(
-        "--groups",
-        dest="group_pattern",
-        metavar="REGEX",
-        help=r"finds the subject or scene in a video's name: '^(mouse\d+)'",
-    )
-    add("--independent", **flag, help="no two videos share a subject or scene")
+    subject_options(parser)
 
     add = parser.add_argument_group("labels and videos").add_argument
-    add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
-    add("--multi-label", **flag, help="a clip may show several classes")
-    add("--partial", **flag, help="time that is not marked is unknown, and not background")
+    add("--multi-label", **FLAG, help="a clip may show several classes")
     crop_option(add)
+    label_options(add)
     second_coder_options(add)
     reading_options(parser.add_argument_group("how the files are read").add_argument)

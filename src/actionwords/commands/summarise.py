@@ -7,12 +7,12 @@ from typing import Any
 
 from actionwords.commands.common import note
 from actionwords.commands.detecting.own_files import check_output_folder, open_own_files
+from actionwords.commands.sources import source_of
 from actionwords.commands.summarising.files import column_called, write_summary
 from actionwords.commands.terminal import duration
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.names import check_spelling
 from actionwords.datasets.sheet import read_sheet
-from actionwords.datasets.source import MIXED, Source
 from actionwords.errors import InputError
 from actionwords.summary.annotated import annotated_recordings
 from actionwords.summary.detected import BOUTS, BUDGET, is_detected, read_detected
@@ -69,10 +69,7 @@ def _read(events: Sequence[Path], reading: Mapping[str, Any]) -> list[Recording]
         )
     recordings = [one for path in detected for one in read_detected(path, reading.get("fps"))]
     if annotations:
-        settings = {"format": MIXED, **reading, "columns": dict(reading.get("columns", ()))}
-        data = OwnData(
-            Source(path=annotations[0], more_paths=annotations[1:], recordings=True, **settings)
-        )
+        data = OwnData(source_of(annotations, reading, recordings=True))
         for notice in data.notices:
             note(f"Note: {notice}")
         annotated = annotated_recordings(data)

@@ -1,21 +1,19 @@
 """The command `actionwords train`: it checks the data, and writes and runs a configuration file."""
 
-import re
 import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from actionwords.commands.run import SNAKEMAKE, follow
+from actionwords.commands.sources import given_settings, source_of
 from actionwords.commands.training import saved_models, study_file
 from actionwords.commands.training.summary import summarise
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.inputs import inputs_of
 from actionwords.datasets.source import MIXED, Source
-from actionwords.errors import InputError
 from actionwords.features.networks.weights import is_installed, locate, require_extra
 from actionwords.plan.plan import Plan
 from actionwords.runs.record import Record
@@ -75,23 +73,9 @@ def train(
 
 def _dataset(data: Sequence[Path], options: dict[str, Any]) -> dict[str, Any]:
     """Turn the command's arguments into the settings of a data set."""
-    given = {key: value for key, value in options.items() if value is not None}
-    if "group_pattern" in given and "independent" in given:
-        raise InputError("Give either --groups or --independent, and not both.")
-    try:
-        re.compile(given.get("group_pattern", ""))
-    except re.error as error:
-        raise InputError(
-            f"--groups is no regular expression: {error}. Give a pattern that finds the subject "
-            "in a video's name, such as '^(mouse[0-9]+)'."
-        ) from None
-    if "columns" in given:
-        given["columns"] = dict(given["columns"])
-    if missing := [path for path in data if not path.exists()]:
-        raise InputError(f"{missing[0]} does not exist. Check the path of the training data.")
-    paths = list(dict.fromkeys(map(str, data)))
+    given, paths = given_settings(options), list(dict.fromkeys(map(str, data)))
+    source = source_of(paths, given)
     if "format" not in given:
-        source = replace(Source(MIXED, paths[0], more_paths=paths[1:]), **given)
         formats = {format for _, format in inputs_of(source)}
         given["format"] = formats.pop() if len(formats) == 1 else MIXED
     return {"format": given["format"], "path": paths if len(paths) > 1 else paths[0], **given}

@@ -1,7 +1,6 @@
 """Reading and checking the labelled videos on which saved models are to be tested."""
 
 import os
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from actionwords.commands.sources import given_settings, source_of
 from actionwords.commands.training.summary import summarise
 from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.events import within_recording
 from actionwords.datasets.own.inputs import has_bouts
 from actionwords.datasets.own.second_coder import with_second_coder
-from actionwords.datasets.source import MIXED, Source
+from actionwords.datasets.source import Source
 from actionwords.errors import InputError
 from actionwords.model.model import Model
 from actionwords.model.timeline import check_for_recordings
@@ -46,16 +46,8 @@ def read_source(paths: Sequence[Path], model: Model, options: Mapping[str, Any])
     Args:
         options: the settings of the data set, under their names in a configuration file.
     """
-    given = {key: value for key, value in options.items() if value is not None}
-    given["columns"] = dict(given.get("columns", ()))
-    try:
-        re.compile(given.get("group_pattern", ""))
-    except re.error as error:
-        raise InputError(f"--groups is no regular expression: {error}. Correct it.") from None
-    if missing := [path for path in paths if not path.exists()]:
-        raise InputError(f"{missing[0]} does not exist. Check the path of the labels.")
-    first, *others = map(os.path.abspath, paths)
-    source = replace(Source(MIXED, first, more_paths=others), **given)
+    given = given_settings(options)
+    source = source_of(list(map(os.path.abspath, paths)), given)
     if has_bouts(source):
         return replace(source, recordings=True)
     if idle := sorted(given.keys() & FOR_RECORDINGS):

@@ -8,8 +8,8 @@ import numpy as np
 
 from actionwords.commands.common import note
 from actionwords.commands.showing.captions import Track, labels_at
+from actionwords.commands.sources import source_of
 from actionwords.datasets.own.data import OwnData
-from actionwords.datasets.source import MIXED, Source
 from actionwords.detection.bouts import covers, merged
 from actionwords.errors import InputError
 
@@ -30,11 +30,7 @@ def user_track(
         reading: the command-line options that say how the annotation is read, such as its format
             and columns, under the names of the fields of `Source`.
     """
-    if not annotation.exists():
-        raise InputError(f"{annotation} does not exist. Check the path given as --labels.")
-    settings = {"format": MIXED, **reading, "columns": dict(reading.get("columns", ()))}
-    source = Source(path=str(annotation), recordings=True, **settings)
-    data = OwnData(source)
+    data = OwnData(source_of([annotation], reading, recordings=True))
     for notice in data.notices:
         note(f"Note: {notice}")
     matching = [listed for listed in data.videos if Path(listed.path).resolve() == video.resolve()]
