@@ -168,6 +168,16 @@ def test_the_errors_with_what_was_there_instead():
     assert split.has_unmatched(errors.FALSE_ALARM)
 
 
+@pytest.mark.parametrize(
+    ("reviewed", "expected"), [((20, 21), "usable"), ((19, 22), "not usable")], ids=["cut", "whole"]
+)
+def test_a_class_is_judged_by_frames_if_pieces_cut_through_its_bouts(reviewed, expected):
+    """The detector finds ten seconds. A piece of one second inside them does not contradict it."""
+    annotated = [[("a", 20, 21), ("", *reviewed), ("", 50, 53)]] * 30
+    [row] = of_recordings(annotated, [[("a", 15, 25)]] * 30, partial=True).verdicts.itertuples()
+    assert (row.verdict, "were not judged" in row.reason) == (expected, expected == "usable")
+
+
 def test_verdicts_and_what_to_label_next():
     truth = "a" * 40 + "b" * 40 + "c" * 40 + "d" * 4 + "e" * 12
     answers = "a" * 40 + "b" * 5 + "c" * 75 + "d" * 4 + "e" * 7 + "a" * 5

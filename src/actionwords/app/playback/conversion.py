@@ -10,7 +10,6 @@ from typing import Any
 import av
 import numpy as np
 
-from actionwords.app.playback.seeking import OPEN_FILES, FrameTable, frame_table
 from actionwords.datasets.stamps import stamp
 from actionwords.errors import InputError
 from actionwords.model.cache import Cache
@@ -19,6 +18,7 @@ from actionwords.support.storage import Archive, whole, write_archive
 from actionwords.video.clip import Clip
 from actionwords.video.display import resize
 from actionwords.video.preparation import Preparation
+from actionwords.video.seeking import OPEN_FILES, FrameTable, frame_table
 
 PART = 320  # frames in a part. The first part can be played while the others are converted.
 SHORT_SIDE = 720

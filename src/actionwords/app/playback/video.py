@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from itertools import groupby
+from math import prod
 from pathlib import Path
 
 import av
@@ -10,15 +11,17 @@ import cv2
 import numpy as np
 
 from actionwords.app.playback.conversion import PART, Conversion
-from actionwords.app.playback.seeking import FrameTable, frame_table, read_frames
 from actionwords.datasets.stamps import stamp
 from actionwords.errors import InputError
 from actionwords.video.clip import ASSUMED_RATE
 from actionwords.video.decoder import Decoder, naming_errors
 from actionwords.video.display import Display, resize
+from actionwords.video.seeking import FrameTable, frame_table, read_frames
 
 LONGEST_SIDE = 1280  # of the pictures that the page gets
 JPEG_QUALITY = 85
+#: A file beyond one of these limits could be read directly, but too slowly for a player.
+MOST_FRAMES_BETWEEN_KEYS, MOST_PIXELS = 600, 1920 * 1200
 
 
 class NotConvertedYetError(Exception):
@@ -39,7 +42,8 @@ class Playback:
 
     def __init__(self, path: Path) -> None:
         self.path, self.stamp, self.error = path, stamp(path), ""
-        self._table: FrameTable | None = frame_table(path)
+        table = frame_table(path)
+        self._table = table if table and _seeks_quickly(table) else None
         self._times: Sequence[float] | np.ndarray = []
         self._converting: threading.Thread | None = None
         self._lock, self._stopped = threading.Lock(), False
@@ -145,3 +149,9 @@ class Playback:
         interval = np.median(np.diff(times)) if len(times) > 1 else 1 / ASSUMED_RATE
         self._times, self.seconds = times, float(times[-1] + interval)
         self.rate, self.complete = float(1 / interval), True
+
+
+def _seeks_quickly(table: FrameTable) -> bool:
+    """Tell whether a player can jump to any frame of a video without a noticeable wait."""
+    most_between_keys = np.diff(table.keys, append=len(table.stamps)).max()
+    return most_between_keys <= MOST_FRAMES_BETWEEN_KEYS and prod(table.display.size) <= MOST_PIXELS

@@ -75,10 +75,13 @@ class Evidence:
         """Whether each class is usable, why, and what to label next. Usable classes come first."""
         rows = []
         for j, (name, scores) in enumerate(self.classes.groupby("class", sort=False)):
-            facts = self._facts(j)
+            facts, is_cut = self._facts(j), self._has_cut_bouts(j)
+            scores = scores[scores["metric"] != "bout_f1"] if is_cut else scores
             decision, reason = verdict(scores, facts)
             to_do = advice(scores, facts, decision)
-            if decision in (USABLE, UNCERTAIN):
+            if is_cut:
+                reason += " Its bouts were not judged, since the reviewed pieces cut through most."
+            elif decision in (USABLE, UNCERTAIN):
                 reason += self._correlations(name)
             if decision == USABLE and self.data.doubt:
                 decision, reason = UNCERTAIN, f"{reason} {self.data.doubt}"
@@ -87,6 +90,19 @@ class Evidence:
         return pd.DataFrame(
             sorted(rows, key=lambda row: VERDICTS.index(row[1])), None, VERDICT_COLUMNS
         )
+
+    def _has_cut_bouts(self, j: int) -> bool:
+        """Tell whether most annotated bouts of class number `j` end where reviewed time ends.
+
+        Their true lengths are then unknown, and even a correct detection would not match them.
+        """
+        if not (self.manifest.recordings and self.partial_caveat):
+            return False
+        outcome, is_cut = self.data.cells[self.cell], []
+        for i in np.concatenate(self.manifest.splits):
+            annotated, _ = outcome.bouts(0, i, j)
+            is_cut += np.isin(annotated, outcome.known_time(i)).any(axis=1).tolist()
+        return 2 * sum(is_cut) > len(is_cut)
 
     def _correlations(self, name: str) -> str:
         """Quote a class's ICCs, since a high F1 does not show that recordings are told apart."""

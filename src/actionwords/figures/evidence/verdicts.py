@@ -21,7 +21,8 @@ FEWEST_EXAMPLES = 10
 FEW_EXAMPLES = 30
 RULE = (
     "A class passes if its F1 score is nearer to 100 than to the F1 score of always reporting that "
-    "class. In recordings, both its F1 of bouts and its F1 of frames must pass. A class is usable "
+    "class. In recordings, both its F1 of bouts and its F1 of frames must pass, unless short "
+    "reviewed pieces cut through most of its bouts. A class is usable "
     f"if the whole 95% interval passes and at least {FEWEST_EXAMPLES} examples were tested, "
     "uncertain if only the score passes, and otherwise not usable. This is a low bar, so check the "
     "errors against the size of the effect that you study."
