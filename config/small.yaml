@@ -14,12 +14,6 @@ experiments:
   baseline: {}
   motion: {from: motion}
   best: {from: best}
-  # What a user could do without us: X-CLIP as it is published, and a linear classifier.
-  network:
-    features: network
-    network: microsoft/xclip-base-patch32
-    feature_options: {mirror_half: false}
-    classifier: ridge
   fast: {from: fast}
 papers: [peng, lan]
 targets:

@@ -245,7 +245,9 @@ def test_a_text_is_scored_by_its_cosine_with_the_networks_embedding(
     network = str(tiny_video_network(tmp_path))
     monkeypatch.setattr("actionwords.search.text.DEFAULT_VIDEO_NETWORK", network)
     clips = [arena_video(Path(f"clips/{n}.mkv"), 0.4 * n, [("nod", 0, 3)], n) for n in (1, 2, 3)]
-    joint = np.vstack([VideoNetwork(network).extract(clip)["joint"] for clip in clips])
+    joint = np.vstack(
+        [VideoNetwork(network, mirror_half=False).extract(clip)["joint"] for clip in clips]
+    )
     for text, expected_work in {"left": 3, "right up": 0}.items():
         hits, _ = find("clips", "--text", text)
         wanted = embed_texts(network, [text])[0] - embed_texts(network, OTHER_ACTIONS).mean(axis=0)

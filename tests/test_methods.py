@@ -227,7 +227,8 @@ def test_a_run_speaks_briefly_and_ends_with_the_answer_or_the_cause(project):
     lines = run().text.splitlines()
     assert len(lines) < 25
     assert [line.split()[0] for line in lines[:2]] == ["download", "extract"]
-    assert f"{float(project.report()[0]['value']):.1f} (" in lines[-4]
+    [scores] = [line for line in lines if line.split()[:2] == ["squares", "e"]]
+    assert f"{float(project.report()[0]['value']):.1f} (" in scores
     assert lines[-1] == "Report: reports/s/"
     assert "Nothing to be done" in run().text
     (project.folder / "static.avi").write_text("<html>")

@@ -98,11 +98,12 @@ class Evidence:
         """
         if not (self.manifest.recordings and self.partial_caveat):
             return False
-        outcome, is_cut = self.data.cells[self.cell], []
+        outcome, cut, total = self.data.cells[self.cell], 0, 0
         for i in np.concatenate(self.manifest.splits):
             annotated, _ = outcome.bouts(0, i, j)
-            is_cut += np.isin(annotated, outcome.known_time(i)).any(axis=1).tolist()
-        return 2 * sum(is_cut) > len(is_cut)
+            cut += np.count_nonzero(np.isin(annotated, outcome.known_time(i)).any(axis=1))
+            total += len(annotated)
+        return 2 * cut > total
 
     def _correlations(self, name: str) -> str:
         """Quote a class's ICCs, since a high F1 does not show that recordings are told apart."""
