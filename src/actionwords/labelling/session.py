@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from actionwords.detection.bouts import time_within
 from actionwords.errors import InputError
@@ -217,7 +218,9 @@ class Session:
                 version = self._wanted
             indexes = {footage: kept.full for footage, kept in self._library.indexed.items()}
             try:
-                self._refit(learner, version, self._labels, indexes)
+                # Further threads would mostly wait for cores that playing and indexing need.
+                with threadpool_limits(1):
+                    self._refit(learner, version, self._labels, indexes)
             except Exception as error:  # labelling must go on, and the next labels may fit
                 logging.getLogger(__name__).exception("The model could not be fitted.")
                 self._fitted = _Fitted(
