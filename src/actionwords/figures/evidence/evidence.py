@@ -101,7 +101,7 @@ class Evidence:
         outcome, cut, total = self.data.cells[self.cell], 0, 0
         for i in np.concatenate(self.manifest.splits):
             annotated, _ = outcome.bouts(0, i, j)
-            cut += np.count_nonzero(np.isin(annotated, outcome.known_time(i)).any(axis=1))
+            cut += int(np.isin(annotated, outcome.known_time(i)).any(axis=1).sum())
             total += len(annotated)
         return 2 * cut > total
 
