@@ -37,7 +37,11 @@ class Timeline(Findings):
 
     @cached_property
     def weights(self) -> Mapping[int, np.ndarray]:
-        """Each view's classifier weights, (values, classes), for the colours of `show`."""
+        """The linear classifier's weights, by which the command `show` colours the trajectories.
+
+        A view is one way of encoding the recording, such as with or without its mirror image. The
+        result maps a view's number to an array (values of the view's feature vector, classes).
+        """
         model = self.model
         if not model.detector:
             return model.classifiers.weights

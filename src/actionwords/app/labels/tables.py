@@ -105,7 +105,14 @@ def _time(seconds: float) -> str:
 
 
 def _text(columns: Sequence[str], rows: Sequence[tuple[Mapping[str, str], OwnCells]]) -> str:
-    """Write rows as CSV, with the columns of regions if any row has one, and then the user's."""
+    """Format one of the labelling app's tables (the events or the sheet) as CSV text.
+
+    The header begins with `columns`. The columns that describe a region (a rectangle of the
+    picture) follow if any row has a region. Columns that the user has added come last.
+
+    Args:
+        rows: for each row, the cells that the app fills in, and the cells that the user has added.
+    """
     has_regions = any("region" in cells for cells, _ in rows)
     own_columns = dict.fromkeys(heading for _, own_cells in rows for heading, _ in own_cells)
     header = [*columns, *REGION_COLUMNS * has_regions, *own_columns]

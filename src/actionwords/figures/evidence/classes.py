@@ -1,4 +1,7 @@
-"""Each class's precision, recall, F1 score and false alarms, beside those of a trivial answer."""
+"""Computing a model's precision, recall, F1 score and rate of false alarms for each class.
+
+For comparison, a trivial model that always reports the class is scored too.
+"""
 
 from typing import NamedTuple
 

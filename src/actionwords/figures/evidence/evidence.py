@@ -44,19 +44,30 @@ class Evidence:
 
     @cached_property
     def classes(self) -> pd.DataFrame:
-        """Each class's scores, with a row for each class and metric."""
+        """A table of the model's test scores, such as precision and recall, for each class.
+
+        The table has one row for each combination of a class and a metric.
+        """
         return class_scores(self.intervals, self.cell)
 
     @cached_property
     def recordings(self) -> pd.DataFrame:
-        """Each recording's counts and durations. The table is empty for clips."""
+        """A table of how often and how long each class occurs in each test recording.
+
+        It sets the annotated number and duration of bouts (stretches of an action) beside the
+        detected ones. The table is empty for a data set of clips, since clips have no bouts.
+        """
         if not self.manifest.recordings:
             return pd.DataFrame(columns=agreement.RECORDING_COLUMNS)
         return agreement.by_recording(self.data, self.cell)
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
-        """The agreement on those counts and durations. The table is empty for clips."""
+        """A table of how well the detector and the annotator agree across the test recordings.
+
+        The number and the total duration of each class's bouts (stretches of an action) are
+        compared. The table is empty for a data set of clips.
+        """
         return agreement.agreement_table(self.recordings)
 
     @cached_property
@@ -141,14 +152,21 @@ class Evidence:
 
     @cached_property
     def _short_names(self) -> list[str]:
-        """Each video's name without its folders, unless another video has that name too."""
+        """The names by which the report refers to the videos, in the order of the data set.
+
+        A video is called by its file name. If several videos share a file name, they keep their
+        folders too, so that a reader can tell them apart.
+        """
         videos = self.manifest.videos
         counts = Counter(PurePath(name).name for name in {video.id for video in videos})
         return [v.id if counts[PurePath(v.id).name] > 1 else PurePath(v.id).name for v in videos]
 
     @cached_property
     def _faults(self) -> pd.DataFrame:
-        """The errors in clips or recordings alike, as in `errors`. Each clip counts one second."""
+        """A table of the model's misses and false alarms, for clips or for long recordings.
+
+        The column `seconds` weighs each error. An error in a clip has no duration, and weighs 1.
+        """
         columns = ["class", "kind", "number", "seconds", "instead"]
         if self.manifest.recordings:
             return self.errors[columns]
