@@ -100,7 +100,7 @@ def _open_regions(
 ) -> list[tuple[Recording, IndexedRecording]]:
     """Extract and index the features of a video's regions. `stack` closes the opened files."""
     check_for_recordings(model)
-    cache, kernels = Cache(), _used_kernels(model)
+    cache, kernels = Cache(), used_kernels(model)
 
     def indexed(recording: Recording) -> IndexedRecording:
         if model.detector:
@@ -119,7 +119,7 @@ def _open_regions(
         return cache.repairing(open_all)
 
 
-def _used_kernels(model: ModelFile) -> list[int]:
+def used_kernels(model: ModelFile) -> list[int]:
     """List the numbers of the kernels (groups of descriptor types) that a model's scores use."""
     return model.detector.views if model.detector else list(model.classifiers.weights)
 
@@ -131,7 +131,7 @@ def check_for_recordings(model: ModelFile) -> None:
     unless the user accepts edits.
     """
     model.check_edits("recordings")
-    kernels = _used_kernels(model)
+    kernels = used_kernels(model)
     header = model.header
     for channel in (
         header.channels[number] for kernel in kernels for number in header.kernels[kernel].channels

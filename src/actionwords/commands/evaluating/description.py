@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from actionwords.figures.evidence.pipeline import Codebook, describe_pipeline
 from actionwords.model.model import Model
+from actionwords.model.timeline import used_kernels
 from actionwords.support.digests import file_digest
 from actionwords.support.wording import counted
 
@@ -11,7 +12,7 @@ from actionwords.support.wording import counted
 def pipeline_of(model: Model) -> dict[str, str]:
     """Describe the features that a saved model's answers depend on, and its classifier."""
     header, codebooks = model.header, dict[int, Codebook | None]()
-    for kernel in model.detector.views if model.detector else model.classifiers.weights:
+    for kernel in used_kernels(model):
         for number in header.kernels[kernel].channels:
             codebooks[number] = None
             if vocabulary := getattr(model.representations[number], "vocabulary", None):
