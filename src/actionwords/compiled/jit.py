@@ -14,10 +14,11 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from filelock import FileLock
+from numba.core.caching import UserProvidedCacheLocator
 from numba.core.runtime import rtsys
 
 from actionwords.revisions.code_digests import code_digest
-from actionwords.support.digests import file_digest
+from actionwords.support.digests import digest, file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +27,23 @@ OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": Tr
 
 #: The kernels whose machine code can be cached, and that `load_compiled` has not yet looked at.
 _NOT_PRELOADED: list[Any] = []
+
+
+class CacheLocator(UserProvidedCacheLocator):
+    """Tells Numba to file a function's machine code under its module's name and contents.
+
+    By default Numba files it under the module's path, and so compiles everything again for each
+    virtual environment and each copy of the package.
+    """
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._version = digest(function.__module__, file_digest(file), numba.__version__)
+        self._cache_path = os.path.join(numba.config.CACHE_DIR, self._version)
+
+    def get_source_stamp(self) -> str:
+        """Give the value by which Numba recognises that the cached code is up to date."""
+        return self._version
 
 
 def inline(function: Function) -> Function:
@@ -40,7 +58,7 @@ def kernel(function: Function) -> Function:
     separate folder for each version of a module and its imports. If the cache is not writable, each
     process compiles the function for itself.
     """
-    root = numba.config.CACHE_DIR
+    root, locators = numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES
     folder = Path(root or platformdirs.user_cache_dir(), "actionwords")
     folder /= code_digest(Path(inspect.getfile(function)))
     dispatcher = numba.njit(**OPTIONS)(function)
@@ -59,14 +77,15 @@ def kernel(function: Function) -> Function:
         rtsys.initialize(context)
         return dispatcher._cache._load_overload(signature, context)
 
-    with suppress(OSError):
+    with suppress(OSError, RuntimeError):  # Numba raises the second if it cannot write its folder
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "lock").touch()
         numba.config.CACHE_DIR = str(folder)
+        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
         try:
             dispatcher.enable_caching()
         finally:
-            numba.config.CACHE_DIR = root
+            numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES = root, locators
         dispatcher.compile, dispatcher._cache.load_overload = locked, load
         _NOT_PRELOADED.append(dispatcher)
     return cast(Function, dispatcher)

@@ -6,12 +6,18 @@ under every version of Python.
 """
 
 import ast
+import hashlib
+import json
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
+
+import platformdirs
 
 import actionwords
 from actionwords.home import PACKAGE
@@ -23,6 +29,7 @@ NEUTRAL = (
     *("revisions/code_digests", "revisions/components", "revisions/shipped"),
     *("stages/progress", "stages/settings"),
 )
+NEUTRAL_FILES = {PACKAGE / f"{name}.py" for name in NEUTRAL}
 IGNORED_FIELDS = ("ctx", "kind", "annotation", "returns", "type_comment")
 
 
@@ -37,10 +44,9 @@ def source_digests(file: Path) -> dict[Path, str]:
 
     Indirect imports are included, and installed libraries are not.
     """
-    neutral = {PACKAGE / f"{name}.py" for name in NEUTRAL}
     digests, waiting = {}, [file]
     while waiting:
-        if (current := waiting.pop()) not in digests and current not in neutral:
+        if (current := waiting.pop()) not in digests and current not in NEUTRAL_FILES:
             digests[current], imported = _parse(current)
             waiting += imported
     return digests
@@ -58,9 +64,45 @@ def module_file(module: str) -> Path:
 
 @cache
 def _parse(file: Path) -> tuple[str, list[Path]]:
-    """Compute the digest of one file's statements, and list the files that it imports."""
+    """Give the digest of one file's statements, and list the files that it imports."""
+    if parsed := _parsed_package().get(str(file).removeprefix(f"{PACKAGE}/")):
+        return parsed[0], [PACKAGE / name for name in parsed[1]]
+    return _parse_source(file, file.read_bytes())
+
+
+@cache
+def _parsed_package() -> dict[str, tuple[str, list[str]]]:
+    """Give the digest and the imported files of each file of this package, by relative path.
+
+    Parsing takes longer than many commands do, so the answer is kept in the user's cache folder,
+    under a hash of all the package's source code. If that folder cannot be written, the answer is
+    empty, and each process parses the files that it needs.
+    """
+    sources = {file: file.read_bytes() for file in sorted(PACKAGE.rglob("[!.]*.py"))}
+    names = {file: str(file).removeprefix(f"{PACKAGE}/") for file in sources}
+    version = digest([(names[file], hashlib.sha256(sources[file]).hexdigest()) for file in sources])
+    stored = platformdirs.user_cache_path() / "actionwords" / "digests" / f"{version}.json"
+    with suppress(OSError, ValueError, TypeError):
+        checksum, parsed = json.loads(stored.read_bytes())
+        if checksum == digest(parsed):
+            return dict(parsed)
+    parsed = {}
+    with suppress(OSError):
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        (partial := stored.with_suffix(f".{os.getpid()}")).touch()
+        for file, source in sources.items():
+            with suppress(SyntaxError):  # which is reported only if the file is needed
+                code, imported = _parse_source(file, source)
+                parsed[names[file]] = code, [os.path.relpath(path, PACKAGE) for path in imported]
+        partial.write_text(json.dumps([digest(parsed), parsed]))
+        partial.replace(stored)
+    return parsed
+
+
+def _parse_source(file: Path, source: bytes) -> tuple[str, list[Path]]:
+    """Compute the digest of a file's source code, and list the files that it imports."""
     imports: list[ast.Import | ast.ImportFrom] = []
-    statements = _plain(ast.parse(file.read_bytes(), file), imports)
+    statements = _plain(ast.parse(source, file), imports)
     names, files = set(), []
     for node in imports:
         for alias in node.names:
