@@ -57,7 +57,7 @@ def _report(
     options: Options,
 ) -> Result:
     def seeds_of(cell: str) -> list[int]:
-        return study.seeds_of(cell if target.name == "claims" else target.name)
+        return study.seeds_of(cell if target.name in ("claims", "headline") else target.name)
 
     datasets, memory, seconds = [], 3e8, 0.0
     used = [seed for recipes in cells.values() for cell in recipes for seed in seeds_of(cell)]
