@@ -4,10 +4,10 @@ The table has no experiments of its own. Each row borrows one from a table of th
 settings, seeds and data sets that the user's configuration gives to that table.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from actionwords.papers.target import TABLE, Target
+from actionwords.papers.target import TABLE, Cells, Target
 
 
 class Row(NamedTuple):
@@ -45,6 +45,16 @@ ROWS = [
     Row("Lan et al.: those with MIR", "lan_table4/mir", ["lan_table3/iteration5"], "map"),
     Row("Lan et al.: those with rank-score fusion", "lan_table4/rank-fusion", metric="accuracy"),
 ]
+
+
+def recipes(cells_of: Callable[[str], Cells]) -> Cells:
+    """Collect the settings of the rows' experiments, given a function that lists a table's.
+
+    A user may limit the descriptors of each video in Lan's tables, to make the learned descriptors
+    affordable. The baseline has no learned descriptors, so only the data set's limit applies to it.
+    """
+    cells = {row.cell: cells_of(table_of(row.cell))[row.cell.partition("/")[2]] for row in ROWS}
+    return cells | {_BASELINE: cells[_BASELINE].but(max_descriptors_per_video="dataset")}
 
 
 def table_of(cell: str) -> str:
