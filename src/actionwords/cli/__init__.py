@@ -54,6 +54,10 @@ def _parser() -> argparse.ArgumentParser:
     add = commands.add_parser("cache", help=about).add_argument
     add("--clear", action="store_true", help="delete everything that is cached")
 
+    about = "write synthetic recordings to practise on"
+    add = commands.add_parser("example", help=about).add_argument
+    add("folder", type=Path, help="a new or empty folder")
+
     commands.add_parser("run", help="run a study here, with Snakemake's arguments and --show-jobs")
     about = "the jobs, core-hours and disk that `run` still needs, and why"
     description = f"Print {about}. With -F, finished work is counted too."
