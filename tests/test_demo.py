@@ -203,7 +203,7 @@ def test_a_command_copied_from_the_page_rebuilds_its_figure(site, reports):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_tables_and_figures_compile(reports, tmp_path):
     tables = [path.read_text() + r"\clearpage" for path in sorted(reports.glob("*.tex"))]
-    assert len(tables) == len(TARGETS)
+    assert len(tables) == len([*TARGETS, "headline"])
     for figure in reports.glob("*.pdf"):
         shutil.copy(figure, tmp_path)
     start = (

@@ -88,6 +88,7 @@ def page(
         empty=shown("experiments_empty.csv"),
         choices=choices_in_short(choices(experiments).replace({"dataset": names})),
         about=about_data(experiments),
+        headline=_tables(files.get("headline.md", b"")),
         claims=claims,
         chart={} if claims is None else _figure(files["claims.png"]),
         names=names,
@@ -164,10 +165,14 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
     name = target["name"]
     shown = {**target, "paper": name.split("_")[0], "number": exhibit(name)}
     if f"{name}.png" not in files:
-        text = FORMULA.sub(_formula, files[f"{name}.md"].decode())
-        html = re.sub("(?s)<table>.*?</table>", SCROLLING, MarkdownIt("js-default").render(text))
-        return {**shown, "tables": Markup(html)}
+        return {**shown, "tables": _tables(files[f"{name}.md"])}
     return {**shown, **_figure(files[f"{name}.png"])}
+
+
+def _tables(markdown: bytes) -> Markup:
+    """Convert the Markdown file of a table to HTML, in which wide tables scroll."""
+    html = MarkdownIt("js-default").render(FORMULA.sub(_formula, markdown.decode()))
+    return Markup(re.sub("(?s)<table>.*?</table>", SCROLLING, html))
 
 
 def _grid(

@@ -59,9 +59,7 @@ def table_files(
     for i, (heading, header, rows) in enumerate(sections):
         page += [*[f"**{markdown(heading)}**"] * bool(heading), markdown_table(header, rows)]
         # Each section gets a float of its own, because several might not fit on one page.
-        about = (
-            f"It goes with {exhibit(results.target)} of {paper_of(results.target)}." if i else text
-        )
+        about = f"It goes with {_named(results.target)}." if i else text
         float_caption = " ".join(filter(None, [heading and f"{heading}.", about]))
         floats += [
             r"\begin{table}[htbp]\centering",
@@ -76,6 +74,12 @@ def table_files(
         ".md": "\n\n".join(page) + "\n",
         ".tex": "\n".join(floats) + "\n",
     }
+
+
+def _named(target: str) -> str:
+    """Name a table in a sentence, such as "Table 5 of Peng et al. 2014"."""
+    paper = paper_of(target)
+    return f"{exhibit(target)} of {paper}" if paper else f"the {target} table"
 
 
 def scores(

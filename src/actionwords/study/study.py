@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from actionwords.errors import InputError, require, within
-from actionwords.papers import claims
+from actionwords.papers import claims, headline
+from actionwords.papers.headline import HEADLINE
 from actionwords.papers.target import CLAIMS, EXPERIMENTS, PAGE, PLOT, SCALE, Cells, Target
 from actionwords.papers.targets import PAPERS, TARGETS
 from actionwords.recipes.methods import Methods
@@ -71,9 +72,8 @@ class Study:
         self._limited: dict[str, list[str]] = {}
         self._for_recordings: Cells = {}
         experiments, *grids = self._experiments(config["experiments"])
-        self.targets = {
-            target.name: target for target in (experiments, *grids, *TARGETS.values(), *SUMMARIES)
-        }
+        targets = experiments, *grids, HEADLINE, *TARGETS.values(), *SUMMARIES
+        self.targets = {target.name: target for target in targets}
         self._own = [target.name for target in (experiments, *grids)]
 
         self.check_precomputed(experiments)
@@ -109,6 +109,8 @@ class Study:
             TARGETS[name] for name in TARGETS if name in sources and (name in asked or not tested)
         ]
         chosen = {*self._own, *asked, *["claims"] * bool(tested)} - {"index"}
+        if chosen >= set(headline.TABLES):  # then all its scores are there anyway
+            chosen.add(HEADLINE.name)
         self.shown = [name for name in self.targets if name in chosen]
         for name in self.shown:  # any other is checked when it is asked for
             self.cells(self.targets[name])
@@ -145,6 +147,9 @@ class Study:
 
     def departures(self, target: Target) -> dict[str, list[Any]]:
         """Map each setting in which a table or figure departs from its paper to [ours, paper's]."""
+        if target is HEADLINE:  # its settings are named TABLE/SETTING
+            by_table = {table: self.departures(TARGETS[table]) for table in headline.TABLES}
+            return {f"{t}/{name}": by_table[t][name] for t in by_table for name in by_table[t]}
         if target.name not in TARGETS or not self.cells(target):
             return {}
         paper = dict(target.options)
@@ -180,6 +185,9 @@ class Study:
         """
         if target.needs == "nothing":
             return []
+        if target is HEADLINE:
+            used = [data for name in headline.TABLES for data in self.datasets_of(TARGETS[name])]
+            return [dataset for dataset in self.datasets.values() if dataset in used]
         official = [
             name
             for name, dataset in self.datasets.items()
@@ -201,6 +209,9 @@ class Study:
         limited to other data sets are left out, and a method takes the form that suits `dataset`.
         """
         cells = self._cells(target.name)
+        if dataset and target is HEADLINE:
+            tables = [t for t in headline.TABLES if dataset in self.datasets_of(TARGETS[t])]
+            return {name: cells[name] for name in cells if headline.table_of(name) in tables}
         if dataset and target.name in self._own:
             elsewhere = [name for name, only in self._limited.items() if dataset.name not in only]
             cells = {name: recipe for name, recipe in cells.items() if name not in elsewhere}
@@ -209,6 +220,8 @@ class Study:
         return cells
 
     def _complete_cells(self, name: str) -> Cells:
+        if name == HEADLINE.name:
+            return headline.recipes(self._cells)
         if name not in TARGETS:
             return self.targets[name].cells({})
         target = TARGETS[name]
