@@ -66,7 +66,18 @@ def test_all_mifs_in_the_papers_targets_and_claims_is_matched():
     study = read_study({"datasets": {"a": {"format": "demo"}}})
     settings = {recipe.mifs for t in TARGETS.values() for recipe in study.cells(t).values()}
     assert settings == {False, "matched"}
-    assert not any("mifs" in side.but for c in CLAIMS for pair in c.contrasts for side in pair)
+    changes = {side.but.get("mifs") for c in CLAIMS for pair in c.contrasts for side in pair}
+    assert changes == {None, "always_matched"}
+
+
+def test_without_a_cap_mifs_adds_descriptors_and_its_control_does_not(build):
+    targets = {"lan": {"super_words": 1, **NETWORK}}
+    datasets = {"d": {**STUDY["datasets"]["d"], "max_descriptors_per_video": None, "store": True}}
+    free = Build(build.folder, "claims", datasets=datasets, targets=targets, papers=["lan_table2"])
+    encoded = {cell: pair[0] for cell, pair in counts(free, "claims").items()}
+    control = encoded["lan_table2/mifs mifs=always_matched"]
+    np.testing.assert_array_equal(control, encoded["lan_table2/neither"])
+    assert (encoded["lan_table2/mifs"] > control).all()
 
 
 def test_a_model_of_release_0_3_keeps_its_scores(tmp_path):

@@ -11,6 +11,7 @@ from actionwords.datasets.manifest import Video
 from actionwords.encoding.codebook import KINDS
 from actionwords.errors import InputError
 from actionwords.figures import lan_tables, peng_tables
+from actionwords.figures.captions import changes
 from actionwords.figures.results import Cell, Data, Results
 from actionwords.papers.targets import TARGETS, published
 from actionwords.study.config import read_study
@@ -196,3 +197,18 @@ def test_transfer_says_that_it_needs_two_data_sets():
 def test_a_caption_names_what_is_scaled_down():
     scaled = replace(results("peng_table5", "csv"), departures={"super_words": [16, 512]})
     assert "words for super vectors 16 (paper: 512)" in peng_tables.hybrid(scaled)[".md"]
+
+
+@pytest.mark.parametrize(
+    ("target", "setting", "whose"),
+    [
+        ("peng_fig6", "super_grid", "our default"),
+        ("peng_fig7", "idt_grid", "our default"),
+        ("peng_fig5", "words", "our default"),
+        ("peng_fig8", "words", "paper"),
+        ("lan_fig5", "sizes", "paper"),
+    ],
+)
+def test_a_caption_calls_a_default_the_papers_only_if_the_paper_states_it(target, setting, whose):
+    [phrase] = changes(target, {setting: [[4], TARGETS[target].options[setting]]})
+    assert f"({whose}: " in phrase

@@ -145,7 +145,7 @@ def test_a_papers_targets_can_have_seeds_of_their_own():
         [3],
     ]
     with pytest.raises(InputError, match="for the whole paper"):
-        read_study({**settings, "targets": {"lan_table1": {"seeds": [3]}}})
+        read_study({**settings, "targets": {"peng_table2": {"seeds": [3]}}})
 
 
 def test_a_copy_under_resources_stands_in_for_the_download(tmp_path, monkeypatch):

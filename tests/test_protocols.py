@@ -1,9 +1,16 @@
 import pytest
 
-from actionwords.datasets.folds import given_splits, leaks, own_protocol, problems
+from actionwords.datasets.folds import (
+    given_splits,
+    instead_of_given_splits,
+    leaks,
+    own_protocol,
+    problems,
+)
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
 from actionwords.errors import InputError
+from actionwords.study.dataset import read_dataset
 
 
 def videos(n, group=lambda i: None, roles=lambda i: [], content=str, label=lambda i: "ab"[i % 2]):
@@ -29,6 +36,32 @@ def test_groups_are_left_out_whole(groups, folds):
     assert sorted(manifest.splits[0]) == list(range(4 * groups))
     for fold in manifest.folds:
         assert not {i // 4 for i in fold.train} & {i // 4 for i in fold.test}
+
+
+@pytest.mark.parametrize("count", [2, 4, 5])
+def test_our_own_folds_test_every_clip_once_and_fit_nothing_on_its_source_video(count):
+    """Source videos hold clips of both classes, and one clip also occurs in a second source."""
+    clips = videos(60, lambda i: f"g{i // 3}", lambda i: ["train"], lambda i: str(i % 58))
+    manifest = instead_of_given_splits(clips, count, 0)
+    assert sorted(manifest.splits[0]) == list(range(60))
+    assert not problems(manifest)
+
+    def sources(indices):
+        return {name for i in indices for name in (clips[i].group, clips[i].content)}
+
+    sets = vocabulary_sets(manifest)
+    assert sorted(fold for vocabulary in sets for fold in vocabulary.folds) == list(range(count))
+    for vocabulary in sets:
+        for fold in (manifest.folds[i] for i in vocabulary.folds):
+            assert vocabulary.videos
+            assert not sources(fold.test) & sources([*fold.train, *vocabulary.videos])
+
+
+def test_only_jhmdb_among_sets_of_clips_can_have_our_own_folds():
+    """On the papers' own data sets, our scores stand beside published ones."""
+    assert read_dataset("a", {"format": "jhmdb", "folds": 4}).source.folds == 4
+    with pytest.raises(InputError, match="`folds` has no meaning"):
+        read_dataset("a", {"format": "hmdb51", "folds": 4})
 
 
 def test_without_groups_independence_must_be_declared():

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from dataclasses import replace
+from functools import partial
 from html import unescape
 
 import numpy as np
 import pandas as pd
+import plans
 import pytest
 from browser import check_page, needs_chromium, open_page
 from outcomes import of_clips
@@ -15,38 +17,24 @@ from plans import plan_for, videos
 
 from actionwords.datasets.folds import given_splits
 from actionwords.datasets.manifest import Fold, Manifest, Video
-from actionwords.figures import claims, effects, lan_tables
+from actionwords.figures import claim_verdicts, effects, lan_tables
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.mistakes import Mistakes
 from actionwords.figures.page import page as render_page
 from actionwords.figures.results import Cell, Data, Results
 from actionwords.figures.text import frame_table
 from actionwords.papers.claims import CLAIMS
-from actionwords.recipes.recipe import Recipe
 from actionwords.revisions.components import resolve
 
 NAMES = ("jhmdb", "ut-interaction")
 PAPERS = ["peng_table2", "peng_table3", "peng_table4", "peng_fig9", "lan_table1", "lan_table4"]
 TESTED = [Video(f"v{i}", "", ["ab"[i % 2]], f"g{i // 4}") for i in range(24)]
 MANIFEST = Manifest(TESTED, [Fold([], [*range(24)])], "one split", False)
-
-
-def made_up(plan, target):
-    """Make the Results of a planned target, with random scores that follow from each recipe."""
-    settings, defaults, datasets = plan.final(target).settings, Recipe().settings, []
-    for planned in settings.datasets:
-        recipes = {c: defaults | r for c, r in zip(planned.cells, planned.recipes, strict=True)}
-        cells = {}
-        for name, [result] in zip(planned.cells, planned.scores, strict=True):
-            noise = np.random.default_rng([int(result.key, 16), len(planned.name)]).normal(
-                size=(24, 2)
-            )
-            scores = MANIFEST.truth + noise
-            labels = scores == scores.max(axis=1, keepdims=True)
-            cells[name] = Cell([[scores]], np.ones((24, 2)), [[labels]])
-        datasets.append(Data(planned.name, planned.format, MANIFEST, "", recipes, cells))
-    facts = settings.options, settings.departures, settings.published
-    return Results(target, 0, *facts, datasets)
+MANIFESTS = {
+    name: replace(MANIFEST, videos=[replace(video, salt=name + video.id) for video in TESTED])
+    for name in NAMES
+}
+made_up = partial(plans.made_up, manifests=MANIFESTS)
 
 
 @pytest.fixture(scope="module")
@@ -205,7 +193,7 @@ def test_the_claims_open_with_a_chart_of_every_effect_and_the_published_ones(fol
     }
     names = [claim["name"] for claim in told]
     tested = table[table["verdict"] != "untestable"]
-    assert set(tested["dataset"]) == {claims.EVERY_SET, *NAMES}
+    assert set(tested["dataset"]) == {claim_verdicts.EVERY_SET, *NAMES}
     for row in tested.itertuples():
         y = names.index(row.claim)
         assert {(y, row.effect), (y, row.ci_low, row.ci_high)} <= drawn

@@ -18,6 +18,7 @@ from tabulate import tabulate
 from actionwords.commands.run import SHOW_JOBS, checked
 from actionwords.commands.terminal import UP_TO_DATE
 from actionwords.datasets.expected import FRAME, SIZES
+from actionwords.datasets.folds import instead_of_given_splits
 from actionwords.datasets.manifest import Manifest
 from actionwords.errors import require
 from actionwords.plan import costs
@@ -107,7 +108,8 @@ def _expected(settings: Download) -> Manifest:
     a run, but in a temporary folder, so that `plan` changes nothing.
     """
     if settings.source.format in SIZES:
-        return SIZES[settings.source.format].manifest()
+        manifest, count = SIZES[settings.source.format].manifest(), settings.source.folds
+        return instead_of_given_splits(manifest.videos, count, settings.seed) if count else manifest
     with temporary_folder() as folder, redirect_stdout(sys.stderr):
         probes, output = str(folder / "probes.json"), folder / "download/manifest.json"
         if os.path.exists(settings.probes):

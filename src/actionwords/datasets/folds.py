@@ -38,6 +38,17 @@ def given_splits(videos: list[Video]) -> Manifest:
     return Manifest(videos, folds, protocol, cross_validated=False)
 
 
+def instead_of_given_splits(videos: list[Video], count: int, seed: int) -> Manifest:
+    """Cross-validate a benchmark over its source videos, so that every clip is tested once.
+
+    The official splits may test only some clips. Scores on these `count` folds are therefore more
+    precise than scores on those splits, but cannot be compared with published scores.
+    """
+    unsplit = _join_groups_that_share_files([replace(video, roles=[]) for video in videos])
+    protocol = f"our own {count}-fold cross-validation over source videos, not the official splits"
+    return replace(stratified_folds(unsplit, count, seed), protocol=protocol)
+
+
 def leave_one_group_out(videos: list[Video]) -> Manifest:
     """Make one fold for each group, which tests on that group and trains on all the others.
 
@@ -80,21 +91,30 @@ def own_protocol(videos: list[Video], independent: bool, seed: int) -> Manifest:
             "both training and test. Give a `group` column or a `group_pattern`; or, if no two "
             "videos share a subject or scene, set `independent: true`."
         )
+    return stratified_folds(videos, FOLDS, seed)
+
+
+def stratified_folds(videos: list[Video], count: int, seed: int) -> Manifest:
+    """Deal clips into `count` folds of a cross-validation, with each class spread evenly over them.
+
+    Every clip is tested once. A group (the clips of one subject, scene or source video) stays whole
+    in one fold.
+    """
     units = [video.group or video.content for video in videos]
     sizes = Counter(label for video in videos for label in video.labels)
     strata = [min(video.labels, key=sizes.__getitem__, default="") for video in videos]
-    if len(set(units)) < FOLDS or max(Counter(strata).values()) < FOLDS:
+    if len(set(units)) < count or max(Counter(strata).values()) < count:
         raise InputError(
-            f"There are too few videos for {FOLDS}-fold cross-validation, which needs {FOLDS} "
+            f"There are too few videos for {count}-fold cross-validation, which needs {count} "
             "different videos in at least one class. Add videos, or give a `split` column."
         )
     fold_of = np.zeros(len(videos), int)
     with warnings.catch_warnings(action="ignore"):  # small classes are reported by `problems`
-        splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
+        splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
         for i, (_, test) in enumerate(splitter.split(videos, strata, units)):
             fold_of[test] = i
     kind = "grouped" if videos[0].group else "stratified"
-    return _cross_validation(videos, fold_of, f"{kind} {FOLDS}-fold cross-validation")
+    return _cross_validation(videos, fold_of, f"{kind} {count}-fold cross-validation")
 
 
 def recordings_protocol(videos: list[Video], seed: int, most: int = FOLDS) -> Manifest:

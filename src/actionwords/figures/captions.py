@@ -21,7 +21,10 @@ INTERVALS = (
     "a change of training videos."
 )
 #: The settings whose values the papers do not give, so that captions quote our default instead.
-UNPUBLISHED = ("C", "steps")
+#: Of the grids of codebook sizes, Peng et al. state only the two ends.
+UNPUBLISHED = ("C", "steps", "super_grid", "stip_grid", "idt_grid")
+#: Further such settings of single figures, by the figure's name.
+UNPUBLISHED_IN = {"peng_fig5": ("words", "super_words")}
 #: What captions call a setting, where that is not simply its name.
 SETTINGS = {
     "words": "words",
@@ -44,7 +47,7 @@ def caption(results: Results, text: str) -> str:
     The caption names the paper's table or figure that is reproduced. After the given text, it lists
     the settings that differ from the paper's and describes the data sets.
     """
-    changed = changes(results.departures)
+    changed = changes(results.target, results.departures)
     scaled_down = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
     paper = paper_of(results.target)
     source = f"After {exhibit(results.target)} of {paper}." if paper else ""
@@ -65,16 +68,18 @@ def _repeats(results: Results) -> list[str]:
     return [f"Some scores also serve {', '.join(others)}."] * bool(others)
 
 
-def changes(departures: Mapping[str, Sequence[Any]]) -> list[str]:
-    """List a phrase for each setting whose value differs from the one that the paper used.
+def changes(target: str, departures: Mapping[str, Sequence[Any]]) -> list[str]:
+    """List a phrase for each setting of a table or figure that the study has changed.
 
-    `departures` maps the name of each such setting to (our value, the paper's value).
+    `departures` maps the name of each such setting to (the study's value, the default). A default
+    is called the paper's only if the paper states it.
     """
+    ours = (*UNPUBLISHED, *UNPUBLISHED_IN.get(target, ()))
     return [
         SWITCHES.get(name)
-        or f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(ours)} "
-        f"({'our default' if name in UNPUBLISHED else 'paper'}: {_shown(paper_value)})"
-        for name, (ours, paper_value) in departures.items()
+        or f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(value)} "
+        f"({'our default' if name in ours else 'paper'}: {_shown(default)})"
+        for name, (value, default) in departures.items()
     ]
 
 
@@ -82,6 +87,8 @@ def about_data(results: Results) -> str:
     """Describe the data sets behind a table or figure, and name the seeds that were used."""
     seeds = ", ".join(map(str, results.seeds))
     seed_sentence = f"Means over the seeds {seeds}." if len(results.seeds) > 1 else f"Seed {seeds}."
+    if len({len(cell.scores) for data in results.data for cell in data.cells.values()}) > 1:
+        seed_sentence = "Each score has the seeds that its own table or figure names."
     about_seeds = [seed_sentence] if any(data.recipes for data in results.data) else []
     return " ".join([*map(_about, results.data), *about_seeds])
 
@@ -188,13 +195,13 @@ def _shown(value: Any) -> str:
     """Format the value of a setting for a caption.
 
     A list of pairs holds ConvISA sizes in pixels and frames, so [[16, 5]] is printed as "16x5".
-    None is the default of `codebook_samples`, and is printed as the paper's numbers of descriptors
-    for fitting k-means and a Gaussian mixture.
+    None is the default of `codebook_samples`, and is printed as the papers' numbers of descriptors
+    for fitting a Gaussian mixture and k-means.
     """
     if isinstance(value, list) and isinstance(value[0], list):
         return ", ".join(f"{pixels}x{frames}" for pixels, frames in value)
     if isinstance(value, list):
         return " / ".join(map(_shown, sorted(value)))
     if value is None:
-        return "100,000 for k-means and 256,000 for a mixture"
+        return "256,000 for a mixture, or 100,000 for Peng's k-means"
     return value if isinstance(value, str) else f"{value:,g}"

@@ -16,6 +16,7 @@ from PIL import Image
 from actionwords.datasets.source import OWN_FORMATS
 from actionwords.figures import claims as claims_report
 from actionwords.figures.captions import about_data, changes
+from actionwords.figures.claim_verdicts import EVERY_SET
 from actionwords.figures.evidence.evidence import Evidence
 from actionwords.figures.evidence.methods import held_out_testing, methods_text
 from actionwords.figures.experiments import gather_evidence
@@ -24,6 +25,7 @@ from actionwords.figures.predictions import choices, choices_in_short
 from actionwords.figures.rendering import SHARP, data_url, render
 from actionwords.figures.results import Results
 from actionwords.figures.scoreboard import HEADLINES, scoreboard
+from actionwords.papers.claim import TIME
 
 #: The content of each file that the tables, figures and reports wrote, by the file's name.
 Contents = Mapping[str, bytes]
@@ -94,6 +96,7 @@ def page(
         names=names,
         paper_exhibit=paper_exhibit,
         claims_report=claims_report,
+        every_set=EVERY_SET,
         compared={} if claims is None else _compared(shown("claims_scores.csv"), names),
         grids=[
             _grid(target, files, shown) for target in targets if target["name"].startswith("grid_")
@@ -131,7 +134,7 @@ def _scaled(targets: Targets) -> dict[str, list[str]]:
     targets_by_change = defaultdict(list)
     for target in targets:
         caps = [f"at most {cap:,} descriptors a video" for cap in target["caps"]]
-        for change in (*caps, *changes(target["departures"])):
+        for change in (*caps, *changes(target["name"], target["departures"])):
             targets_by_change[change].append(target["name"])
     return targets_by_change
 
@@ -140,13 +143,18 @@ def _compared(scores: pd.DataFrame, names: Mapping[str, str]) -> dict[str, pd.Da
     """Map each of the papers' claims that we test to a table of the scores that it compares.
 
     Each table has a row for each method, with its side, and columns for each data set's accuracy
-    and mAP. `names` gives the printed names of the data sets, after which some methods are named.
+    and mAP, or for its encoding time. `names` gives the printed names of the data sets, after which
+    some methods are named.
     """
     tables, key = {}, ["method", "side"]
     for claim, rows in scores.drop_duplicates(["claim", "dataset", *key]).groupby("claim"):
         columns = {}
         for dataset, data_rows in rows.set_index(key).groupby("dataset", sort=False):
-            if data_rows["metric"].iloc[0] == "accuracy":
+            metric = data_rows["metric"].iloc[0]
+            if metric == TIME:
+                columns[f"{dataset}, milliseconds"] = 1000 * data_rows["value"]
+                continue
+            if metric == "accuracy":
                 columns[f"{dataset}, accuracy"] = data_rows["value"]
             columns[f"{dataset}, mAP"] = data_rows["map"]
         table = pd.concat(columns, axis=1).reset_index()

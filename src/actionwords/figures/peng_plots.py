@@ -77,7 +77,8 @@ def codebook_sizes(results: Results) -> Files:
     figure = _by_size(results, table, label_scores, 0.07)
     text = (
         "Encoders by codebook size, on joined descriptors. VQ has sum pooling and L1; SA-k and "
-        "LLC max pooling and L2; the others sum pooling, power and L2."
+        "LLC max pooling and L2; the others sum pooling, power and L2. The paper's text gives the "
+        "range of sizes, and the sizes in between are our choice."
     )
     return figure_files(results, f"{text} {APART} {BARS}", figure, table)
 
@@ -97,13 +98,13 @@ def times(results: Results) -> Files:
         [
             data.title,
             cell,
-            1000 * seconds,
-            int(videos),
-            int(descriptors),
+            1000 * by_video[:, 0].sum(),
+            len(by_video),
+            int(by_video[:, 1].sum()),
             json.dumps(data.recipes[cell]),
         ]
         for data in results.data
-        for cell, (seconds, videos, descriptors) in data.exhibits.items()
+        for cell, by_video in data.exhibits.items()
     ]
     numbers = pd.DataFrame(
         rows, columns=["dataset", "cell", "milliseconds", "videos", "descriptors", "recipe"]

@@ -108,8 +108,10 @@ class Data:
         """The data set's name in a sentence, such as "J-HMDB".
 
         A benchmark gets its published spelling only if its name in the user's configuration is the
-        same as its format.
+        same as its format, or is the format followed by `-cv` for a benchmark under our own folds.
         """
+        if self.name == f"{self.format}-cv" and self.manifest.cross_validated:
+            return f"{BENCHMARKS.get(self.format, self.format)} (cross-validated)"
         return BENCHMARKS.get(self.name, self.name) if self.name == self.format else self.name
 
     @property

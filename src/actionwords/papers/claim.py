@@ -9,6 +9,9 @@ from typing import Any
 
 from actionwords.papers.targets import TARGETS, published
 
+#: The `metric` of a claim that compares encoding times. Its first side should be the faster one.
+TIME = "time"
+
 
 @dataclass(frozen=True)
 class Side:
@@ -20,6 +23,7 @@ class Side:
     Attributes:
         patterns: shell-style patterns that match the cells' names, separated by spaces.
         but: settings that the claim overrides in those experiments.
+        network: options of the learned descriptors that the claim overrides in those experiments.
         choose: a function that narrows down the matching names, given the data set's name.
         printed: patterns to use instead of `patterns` when looking up the paper's published scores.
             They are needed where those scores are listed under other experiment names, such as
@@ -28,6 +32,7 @@ class Side:
 
     patterns: str
     but: Mapping[str, Any] = field(default_factory=dict)
+    network: Mapping[str, Any] = field(default_factory=dict)
     choose: Callable[[list[str], str], list[str]] = lambda names, _: names
     printed: str = ""
 
@@ -43,9 +48,8 @@ class Side:
                 changes the experiments' settings, nothing matches, because the paper's scores are
                 for the unchanged settings.
         """
-        patterns = (
-            self.printed if printed and (self.but or self.printed) else self.patterns
-        ).split()
+        differs = self.but or self.network or self.printed
+        patterns = (self.printed if printed and differs else self.patterns).split()
         return self.choose(
             [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)],
             dataset,
@@ -63,11 +67,12 @@ class Claim:
         sentence: the claim in words, as the report prints it.
         source: where the paper makes the claim. It is empty for a control, which we added.
         contrasts: the pairs of sides to compare.
+        parts: if there are several contrasts, a few words on each that tell it from the others.
         loss: the claim still holds if the first side falls short of the second by less than this
             many percentage points.
         margin: if it is given, the claim is instead that the two sides differ by less than this
             many percentage points.
-        metric: the metric to compare. By default it is each data set's main metric.
+        metric: the metric to compare, or TIME. By default it is each data set's main metric.
         frames: the fewest frames that a data set's median clip must have to test the claim.
         needs: what the user's configuration lacks if a side matches no experiment although the
             claim's tables and figures are built, such as "a second data set". The report gives it
@@ -78,6 +83,7 @@ class Claim:
     sentence: str
     source: str
     contrasts: Sequence[tuple[Side, Side]]
+    parts: Sequence[str] = ()
     loss: float = 0
     margin: float | None = None
     metric: str | None = None

@@ -1,16 +1,17 @@
 """The conclusions of Peng et al. 2014 and Lan et al. 2015, restated as comparisons of scores.
 
-The comparisons and their margins (the score differences that they tolerate) were taken from the
-papers' texts, and were written down before any verdict was known.
+The comparisons follow the papers' texts. The margins (the score differences that a claim tolerates)
+are ours, and none was chosen by its verdict.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from math import prod
 from typing import Any
 
-from actionwords.papers.claim import Claim, Side
+from actionwords.papers.claim import TIME, Claim, Side
 
 #: The fewest frames from which MIFS gains a trajectory: 15 steps of two frames each.
 MIFS_FRAMES = 31
@@ -100,10 +101,25 @@ def _learned(here: bool) -> Side:
     )
 
 
+def _against(template: str, best: str, others: Iterable[str]) -> list[tuple[Side, Side]]:
+    """List a comparison of the setting `best` with each of the `others`, as `_over` does."""
+    return _over(template, *((best, other) for other in others))
+
+
 _FUSIONS, _NORMS = "peng_table[234]", "peng_fig[89]"
 _ENCODERS = _FUSIONS + "/*/{}"
 _TUNED = " ".join(f"{_NORMS}/{name}/sum-power-{{}}" for name in ("fv", "vlad", "llc", "vq"))
-_SIZES = "peng_fig6/*/{}/*"
+_SIZES, _TIMES = "peng_fig6/*/{}/*", "peng_fig7/*/{}/*"
+#: Peng's other kinds of pooling and normalisation. Only three encoders can use max pooling.
+_OTHER_SUMS = ("sum-l1", "sum-l2", "sum-power-l1")
+_MAXIMA = ("max-l1", "max-l2", "max-power-l1", "max-power-l2")
+_MAX_POOLED = " ".join(f"{_NORMS}/{name}/{{}}" for name in ("llc", "sa-k", "vq"))
+_STIP_WORDS = " ".join(f"{_FUSIONS}/stip/{{}}-fusion/{name}" for name in ("llc", "sa-k", "vq"))
+_STIP_SUPER = " ".join(f"{_FUSIONS}/stip/{{}}-fusion/{name}" for name in ("fv", "svc*", "vlad*"))
+_OTHER_FUSIONS = ("against descriptors", "against scores")
+#: The receptive fields and descriptor sizes that Lan et al. tried beside those that they chose.
+_OTHER_FIELDS = ("8x5", "8x10", "16x10", "24x5", "24x10")
+_OTHER_SIZES = ("50", "100", "150", "250", "300")
 
 CLAIMS = [
     Claim(
@@ -111,6 +127,7 @@ CLAIMS = [
         "PCA with whitening helps each of FV, LLC and VQ.",
         "section 4.3",
         _over("peng_fig5/{}", *((f"whitened/{e}", f"raw/{e}") for e in ("fv", "llc", "vq"))),
+        parts=("FV", "LLC", "VQ"),
     ),
     Claim(
         "saturation",
@@ -131,20 +148,48 @@ CLAIMS = [
     Claim(
         "super-vectors",
         "Super vectors beat both voting and reconstruction.",
-        "section 4.4",
+        "section 4.4, and shown by Tables 2 to 4",
         _over(_ENCODERS, ("fv svc* vlad*", "sa-k vq"), ("fv svc* vlad*", "llc")),
+        parts=("against voting", "against reconstruction"),
     ),
     Claim(
         "fv-leads",
-        "The Fisher vector beats both VLAD and SVC.",
+        "The Fisher vector beats both VLAD and SVC, for both STIP and iDT.",
         "section 4.4",
-        _over(_ENCODERS, ("fv", "vlad"), ("fv", "svc")),
+        [
+            *_against("peng_fig6/stip/{}/*", "fv", ("vlad", "svc")),
+            *_against("peng_fig6/idt/{}/*", "fv", ("vlad", "svc")),
+        ],
+        parts=("STIP, VLAD", "STIP, SVC", "iDT, VLAD", "iDT, SVC"),
     ),
     Claim(
         "soft-assignment",
         "Soft assignment to a few words beats hard assignment.",
-        "section 4.4",
+        "section 4.4, and shown by Tables 2 to 4",
         _over(_ENCODERS, ("sa-k svc-k vlad-k", "vq svc vlad")),
+    ),
+    Claim(
+        "fv-is-slower",
+        "VLAD and SVC encode faster than the Fisher vector.",
+        "section 4.4",
+        _over(_TIMES, ("vlad", "fv"), ("svc", "fv")),
+        parts=("VLAD", "SVC"),
+        metric=TIME,
+    ),
+    Claim(
+        "llc-is-slower",
+        "VQ and SA-k encode faster than LLC.",
+        "section 4.4",
+        _over(_TIMES, ("vq", "llc"), ("sa-k", "llc")),
+        parts=("VQ", "SA-k"),
+        metric=TIME,
+    ),
+    Claim(
+        "super-vectors-are-faster",
+        "Super vectors, with their smaller codebooks, encode faster than the other encoders.",
+        "section 4.4",
+        _over(_TIMES, ("fv svc vlad", "llc sa-k vq")),
+        metric=TIME,
     ),
     Claim(
         "l2-fixed-c",
@@ -168,10 +213,35 @@ CLAIMS = [
         ),
     ),
     Claim(
+        "sum-power-l2",
+        "Intra-normalisation aside, sum pooling with power and L2 is the best combination.",
+        "section 4.5",
+        [
+            *_against(_NORMS + "/*/{}", "sum-power-l2", _OTHER_SUMS),
+            *_against(_MAX_POOLED, "sum-power-l2", _MAXIMA),
+        ],
+        parts=[name.replace("-l", "-L") for name in (*_OTHER_SUMS, *_MAXIMA)],
+    ),
+    Claim(
         "representation-fusion",
         "For iDT, fusing representations beats fusing descriptors or scores, over all encoders.",
         "section 4.6",
         _over(_FUSIONS + "/idt/{}-fusion/*", ("r", "d"), ("r", "s")),
+        parts=_OTHER_FUSIONS,
+    ),
+    Claim(
+        "stip-fusion",
+        "For STIP with LLC, SA-k or VQ, fusing representations beats fusing descriptors or scores.",
+        "section 4.6",
+        _over(_STIP_WORDS, ("r", "d"), ("r", "s")),
+        parts=_OTHER_FUSIONS,
+    ),
+    Claim(
+        "stip-fusion-super",
+        "For STIP with super vectors, fusing representations or descriptors scores about the same.",
+        "section 4.6",
+        _over(_STIP_SUPER, ("r", "d")),
+        margin=1,
     ),
     Claim(
         "idt-beats-stip",
@@ -196,6 +266,7 @@ CLAIMS = [
         "LOF is better than HOF, and worse than MBH.",
         "section 6.3",
         _over("lan_table1/{}", ("lof", "hof"), ("mbh", "lof")),
+        parts=("LOF over HOF", "MBH over LOF"),
     ),
     Claim(
         "learned-adds",
@@ -238,6 +309,23 @@ CLAIMS = [
         needs="two strides",
     ),
     Claim(
+        "best-field",
+        "A receptive field of 16 pixels and 5 frames beats each of the five others.",
+        "section 6.7",
+        _against("lan_fig4/*/{}", "16x5", _OTHER_FIELDS),
+        parts=_OTHER_FIELDS,
+        needs="the paper's six receptive fields",
+    ),
+    Claim(
+        "descriptor-size",
+        "A descriptor of 200 values is a good size: no other size gains over a point on it.",
+        "section 6.7",
+        _against("lan_fig5/*/{}", "200", _OTHER_SIZES),
+        parts=[f"{size} values" for size in _OTHER_SIZES],
+        loss=1,
+        needs="the paper's six descriptor sizes",
+    ),
+    Claim(
         "transfer",
         "Networks that were learned on another data set lose at most two points.",
         "section 6.8",
@@ -256,6 +344,23 @@ CLAIMS = [
         "The hybrid beats FV alone when neither is intra-normalised.",
         "",
         _over("peng_table5/{}-without-intra", ("hybrid", "fv")),
+    ),
+    Claim(
+        "second-layer",
+        "ConvISA's learned second layer beats a random one, for both LOP and LOF.",
+        "",
+        [
+            (Side(cell), Side(cell, network={"second_layer": "random"}))
+            for cell in ("lan_table1/lop", "lan_table1/lof")
+        ],
+        parts=("LOP", "LOF"),
+    ),
+    Claim(
+        "mifs-equal-count",
+        "MIFS helps also when a video gets no more descriptors with it than without.",
+        "",
+        [(Side("lan_table2/mifs", {"mifs": "always_matched"}), Side("lan_table2/neither"))],
+        frames=MIFS_FRAMES,
     ),
     Claim(
         "rank-fusion-needs-mir",

@@ -11,12 +11,12 @@ from actionwords.papers.claim import published_effects
 from actionwords.papers.target import Cells, Options, Target
 from actionwords.papers.targets import TARGETS, published
 from actionwords.plan import costs
-from actionwords.plan.evidence import Evidence
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
 from actionwords.revisions.components import Component
 from actionwords.stages.settings import Encode, Input, Report, Scored, Timing
 from actionwords.study.dataset import Dataset
+from actionwords.study.evidence import Evidence
 from actionwords.study.study import Study
 
 #: Gives the planner for a data set's name and a seed.
@@ -33,20 +33,24 @@ def plan_target(study: Study, planners: Planners, target: Target) -> Result:
 
 def plan_claims(study: Study, planners: Planners) -> Result:
     """Plan the report on whether the claims of Peng et al. 2014 and Lan et al. 2015 hold."""
-    cells, tests = {}, defaultdict[str, dict[str, Any]](dict)
+    cells, timings, tests = {}, {}, defaultdict[str, dict[str, Any]](dict)
     for dataset in study.needed_for("claims"):
         evidence = Evidence(study, dataset, planners(dataset.name, study.seeds[0]).manifest)
         for claim in study.claims:
             tests[claim.name][dataset.name] = evidence.test(claim)
         cells[dataset] = evidence.wanted
-    facts = ("paper", "name", "sentence", "source", "loss", "margin", "metric", "targets")
+        if evidence.timed:
+            figure = TARGETS["peng_fig7"]
+            planner = planners(dataset.name, study.seeds_of(figure.name)[0])
+            timings[dataset] = _timings(planner, study.cells(figure), study.options(figure))
+    facts = ("paper", "name", "sentence", "source", "parts", "loss", "margin", "metric", "targets")
     claims = [
         {fact: getattr(claim, fact) for fact in facts}
         | {"published": published_effects(claim), "tests": tests[claim.name]}
         for claim in study.claims
     ]
     options = {"claims": claims, "changed": [t.name for t in study.claimed if study.departures(t)]}
-    return _report(study, planners, study.targets["claims"], cells, options)
+    return _report(study, planners, study.targets["claims"], cells, options, timings)
 
 
 def _report(
@@ -55,6 +59,7 @@ def _report(
     target: Target,
     cells: Mapping[Dataset, Cells],
     options: Options,
+    timings: Mapping[Dataset, dict[str, Input]] = {},
 ) -> Result:
     def seeds_of(cell: str) -> list[int]:
         return study.seeds_of(cell if target.name in ("claims", "headline") else target.name)
@@ -64,7 +69,7 @@ def _report(
     seeds = list(dict.fromkeys(used)) or seeds_of("")
     for dataset, recipes in cells.items():
         first = planners(dataset.name, seeds[0])
-        manifest, scores, exhibits = first.manifest, [], {}
+        manifest, scores, exhibits = first.manifest, [], timings.get(dataset, {})
         if target.needs == "scores":
             scores = [
                 [planners(dataset.name, seed).scores(recipe) for seed in seeds_of(cell)]

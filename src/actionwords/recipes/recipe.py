@@ -34,7 +34,8 @@ class Recipe:
     learned_on: str | None = None
     xyt: bool = False
     # Only the papers' cells are "matched": under a cap, as many descriptors as without MIFS.
-    mifs: bool | Literal["matched"] = False
+    # Our control for them is "always_matched", which has that many descriptors without a cap too.
+    mifs: bool | Literal["matched", "always_matched"] = False
     max_descriptors_per_video: int | Literal["dataset"] | None = "dataset"
     vocabulary: Literal["shared", "per_fold"] = "shared"
     pca: bool | int = True

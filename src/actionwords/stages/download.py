@@ -114,6 +114,8 @@ def _protocol(videos: list[Video], source: Source, seed: int) -> Manifest:
         )
     if source.recordings:
         return folds.recordings_protocol(videos, seed, source.folds or folds.FOLDS)
+    if source.folds:
+        return folds.instead_of_given_splits(videos, source.folds, seed)
     if source.format == "ucf50":
         return folds.leave_one_group_out(videos)
     if source.format == "ut-interaction":

@@ -14,19 +14,20 @@ from actionwords.support.storage import write_archive
 
 
 def run(output: Path, settings: Timing) -> None:
-    """Time each experiment's encoder, and write [CPU seconds, videos, descriptors] for it.
+    """Time each experiment's encoder, and write an array (videos, 2) for it.
 
-    Reading the descriptors and applying PCA are not timed.
+    A row holds the CPU seconds that one video took, and its number of descriptors. Reading the
+    descriptors and applying PCA are not timed.
     """
     with write_archive(output, "timing") as archive:
         for name, cell in progress(settings.cells.items(), "cells"):
             vocabulary, encoder = Vocabulary.read(cell.codebook.path), cell.encoders[0].build()
-            codebook, channel, totals = vocabulary.codebook, channel_of(cell.features), np.zeros(3)
+            codebook, channel, rows = vocabulary.codebook, channel_of(cell.features), []
             accumulate([encoder], codebook, [codebook.words[:8]])  # loads the kernels
             for key, levels in open_features([cell.features]):
                 chunks = list(map(vocabulary.projection, channel.rows(levels, key)))
                 start = time.process_time()
                 [statistics] = accumulate([encoder], codebook, chunks)
                 encoder.finish(statistics["sum"][None])
-                totals += time.process_time() - start, 1, sum(map(len, chunks))
-            archive.add({name: totals})
+                rows.append((time.process_time() - start, sum(map(len, chunks))))
+            archive.add({name: np.array(rows)})

@@ -106,7 +106,7 @@ def read_dataset(name: str, given: Mapping[str, Any]) -> Dataset:
     if source.recordings:
         settings = {PER_SECOND: DEFAULT_PER_SECOND, **settings, CAP: None}
     unsuited = FOR_CLIPS if source.recordings else FOR_RECORDINGS
-    if idle := given.keys() & unsuited:
+    if idle := (given.keys() & unsuited) - ({"folds"} if source.format == "jhmdb" else set()):
         other = "long recordings" if source.recordings else "clips without start and end times"
         raise InputError(f"`{min(idle)}` has no meaning for {other}. Remove it.")
     return Dataset(

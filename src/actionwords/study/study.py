@@ -136,9 +136,13 @@ class Study:
         usable = {key: paper[key] for key in paper if key in (*SCALE, *target.options, *GENERAL)}
         return usable | self._settings.get(target.name, {})
 
-    def seeds_of(self, target: str) -> list[int]:
-        """List the random seeds over which the scores of a table or figure are averaged."""
-        return list(self._settings.get(target.split("_")[0], {}).get("seeds", self.seeds))
+    def seeds_of(self, name: str) -> list[int]:
+        """List the random seeds over which the scores of a table or figure are averaged.
+
+        `name` is that of the table or figure, or of one of its cells, such as `lan_table1/lop`.
+        """
+        papers_seeds = self._settings.get(name.split("_")[0], {}).get("seeds", self.seeds)
+        return list(self._settings.get(name.split("/")[0], {}).get("seeds", papers_seeds))
 
     def options(self, target: Target) -> dict[str, Any]:
         """Give the options of a table or figure, with defaults where the user has set none."""
@@ -311,14 +315,15 @@ class Study:
                 }
                 for key in settings:
                     require(key, sorted(known), f"setting of {name}")
-                if "seeds" in settings and name not in PAPERS:
-                    raise InputError(
-                        "Under `targets`, give `seeds` for the whole paper, not for one table or "
-                        "figure. Testing the paper's claims compares the experiments of several "
-                        "tables, which must therefore use the same random seeds."
-                    )
                 for dataset in settings.get("datasets", ()):
                     require(dataset, self.datasets, "data set of this study")
+        for claim in claims.CLAIMS:
+            if len({tuple(self.seeds_of(name)) for name in claim.targets}) > 1:
+                raise InputError(
+                    f"Under `targets`, give the same `seeds` to {' and '.join(claim.targets)}, or "
+                    "give them for the whole paper. A claim of the paper compares the experiments "
+                    "of these tables or figures seed by seed."
+                )
 
     def _experiments(self, experiments: Mapping[str, Any]) -> list[Target]:
         """Make the table of the user's experiments, and a plot for each one that has a `grid`."""
