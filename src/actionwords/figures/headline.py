@@ -142,7 +142,7 @@ def _settings(results: Results, table: str) -> str:
             if np.less(*data.cells[name].counts.T).any():
                 caps.add(data.recipes[name]["max_descriptors_per_video"])
     phrases = [f"at most {cap:,} descriptors a video" for cap in sorted(caps - {None})]
-    phrases += changes(departures)
+    phrases += changes(table, departures)
     phrases += [f"only {counted(seeds, 'seed')}"] * (seeds < len(results.seeds))
     if not phrases:
         return ""
