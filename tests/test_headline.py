@@ -5,8 +5,7 @@ import io
 from dataclasses import replace
 
 import pytest
-from plans import jobs_for, plan_for, videos
-from test_report_cases import made_up
+from plans import jobs_for, made_up, plan_for, videos
 
 from actionwords.datasets.folds import given_splits
 from actionwords.figures.headline import headline
@@ -19,7 +18,7 @@ MANIFEST = given_splits(videos(range(36), frames=40))
 
 def drawn(name, change=None, **config):
     """Draw the table from made-up scores, and return its Markdown and the rows of its CSV."""
-    results = made_up(plan_for({name: MANIFEST}, **config), "headline")
+    results = made_up(plan_for({name: MANIFEST}, **config), "headline", {name: MANIFEST})
     [data] = results.data
     data = replace(data, manifest=replace(data.manifest, **change or {}))
     files = headline(replace(results, data=[data]))
