@@ -12,7 +12,7 @@ dependencies:
   - py-opencv=4.13.0=headless*
   - scipy=1.17.1
   - scikit-learn=1.9.1
-  - libarchive=3.8.9
+  - libunrar=7.2.5  # the program unrar, since conda-forge has no unar
   - openpyxl=3.1.5
   - pooch=1.9.0
   - rarfile=4.2

@@ -6,19 +6,29 @@ import socket
 import ssl
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import product
 from threading import Thread
 
 import pytest
 from archives import rarred, serve, tarred, zipped
 from helpers import actionwords, film, read_csv, write_study
+from test_check import cut
 
+from actionwords.datasets.expected import IGNORE_ESTIMATES
+from actionwords.datasets.listing import listing
+from actionwords.datasets.public.benchmarks import BENCHMARKS
 from actionwords.datasets.public.fetch import fetch
 from actionwords.datasets.public.gather import gather
 from actionwords.datasets.public.unpack import RAR_TOOLS, unpack
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import stamp
 from actionwords.errors import InputError
+from actionwords.figures.captions import about_data
+from actionwords.figures.results import Data, Results
+from actionwords.stages.download import checked_manifest
+from actionwords.stages.settings import Download
 
 needs_rar = pytest.mark.skipif(not any(map(shutil.which, RAR_TOOLS)), reason="needs unar or bsdtar")
 PACKERS = [("zip", zipped), ("tar.gz", tarred), pytest.param("rar", rarred, marks=needs_rar)]
@@ -142,7 +152,9 @@ def test_a_copy_is_read_in_any_layout_and_never_written_to(tmp_path, layout):
 
 @needs_rar
 @pytest.mark.slow
-def test_from_download_to_scores_that_say_they_are_a_subsets(tmp_path, dead):
+def test_from_download_to_scores_that_say_they_are_a_subsets(tmp_path, dead, monkeypatch):
+    monkeypatch.setenv(IGNORE_ESTIMATES, "1")  # the whole data set need not fit on this disk
+
     def run(**settings):
         experiments = {"e": {"features": "dt", "descriptors": "hof", "words": 2, "splits": "first"}}
         datasets = {"hmdb": {"format": "hmdb51", "mirrors": mirrors, "shards": 1, **settings}}
@@ -170,3 +182,70 @@ def test_from_download_to_scores_that_say_they_are_a_subsets(tmp_path, dead):
     } == {("hmdb (subset)", "100.0")}
     for name in ("experiments.md", "peng_fig4.png"):
         assert b"subset of 12 out of 6,766 videos" in (tmp_path / "reports/s" / name).read_bytes()
+
+
+@needs_rar
+def test_an_unpacker_that_gives_nothing_is_followed_by_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr("actionwords.datasets.public.unpack.RAR_TOOLS", {"true": [], **RAR_TOOLS})
+    (archive := tmp_path / "a.rar").write_bytes(rarred({"a.txt": b"abc"}))
+    unpack(archive, tmp_path / "out")
+    assert (tmp_path / "out/a.txt").read_bytes() == b"abc"
+
+
+def test_without_an_unpacker_nothing_is_downloaded(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with serve({}) as (server, requested):
+        mirrors = {part: [{"url": f"{server}/{part}.rar"}] for part in ("videos", "lists")}
+        with pytest.raises(InputError, match=r"videos\.rar needs unar, unrar or bsdtar"):
+            gather(Source("hmdb51", mirrors=mirrors), tmp_path)
+    assert not requested
+
+
+@pytest.fixture
+def ucf50(tmp_path, monkeypatch):
+    """Give 100 clips in UCF50's layout, and a function that checks them and gives a caption."""
+    monkeypatch.setitem(BENCHMARKS, "ucf50", replace(BENCHMARKS["ucf50"], least=100))
+    (copy := tmp_path / "copy").mkdir()
+    content = film(tmp_path / "clip.avi", frames=40).read_bytes()
+    names = product(["Punch", "Swing"], range(1, 26), (1, 2))
+    clips = [copy / f"v_{label}_g{group:02}_c{clip:02}.avi" for label, group, clip in names]
+    for clip in clips:
+        clip.write_bytes(content)
+
+    def check():
+        source, probes = Source("ucf50", str(copy)), str(tmp_path / "probes.json")
+        resources, name = str(tmp_path / "resources"), "ucf50"
+        settings = Download(source, 0, listing(source), resources, name, probes, 0, None)
+        manifest = checked_manifest(settings, tmp_path)[0]
+        assert not manifest.caveats
+        return about_data(Results("", 0, {}, {}, {}, [Data(name, name, manifest)]))
+
+    return clips, check
+
+
+@pytest.mark.parametrize(
+    ("share", "count", "flaw"),
+    [(0.6, 100, "cut off, and read as far as possible"), (0.01, 99, "unreadable, and left out")],
+)
+def test_one_truncated_official_clip_is_named_and_stops_nothing(ucf50, share, count, flaw):
+    clips, check = ucf50
+    cut(clips[3], share)
+    caption = check()
+    assert f"{count} videos of 2 classes; 1 clip {flaw} (v_Punch_g02_c02.avi)" in caption
+    cut(clips[4], share)  # over 1% of a copy
+    with pytest.raises(InputError, match=r"(?s)g02_c02\.avi.*g03_c01\.avi"):
+        check()
+
+
+def test_another_count_of_ucf50_is_named_and_stops_nothing(ucf50):
+    clips, check = ucf50
+    assert "published count" not in check()
+    shutil.copy(clips[0], clips[0].with_name("v_Punch_g01_c03.avi"))
+    assert "101 videos of 2 classes; the published count is 100 videos" in check()
+    for clip in clips[2:4]:
+        clip.unlink()
+    assert "99 videos of 2 classes; 1 clip missing, and left out (v_Punch_g02_c01.avi)" in check()
+    for clip in clips[10:30:2]:
+        clip.unlink()
+    with pytest.raises(InputError, match="Complete your copy"):
+        check()

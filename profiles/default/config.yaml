@@ -6,3 +6,5 @@ rerun-triggers: [mtime]
 # Outputs appear whole or not at all, so an interrupted job is safe to repeat.
 rerun-incomplete: true
 show-failed-logs: true
+# After a failure, the jobs that do not depend on it go on.
+keep-going: true

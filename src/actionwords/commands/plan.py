@@ -3,31 +3,28 @@
 import os
 import shutil
 import sys
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 from snakemake.cli import get_argument_parser, parse_config
 from snakemake.utils import update_config
 from tabulate import tabulate
 
 from actionwords.commands.run import SHOW_JOBS, checked
 from actionwords.commands.terminal import UP_TO_DATE
-from actionwords.datasets.expected import FRAME, SIZES
-from actionwords.datasets.folds import instead_of_given_splits
+from actionwords.datasets.expected import SIZES, published_manifest
 from actionwords.datasets.manifest import Manifest
 from actionwords.errors import require
-from actionwords.plan import costs
 from actionwords.plan.plan import Plan
-from actionwords.plan.result import Cost, Result
-from actionwords.plan.schedule import TEMPORARY, Job, Schedule, output_of
+from actionwords.plan.schedule import Job
+from actionwords.preflight.checks import shortages
+from actionwords.preflight.estimate import Total, by_stage, jobs_left, unchecked
 from actionwords.runs.reasons import changed_videos, reasons
 from actionwords.stages import download
-from actionwords.stages.settings import STAGES, Download
+from actionwords.stages.settings import Download
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
 from actionwords.study.study import Study
@@ -58,34 +55,25 @@ def _print(plan: Plan, goals: list[str], everything: bool) -> None:
     A goal is an output that can be requested, such as a table or a model. With `everything`,
     finished jobs are counted too.
     """
-    manifests = {name: result for goal in goals for name, result in plan.downloads(goal).items()}
-    unknown = {
-        name: result for name, result in manifests.items() if not os.path.exists(output_of(result))
-    }
-    plan.assumed |= {
-        name: _expected(cast(Download, result.settings)) for name, result in unknown.items()
-    }
-    schedule = Schedule((lambda *_: True) if everything else None)
-    sharing = [name for goal in goals for name in plan.study.sharing(goal)]
-    schedule.add(map(plan.final, goals), plan.possible(sharing).values())
-    checks = (manifests if everything else unknown).items()
-    jobs = [
-        *(_check_job(result, plan.checked(name).manifest) for name, result in checks),
-        *schedule.jobs.values(),
-    ]
-    if not jobs:
+    unknown = unchecked(plan, goals)
+    plan.assumed |= {name: _expected(settings) for name, settings in unknown.items()}
+    if not (jobs := jobs_left(plan, goals, everything)):
         print(UP_TO_DATE)
         return
     why = {} if everything else reasons(plan, {result for job in jobs for result in job.results})
     print(_table(jobs, why))
-    guessed = [name for name in unknown if plan.study.datasets[name].source.format in SIZES]
-    for line in changed_videos(plan, [name for name in manifests if name not in guessed]):
+    guessed = [name for name, settings in unknown.items() if settings.source.format in SIZES]
+    known = {name: None for goal in goals for name in plan.downloads(goal) if name not in guessed}
+    for line in changed_videos(plan, list(known)):
         print(f"\n{line}.")
-    memory = max((job.cost.memory for job in jobs), default=0)
+    memory = max(job.cost.memory for job in jobs)
     print("\nThese are estimates, for cores like those in docs/performance.md.")
-    print(f"Finished work is left out. The largest job needs {memory / 1e9:.1f} GB of memory.")
+    left_out = "" if everything else "Finished work is left out. "
+    print(f"{left_out}The largest job needs {memory / 1e9:.1f} GB of memory.")
     if guessed:
         print(f"Not checked yet, so taken at their published sizes: {', '.join(guessed)}.")
+    for shortage in () if everything else shortages(jobs):
+        print(f"Warning: {shortage}")
 
 
 def _goals(study: Study, targets: Iterable[str]) -> list[str]:
@@ -108,8 +96,7 @@ def _expected(settings: Download) -> Manifest:
     a run, but in a temporary folder, so that `plan` changes nothing.
     """
     if settings.source.format in SIZES:
-        manifest, count = SIZES[settings.source.format].manifest(), settings.source.folds
-        return instead_of_given_splits(manifest.videos, count, settings.seed) if count else manifest
+        return published_manifest(settings.source, settings.seed)
     with temporary_folder() as folder, redirect_stdout(sys.stderr):
         probes, output = str(folder / "probes.json"), folder / "download/manifest.json"
         if os.path.exists(settings.probes):
@@ -119,37 +106,17 @@ def _expected(settings: Download) -> Manifest:
         return Manifest.load(output)
 
 
-def _check_job(result: Result, manifest: Manifest) -> Job:
-    """Make the job that downloads and checks a data set, with its estimated time and disk.
-
-    A download needs twice its size, because the archive is kept beside the unpacked copy.
-    """
-    source, frames = cast(Download, result.settings).source, manifest.distinct.values()
-    size = SIZES[source.format].download if source.format in SIZES and not source.path else 0
-    seconds = costs.DECODING * sum(video.frames * video.pixels for video in frames) / FRAME
-    result.cost = Cost(seconds, 2 * size, result.cost.memory)
-    return Job([result], result.name, result.key)
-
-
 def _table(jobs: Collection[Job], why: dict[str, str]) -> str:
     """Tabulate the jobs, core-hours and peak disk of each workflow stage, such as "extract".
 
     `why` gives, by the stage's name, the reason why that stage has to run.
     """
-    totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
-    for job in jobs:
-        totals[job.stage] += (
-            1,
-            job.cost.seconds / 3600,
-            job.cost.disk / 1e9 * (job.stage not in TEMPORARY),
-        )
-    # Temporary results, such as Gram matrices, take disk only until their classifier has run.
-    for job in (job for job in jobs if job.stage == "classify"):
-        for alive in (job.temporary, [pool for fuse in job.temporary for pool in fuse.temporary]):
-            size = sum(temporary.cost.disk for temporary in alive) / 1e9
-            totals[alive[0].stage][2] = max(totals[alive[0].stage][2], size)
-    rows = [[stage, *totals[stage], why.get(stage, "")] for stage in STAGES if stage in totals]
-    rows.append(["total", *sum(totals.values(), np.zeros(3)), ""])
+    totals = by_stage(jobs)
+    totals["total"] = Total(*map(sum, zip(*totals.values(), strict=True)))
+    rows = [
+        [stage, total.jobs, total.seconds / 3600, total.disk / 1e9, why.get(stage, "")]
+        for stage, total in totals.items()
+    ]
     header = ["stage", "jobs", "core-hours", "peak disk (GB)", "why" * bool(why)]
     return str(
         tabulate(

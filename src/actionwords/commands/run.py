@@ -10,7 +10,8 @@ import re
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
@@ -19,6 +20,7 @@ from actionwords.commands.terminal import Terminal
 from actionwords.home import HOME
 from actionwords.study.files import read_file
 from actionwords.support.events import LISTENING
+from actionwords.support.wording import counted
 
 CONFIGFILE = ("--configfile", "--configfiles")
 ASSIGNMENTS = ("--config", "-C", "--resources", "--res", "--set-resources", "--set-threads")
@@ -34,6 +36,9 @@ PLAIN = {
 }
 SHOW_JOBS = "--show-jobs"
 SNAKEMAKE = (sys.executable, "-m", "snakemake", f"--snakefile={HOME / 'Snakefile'}")
+#: What Snakemake prints when the user stops a run, and when a job fails.
+STOPPED = "Terminating processes on user request"
+FAILED_JOB = re.compile(r"^Error in rule \w+:\n(?:    .*\n)*?    jobid: (\d+)", re.MULTILINE)
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -58,8 +63,7 @@ def run(arguments: Sequence[str]) -> None:
 
 def follow(command: Sequence[str]) -> None:
     """Run Snakemake and show its progress. If it fails, exit with the cause or with its status."""
-    terminal, explained = Terminal(), False
-    text = {"text": True, "errors": "backslashreplace"}
+    terminal, text = Terminal(), {"text": True, "errors": "backslashreplace"}
     with TemporaryFile("w+", errors="backslashreplace") as log:
         environment = {**os.environ, LISTENING: "1"}
         process = Popen(command, stdout=PIPE, stderr=log, env=environment, **text)  # type: ignore[call-overload]
@@ -68,20 +72,43 @@ def follow(command: Sequence[str]) -> None:
                 signal.SIGINT, lambda *_: terminal.say("Stopping. Finished work is kept.")
             )
         signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-        for line in process.stdout:
-            if line.startswith(LISTENING):
-                terminal.hear(**json.loads(line.removeprefix(LISTENING)))
-            elif "%|" in line:  # a download's bar
-                terminal.status(line.rstrip())
-            elif line.strip() or explained:
-                explained |= line.startswith("Error: ")
-                terminal.say(line.rstrip())
+        errors = _relay(process.stdout, terminal)
         if not (status := process.wait()):
             terminal.conclude()
             return
         terminal.status("")
         log.seek(0)
-        sys.exit(status if explained else _cause(log.read()) or status)
+        output = log.read()
+    failed = len(set(FAILED_JOB.findall(output))) * (STOPPED not in output)
+    if failed and terminal.finished.keys() - {"download"}:
+        terminal.say(
+            f"\n{counted(failed, 'job')} failed. The jobs that do not depend on a failed one have "
+            "finished. Remove the cause, and run the same command again."
+        )
+    # A job that crashed or was killed has printed no message of its own.
+    sys.exit(status if errors >= max(failed, 1) else _cause(output) or status)
+
+
+def _relay(lines: Iterable[str], terminal: Terminal) -> int:
+    """Show what the workflow's jobs print until they end, and count their error messages.
+
+    Independent jobs go on after a failure, and many may fail for one reason. So an error that has
+    been shown is not shown again.
+    """
+    errors, gap = Counter[str](), ""
+    for line in map(str.rstrip, lines):
+        if line.startswith(LISTENING):
+            terminal.hear(**json.loads(line.removeprefix(LISTENING)))
+        elif "%|" in line:  # a download's bar
+            terminal.status(line)
+        elif not line:
+            gap = "\n" * bool(errors)
+        else:
+            if line not in errors:
+                terminal.say(gap + line)
+            errors.update([line] * line.startswith("Error: "))
+            gap = ""
+    return errors.total()
 
 
 def _cause(log: str) -> str:
@@ -94,7 +121,7 @@ def _cause(log: str) -> str:
         r"^Error: (?!Directory cannot be locked).*", log, re.MULTILINE | re.DOTALL
     ):
         return ours[0].strip()
-    if "Terminating processes on user request" in log:
+    if STOPPED in log:
         return ""
     failure = re.search(r"^(\w*(Exception|Error)\b|Traceback).*", log, re.MULTILINE | re.DOTALL)
     lines = [line for line in (failure[0] if failure else log).splitlines() if len(line) < 400]

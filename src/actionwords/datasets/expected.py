@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from actionwords.datasets.manifest import Manifest, Video
+from actionwords.datasets.source import Source
 
 FRAME = 320 * 240  # pixels
 #: Roughly how many local features each extractor finds in a frame of that size.
 DENSITY = {"idt": 150, "dt": 200, "stip": 18}
 FEATURE_BYTES = 480  # One stored trajectory takes this many bytes.
+#: If this environment variable is set, a run starts although its estimated needs are not met.
+IGNORE_ESTIMATES = "ACTIONWORDS_IGNORE_ESTIMATES"
 
 
 @dataclass(frozen=True)
@@ -87,3 +90,13 @@ SIZES = {
     "ut-interaction": Size(120, 6, 14e3, (300, 240), 3e7),
     "kth": Size(2391, 6, 0.23e6, (160, 120), 1.2e9, lambda i: [("train", "test")[i % 25 >= 16]]),
 }
+
+
+def published_manifest(source: Source, seed: int) -> Manifest:
+    """Make up the videos and folds of a public data set that has not been checked yet."""
+    from actionwords.datasets.folds import instead_of_given_splits  # slow to import
+
+    manifest = SIZES[source.format].manifest()
+    if source.folds:
+        return instead_of_given_splits(manifest.videos, source.folds, seed)
+    return manifest

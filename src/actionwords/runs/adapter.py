@@ -20,6 +20,7 @@ from actionwords.features.networks.weights import require_extra
 from actionwords.home import PACKAGE
 from actionwords.plan.plan import Plan
 from actionwords.plan.schedule import Job, Schedule, output_of
+from actionwords.preflight.checks import check_downloads, check_jobs
 from actionwords.runs.prune import unused
 from actionwords.runs.record import Record, is_published
 from actionwords.stages.server import start_server
@@ -112,11 +113,13 @@ class Adapter:
         with _plainly():
             manifests = {check for g in together for check in self.plan.downloads(g).values()}
             if not all(Path(output_of(check)).exists() for check in manifests):
+                check_downloads(self.study, together, self._workflow)
                 forced.update(self.study.files(goal))
             for check in manifests:
                 checkpoints.download.get(name=check.name, key=check.key)
             if new := [other for other in together if other not in self._asked]:
                 schedule.add(map(self.plan.final, new), self.plan.possible(sharing).values())
+                check_jobs(schedule.jobs.values(), self._workflow)
                 self._asked.update(new)
                 self._leave_descriptions()
                 jobs = {

@@ -1,5 +1,6 @@
 """Rule download: find or fetch a data set's videos, check them, and write a manifest with folds."""
 
+import os
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,11 +9,13 @@ from filelock import FileLock
 
 from actionwords.datasets import folds
 from actionwords.datasets.check import Examination, check_disk, examine
+from actionwords.datasets.expected import IGNORE_ESTIMATES
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own.data import OwnData
 from actionwords.datasets.own.second_coder import listing_with_second_coder, with_second_coder
 from actionwords.datasets.public.benchmarks import BENCHMARKS
+from actionwords.datasets.public.flaws import despite_flaws
 from actionwords.datasets.public.gather import gather
 from actionwords.datasets.source import OWN_FORMATS, Source
 from actionwords.datasets.synthetic import demo
@@ -48,7 +51,8 @@ def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[
     if {listing_with_second_coder(source), listing(source, listed)} != {settings.listing}:
         raise InputError(f"{source.path} changed during the check. Run the same command again.")
     videos, faults = examined.videos, examined.faults
-    faults += check_disk(videos, settings.density, settings.cap, results / "extract")
+    if not os.environ.get(IGNORE_ESTIMATES):
+        faults += check_disk(videos, settings.density, settings.cap, results / "extract")
     try:
         manifest = _protocol(videos, source, settings.seed)
         manifest = replace(manifest, recordings=source.recordings, partial=source.partial)
@@ -65,7 +69,10 @@ def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[
     benchmark = BENCHMARKS.get(source.format)
     whole = max(len(listed), benchmark.least if benchmark else 0)
     caveats = ["synthetic clips, which say nothing about real video"] * (source.format == "demo")
-    caveats += [f"subset of {len(videos):,} out of {whole:,} videos"] * (len(videos) < whole)
+    if source.subset and len(videos) < whole:
+        caveats.append(f"subset of {len(videos):,} out of {whole:,} videos")
+    elif benchmark and len(videos) != benchmark.least:
+        examined.notes.append(f"the published count is {benchmark.least:,} videos")
     manifest = replace(
         manifest,
         multi_label=benchmark.multi_label if benchmark else source.multi_label,
@@ -102,6 +109,8 @@ def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:
         with suppress(InputError, FileNotFoundError):
             known = read_json(probes)
         examined = examine(progress(listed, "videos"), source, known)
+        if source.format in BENCHMARKS:
+            examined = despite_flaws(examined, listed, source, known)
         write_json(probes, known)
     return examined
 

@@ -62,12 +62,15 @@ class Benchmark:
         read: a function that lists all videos that the data set should have. A video whose file is
             missing gets its bare name as its path.
         least: the number of videos there must be, so that incomplete lists are noticed.
+        exact: whether the videos are officially listed. If not, `least` is only the number that the
+            papers report, and an archive may hold a few more or fewer.
     """
 
     parts: Mapping[str, Part]
     read: Callable[[Files], Iterator[Video]]
     least: int
     multi_label: bool = False
+    exact: bool = True
 
 
 def _video(
@@ -249,7 +252,7 @@ BENCHMARKS = {
         UCF101_CLIPS,
     ),
     "ucf50": Benchmark(
-        {"videos": Part(UCF_CLIP, [{"url": f"{UCF}/UCF50.rar"}])}, _ucf50, UCF50_CLIPS
+        {"videos": Part(UCF_CLIP, [{"url": f"{UCF}/UCF50.rar"}])}, _ucf50, UCF50_CLIPS, exact=False
     ),
     "hollywood2": Benchmark(
         {

@@ -9,11 +9,14 @@ from pathlib import Path
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.public.benchmarks import BENCHMARKS, Benchmark
 from actionwords.datasets.public.fetch import fetch
-from actionwords.datasets.public.unpack import is_archive, unpack
+from actionwords.datasets.public.unpack import is_archive, rar_tools, unpack
 from actionwords.datasets.source import Source
 from actionwords.datasets.stamps import files_of_copy, stamp, visible_files
 from actionwords.errors import InputError
 from actionwords.support.digests import digest
+
+#: The share of its reported videos that a data set without an official list must have.
+LEAST_SHARE = 0.95
 
 
 def gather(source: Source, resources: Path) -> list[Video]:
@@ -30,6 +33,7 @@ def gather(source: Source, resources: Path) -> list[Video]:
             f"`mirrors` has no part '{min(unknown)}'. There are: {', '.join(benchmark.parts)}. Use "
             "one of these names of downloads in the data set's setting `mirrors`."
         )
+    require_unpacker(source, resources, warn=True)
     if source.path:
         _add_copy(Path(source.path), benchmark, files)
     for name, part in benchmark.parts.items():
@@ -48,13 +52,35 @@ def gather(source: Source, resources: Path) -> list[Video]:
             f"An official list of {source.format} is damaged: {error}. Replace it with a fresh "
             "copy."
         ) from None
-    if len(videos) < benchmark.least and not source.subset:
+    fewest = benchmark.least * (1 if benchmark.exact else LEAST_SHARE)
+    if len(videos) < fewest and not source.subset:
         raise InputError(
             f"{source.format} has {benchmark.least:,} videos, but the video files and official "
             f"lists that were found name only {len(videos):,}. Complete your copy of the data set "
             "or, to use only these videos, set `subset: true`."
         )
     return videos
+
+
+def require_unpacker(source: Source, resources: Path, warn: bool = False) -> None:
+    """Raise an InputError if a data set's videos will come as a RAR archive that nothing unpacks.
+
+    Args:
+        resources: the folder for the data set's downloads.
+        warn: whether to print a warning if the only unpacker reads just some kinds of RAR archive.
+    """
+    if source.format not in BENCHMARKS or source.path or any(resources.glob("[!.]*/**/*.avi")):
+        return
+    parts = BENCHMARKS[source.format].parts
+    first_mirrors = [source.mirrors.get(name, part.mirrors)[:1] for name, part in parts.items()]
+    for url in (mirror["url"] for mirrors in first_mirrors for mirror in mirrors):
+        if url.lower().endswith(".rar"):
+            if rar_tools(url) == ["bsdtar"] and warn:
+                print(
+                    "Warning: bsdtar cannot unpack every RAR archive. If it fails, install unar "
+                    "and run the same command again. The download is kept."
+                )
+            return
 
 
 def _add_copy(path: Path, benchmark: Benchmark, files: "_Files") -> None:

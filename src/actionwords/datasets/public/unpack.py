@@ -14,7 +14,8 @@ import rarfile
 from actionwords.errors import InputError
 
 SUFFIXES = (".zip", ".rar", ".tar", ".tar.gz", ".tgz")
-#: unar reads solid archives too. Others can give wrong bytes and still report success.
+#: The programs that unpack RAR archives, best first, with their arguments. bsdtar cannot read solid
+#: archives of RAR 3. Some programs give wrong bytes and report success, so checksums are compared.
 RAR_TOOLS = {
     "unar": [
         "-quiet",
@@ -25,6 +26,7 @@ RAR_TOOLS = {
         "{folder}",
         "{archive}",
     ],
+    "unrar": ["x", "-y", "-idq", "{archive}", "{folder}/"],
     "bsdtar": ["--no-same-owner", "-C", "{folder}", "-xf", "{archive}"],
 }
 
@@ -32,6 +34,21 @@ RAR_TOOLS = {
 def is_archive(path: Path) -> bool:
     """Tell whether a file's name ends like that of a ZIP, RAR or tar archive."""
     return path.name.lower().endswith(SUFFIXES)
+
+
+def rar_tools(archive: Path | str) -> list[str]:
+    """List the installed programs that unpack RAR archives, or raise an InputError if none is.
+
+    Args:
+        archive: the path or address of the archive, for the error's message.
+    """
+    if tools := list(filter(shutil.which, RAR_TOOLS)):
+        return tools
+    raise InputError(
+        f"Unpacking {archive} needs unar, unrar or bsdtar. Install one of these programs (on "
+        "Debian or Ubuntu: `apt install unar`), or unpack the archive yourself and give its folder "
+        "as the data set's `path`."
+    )
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -59,6 +76,7 @@ def unpack(archive: Path, folder: Path) -> None:
 
 
 def _unpack(archive: Path, folder: Path) -> None:
+    """Unpack one archive, of the kind that its name shows, and leave any archives inside it."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         if archive.suffix.lower() == ".rar":
@@ -114,6 +132,7 @@ def _unpack_tar(archive: Path, folder: Path) -> None:
 
 
 def _unpack_rar(archive: Path, folder: Path) -> None:
+    """Unpack a RAR archive with the first installed program that gives the right bytes."""
     with rarfile.RarFile(archive, errors="strict") as rar:
         members = rar.infolist()
     _check(archive, (member.filename for member in members))
@@ -122,30 +141,30 @@ def _unpack_rar(archive: Path, folder: Path) -> None:
             f"{archive} is not safe to unpack: {links[0]} is a link. Get the archive from the data "
             "set's publisher."
         )
-    if not (tool := next(filter(shutil.which, RAR_TOOLS), None)):
-        raise InputError(
-            f"Unpacking {archive} needs unar or bsdtar. Install one of these programs, or unpack "
-            "the archive yourself and give its folder as the data set's `path`."
+    for tool in rar_tools(archive):
+        # One call, since a solid archive would be decompressed anew for each member.
+        places = {"folder": folder, "archive": archive.absolute()}
+        command = [tool, *(word.format(**places) for word in RAR_TOOLS[tool])]
+        process = subprocess.run(
+            command, input="", capture_output=True, text=True, errors="replace", check=False
         )
-    # One call, since a solid archive would be decompressed anew for each member.
-    arguments = [word.format(folder=folder, archive=archive.absolute()) for word in RAR_TOOLS[tool]]
-    process = subprocess.run(
-        [tool, *arguments], capture_output=True, text=True, errors="replace", check=False
+        wrong = [member for member in members if member.is_file() and not _intact(member, folder)]
+        if not wrong:
+            return
+    raise InputError(
+        f"{tool} did not unpack {wrong[0].filename} from {archive} correctly. Check that the "
+        "disk is not full, and download the archive again in case it is damaged. If that "
+        "does not help, install the program unar, which reads more kinds of RAR archive. "
+        f"{(process.stderr or process.stdout)[-300:]}"
     )
-    for member in (member for member in members if member.is_file()):
-        file = folder / member.filename
-        if not file.is_file() or member.CRC not in (None, _crc(file)):
-            raise InputError(
-                f"{tool} did not unpack {member.filename} from {archive} correctly. Check that the "
-                "disk is not full, and download the archive again in case it is damaged. If that "
-                "does not help, install the program unar, which reads more kinds of RAR archive. "
-                f"{(process.stderr or process.stdout)[-300:]}"
-            )
 
 
-def _crc(path: Path) -> int:
+def _intact(member: rarfile.RarInfo, folder: Path) -> bool:
+    """Tell whether a file of a RAR archive has been unpacked into a folder with its checksum."""
+    if not (path := folder / member.filename).is_file():
+        return False
     crc = 0
     with path.open("rb") as file:
         while block := file.read(2**20):
             crc = zlib.crc32(block, crc)
-    return crc
+    return member.CRC in (None, crc)
