@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from actionwords.cli.shared import (
+    further_input_options,
     label_options,
     model_options,
     reading_options,
@@ -11,18 +12,23 @@ from actionwords.cli.shared import (
     subject_options,
 )
 
-ABOUT = "score a saved model against labels, or compare two models"
+ABOUT = "test a trained model against new labels, or compare two models"
+DESCRIPTION = (
+    "Score a trained model on labelled videos that it was not trained on, and write a page that "
+    "says which classes are usable. See docs/evaluating.md."
+)
+EXAMPLE = "actionwords evaluate model.npz new-labels.csv -o check"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options of `evaluate`. Those on the data keep their configuration names."""
+    """Add the options of `evaluate`. Data options are stored under their settings' names."""
     add = parser.add_argument
-    add("model", type=Path, help="a file that `train` or the target `models` wrote")
+    add("model", type=Path, help="a trained model (.npz), as `train` writes it")
     about = "labelled clips or recordings, in any form that `train` reads"
     add("data", type=Path, nargs="+", metavar="DATA", help=about)
-    about = "the folder for the scores and their page"
+    about = "the folder for the scores and for the page index.html"
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help=about)
-    about = "another model, such as an earlier one, to compare with on the same resamples"
+    about = "a second model to compare with, such as an earlier one"
     add("--against", type=Path, metavar="MODEL", help=about)
     add(
         "--trained-on",
@@ -40,7 +46,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     second_coder_options(add)
     reading_options(parser.add_argument_group("how the files are read").add_argument)
 
-    add = parser.add_argument_group("what the model needs").add_argument
-    add("--boxes", type=Path, metavar="FOLDER", help="boxes around people, if training used them")
-    add("--vectors", type=Path, metavar="TABLE", help="the videos' vectors, if training used any")
+    add = parser.add_argument_group("how the model is applied").add_argument
+    further_input_options(add)
     model_options(add)

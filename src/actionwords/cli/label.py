@@ -3,15 +3,23 @@
 import argparse
 from pathlib import Path
 
-ABOUT = "label recordings in a browser, with a model that learns from your answers"
+ABOUT = "label recordings in a browser, and train a detector from there"
+DESCRIPTION = (
+    "Open a folder of recordings in a labelling app in your browser. A model learns from your "
+    "labels as you go, and one button trains a detector. No video leaves your computer. See "
+    "docs/labelling.md."
+)
+EXAMPLE = "actionwords label recordings/"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of `label`."""
     add = parser.add_argument
-    add("folder", type=Path, help="a folder of recordings, in which events.csv is kept")
-    add("--port", type=port, default=0, metavar="N", help="by default, any free port")
-    add("--no-browser", action="store_true", help="only print the address, and open no browser")
+    add("folder", type=Path, help="a folder of recordings; your labels are saved there")
+    add(
+        "--port", type=port, default=0, metavar="N", help="the app's port; by default any free port"
+    )
+    add("--no-browser", action="store_true", help="print the app's address, but open no browser")
 
 
 def port(text: str) -> int:

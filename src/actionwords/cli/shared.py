@@ -13,21 +13,28 @@ FLAG: dict[str, Any] = {"action": "store_true", "default": None}
 
 def subject_options(parser: argparse.ArgumentParser) -> None:
     """Add the two options, of which a user may give one, that say which videos share a subject."""
-    add = parser.add_argument_group("subjects").add_mutually_exclusive_group().add_argument
+    about = (
+        "A model must be tested on subjects that it was not trained on.\n"
+        "Give one of these options unless your table has a column of subjects."
+    )
+    add = parser.add_argument_group("subjects", about).add_mutually_exclusive_group().add_argument
     groups_option(add)
-    add("--independent", **FLAG, help="no two videos share a subject or scene")
+    add("--independent", **FLAG, help="declare that no two videos share a subject or scene")
 
 
 def groups_option(add: Callable[..., object]) -> None:
     """Add the option that finds each video's subject in its name."""
-    about = r"finds the subject or scene in a video's name: '^(mouse\d+)'"
+    about = (
+        "a regular expression that finds the subject or scene in a video's name; for example, "
+        r"'^(mouse\d+)' finds mouse3 in mouse3-day2.mp4"
+    )
     add("--groups", dest="group_pattern", type=pattern, metavar="REGEX", help=about)
 
 
 def label_options(add: Callable[..., object]) -> None:
     """Add the options that say which classes and which time of an annotation count."""
     add("--ignore", action="append", metavar="CLASS", help="leave a class out; may be repeated")
-    add("--partial", **FLAG, help="time that is not marked is unknown, and not background")
+    add("--partial", **FLAG, help="treat time without a label as unknown, and not as background")
 
 
 def crop_option(add: Callable[..., object]) -> None:
@@ -52,7 +59,7 @@ def reading_options(add: Callable[..., object]) -> None:
     add(
         "--format",
         choices=["folders", "csv", "boris", "elan", "deepethogram"],
-        help="by default, each file's or folder's format is recognised",
+        help="the format of all the files; by default, the format of each file is recognised",
     )
     add(
         "--column",
@@ -60,16 +67,17 @@ def reading_options(add: Callable[..., object]) -> None:
         type=role_and_heading,
         action="append",
         metavar="ROLE=HEADING",
-        help="which column holds the path, label, group, split, start, end or duration",
+        help="name the column that holds the path, label, group, split, start, end or duration, "
+        "as in start=Anfang; may be repeated",
     )
     add(
         "--ignore-column",
         dest="ignore_columns",
         action="append",
         metavar="HEADING",
-        help="a column that holds neither times nor subjects, whatever it looks like",
+        help="ignore this column, even if it seems to hold times or subjects; may be repeated",
     )
-    add("--videos", metavar="FOLDER", help="where the videos of an annotation tool's files lie")
+    add("--videos", metavar="FOLDER", help="the folder with the videos that an annotation names")
     add("--tiers", action="append", metavar="NAME", help="an ELAN tier to read; may be repeated")
     add(
         "--observations",
@@ -107,7 +115,8 @@ def summary_options(add: Callable[..., object]) -> None:
         "--sheet",
         type=Path,
         metavar="SHEET.csv",
-        help="a table of each recording's subject, condition, session and region",
+        help="a table with the columns path and subject, and optionally others such as condition, "
+        "session and region",
     )
     add(
         "--bin",
@@ -116,15 +125,27 @@ def summary_options(add: Callable[..., object]) -> None:
         metavar="SECONDS",
         help="divide each session into time bins of this length",
     )
-    add("--by", metavar="COLUMN", help="the sheet's column to plot by, if not `condition`")
+    add("--by", metavar="COLUMN", help="the sheet's column to plot by; `condition` by default")
     add("--pdf", action="store_true", help="also save the summary's plots as PDF")
+
+
+def further_input_options(add: Callable[..., object]) -> None:
+    """Add the options for the inputs besides videos that some models were trained with."""
+    about = "the videos' boxes around people, if the model was trained with such boxes"
+    add("--boxes", type=Path, metavar="FOLDER", help=about)
+    about = "a table of your own feature vectors, if the model was trained with such vectors"
+    add("--vectors", type=Path, metavar="TABLE", help=about)
 
 
 def model_options(add: Callable[..., object]) -> None:
     """Add the options of every command that applies a trained model."""
     add("--fps", type=positive, help="the frame rate of videos that state none")
-    add("--any-rate", action="store_true", help="also take videos that are too slow for the model")
-    about = "a copy of the model's network; repeat it if the model has several"
+    add(
+        "--any-rate",
+        action="store_true",
+        help="accept videos with too low a frame rate for the model",
+    )
+    about = "a folder with the model's pretrained network; may be repeated"
     add("--network", action="append", type=Path, metavar="FOLDER", help=about)
     about = "a plugin that the model was trained with; may be repeated"
     add(
@@ -136,4 +157,4 @@ def model_options(add: Callable[..., object]) -> None:
         metavar="FILE.py",
         help=about,
     )
-    add("--accept-edits", action="store_true", help="use code that has changed since training")
+    add("--accept-edits", action="store_true", help="use the model even if its code was edited")

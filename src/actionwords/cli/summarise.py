@@ -6,13 +6,18 @@ from pathlib import Path
 from actionwords.cli.shared import groups_option, label_options, reading_options, summary_options
 from actionwords.cli.values import positive
 
-ABOUT = "tabulate and plot bouts by subject, condition and time"
+ABOUT = "make tables and plots of bouts by subject, condition and time"
+DESCRIPTION = (
+    "Count detected or annotated bouts (occurrences of an action) and add up their durations, by "
+    "subject, condition and time bin. See docs/summaries.md."
+)
+EXAMPLE = "actionwords summarise found/bouts.csv --sheet sheet.csv --bin 60 -o summary"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of `summarise`."""
     add = parser.add_argument
-    about = "a bouts.csv of `detect`, or any annotation that `train` reads"
+    about = "the bouts.csv that `detect` wrote, or any annotation that `train` reads"
     add("events", type=Path, nargs="+", metavar="EVENTS", help=about)
     about = "a new folder, or an earlier output of `summarise` or `detect`"
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help=about)

@@ -45,7 +45,9 @@ def pattern(text: str) -> str:
     try:
         return re.compile(text).pattern
     except re.error as error:
-        raise argparse.ArgumentTypeError(f"{text} is no regular expression: {error}") from None
+        raise argparse.ArgumentTypeError(
+            f"{text} is not a valid regular expression: {error}"
+        ) from None
 
 
 def example(text: str) -> tuple[str, float, float]:
