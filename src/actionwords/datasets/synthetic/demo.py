@@ -4,16 +4,17 @@ With them the whole workflow runs without a download. Scores on them say nothing
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.synthetic.figure import ARMS, LEGS, Figure
 from actionwords.support.storage import whole
-from actionwords.video.decoder import Decoder
 
 WIDTH, HEIGHT, FPS = 96, 72, 25
 MARGIN = 48  # The scenery extends this many pixels beyond the first frame.
@@ -111,28 +112,20 @@ def film(figure: Figure, actions: list[str], rng: np.random.Generator) -> Iterat
 
 
 def write_video(path: Path, frames: Iterator[np.ndarray], fps: float = FPS) -> None:
-    """Write BGR frames to a lossless AVI file."""
-    first = next(frames)
-    with whole(path) as partial:
-        writer = cv2.VideoWriter(
-            str(partial), cv2.VideoWriter.fourcc(*"FFV1"), fps, first.shape[1::-1]
-        )
-        for frame in (written := [first, *frames]):
-            writer.write(frame)
-        writer.release()
-        if Decoder(partial).timing.packets < len(written):  # the writer reports no errors
-            raise OSError(f"{path} could not be written whole. Is the disk full?")
-        partial.write_bytes(_unsigned(partial.read_bytes()))
+    """Write BGR frames to an uncompressed AVI file.
 
-
-def _unsigned(avi: bytes) -> bytes:
-    """Remove FFmpeg's version number from the bytes of an AVI file.
-
-    Otherwise the clip's content hash would depend on the installed FFmpeg. Videos are sorted by
-    that hash before they are sampled at random, so the demo's scores would depend on it too.
+    Lossless compression would only halve these noisy frames, and the demo would then spend a fifth
+    of its time on decoding them.
     """
-    body = avi[8 : avi.index(b"INFOISFT") - 8] + avi[avi.index(b"movi") - 8 :]
-    return b"RIFF" + len(body).to_bytes(4, "little") + body
+    # With `bitexact`, the file does not name FFmpeg's version. Videos are sorted by the hash of
+    # their contents before they are sampled, so the demo's scores would depend on that version.
+    with whole(path) as partial, av.open(partial, "w", options={"fflags": "+bitexact"}) as file:
+        stream = file.add_stream("rawvideo", Fraction(fps).limit_denominator(1001))
+        assert isinstance(stream, av.VideoStream)
+        for number, frame in enumerate(frames):
+            if number == 0:
+                stream.pix_fmt, (stream.height, stream.width) = "bgr24", frame.shape[:2]
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "bgr24")))
 
 
 def _scenery(rng: np.random.Generator) -> np.ndarray:
