@@ -1,16 +1,16 @@
 """Rule pool: normalise the videos' vectors of each descriptor type, and compute the Gram matrix."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from actionwords.encoding.half import to_single
+from actionwords.stages.inputs import read_array, read_header
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Input, Pool
-from actionwords.support.storage import Archive, write_archive
+from actionwords.support.storage import write_archive
 
 
 def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
@@ -22,8 +22,7 @@ def read_vectors(settings: Pool) -> tuple[np.ndarray, np.ndarray]:
     """
     counts: dict[str, list[int]] = {}
     for part in settings.statistics:
-        with Archive(part.path, "statistics") as archive:
-            counts |= archive.header["counts"][part.key]
+        counts |= read_header(part, "statistics")["counts"][part.key]
     rows, vectors = {video: row for row, video in enumerate(sorted(counts))}, np.empty(0)
     mirrored = [settings.mirrored] if settings.mirrored else []
     for parts in zip(settings.statistics, *mirrored, strict=True):
@@ -43,15 +42,13 @@ def _normalised(settings: Pool, parts: tuple[Input, ...]) -> Iterator[tuple[str,
     # Averaged embeddings have no encoder, and so nothing to finish.
     finish = settings.encoder.build().finish if settings.encoder else np.asarray
     normalisation, prefix = settings.normalisation, f"{settings.member}/{settings.pooling}"
-    with ExitStack() as stack:
-        files = [stack.enter_context(Archive(part.path, "statistics")) for part in parts]
 
-        def encode(video: str, mirror: int) -> np.ndarray:
-            pooled = files[mirror][f"{parts[mirror].key}/{prefix}/{video}"]
-            return normalisation.vector(finish, to_single(pooled))
+    def encode(video: str, mirror: int) -> np.ndarray:
+        pooled = read_array(parts[mirror], "statistics", f"{prefix}/{video}")
+        return normalisation.vector(finish, to_single(pooled))
 
-        for video in files[0].header["counts"][parts[0].key]:
-            yield video, normalisation.with_mirror(partial(encode, video), bool(settings.mirrored))
+    for video in read_header(parts[0], "statistics")["counts"][parts[0].key]:
+        yield video, normalisation.with_mirror(partial(encode, video), bool(settings.mirrored))
 
 
 def _gram(settings: Pool) -> dict[str, np.ndarray]:

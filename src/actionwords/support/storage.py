@@ -10,10 +10,12 @@ import sys
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
+from io import BytesIO
 from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -27,6 +29,7 @@ MOST_MODEL_HEADER, MOST_HEADER = 2e6, 2e8
 LIBRARIES = ("actionwords", "numpy", "scipy", "numba", "av", "cv2", "sklearn", "matplotlib")
 #: The job that this process runs, if any: its `code`, `inputs`, and the settings of its `results`.
 PROVENANCE: dict[str, Any] = {}
+READ_BYTES = 2**18  # a large array is read in pieces of this size, so that it is never held twice
 KEYS = b"keys:"  # an archive's zip comment is this marker, followed by the keys of its results
 
 
@@ -196,13 +199,16 @@ class Archive:
 
     def __getitem__(self, name: str) -> np.ndarray:
         with self._reading(), self._file.open(info := self._file.getinfo(f"{name}.npy")) as member:
-            if np.lib.format.read_magic(member) != (1, 0):
+            start = member.read(10)  # which ends with the length of the array's header
+            header = start + member.read(int.from_bytes(start[8:], "little"))
+            shape, order, dtype = _array_layout(header)
+            if len(header) + (size := prod(shape) * dtype.itemsize) != info.file_size:
                 raise ValueError
-            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-            if member.tell() + prod(shape) * dtype.itemsize != info.file_size:
+            values = np.empty(size, np.uint8)
+            pieces = (values.data[i : i + READ_BYTES] for i in range(0, size, READ_BYTES))
+            if sum(map(member.readinto, pieces)) != size:  # type: ignore[attr-defined]
                 raise ValueError
-            member.seek(0)
-            return np.lib.format.read_array(member, allow_pickle=False)
+            return np.ndarray(shape, dtype, values, order=order)
 
     def __contains__(self, name: str) -> bool:
         return f"{name}.npy" in self._file.NameToInfo
@@ -241,6 +247,20 @@ class Archive:
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
+
+
+@lru_cache(maxsize=4096)
+def _array_layout(header: bytes) -> tuple[tuple[int, ...], Literal["C", "F"], np.dtype]:
+    """Parse the header of an .npy file into the array's shape, memory order and type.
+
+    Parsing takes longer than reading a small array, and many arrays have the same header.
+    """
+    if np.lib.format.read_magic(stream := BytesIO(header)) != (1, 0):
+        raise ValueError
+    shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    if dtype.hasobject:
+        raise ValueError
+    return shape, "F" if is_fortran else "C", dtype
 
 
 def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
