@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from actionwords.figures.captions import caption
 from actionwords.figures.fonts import FAMILIES
@@ -155,11 +157,24 @@ def figure_files(
         ".tex": "\n".join(lines) + "\n",
         ".md": f"![]({name}.png)\n\n{markdown(text)}\n",
     }
+    options: dict[str, Any] = {"bbox_inches": _fix_layout(figure), "dpi": DPI}
     for kind, metadata in (
         ("pdf", {"Subject": text, "CreationDate": None}),
         ("png", {"Description": text}),
     ):
-        options: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.03, "dpi": DPI}
         figure.savefig(file := io.BytesIO(), format=kind, metadata=metadata, **options)
         files[f".{kind}"] = file.getvalue()
     return files if numbers is None else {**files, ".csv": as_csv(numbers)}
+
+
+def _fix_layout(figure: Figure) -> Bbox:
+    """Arrange a figure's parts for good, and give the box around them in inches.
+
+    Matplotlib would otherwise arrange and draw the figure once more for each format that is saved.
+    """
+    figure.set_dpi(DPI)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    return figure.get_tightbbox(renderer).padded(0.03)
