@@ -8,6 +8,7 @@ With the arguments `serve DESCRIPTOR`, it starts the job server of `server.py` i
 
 import importlib.util
 import os
+import signal
 import sys
 
 if __name__ == "__main__":
@@ -21,21 +22,25 @@ if __name__ == "__main__":
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C prints no traceback
     from actionwords.stages.handover import hand_over
+
+    words = sys.argv[1:]
+    settings = sys.stdin.read() if "-" in words else ""
+    if words[:1] != ["serve"] and (status := hand_over(words, settings)) is not None:
+        os._exit(status)  # nothing is left to clean up, and most commands of a run end here
+
     from actionwords.support.garbage import collect_garbage_rarely
     from actionwords.support.interrupt import stop_quietly_on_interrupt
 
     stop_quietly_on_interrupt()
     collect_garbage_rarely()
-    words = sys.argv[1:]
     if words[:1] == ["serve"]:
         from actionwords.stages.server import serve
 
         serve(words[1])
     else:
-        settings = sys.stdin.read() if "-" in words else ""
-        if (status := hand_over(words, settings)) is None:
-            from actionwords.stages.job import main
+        from actionwords.stages.job import main
 
-            main(words, settings)
-        sys.exit(status)
+        main(words, settings)
