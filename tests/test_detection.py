@@ -40,7 +40,7 @@ def stored(video, path, threads=1, per_second=None):
             "",
             Clip(video),
             [dt],
-            lambda p: [pieces.describe_piece(p, dt, per_second)],
+            lambda p: pieces.describe_piece(p, [dt], per_second),
             threads,
         )
     return Shard(path)

@@ -114,7 +114,7 @@ def test_its_models_detect_the_same_bouts_with_the_same_probabilities(folder, na
 def test_its_features_are_not_extracted_again_and_train_the_same_model(folder, capsys):
     built = Build(folder, *(f"models/{name}" for name in ARGUMENTS), **STUDY)
     jobs = [job for job in built.schedule.jobs.values() if job.stage in ("extract", "network")]
-    assert [job.name for job in jobs] == ["scene-00"]  # which the release did not have
+    assert [job.name for job in jobs] == ["scene-step1-00"]  # which the release did not have
     main(["predict", str(built.files["models/clips-ridge"]), *NEW_CLIPS, *ARGUMENTS["clips-ridge"]])
     now = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
     assert_same_rows(now, read_csv("answers/clips-ridge.csv"))

@@ -57,7 +57,7 @@ def _reversed_rows(chunks):
         ("mirroring", "features.channel.mirrored", _altered(np.fliplr), "stage encode, mirror"),
         ("capping", "features.shard.priorities", _altered(np.invert), "stage extract, cap"),
         ("capping", "features.channel.lowest", _altered(np.flip), "stage encode, cap"),
-        ("capping", "features.shard.in_chunks", _altered(lambda c: [*_reversed_rows(c)]), None),
+        ("capping", "features.shard.concatenate", _altered(dict), None),
         (
             "skipping_frames",
             "features.channel.Channel.read",
@@ -78,7 +78,7 @@ def _reversed_rows(chunks):
         ),
         (
             "tracking_options",
-            "features.idt.trajectories.describe",
+            "features.idt.trajectories.DenseTrajectories.describe",
             _altered(_reversed_rows),
             "features idt, as in fast",
         ),
@@ -86,7 +86,7 @@ def _reversed_rows(chunks):
     ids=["mirror", "stored cap", "read cap", "no change", "mifs", "warp", "boxes", "row order"],
 )
 def test_a_changed_result_fails_the_golden_check(monkeypatch, case, target, fault, noticed):
-    """Chunks are reversed twice on their way into a shard, so that fault changes nothing."""
+    """A copy of a table of features changes nothing, and must not be reported."""
     target = f"actionwords.{target}"
     monkeypatch.setattr(target, fault(pkgutil.resolve_name(target)))
     now = golden.outputs([getattr(golden_cases, case)])

@@ -15,7 +15,8 @@ STAGE = adapter.launcher
 
 
 wildcard_constraints:
-    name=r"[^/]+",
+    name=r"[^/=]+",
+    other=r"[^/=]+",
     key=r"[0-9a-f]{16}",
 
 

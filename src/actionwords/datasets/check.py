@@ -171,13 +171,16 @@ def _examine(
     if video.boxes:
         Boxes(video.boxes)  # refuses what it cannot read
         files[video.boxes] = file_digest(video.boxes)
-    salt = ""
+    salt, probed = "", Probe(**facts["probe"]) if "probe" in facts else None
     if facts.get("empty"):  # all files without features are alike, but are no copies of one video
         salt = video.id
-    elif facts.get("probe", {}).get("mended"):  # features with the unmended times are not reused
+    # Release 0.3.0 had wrong times for the next two kinds of file, so its features are not reused.
+    elif probed and probed.mended:
         salt = "mended"
-    video = replace(video, files=files, salt=salt)
-    return video, Probe(**facts["probe"]) if "probe" in facts else None
+    elif probed and probed.reordered:
+        times_matter = source.recordings or source.preparation.drops_frames(probed.rate)
+        salt = "reordered" * times_matter
+    return replace(video, files=files, salt=salt), probed
 
 
 def _learn(path: str, source: Source) -> dict[str, Any]:

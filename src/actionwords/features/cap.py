@@ -6,11 +6,9 @@ the lowest priorities. So a smaller cap keeps a subset of what a larger cap keep
 descriptors keep the same features.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
-
-from actionwords.features.extractor import Rows, concatenate, count, select
 
 SEED = 0x9E3779B97F4A7C15
 
@@ -42,19 +40,3 @@ def lowest(priority: np.ndarray, cap: int | None) -> np.ndarray:
     if cap is not None and len(priority) > cap:
         kept[np.argsort(priority, kind="stable")[cap:]] = False
     return kept
-
-
-def capped(chunks: Iterable[Rows], cap: int | None) -> Iterator[Rows]:
-    """Keep only the `cap` features with the lowest priorities from a stream of feature tables.
-
-    A priority is the pseudo-random number in the column `lot`. If `cap` is None, all features are
-    kept. The rows stay in order, and only the kept rows and one table are in memory at a time.
-    """
-    if cap is None:
-        yield from chunks
-        return
-    kept: list[Rows] = []
-    for chunk in chunks:
-        rows = concatenate([*kept, chunk])
-        kept = [select(rows, lowest(rows["lot"], cap)) if count(rows) > cap else rows]
-    yield from kept

@@ -69,6 +69,23 @@ class Extractor(ABC):
         return 0
 
     @property
+    def frame_step(self) -> int:
+        """The extractor looks only at frames whose number is a multiple of this.
+
+        The other frames of its clip may be mere repeats, which saves converting their pictures.
+        """
+        return 1
+
+    @property
+    def companion(self) -> "Extractor | None":
+        """Another extractor whose features this one can compute in the same pass, if there is one.
+
+        An extractor with a companion needs a method `stream_with_companion(clip)`. It yields the
+        batches of both, as pairs (0, own rows) and (1, the companion's rows).
+        """
+        return None
+
+    @property
     def pretrained_network(self) -> str:
         """The name or folder of the pretrained network that this extractor runs; "" for none."""
         return ""
@@ -85,6 +102,10 @@ class Extractor(ABC):
         A batch is a dict with a float32 array for each coordinate and each descriptor. Each array
         has one row for each feature.
         """
+
+    def frames_with_features(self, frames: Sequence[np.ndarray]) -> slice:
+        """Say which part of a piece of a long recording can hold features. By default, all can."""
+        return slice(0, None)
 
     def fingerprint(self, paths: Sequence[str]) -> str:
         """Compute a digest of this extractor's inputs other than frames, such as its weights.
@@ -104,9 +125,13 @@ class Extractor(ABC):
             `frame`, and shape (n, D) for each descriptor of D values.
         """
         clip = Clip(clip) if isinstance(clip, Path | str) else clip
+        return concatenate([self.no_rows, *self.stream(clip)])
+
+    @property
+    def no_rows(self) -> Rows:
+        """A table of features that has this extractor's columns, and no rows."""
         none = {name: np.empty(0, np.float32) for name in self.place}
-        none |= {name: np.empty((0, size), np.float32) for name, size in self.descriptors.items()}
-        return concatenate([none, *self.stream(clip)])
+        return none | {name: np.empty((0, n), np.float32) for name, n in self.descriptors.items()}
 
 
 def concatenate(parts: Iterable[Rows]) -> Rows:

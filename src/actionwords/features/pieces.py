@@ -22,6 +22,7 @@ from actionwords.features.extractor import (
     scaled_places,
     select,
 )
+from actionwords.features.passes import shared_passes, stream_pass
 from actionwords.features.shard import quantise
 from actionwords.support.storage import Writer
 from actionwords.support.threads import in_order
@@ -63,11 +64,11 @@ class _Held(Clip):
 
 def describe_piece(
     piece: Piece,
-    extractor: Extractor,
+    extractors: Sequence[Extractor],
     per_second: int | None,
     guide: Rows | None = None,
     lag: float = 0,
-) -> tuple[Rows, int]:
+) -> list[tuple[Rows, int]]:
     """Extract the features of one piece of a recording, in the form in which they are stored.
 
     A piece is a stretch of up to 300 consecutive frames of a long recording.
@@ -80,28 +81,42 @@ def describe_piece(
         lag: the number of frames by which the centre of a trajectory precedes its end.
 
     Returns:
-        The table of features, and the number of features before `per_second` limited them.
+        For each extractor, the table of features, and the number of features before `per_second`
+        limited them.
     """
-    if extractor.embeds:
-        return _embed(piece, extractor, guide, lag)
-    return _track(piece, extractor, per_second)
+    described = {}
+    for numbers in shared_passes(dict(enumerate(extractors))):
+        group = [extractors[number] for number in numbers]
+        if group[0].embeds:
+            described[numbers[0]] = _embed(piece, group[0], guide, lag)
+            continue
+        for number, rows in zip(numbers, _track(piece, group), strict=True):
+            stored = quantise(rows, extractors[number])
+            described[number] = _limited(stored, per_second, piece.times), count(rows)
+    return [described[number] for number in range(len(extractors))]
 
 
-def _track(piece: Piece, extractor: Any, per_second: int | None) -> tuple[Rows, int]:
-    """Extract the local features of a stretch of frames, keeping up to `per_second` a second.
+def _track(piece: Piece, extractors: Sequence[Any]) -> list[Rows]:
+    """Run extractors of local features that share one pass on a piece. Each gives a table."""
+    lead = min(extractors[0].span, piece.lead)
+    frames = piece.frames[piece.lead - lead :]
+    part = extractors[0].frames_with_features(frames)
+    frames, first_frame = frames[part], piece.number * PIECE - lead + part.start
+    batches = [[extractor.no_rows] for extractor in extractors]
+    for position, rows in stream_pass(extractors, _Held(frames)):
+        batches[position].append(rows)
+    return [rows | {"frame": rows["frame"] + first_frame} for rows in map(concatenate, batches)]
 
-    The result is the table of kept features, and the number of features before that limit.
-    """
-    lead = min(extractor.span, piece.lead)
-    rows = extractor.extract(_Held(piece.frames[piece.lead - lead :]))
-    rows["frame"] += piece.number * PIECE - lead
-    stored, block = quantise(rows, extractor), rows["frame"] // CAPPED_TOGETHER
-    if per_second:
-        cap, kept = max(round(per_second * CAPPED_TOGETHER * _interval(piece.times)), 1), block >= 0
-        for block_number in np.unique(block):
-            kept[block == block_number] = lowest(stored["lot"][block == block_number], cap)
-        stored = select(stored, kept)
-    return stored, count(rows)
+
+def _limited(stored: Rows, per_second: int | None, times: Sequence[float]) -> Rows:
+    """Keep at most `per_second` features for each second, given the times of a piece's frames."""
+    if not per_second:
+        return stored
+    block = stored["frame"] // CAPPED_TOGETHER
+    cap, kept = max(round(per_second * CAPPED_TOGETHER * _interval(times)), 1), block >= 0
+    for block_number in np.unique(block):
+        kept[block == block_number] = lowest(stored["lot"][block == block_number], cap)
+    return select(stored, kept)
 
 
 def _embed(piece: Piece, network: Any, trajectories: Rows | None, lag: float) -> tuple[Rows, int]:
@@ -141,6 +156,7 @@ def add_recording(
     entries: list[dict[str, Any]] = [
         {"found": 0, "chunks": [], "lag": extractor.lag} for extractor in extractors
     ]
+    clip.needed_steps = {extractor.frame_step for extractor in extractors}
     pieces = _pieces(clip, max(getattr(extractor, "span", 0) for extractor in extractors))
     pieces = chain(iter([first := next(pieces)]), pieces)
     threads = int(np.clip(MOST_BYTES / PIECE / first.frames[0].nbytes - 2, 1, threads))

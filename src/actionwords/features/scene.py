@@ -36,13 +36,18 @@ class Scene(Extractor):
         """The number of values of each descriptor."""
         return {"layout": 4 * GRID[0] * GRID[1], "brightest": 1}
 
-    def stream(self, clip: Clip) -> Iterator[Rows]:
-        """Yield the coarse colour and texture, and the peak brightness, of each frame of a clip."""
-        return (_describe_frame(number, frame) for number, frame in enumerate(clip))
+    @property
+    def frame_step(self) -> int:
+        """In a long recording, only every fifth frame is described."""
+        return STEP
 
-    def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
+    def stream(self, clip: Clip) -> Iterator[Rows]:
         """Yield the coarse colour and texture, and the peak brightness, of every fifth frame."""
         return (_describe_frame(t, frame) for t, frame in enumerate(clip) if t % STEP == 0)
+
+    def describe(self, clip: Clip, frames: int, places: np.ndarray) -> Iterator[Rows]:
+        """Describe a piece of a long recording in the same way as a clip."""
+        return self.stream(clip)
 
 
 def _describe_frame(number: int, frame: np.ndarray) -> Rows:

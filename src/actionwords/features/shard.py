@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from actionwords.errors import InputError
-from actionwords.features.cap import capped, priorities
+from actionwords.features.cap import lowest, priorities
 from actionwords.features.extractor import Extractor, Rows, concatenate, count, select
 from actionwords.support.storage import Archive, Writer, temporary_folder, write_archive
 from actionwords.video.clip import Clip
@@ -41,24 +41,57 @@ def dequantise(column: np.ndarray) -> np.ndarray:
     return column / np.float32(255) if column.dtype == np.uint8 else column.astype(np.float32)
 
 
-def in_chunks(parts: Iterable[Rows]) -> Iterator[Rows]:
-    """Regroup batches of features into chunks of `CHUNK` rows. The last chunk may have fewer."""
-    held: list[Rows] = []
-    size = 0
-    for part in parts:
-        held.append(part)
-        size += count(part)
-        while size >= CHUNK:
-            rows = held[0] if len(held) == 1 else concatenate(held)
-            yield select(rows, slice(CHUNK))
-            held, size = [select(rows, slice(CHUNK, None))], size - CHUNK
-    if size:
-        yield concatenate(held)
-
-
 def write_shard(path: Path | str) -> AbstractContextManager[Writer]:
     """Open a new shard (a file for the features of several videos), for `add_video` to fill."""
     return write_archive(path, KIND, VERSION)
+
+
+class VideoWriter:
+    """Stores one video's features under the name `key` in a shard, batch by batch.
+
+    Args:
+        cap: the greatest number of features to store, or None to store all. Those with the lowest
+            priorities are kept, in the order in which they were added.
+    """
+
+    def __init__(self, shard: Writer, key: str, extractor: Extractor, cap: int | None) -> None:
+        self._shard, self._key, self._extractor, self._cap = shard, key, extractor, cap
+        self._held: list[Rows] = []
+        self._held_count = self._found = 0
+        self._chunk_sizes: list[int] = []
+
+    def add(self, rows: Rows) -> None:
+        """Take a batch of features. At most a chunk more than the cap waits in memory."""
+        self._held.append(quantise(rows, self._extractor))
+        self._found += count(rows)
+        self._held_count += count(rows)
+        if self._held_count >= CHUNK + (self._cap or 0):
+            self._write_chunks(is_last=False)
+
+    def finish(self, clip: Clip) -> None:
+        """Write the features that still wait, and enter the video in the shard's header."""
+        if self._held:
+            self._write_chunks(is_last=True)
+        self._shard.header.setdefault("videos", {})[self._key] = {
+            "found": self._found,
+            "chunks": self._chunk_sizes,
+            "extent": clip.extent,
+            "lag": self._extractor.lag,
+        }
+
+    def _write_chunks(self, is_last: bool) -> None:
+        """Drop the features above the cap, and write the chunks that can no longer change."""
+        rows = concatenate(self._held)
+        if self._cap is not None:
+            rows = select(rows, lowest(rows["lot"], self._cap))
+        ready = count(rows)
+        if not is_last:
+            ready = ready - ready % CHUNK if self._cap is None else 0
+        for start in range(0, ready, CHUNK):
+            chunk = select(rows, slice(start, start + CHUNK))
+            self._shard.add(chunk, f"{self._key}/{len(self._chunk_sizes)}/")
+            self._chunk_sizes.append(count(chunk))
+        self._held, self._held_count = [select(rows, slice(ready, None))], count(rows) - ready
 
 
 def add_video(
@@ -75,21 +108,10 @@ def add_video(
         features: the features that the extractor streams from the clip.
         cap: the greatest number of features to store, or None to store all.
     """
-    entry: dict[str, Any] = {"found": 0, "chunks": []}
-
-    def counted() -> Iterator[Rows]:
-        for rows in features:
-            entry["found"] += count(rows)
-            yield quantise(rows, extractor)
-
-    for i, chunk in enumerate(in_chunks(capped(in_chunks(counted()), cap))):
-        shard.add(chunk, f"{key}/{i}/")
-        entry["chunks"].append(count(chunk))
-    shard.header.setdefault("videos", {})[key] = {
-        **entry,
-        "extent": clip.extent,
-        "lag": extractor.lag,
-    }
+    writer = VideoWriter(shard, key, extractor, cap)
+    for rows in features:
+        writer.add(rows)
+    writer.finish(clip)
 
 
 class Shard(Archive):
@@ -130,20 +152,23 @@ class Shard(Archive):
 
 @contextmanager
 def temporary_shards(
-    steps: Iterable[int], write: Callable[[Writer, int], None]
-) -> Iterator[list[Shard]]:
-    """Yield a list of temporary feature files (shards), one for each frame step in `steps`.
+    steps: Iterable[int], write: Callable[[list[Writer], int], None], extractors: int = 1
+) -> Iterator[list[list[Shard]]]:
+    """Yield temporary feature files (shards) for some extractors, one for each frame step.
 
-    A frame step of k means that every k-th frame is used. The files are deleted after the `with`
-    block.
+    A frame step of k means that every k-th frame is used. The result has a list of files for each
+    extractor. The files are deleted after the `with` block.
 
     Args:
-        write: a function that fills one shard. It is called as `write(shard, step)`.
+        write: a function that fills the shards of one frame step, one for each extractor. It is
+            called as `write(shards, step)`.
     """
     with temporary_folder() as folder, ExitStack() as stack:
-        levels = []
+        by_extractor: list[list[Shard]] = [[] for _ in range(extractors)]
         for step in steps:
-            with write_shard(folder / f"{step}.npz") as shard:
-                write(shard, step)
-            levels.append(stack.enter_context(Shard(folder / f"{step}.npz")))
-        yield levels
+            paths = [folder / f"{step}-{number}.npz" for number in range(extractors)]
+            with ExitStack() as writing:
+                write([writing.enter_context(write_shard(path)) for path in paths], step)
+            for levels, path in zip(by_extractor, paths, strict=True):
+                levels.append(stack.enter_context(Shard(path)))
+        yield by_extractor

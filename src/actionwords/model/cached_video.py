@@ -1,4 +1,4 @@
-"""Checking a video, extracting its features and indexing it, each only once.
+"""Extracting a video's features and indexing it, each only once.
 
 The results are kept in the cache. None of this needs a model, so `detect` and `find` share it.
 """
@@ -13,10 +13,10 @@ from typing import NamedTuple, TypeVar
 import cv2
 from threadpoolctl import threadpool_limits
 
-from actionwords.datasets.stamps import stamp
 from actionwords.encoding.pca import Projection
 from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
+from actionwords.features.passes import shared_passes
 from actionwords.features.pieces import STEP, Piece, describe_piece
 from actionwords.features.regions import RegionJob, add_regions
 from actionwords.features.scene import Scene
@@ -30,19 +30,17 @@ from actionwords.index.stored import (
     write_indexes,
 )
 from actionwords.index.windows import StoredFeatures, View
-from actionwords.model.cache import Cache
+from actionwords.model.cached_check import CachedCheck
 from actionwords.model.file import File
 from actionwords.recipes.methods import component
-from actionwords.revisions.code_digests import code_digest, module_file
 from actionwords.revisions.components import stage_code
 from actionwords.support.digests import digest
 from actionwords.support.machine import video_threads
 from actionwords.support.plain_data import dump
-from actionwords.support.storage import Archive, read_json, write_json
+from actionwords.support.storage import Archive
 from actionwords.video.clip import Clip
-from actionwords.video.pictures import video_digest
 from actionwords.video.preparation import Preparation
-from actionwords.video.probe import Probe, probe
+from actionwords.video.probe import Probe
 
 #: A progress callback. It receives the name of the task, the number of frames that were finished
 #: since the last call, and the approximate number of frames in all.
@@ -72,9 +70,10 @@ class Extraction(NamedTuple):
 class CachedVideo:
     """A video whose features and index are read from the cache, or computed and stored there.
 
-    Creating it checks the video. Features are extracted only when they are first needed.
+    Create it within `CachedCheck.open`. Its features are extracted when they are first needed.
 
     Args:
+        check: the check of the video's file, which all regions of that file share.
         stack: closes the cache files that are opened.
 
     Attributes:
@@ -85,16 +84,16 @@ class CachedVideo:
     """
 
     def __init__(
-        self, video: File, extraction: Extraction, cache: Cache, stack: ExitStack, advance: Advance
+        self, check: CachedCheck, extraction: Extraction, stack: ExitStack, advance: Advance
     ) -> None:
-        self._cache, self._stack, self._advance = cache, stack, advance
+        self._check, self._cache, self._stack, self._advance = check, check.cache, stack, advance
         self._extractors = {**extraction.extractors, SCENE: Scene()}
         self._guides, self._per_second = extraction.guides, extraction.per_second
         self._open_shards: dict[int, Shard] = {}
         advance("checking the video", 0, 1)
-        self._stamp, self.digest = stamp(video), ""
-        preparation, self.frames = extraction.prepare(video, self._probe)
-        self.clip, self.seconds = Clip(video, preparation), self._probed.seconds
+        preparation, self.frames = extraction.prepare(check.video, check.probe)
+        self.clip = Clip(check.video, preparation, decoder=check.decoder)
+        self.digest, self.seconds = check.digest, check.probed.seconds
 
     @cached_property
     def features(self) -> dict[int, StoredFeatures]:
@@ -117,7 +116,7 @@ class CachedVideo:
         """Digest all that an extractor's features depend on, without marking them as used."""
         extractor, guide = self._extractors[source], self._guides.get(source)
         # Different limits on the size share a file if they give this video the same size.
-        side = min(self.clip.preparation.size(self._probed.size))
+        side = min(self.clip.preparation.size(self._check.probed.size))
         return digest(
             self.digest,
             asdict(replace(self.clip.preparation, short_side=side, min_side=side)),
@@ -163,20 +162,6 @@ class CachedVideo:
                 add_index(file, "", replace(self.bare_index, vectors={0: vectors[number]}))
         return replace(self.bare_index, vectors=vectors)
 
-    def _probe(self, video: File, preparation: Preparation) -> Probe:
-        """Check a video by decoding all of it, and digest it, unless both results are cached."""
-        code = code_digest(module_file(probe.__module__))
-        place = str(Path(video).resolve()), self._stamp
-        file = self._cache.file("check", place, asdict(preparation), code)
-        try:
-            known = read_json(file)
-        except (InputError, FileNotFoundError):
-            known = {"probe": asdict(probe(video, preparation)), "digest": video_digest(video)}
-            self._check_unchanged(video)
-            write_json(file, known)
-        self.digest, self._probed = known["digest"], Probe(**known["probe"])
-        return self._probed
-
     @property
     def _shards(self) -> dict[int, Shard]:
         """The open feature file of each extractor, by the extractor's number.
@@ -215,7 +200,7 @@ class CachedVideo:
                 for extractor in (extractor for job in jobs for extractor in job.extractors):
                     extractor.prepare_for_threads()
                 add_regions(jobs, video_threads(), advance)
-                first._check_unchanged(first.clip.path)
+                first._check.require_unchanged()
         for region in regions:
             for source in region._extractors.keys() - region._open_shards.keys():
                 shard = Shard(region.features_file(source))
@@ -234,19 +219,19 @@ class CachedVideo:
     ) -> list[tuple[Rows, int]]:
         """Run some extractors, given by their numbers, on one piece (up to 300 frames) of video."""
         described: dict[int, tuple[Rows, int]] = {}
-        for source, extractor in extractors.items():
+        for sources in shared_passes(extractors):
             trajectories, lag = None, 0.0
-            if (guide := self._guides.get(source)) is not None:
+            if (guide := self._guides.get(sources[0])) is not None:
                 lag = self._extractors[guide].lag
                 trajectories = (
                     described[guide][0]
                     if guide in described
                     else self._open_shards[guide].group(f"/{piece.number}/")
                 )
-            described[source] = describe_piece(
-                piece, extractor, self._per_second, trajectories, lag
-            )
-        return list(described.values())
+            group = [extractors[source] for source in sources]
+            tables = describe_piece(piece, group, self._per_second, trajectories, lag)
+            described |= zip(sources, tables, strict=True)
+        return [described[source] for source in extractors]
 
     def _open(self, kind: Callable[[Path], Opened], file: Path) -> Opened | None:
         """Open a cache file, or return None if the file is missing or damaged."""
@@ -254,10 +239,3 @@ class CachedVideo:
             self._stack.push(opened := kind(file))
             return opened
         return None
-
-    def _check_unchanged(self, video: File) -> None:
-        if stamp(video) != self._stamp:
-            raise InputError(
-                f"{video} changed while it was read. Wait until it is fully recorded or copied, "
-                "and run the same command again."
-            )

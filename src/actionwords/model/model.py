@@ -1,7 +1,7 @@
 """The class `Model`, which applies a trained model's file to new videos."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from actionwords.classify.decision import plain_labels
 from actionwords.classify.fusion import fuse_vectors
 from actionwords.errors import InputError, VideoWarning
-from actionwords.features.extraction import add_clip
+from actionwords.features.extraction import Output, add_clip, add_guided_clip
+from actionwords.features.passes import shared_passes
 from actionwords.features.shard import Shard, temporary_shards
 from actionwords.model.file import File, ModelFile
 from actionwords.model.timeline import open_timeline
@@ -152,11 +153,10 @@ class Model(ModelFile):
         # The features pass through files, so that they are capped and quantised as in training.
         with ExitStack() as stack:
             shards: dict[int, list[Shard]] = {}
-            for number in self.needed(wanted):
-                write = partial(self._extract, number, clip, shards)
-                shards[number] = stack.enter_context(
-                    temporary_shards(header.sources[number].steps, write)
-                )
+            for numbers in self._passes(self.needed(wanted)):
+                write = partial(self._extract, numbers, clip, shards)
+                files = temporary_shards(header.sources[numbers[0]].steps, write, len(numbers))
+                shards |= zip(numbers, stack.enter_context(files), strict=True)
             # Channels run side by side, and BLAS gets the cores that they leave.
             with threadpool_limits(max(clip.threads // len(wanted), 1)):
                 encoded = in_order(partial(self._vector, shards), wanted, clip.threads)
@@ -177,20 +177,42 @@ class Model(ModelFile):
 
         return represent.normalisation.with_mirror(encode, reader.mirror)
 
+    def _passes(self, numbers: Sequence[int]) -> list[list[int]]:
+        """Group the numbers of some feature sources, so that each group shares one pass."""
+        sources = self.header.sources
+        groups = shared_passes({number: self.sources[number][0] for number in numbers})
+        passes = []
+        for group in groups:
+            has_same_steps = len({tuple(sources[number].steps) for number in group}) == 1
+            is_learned = any(sources[number].descriptors for number in group)
+            passes += [group] if has_same_steps and not is_learned else [[n] for n in group]
+        return passes
+
     def _extract(
-        self, index: int, clip: Clip, earlier: Mapping[int, list[Shard]], shard: Writer, step: int
+        self,
+        numbers: Sequence[int],
+        clip: Clip,
+        earlier: Mapping[int, list[Shard]],
+        shards: Sequence[Writer],
+        step: int,
     ) -> None:
-        """Run the model's extractor number `index` on a clip, and write the features to `shard`.
+        """Run the extractors of one pass on a clip, and write the features of each to its shard.
 
         Every `step`-th frame is used. `earlier` holds the feature files of the extractors that have
         already run, since a network may be pooled along their trajectories.
         """
-        (extractor, descriptors), cap = self.sources[index], self.header.sources[index].cap
-        clip = replace(clip, step=step)
+        outputs = [
+            Output(shard, self.sources[number][0], self.header.sources[number].cap)
+            for shard, number in zip(shards, numbers, strict=True)
+        ]
+        clip, guide = replace(clip, step=step), self.header.sources[numbers[0]].guide
+        extractor, descriptors = self.sources[numbers[0]]
         if descriptors:
             from actionwords.learning.described import add_described  # slow to import
 
-            add_described(shard, "", clip, extractor, list(extractor.descriptors), descriptors, cap)
+            columns = list(extractor.descriptors)
+            add_described(shards[0], "", clip, extractor, columns, descriptors, outputs[0].cap)
+        elif guide is not None:
+            add_guided_clip(outputs[0], "", clip, earlier[guide][0])
         else:
-            guide = self.header.sources[index].guide
-            add_clip(shard, "", clip, extractor, cap, None if guide is None else earlier[guide][0])
+            add_clip(outputs, "", clip)

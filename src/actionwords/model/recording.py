@@ -8,9 +8,9 @@ from functools import cached_property, partial
 
 from actionwords.index.stored import Index
 from actionwords.index.windows import View, WindowChannel
-from actionwords.model.cache import Cache
+from actionwords.model.cached_check import CachedCheck
 from actionwords.model.cached_video import Advance, CachedVideo, Extraction
-from actionwords.model.file import File, ModelFile
+from actionwords.model.file import ModelFile
 from actionwords.support.plain_data import dump
 from actionwords.support.storage import under
 from actionwords.video.region import Region
@@ -23,8 +23,6 @@ class Recording(CachedVideo):
 
     A kernel is the group of feature channels (descriptor types) that one classifier sees.
 
-    Creating it checks the video. Features are extracted only when they are first needed.
-
     Args:
         kernels: the numbers of those kernels.
         stack: closes the cache files that are opened.
@@ -34,9 +32,8 @@ class Recording(CachedVideo):
     def __init__(
         self,
         model: ModelFile,
-        video: File,
+        check: CachedCheck,
         kernels: Collection[int],
-        cache: Cache,
         stack: ExitStack,
         advance: Advance,
         region: Region | None = None,
@@ -50,7 +47,7 @@ class Recording(CachedVideo):
             {number: header.sources[number].guide for number in sources},
             header.per_second if header.for_recordings else PER_SECOND,
         )
-        super().__init__(video, extraction, cache, stack, advance)
+        super().__init__(check, extraction, stack, advance)
 
     @cached_property
     def views(self) -> dict[int, View]:

@@ -12,6 +12,7 @@ from actionwords.features.pieces import STEP
 from actionwords.index.axes import WINDOW
 from actionwords.index.windows import View, unsuited_to_windows, window_vectors
 from actionwords.model.cache import Cache
+from actionwords.model.cached_check import CachedCheck
 from actionwords.model.cached_video import Advance
 from actionwords.model.file import File, ModelFile
 from actionwords.model.recording import Recording
@@ -109,9 +110,11 @@ def _open_regions(
         return IndexedRecording(recording.digest, recording.bare_index, scores)
 
     def open_all() -> list[tuple[Recording, IndexedRecording]]:
-        recordings = [
-            Recording(model, video, kernels, cache, stack, advance, region) for region in regions
-        ]
+        check = CachedCheck(video, cache)
+        recordings = check.open(
+            lambda: [Recording(model, check, kernels, stack, advance, r) for r in regions],
+            Recording.extract_together,
+        )
         Recording.extract_together(recordings)
         return [(recording, indexed(recording)) for recording in recordings]
 

@@ -121,11 +121,6 @@ def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: in
     return Cost(0, disk, threads * cost.memory + 1e9, {1: 1.05 * cost.alone})
 
 
-def scenes(videos: Selection) -> Cost:
-    """Estimate the cost of storing a coarse picture for every five frames of some recordings."""
-    return Cost(3 * DECODING * videos.frames @ videos.area, 30 * videos.frames.sum(), 2e8)
-
-
 def indexing(frames: float, views: Sequence[Sequence[ViewChannel]]) -> Cost:
     """Estimate the cost of computing a compact feature vector for each time step of recordings."""
     return Cost(INDEXING * frames * sum(map(len, views)), (140 + 100 * len(views)) * frames, 1e9)

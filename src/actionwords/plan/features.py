@@ -12,7 +12,7 @@ from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.imported import IMPORTERS
-from actionwords.features.pieces import PIECE, STEP
+from actionwords.features.pieces import PIECE
 from actionwords.features.scene import Scene
 from actionwords.plan import costs
 from actionwords.plan.result import Cost, Result, together
@@ -66,11 +66,7 @@ class FeaturePlanner:
 
     def scenes(self, videos: Selection) -> Features:
         """Plan the jobs that store a coarse picture for every five frames of some recordings."""
-        code, shards = component(Scene()), []
-        for number in videos.by_shard:
-            shard = self.data.shards[number]
-            settings = stage.Extract(shard.settings, code, STEP, None)
-            shards.append([Result(settings, f"scene-{number:02}", costs.scenes(shard))])
+        shards = [[self._run(Scene(), shard, 1, None)] for shard in videos.by_shard]
         return Features(videos.settings, ["layout"], shards=shards)
 
     def tracks_again(self, recipe: Recipe) -> bool:
@@ -148,16 +144,20 @@ class FeaturePlanner:
         return Result(settings, f"network-{shard:02}", cost, batch)
 
     def _extract(self, recipe: Recipe, shard: int, step: int, cap: int | None) -> Result:
-        (extractor, code), videos = self._extractor(recipe), self.data.shards[shard]
+        return self._run(self._extractor(recipe)[0], shard, step, cap)
+
+    def _run(self, extractor: Extractor, shard: int, step: int, cap: int | None) -> Result:
+        videos, batch = self.data.shards[shard], repr(extractor.companion or extractor)
         fingerprint = extractor.fingerprint([video.path for video in videos.videos])
-        settings = stage.Extract(videos.settings, code, step, cap, fingerprint)
+        settings = stage.Extract(videos.settings, component(extractor), step, cap, fingerprint)
         cost, _ = costs.tracking(extractor, videos, step, cap)
         if self.data.manifest.recordings:  # with few shards, each shard gets several cores
             pieces, per_second = int(videos.frames.max()) // PIECE + 1, self.dataset.per_second
             threads = min(ceil(MOST_THREADS / len(self.data.shards)), pieces)
             settings = replace(settings, recordings=True, per_second=per_second, threads=threads)
-            cost = costs.in_pieces(cost, videos, per_second, threads)
-        return Result(settings, f"{recipe.features}-step{step}-{shard:02}", cost)
+            cost, batch = costs.in_pieces(cost, videos, per_second, threads), repr(per_second)
+        name = f"{extractor.name}-step{step}-{shard:02}"
+        return Result(settings, name, cost, (videos.settings.contents, step, batch))
 
     def _describe(self, recipe: Recipe, training: Selection, shard: int, step: int) -> Result:
         (extractor, code), cap = self._extractor(recipe), self.dataset.cap_of(recipe)

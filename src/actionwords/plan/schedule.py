@@ -13,6 +13,7 @@ from typing import Any, cast
 from actionwords.plan.costs import BASE_MEMORY, START
 from actionwords.plan.result import Cost, Result, together, upstream
 from actionwords.revisions.components import stage_code
+from actionwords.stages.paired_files import job_stem, pair_name, second_file
 from actionwords.stages.settings import STAGES, Classify, Page
 from actionwords.support.digests import digest
 from actionwords.support.plain_data import dump
@@ -22,7 +23,7 @@ from actionwords.support.storage import keys_in
 TEMPORARY = ("fuse", "pool")
 ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are folders
 RESULT_NAME = f"[!.]*-{'[0-9a-f]' * 16}"  # a glob pattern, without the file's ending
-MOST_RESULTS = 1000  # that one job computes
+MOST_RESULTS = defaultdict(lambda: 1000, extract=2)  # that one job of a stage computes
 #: A job whose results share nothing but its start takes no more of them after so many seconds.
 LONG_ENOUGH = {"encode": 30, "network": 60}
 MOST_TEMPORARY = 1e10  # bytes of Gram matrices, for one job that classifies
@@ -108,6 +109,7 @@ class Schedule:
                 batches[result.stage, result.batch or result.key].append(result)
         for job in (_job(part) for batch in batches.values() for part in _parted(batch)):
             self._files |= {result.key: job.output for result in job.results}
+            self._files[job.results[-1].key] = second_file(job.output)  # differs only for a pair
             pools = [pool for fuse in job.temporary for pool in fuse.temporary]
             self.jobs |= {member.key: member for member in (job, *job.temporary, *pools)}
 
@@ -138,7 +140,7 @@ class Schedule:
         names = defaultdict(set)
         for result in upstream(final.inputs):
             if file := self.file(result):
-                stem = Path(file).name.removesuffix(ENDINGS.get(result.stage, ".npz"))
+                stem = job_stem(Path(file).name.removesuffix(ENDINGS.get(result.stage, ".npz")))
                 names[result.stage].add(stem)
                 name, _, key = stem.rpartition("-")
                 for i in range(len(getattr(result.settings, "folds", ()))):
@@ -161,7 +163,7 @@ def _on_disk(stage: str) -> dict[str, str]:
     by_key: dict[str, str] = {}
     for file in sorted(files, key=os.path.getmtime):
         key = file.name.rpartition("-")[2][:16]
-        by_key |= dict.fromkeys(keys_in(file) if STAGES[stage].batched else [key], str(file))
+        by_key |= dict.fromkeys((STAGES[stage].batched and keys_in(file)) or [key], str(file))
     return by_key
 
 
@@ -173,17 +175,17 @@ def _parted(batch: Sequence[Result]) -> Iterator[list[Result]]:
         grams |= {gram.key: gram.cost.disk for gram in _grams(result)}
         seconds += result.cost.seconds * (not result.cost.shared)
         held += result.cost.held
-        full = len(part) == MOST_RESULTS or held > MOST_HELD or sum(grams.values()) > MOST_TEMPORARY
-        if full or seconds > LONG_ENOUGH.get(result.stage, inf):
+        full = len(part) == MOST_RESULTS[result.stage] or sum(grams.values()) > MOST_TEMPORARY
+        if full or held > MOST_HELD or seconds > LONG_ENOUGH.get(result.stage, inf):
             yield part
             part, grams, seconds, held = [], {}, 0, 0
     yield from [part] * bool(part)
 
 
 def _neighbours(result: Result) -> str:
-    """Give a sort key that groups results that share Gram matrices or a ConvISA layer."""
+    """Give a sort key that groups results that share Gram matrices, a ConvISA layer or a flow."""
     pools = (gram.name for gram in _grams(result) if gram.stage == "pool")
-    return next(pools, result.name * bool(result.cost.held))
+    return next(pools, result.name * bool(result.cost.held or result.stage == "extract"))
 
 
 def _grams(result: Result) -> list[Result]:
@@ -201,6 +203,8 @@ def _job(results: Sequence[Result]) -> Job:
     """
     words = zip(*(result.name.split("-") for result in results), strict=False)
     name = "-".join(same[0] for same in takewhile(lambda w: len(set(w)) == 1, words)) or "several"
+    if results[0].stage == "extract" and len(results) == 2:
+        name = pair_name(results[0].name, results[1].name)
     key = results[0].key if len(results) == 1 else digest(sorted(result.key for result in results))
     temporary = []
     if results[0].stage == "classify":

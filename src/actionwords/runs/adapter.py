@@ -92,10 +92,8 @@ class Adapter:
 
     def threads(self, wildcards: Any) -> int:
         """Give the most threads that a job can use."""
-        [settings] = (
-            self._describe(wildcards.key).get("settings", {"results": {0: {}}})["results"].values()
-        )
-        return int(settings.get("threads", 1))
+        results = self._describe(wildcards.key).get("settings", {}).get("results", {})
+        return max((settings.get("threads", 1) for settings in results.values()), default=1)
 
     def all_cores(self, wildcards: Any) -> int:
         """Give the number of this machine's cores; on a cluster, give one."""
@@ -196,6 +194,8 @@ class Adapter:
             if "mem_mb" not in workflow.global_resources:
                 workflow.register_resource("mem_mb", int(MEMORY_SHARE * memory_limit() / 1e6))
         folders = {str(file).split("/{")[0] for rule in dag.forcerules for file in rule.output}
+        if "results/extract" in folders:  # two rules write there
+            dag.forcerules.update(r for r in workflow.rules if r.name.endswith("extract_pair"))
         files = {str(file) for file in dag.forcefiles if file.startswith("results/")}
         if not (files or any(folder.startswith("results/") for folder in folders)):
             return Schedule()

@@ -16,6 +16,7 @@ from actionwords.index.search import Query, search
 from actionwords.index.stored import Index
 from actionwords.index.windows import StoredFeatures
 from actionwords.model.cache import Cache
+from actionwords.model.cached_check import CachedCheck
 from actionwords.model.cached_video import Advance, CachedVideo, Extraction
 from actionwords.model.file import CHECKED_SIDE, File
 from actionwords.study.dataset import DEFAULT_PER_SECOND, DEFAULTS
@@ -108,12 +109,12 @@ class Videos:
 
     def open(self, footage: Footage, extractor: Extractor, stack: ExitStack) -> CachedVideo:
         """Check a video, and give access to an extractor's features of it, under the number 0."""
-        advance = self.progress(footage)
+        advance, check = self.progress(footage), CachedCheck(footage.path, self.cache)
 
         def open_region(region: Footage) -> _Region:
             prepare = partial(_prepare, replace(PREPARATION, crop=region.crop))
             extraction = Extraction(prepare, {0: extractor}, {}, DEFAULT_PER_SECOND)
-            return _Region(region.path, extraction, self.cache, stack, advance)
+            return _Region(check, extraction, stack, advance)
 
         def other_regions() -> Iterator[CachedVideo]:
             for other in self.readable:
@@ -121,9 +122,12 @@ class Videos:
                     with suppress(InputError):  # it is reported when that region's turn comes
                         yield open_region(other)
 
-        opened = open_region(footage)
-        opened.other_regions = other_regions()
-        return opened
+        def open_video() -> _Region:
+            opened = open_region(footage)
+            opened.other_regions = other_regions()
+            return opened
+
+        return check.open(open_video, lambda opened: opened.features)
 
     def work_on(
         self, footage: Footage, extractor: Extractor, work: Callable[[CachedVideo], Result]

@@ -53,10 +53,11 @@ def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple
         )
     for video in videos:
 
-        def write(shard: Writer, step: int, video: Video = video) -> None:
-            add_described(shard, video.key, open_clip(video, step), extractor, *columns[step], cap)
+        def write(shards: list[Writer], step: int, video: Video = video) -> None:
+            clip = open_clip(video, step)
+            add_described(shards[0], video.key, clip, extractor, *columns[step], cap)
 
-        with temporary_shards(columns, write) as levels:
+        with temporary_shards(columns, write) as [levels]:
             yield video.key, levels
 
 

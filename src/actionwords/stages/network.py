@@ -5,8 +5,10 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from actionwords.errors import InputError
+from actionwords.features.extraction import Output, add_clip, add_guided_clip
 from actionwords.features.shard import Shard, write_shard
-from actionwords.stages.extract import store_features
+from actionwords.stages.clips import open_clip
+from actionwords.stages.extract import add_recordings
 from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Network
 from actionwords.stages.videos import chosen, flat
@@ -26,6 +28,15 @@ def run(output: Path, batch: Mapping[str, Network]) -> None:
         sum(video.frames for videos, _ in work for video in videos), "frames"
     ).advance
     with write_shard(output) as shard:
+        target = Output(shard, network, settings.cap)
         for videos, guide in work:
             with Shard(guide.path) if guide else nullcontext() as trajectories:
-                store_features(shard, videos, network, settings, advance, trajectories)
+                if settings.recordings:
+                    add_recordings([target], videos, advance, guide=trajectories)
+                    continue
+                for video in videos:
+                    if trajectories:
+                        add_guided_clip(target, video.key, open_clip(video), trajectories)
+                    else:
+                        add_clip([target], video.key, open_clip(video))
+                    advance(video.frames)

@@ -146,7 +146,7 @@ class Extract(Settings):
             `threads`, and at most `per_second` features are stored for each second.
     """
 
-    stage, gives = "extract", "features"
+    stage, gives, batched = "extract", "features", True
     videos: Videos
     extractor: Component
     step: int

@@ -137,11 +137,13 @@ class Writer:
 
     Attributes:
         header: a dictionary that the caller may add to. It is stored as JSON after the arrays.
+        keys: the keys of the results that the file holds. By default, those of the running job.
     """
 
     def __init__(self, file: zipfile.ZipFile, kind: str, version: int) -> None:
         self._file = file
         self.header: dict[str, Any] = {"kind": kind, "version": version}
+        self.keys = list(PROVENANCE.get("results", ()))
 
     def add(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
         """Store each array in the archive, with the prefix put before its name."""
@@ -160,7 +162,7 @@ def write_archive(path: Path | str, kind: str, version: int = 1) -> Iterator[Wri
         writer = Writer(file, kind, version)
         yield writer
         writer.header["made_by"] = _made_by(kind)
-        file.comment = KEYS + " ".join(PROVENANCE.get("results", ())).encode()
+        file.comment = KEYS + " ".join(writer.keys).encode()
         file.writestr(zipfile.ZipInfo(HEADER), json.dumps(writer.header))
 
 

@@ -1,12 +1,13 @@
 """Clips, which give an extractor a video's frames after cropping, resizing and resampling."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from av.video import VideoFrame
 
 from actionwords.errors import InputError
 from actionwords.video.decoder import Decoder, naming_errors
@@ -28,6 +29,9 @@ class Clip:
         step: only one in this many of the prepared frames is yielded.
         threads: the number of threads that an extractor may use. It does not affect the features.
         span: a start and an end in seconds. If given, only the frames in that time are yielded.
+        needed_steps: only the yielded frames whose number is a multiple of one of these steps are
+            converted to pictures. In place of any other frame, the picture before it is repeated.
+        decoder: the source of the decoded frames, if the caller needs a special one.
         index: the number, in the file, of the frame that was yielded last.
         time: the time of that frame in the file, in seconds.
         decoded: the number of the file's frames that have been decoded so far.
@@ -46,6 +50,8 @@ class Clip:
     step: int = 1
     threads: int = 1
     span: Sequence[float] = ()
+    needed_steps: Collection[int] = (1,)
+    decoder: Decoder | None = None
 
     def __post_init__(self) -> None:
         self.index = self.decoded = 0
@@ -57,10 +63,10 @@ class Clip:
             yield from self._prepared_frames()
 
     def _prepared_frames(self) -> Iterator[np.ndarray]:
-        preparation, decoder = self.preparation, Decoder(self.path)
+        preparation, decoder = self.preparation, self.decoder or Decoder(self.path)
         frames, self.time = iter(decoder), 0.0
         display = Display(decoder, head := next(frames), preparation.stored)
-        prepare = self.picture_preparer(display.size)
+        prepare = self.frame_preparer(display)
 
         frames = chain([head], frames)
         rate = decoder.timing.rate if preparation.max_fps else None  # costs a pass over the file
@@ -75,12 +81,21 @@ class Clip:
                 return
             if keep and not (self.span and self.time < self.span[0]):
                 if count % self.step == 0:
-                    self.index = index
-                    yield prepare(display(frame))
+                    self.index, number = index, count // self.step
+                    if any(number % needed_step == 0 for needed_step in self.needed_steps):
+                        picture = prepare(frame)
+                    yield picture
                 count += 1
                 self.extent = (*self.extent[:2], count / self.step)
 
-    def picture_preparer(self, displayed: Sequence[int]) -> Callable[[np.ndarray], Any]:
+    def frame_preparer(self, display: Display) -> Callable[[VideoFrame], Any]:
+        """Make the function that converts, crops and resizes a decoded frame."""
+        prepare, size = self.picture_preparer(display.size), self.preparation.size(display.size)
+        if self.preparation.crop:
+            return lambda frame: prepare(display(frame))
+        return lambda frame: display.resized(frame, size)
+
+    def picture_preparer(self, displayed: Sequence[int]) -> Callable[[np.ndarray], np.ndarray]:
         """Make the function that crops and resizes a picture of the `displayed` size."""
         left, top, width, height = window(self.path, displayed, self.preparation)
         size = self.preparation.size(displayed)
@@ -118,11 +133,10 @@ class JointClip(Clip):
         for clip in self._clips:
             clip.extent = (*clip.extent[:2], self.extent[2])
 
-    def picture_preparer(self, displayed: Sequence[int]) -> Callable[[np.ndarray], Any]:
-        """Make the function that cuts a picture of the `displayed` size into all clips' frames."""
-        preparers = [clip.picture_preparer(displayed) for clip in self._clips]
-        # Each region is copied, since a view of it would keep the whole picture in memory.
-        return lambda picture: RegionFrames(np.ascontiguousarray(cut(picture)) for cut in preparers)
+    def frame_preparer(self, display: Display) -> Callable[[VideoFrame], Any]:
+        """Make the function that cuts a decoded frame into the pictures of all clips."""
+        preparers = [clip.frame_preparer(display) for clip in self._clips]
+        return lambda frame: RegionFrames(prepare(frame) for prepare in preparers)
 
 
 def window(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> Sequence[int]:

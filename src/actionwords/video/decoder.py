@@ -22,6 +22,8 @@ from actionwords.video.timestamps import StreamClock
 MOST_PIXELS = 8192 * 4320  # 8K
 #: An interval between frames that is this many times the median is a pause in the recording.
 PAUSE = 10
+#: Smaller frames are decoded on one thread, since sharing them out costs more than it saves.
+FEWEST_THREADED_PIXELS = 800 * 600
 UNSPECIFIED = 2  # FFmpeg's value for a colour tag that says nothing
 
 
@@ -39,6 +41,7 @@ class Timing:
         usual_rate: frames per second, as 1 / the median time between frames, after averaging those
             times in fives. Unlike `rate`, it is not lowered by a short part with fewer frames a
             second.
+        reordered: whether the file is an AVI file whose frames are stored out of order (B-frames).
     """
 
     stream: int = 0
@@ -48,24 +51,28 @@ class Timing:
     promised: float = 0
     mended: bool = False
     usual_rate: float = 0
+    reordered: bool = False
 
 
 class Decoder:
-    """Decodes the frames of a video on one thread, and continues past damaged parts.
+    """Decodes the frames of a video, and continues past damaged parts.
 
     Args:
         strict: whether to drop, and count as errors, even frames whose damage FFmpeg could conceal.
+        threads: the number of threads for large frames. With several threads, the frames and the
+            number of errors can be relied on only as long as `faultless` is true.
 
     Attributes:
+        faultless: whether FFmpeg has decoded every packet so far without any complaint.
         errors: the number of damaged packets or missing pictures in the latest pass over the video.
         pixel_shape: a pixel's width divided by its height. It is known after the first frame.
         start: the timestamp, in seconds, that players show as zero. It is known after the first
             frame.
     """
 
-    def __init__(self, path: Path | str, strict: bool = False) -> None:
-        self.path, self._strict = path, strict
-        self.errors, self.pixel_shape, self.start = 0, 1.0, 0.0
+    def __init__(self, path: Path | str, strict: bool = False, threads: int = 1) -> None:
+        self.path, self._strict, self._threads = path, strict, threads
+        self.errors, self.faultless, self.pixel_shape, self.start = 0, True, 1.0, 0.0
 
     @cached_property
     def timing(self) -> Timing:
@@ -108,28 +115,48 @@ class Decoder:
                 stream = next(s for s in (stream, *others) if s.index == self.timing.stream)
             self.pixel_shape = float(stream.sample_aspect_ratio or 1)
             self.start = (container.start_time or 0) / av.time_base
-            stream.codec_context.thread_count = 1
+            is_large = stream.width * stream.height >= FEWEST_THREADED_PIXELS
+            stream.codec_context.thread_count = self._threads if is_large else 1
+            stream.codec_context.thread_type = "FRAME"
             # Without bitexact, MPEG-4's pixels depend on the processor and on FFmpeg's version.
             options = {"max_pixels": str(MOST_PIXELS), "flags": "+bitexact"}
             if self._strict:
                 options["err_detect"] = "crccheck+explode"
             stream.codec_context.options = options
-            # A recording may begin before a key frame, and end within a packet: neither is damage.
-            keys, damaged = 0, False
-            for packet in read_packets(container, stream):
-                self.errors += damaged
-                keys += packet.is_keyframe
-                try:
-                    frames = stream.decode(packet)
-                    damaged = any(frame.is_corrupt for frame in frames)
-                except av.FFmpegError:
-                    frames, damaged = [], True
-                damaged = damaged and keys > 0
-                yield from frames
-            with suppress(av.FFmpegError):
-                for frame in stream.decode(None):
-                    frame.time_base = stream.time_base
-                    yield frame
+            reordered = _is_reordered_avi(container, stream)
+            for frame in self._decode(container, stream):
+                if reordered:  # as FFmpeg's own programs do
+                    frame.pts = frame.dts
+                yield frame
+
+    def _decode(self, container: InputContainer, stream: VideoStream) -> Iterator[VideoFrame]:
+        """Decode all packets of a stream, and then the frames that the codec still holds back."""
+        # A recording may begin before a key frame, and end within a packet: neither is damage.
+        keys, damaged, awaited = 0, False, 0
+        for packet in read_packets(container, stream):
+            self.errors += damaged and keys > 0
+            keys += packet.is_keyframe
+            frames, damaged = self._decode_packet(stream, packet)
+            awaited += (not packet.is_discard) - len(frames)
+            yield from frames
+        frames, _ = self._decode_packet(stream, None)
+        # With threads, the last packets are decoded only now, and PyAV hides an error among them.
+        self.faultless &= stream.codec_context.thread_count == 1 or len(frames) == awaited
+        for frame in frames:
+            frame.time_base = stream.time_base
+            yield frame
+
+    def _decode_packet(
+        self, stream: VideoStream, packet: av.Packet | None
+    ) -> tuple[list[VideoFrame], bool]:
+        """Return the frames that a packet completes, and whether FFmpeg found any damage."""
+        try:
+            frames = stream.decode(packet)
+            damaged = any(frame.is_corrupt for frame in frames)
+        except av.FFmpegError:
+            frames, damaged = [], True
+        self.faultless &= not damaged
+        return frames, damaged
 
 
 def declared_seconds(path: Path | str) -> float:
@@ -190,6 +217,14 @@ def _moving(container: InputContainer) -> list[VideoStream]:
 def _may_jump(container: InputContainer) -> bool:
     """Tell whether a video file's format, such as MPEG-TS, allows its timestamps to jump."""
     return Flags.ts_discont in Flags(container.format.flags)
+
+
+def _is_reordered_avi(container: InputContainer, stream: VideoStream) -> bool:
+    """Tell whether a stream has B-frames in an AVI file, which stores no times for showing them.
+
+    FFmpeg's guesses of those times (pts) are out of order. The times of decoding (dts) are right.
+    """
+    return container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
 
 
 def read_packets(
@@ -254,7 +289,8 @@ def _timing(container: InputContainer) -> Timing:
         promised, end = float(stream.frames / stream.average_rate), ends.get(index, 0)
     elif promised > start and "mp4" not in format.name:  # some count from zero
         promised -= start
-    return Timing(index, packets, rate, end - start, promised, clocks[index].jumped, usual_rate)
+    mended, reordered = clocks[index].jumped, _is_reordered_avi(container, stream)
+    return Timing(index, packets, rate, end - start, promised, mended, usual_rate, reordered)
 
 
 def _refuse_stack(path: Path | str) -> None:

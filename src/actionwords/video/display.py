@@ -16,6 +16,9 @@ from av.video.reformatter import VideoReformatter
 from actionwords.video.decoder import Decoder
 
 SQUARE = 0.02  # pixels that are this nearly square are left alone
+#: A frame that shrinks by more than this factor is shrunk before its colours are converted, which
+#: is about five times as fast for 1080p. OpenCV halves a converted frame just as quickly.
+SHRUNK_FIRST = 2
 OUTLIERS = 1e-4  # the share of a sensor's values, at either end, that may be dead or hot pixels
 
 
@@ -33,7 +36,8 @@ class Display:
     """
 
     def __init__(self, decoder: Decoder, first: VideoFrame, stored: bool) -> None:
-        self._reformatter = VideoReformatter()
+        self._reformatter, self._shrinker = VideoReformatter(), VideoReformatter()
+        self._latest: tuple[VideoFrame, np.ndarray] | None = None
         self._size = first.width, first.height  # some streams change size on the way
         self.stretch = 1.0
         if not stored and abs(decoder.pixel_shape - 1) > SQUARE:
@@ -68,22 +72,40 @@ class Display:
         The image is rotated and flipped as the file asks, and stretched to square pixels. Levels of
         more than 8 bits are scaled to the range from 0 to 255.
         """
-        if self.levels:
-            low, high = self.levels
-            values = self._convert(frame, self._deep_format).astype(np.float32)
-            image = np.rint((values - low) * (255 / (high - low))).clip(0, 255).astype(np.uint8)
-            image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
-        else:
-            image = self._convert(frame, "bgr24")
+        # Several regions of one frame share its conversion.
+        if not self._latest or self._latest[0] is not frame:
+            self._latest = frame, resize(self._upright(self._colours(frame)), self.size)
+        return self._latest[1]
+
+    def resized(self, frame: VideoFrame, size: tuple[int, int]) -> np.ndarray:
+        """Convert one decoded frame as a video player would, to an image of (width, height)."""
+        stored_size = size[::-1] if self._transposed else size
+        shrinking = min(np.divide(self._size, stored_size))
+        if shrinking <= SHRUNK_FIRST or self.levels or not frame.format.name.startswith("yuv"):
+            return resize(self(frame), size)
+        small = self._shrinker.reformat(frame, *stored_size, interpolation="AREA", threads=1)
+        return np.ascontiguousarray(self._upright(self._convert(small, "bgr24", stored_size)))
+
+    def _colours(self, frame: VideoFrame) -> np.ndarray:
+        """Convert a decoded frame to BGR with 8 bits for each colour, at its stored size."""
+        if not self.levels:
+            return self._convert(frame, "bgr24", self._size)
+        low, high = self.levels
+        values = self._convert(frame, self._deep_format, self._size).astype(np.float32)
+        image = np.rint((values - low) * (255 / (high - low))).clip(0, 255).astype(np.uint8)
+        return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+
+    def _upright(self, image: np.ndarray) -> np.ndarray:
+        """Rotate and flip an image as the file asks."""
         if self._transposed:
             image = cv2.transpose(image)
         for axis in self._flips:
             image = cv2.flip(image, axis)
-        return resize(image, self.size)
+        return image
 
-    def _convert(self, frame: VideoFrame, format: str) -> np.ndarray:
+    def _convert(self, frame: VideoFrame, format: str, size: tuple[int, int]) -> np.ndarray:
         converted = self._reformatter.reformat(
-            frame, *self._size, format, interpolation="BICUBIC", threads=1
+            frame, *size, format, interpolation="BICUBIC", threads=1
         )
         return converted.to_ndarray()
 
@@ -96,7 +118,7 @@ class Display:
         """
         counts = np.zeros(2**16, int)
         for frame in frames:
-            values = self._convert(frame, self._deep_format)[::2, ::2]
+            values = self._convert(frame, self._deep_format, self._size)[::2, ::2]
             counts += np.bincount(values.ravel(), minlength=len(counts))
         low, high = np.searchsorted(counts.cumsum() / counts.sum(), [OUTLIERS, 1 - OUTLIERS])
         return (int(low), int(high)) if 0 < high - low < len(counts) / 2 else None

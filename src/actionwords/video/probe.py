@@ -1,12 +1,15 @@
 """Decoding a whole video once, to measure its true size, frame rate, length and damage."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import cv2
 import numpy as np
+from av.video import VideoFrame
 from av.video.reformatter import VideoReformatter
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -44,6 +47,7 @@ class Probe:
         seconds: the length of the video in seconds by its timestamps, or 0 if it has none.
         mended: whether those timestamps jumped and were repaired.
         usual_rate: the frames per second in most of the video, or 0 if it has no timestamps.
+        reordered: whether the file is an AVI file whose frames are stored out of order (B-frames).
     """
 
     size: Sequence[int]
@@ -58,6 +62,7 @@ class Probe:
     seconds: float = 0
     mended: bool = False
     usual_rate: float = 0
+    reordered: bool = False
 
     @property
     def faults(self) -> list[str]:
@@ -68,50 +73,95 @@ class Probe:
 def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
     """Decode a whole video and measure its properties. Raise InputError if it cannot be used."""
     with naming_errors(path):
-        return _probe(path, preparation)
+        return Prober(path, preparation).measured()
 
 
-def _probe(path: Path | str, preparation: Preparation) -> Probe:
-    decoder = Decoder(path, strict=not preparation.stored)
-    timing, frames = decoder.timing, iter(decoder)
-    rate = timing.rate or preparation.fps
-    if rate and timing.packets / rate > MOST_HOURS * 3600:
-        raise InputError(
-            f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it into shorter files."
+class Prober:
+    """Measures a video's properties while it decodes the video. Iterating yields the frames.
+
+    Creating it decodes only the first frame, and refuses a video that is too long or too large.
+
+    Args:
+        threads: the number of threads that may decode large frames.
+
+    Attributes:
+        decoder: the source of the frames. Unless the frames are to be used as they are stored, it
+            drops every frame that is damaged in any way.
+    """
+
+    def __init__(self, path: Path | str, preparation: Preparation, threads: int = 1) -> None:
+        self._path, self._preparation = path, preparation
+        self.decoder = Decoder(path, not preparation.stored, threads)
+        timing, frames = self.decoder.timing, iter(self.decoder)
+        self._rate = timing.rate or preparation.fps
+        if self._rate and timing.packets / self._rate > MOST_HOURS * 3600:
+            raise InputError(
+                f"{path} is longer than the limit of {MOST_HOURS} hours. Cut it into shorter files."
+            )
+        self._display = Display(self.decoder, head := next(frames), preparation.stored)
+        check_size(path, self._display.size, preparation)
+        self._frames = preparation.on_time(chain([head], frames), timing.rate)
+        self._shrinker, self._pictures = VideoReformatter(), hashlib.sha256()
+        self._thumbnail = np.zeros(THUMBNAIL[::-1])
+        self._changes: list[float] = []
+        self._kept, self._interlaced = 0, False
+
+    def __iter__(self) -> Iterator[VideoFrame]:
+        for frame, keep in self._frames:
+            thumbnail = self._shrinker.reformat(
+                frame, *THUMBNAIL, "gray16le", interpolation="AREA", threads=1
+            ).to_ndarray()
+            self._pictures.update(thumbnail.tobytes())
+            before, self._thumbnail = self._thumbnail, thumbnail.astype(float)
+            self._changes.append(cv2.norm(self._thumbnail, before))
+            self._kept += keep
+            self._interlaced |= frame.interlaced_frame
+            yield frame
+
+    def expected(self) -> Probe:
+        """Estimate the properties from the file's packets, as if the video had no faults."""
+        packets, rate = self.decoder.timing.packets, self._rate or 1
+        kept = round(packets * min((self._preparation.max_fps or rate) / rate, 1))
+        return self._described(self._rate, packets, kept)
+
+    def measured(self) -> Probe:
+        """Decode the frames that are left, and return the properties of the whole video."""
+        deque(self, maxlen=0)
+        path, display, timing, rate = self._path, self._display, self.decoder.timing, self._rate
+        decoded, errors = len(self._changes), self.decoder.errors
+        if decoded == 1 and timing.rate is None:
+            raise InputError(
+                f"{path} is one picture. To use numbered pictures as a video, give their folder."
+            )
+        if rate and self._interlaced and decoded < 0.6 * timing.packets:  # a packet for each field
+            rate /= 2
+        altered = self._interlaced or display.stretch != 1 or display.levels or display.mirrored
+        lost = f"{errors:,} of its {timing.packets:,} frames cannot be read"
+        return replace(
+            self._described(rate, decoded, self._kept),
+            repeats=_repeats(np.array(self._changes[1:])),
+            pictures=self._pictures.hexdigest()[:16],
+            plain=not (altered or timing.stream or errors or timing.mended),
+            cut_off=_cut_off(path, timing),
+            damaged=f"{path} is damaged: at least {lost}" if errors else "",
         )
-    display = Display(decoder, head := next(frames), preparation.stored)
-    check_size(path, display.size, preparation)
 
-    shrink, pictures = VideoReformatter(), hashlib.sha256()
-    changes, before, kept, interlaced = [], np.zeros(THUMBNAIL[::-1]), 0, False
-    for frame, keep in preparation.on_time(chain([head], frames), timing.rate):
-        small = shrink.reformat(frame, *THUMBNAIL, "gray16le", interpolation="AREA", threads=1)
-        pictures.update((thumbnail := small.to_ndarray()).tobytes())
-        changes.append(np.square(thumbnail - before).mean())
-        before, kept = thumbnail.astype(float), kept + keep
-        interlaced |= frame.interlaced_frame
-    if len(changes) == 1 and timing.rate is None:
-        raise InputError(
-            f"{path} is one picture. To use numbered pictures as a video, give their folder."
+    def _described(self, rate: float | None, decoded: int, kept: int) -> Probe:
+        """Describe a video without faults that has this frame rate and these numbers of frames."""
+        timing = self.decoder.timing
+        return Probe(
+            self._display.size,
+            rate and round(rate, 2),
+            decoded,
+            kept,
+            repeats=1,
+            pictures="",
+            plain=True,
+            seconds=timing.seconds,
+            mended=timing.mended,
+            usual_rate=round(timing.usual_rate * (rate or 0) / (timing.rate or 1), 2),
+            reordered=timing.reordered,
         )
-    if rate and interlaced and len(changes) < 0.6 * timing.packets:  # a packet for each field
-        rate /= 2
-    altered = interlaced or display.stretch != 1 or display.levels or display.mirrored
-    lost = f"{decoder.errors:,} of its {timing.packets:,} frames cannot be read"
-    return Probe(
-        display.size,
-        rate and round(rate, 2),
-        len(changes),
-        kept,
-        _repeats(np.sqrt(changes[1:])),
-        pictures.hexdigest()[:16],
-        not (altered or timing.stream or decoder.errors or timing.mended),
-        _cut_off(path, timing),
-        f"{path} is damaged: at least {lost}" if decoder.errors else "",
-        timing.seconds,
-        timing.mended,
-        round(timing.usual_rate * (rate or 0) / (timing.rate or 1), 2),
-    )
 
 
 def check_size(path: Path | str, displayed: Sequence[int], preparation: Preparation) -> None:
@@ -137,8 +187,7 @@ def _repeats(changes: np.ndarray) -> int:
     """Estimate how many times in a row a video shows each picture. Return 1 if that varies.
 
     Args:
-        changes: (frames - 1,), the root mean square difference between the pixels of consecutive
-            frames' thumbnails.
+        changes: (frames - 1,), the Euclidean distance between the thumbnails of consecutive frames.
     """
     if len(changes) < 12:
         return 1

@@ -60,7 +60,7 @@ def frame_table(path: Path) -> FrameTable | None:
     with open_container(path) as container:
         [stream] = (s for s in container.streams.video if s.index == decoder.timing.stream)
         formats = set(container.format.name.split(","))
-        is_plain_avi = "avi" in formats and not stream.codec_context.has_b_frames
+        is_plain_avi = "avi" in formats and not decoder.timing.reordered
         if not (formats & STAMPED_FORMATS or is_plain_avi):
             return None
         unit = float(stream.time_base or 0)

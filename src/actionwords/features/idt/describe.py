@@ -1,7 +1,7 @@
 """Computing the hand-crafted descriptors of finished trajectories: shape, HOG, HOF and MBH."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,34 +44,40 @@ def shape(step: Step) -> np.ndarray:
     return step.steps.reshape(len(total), -1) / total
 
 
-def describe(
-    steps: Iterable[Step], length: int, patch: int, cells: int, time_cells: int
-) -> Iterator[Rows]:
-    """Yield the positions and descriptors of the trajectories that end on each frame.
+class Describer:
+    """Computes the positions and descriptors of trajectories from the tracker's steps.
 
     Most tracked points are discarded at the end of their track, for example because they did not
     move. To spend no time on them, each frame is held in memory until all tracks through it have
     ended, which takes at most `length` frames. Only then are histograms computed in that frame, for
     the patches around the points that were kept.
     """
-    span = length // time_cells  # steps in a temporal cell; any remainder is unused
-    waiting: deque[_Waiting] = deque()
 
-    def finish_oldest() -> Iterator[Rows]:
-        _add_oldest_frame(waiting, span, patch)
-        step, _, sums = waiting.popleft()
+    def __init__(self, length: int, patch: int, cells: int, time_cells: int) -> None:
+        self._length, self._patch, self._cells, self._time_cells = length, patch, cells, time_cells
+        self._span = length // time_cells  # steps in a temporal cell; any remainder is unused
+        self._waiting: deque[_Waiting] = deque()
+
+    def add(self, step: Step) -> Iterator[Rows]:
+        """Take the tracker's next step, and yield the trajectories that are now fully described."""
+        grid = self._cells, self._cells, ALL_BINS
+        sums = np.zeros((self._time_cells, len(step.level), *grid), np.float32)
+        self._waiting.append(_Waiting(step, step.patch_corners(self._patch), sums))
+        if len(self._waiting) == self._length:
+            yield from self._finish_oldest()
+
+    def finish(self) -> Iterator[Rows]:
+        """Yield the trajectories that are still waiting after the video's last step."""
+        while self._waiting:
+            yield from self._finish_oldest()
+
+    def _finish_oldest(self) -> Iterator[Rows]:
+        _add_oldest_frame(self._waiting, self._span, self._patch)
+        step, _, sums = self._waiting.popleft()
         if n := len(step.level):
-            means = sums.swapaxes(0, 1) / span
+            means = sums.swapaxes(0, 1) / self._span
             histograms = {name: means[..., bins].reshape(n, -1) for name, bins in BINS.items()}
             yield {**locate(step), "shape": shape(step), **histograms}
-
-    for step in steps:
-        sums = np.zeros((time_cells, len(step.level), cells, cells, ALL_BINS), np.float32)
-        waiting.append(_Waiting(step, step.patch_corners(patch), sums))
-        if len(waiting) == length:
-            yield from finish_oldest()
-    while waiting:
-        yield from finish_oldest()
 
 
 def _add_oldest_frame(waiting: deque[_Waiting], span: int, patch: int) -> None:

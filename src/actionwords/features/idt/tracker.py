@@ -41,6 +41,7 @@ class Step:
         scale: (n,), the size of a pixel at each trajectory's level.
         points: (n, L + 1, 2), the x and y of each trajectory's points, in its level's pixels.
         steps: (n, L, 2), the flow at each point but the last.
+        plain: if it was asked for, the output that the tracker would give for a fixed camera.
     """
 
     frame: int
@@ -50,6 +51,7 @@ class Step:
     scale: np.ndarray
     points: np.ndarray
     steps: np.ndarray
+    plain: "Step | None" = None
 
     def patch_corners(self, patch: int) -> np.ndarray:
         """Return the left and top of the patch around each trajectory point, as (n, L, 2) int.
@@ -96,6 +98,7 @@ def track(
     threads: int = 1,
     side: int | None = None,
     every: int = 1,
+    with_plain: bool = False,
     warp: bool = True,
 ) -> Iterator[Step]:
     """Follow a dense grid of points through BGR frames, at several levels of an image pyramid.
@@ -111,6 +114,8 @@ def track(
         side: larger frames are shrunk to this short side. Positions and thresholds still count in
             the pixels of the given frames.
         every: only one frame in this many is used. Frame numbers still count the given frames.
+        with_plain: whether each step also gets the attribute `plain`. That costs little, because
+            the points follow the measured flow whether or not the camera's motion is removed.
         warp: whether to compute the flow again after undoing the camera's motion, as the original
             program does. Otherwise the camera's motion is subtracted from the flow.
     """
@@ -159,14 +164,20 @@ def track(
     else:
         stretches = _stretches(numbered, int(np.clip(VOXELS // np.prod(size), 3, 16)))
         pairs = chain.from_iterable(in_order(lambda part: list(along(part)), stretches, threads))
-    for t, grey, score, raw, flow in pairs:
-        for k, tracks in enumerate(levels):
-            tracks.seed(t - 1, score[k])
-            tracks.advance(t, raw[k], flow[k])
-        points, steps = zip(*(tracks.finished(t, bool(camera)) for tracks in levels), strict=True)
+
+    def step(pair: _Pair, stabilised: bool, plain: Step | None = None) -> Step:
+        finished = (tracks.finished(pair.number, stabilised) for tracks in levels)
+        points, steps = zip(*finished, strict=True)
         level = np.repeat(np.arange(len(levels)), [len(part) for part in points])
         ended = level, pixels[level], np.concatenate(points), np.concatenate(steps)
-        yield Step(t * every, grey, flow, *ended)
+        flow = pair.flow if stabilised else pair.raw
+        return Step(pair.number * every, pair.grey, flow, *ended, plain)
+
+    for pair in pairs:
+        for k, tracks in enumerate(levels):
+            tracks.seed(pair.number - 1, pair.score[k])
+            tracks.advance(pair.number, pair.raw[k], pair.flow[k])
+        yield step(pair, bool(camera), step(pair, False) if with_plain else None)
 
 
 def shrinking(shape: Sequence[int], side: int | None) -> float:

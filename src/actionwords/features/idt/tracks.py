@@ -26,7 +26,8 @@ class Tracks:
         self.occupied = np.zeros((size[1] // stride, size[0] // stride), bool)
         cells = self.occupied.size
         self.points = np.zeros((length, length + 1, cells, 2), float32)
-        self.steps = np.zeros((length, length, cells, 2), float32)
+        # The flow at each point: first as measured, and then without the camera's motion.
+        self.steps = np.zeros((2, length, length, cells, 2), float32)
         self.alive = np.zeros((length, cells), bool)
         self.counts = np.zeros(length, np.int64)
 
@@ -43,8 +44,8 @@ class Tracks:
     def advance(self, frame: int, raw: np.ndarray, stabilised: np.ndarray) -> None:
         """Move each track from frame - 1 to frame along the measured optical flow `raw`.
 
-        `stabilised` is that flow without the camera's motion, and its value at each point is
-        recorded for the trajectory's shape descriptor. Both flows are (2, h, w).
+        `stabilised` is that flow without the camera's motion, and both flows are (2, h, w).
+        Their values at each point are recorded for the trajectory's shape descriptor.
         """
         state = self.points, self.steps, self.alive, self.counts, self.occupied
         _advance(*state, self.stride, frame, raw, stabilised)
@@ -56,12 +57,13 @@ class Tracks:
         large jump. With `drop_camera`, tracks that only follow the camera are left out too.
 
         Returns:
-            For n tracks of L steps, the points, (n, L + 1, 2), and the steps without the camera's
-            motion, (n, L, 2). Both are in the pixels of this pyramid level.
+            For n tracks of L steps, the points, (n, L + 1, 2), and the steps, (n, L, 2), in the
+            pixels of this pyramid level. With `drop_camera`, the steps lack the camera's motion.
         """
         slot = frame % self.length
         alive = self.alive[slot, : self.counts[slot]]
-        return _keep(self.points[slot], self.steps[slot], alive, self.scale, drop_camera)
+        steps = self.steps[int(drop_camera), slot]
+        return _keep(self.points[slot], steps, alive, self.scale, drop_camera)
 
 
 @kernel
@@ -113,8 +115,9 @@ def _advance(
             x, y = x + raw[0, row, column], y + raw[1, row, column]
             alive[slot, i] = 0 < x < w and 0 < y < h
             points[slot, age + 1, i, 0], points[slot, age + 1, i, 1] = x, y
-            steps[slot, age, i, 0] = stabilised[0, row, column]
-            steps[slot, age, i, 1] = stabilised[1, row, column]
+            for axis in range(2):
+                steps[0, slot, age, i, axis] = raw[axis, row, column]
+                steps[1, slot, age, i, axis] = stabilised[axis, row, column]
             if alive[slot, i] and age + 1 < length:
                 row, column = int(y) // stride, int(x) // stride
                 if row < occupied.shape[0] and column < occupied.shape[1]:

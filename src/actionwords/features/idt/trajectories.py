@@ -1,6 +1,6 @@
 """The extractors of dense trajectories and of improved dense trajectories."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -10,8 +10,9 @@ from actionwords.errors import InputError
 from actionwords.features.extractor import Extractor, Rows
 from actionwords.features.idt.boxes import Boxes
 from actionwords.features.idt.camera import estimate_homography
-from actionwords.features.idt.describe import describe
+from actionwords.features.idt.describe import Describer
 from actionwords.features.idt.histograms import BINS
+from actionwords.features.idt.stillness import moving_part
 from actionwords.features.idt.tracker import Camera, Step, shrinking, track
 from actionwords.video.clip import Clip
 
@@ -95,6 +96,20 @@ class DenseTrajectories(Extractor):
         """The number of frames by which the centre of a trajectory precedes its last frame."""
         return self.span / 2
 
+    @property
+    def frame_step(self) -> int:
+        """Only one frame in this many is tracked, so no other frame is looked at."""
+        return self.every if self._is_built_in else 1
+
+    @property
+    def _is_built_in(self) -> bool:
+        """Whether this is not a plugin's subclass, for which our short cuts might be wrong."""
+        return type(self).__module__ == __name__
+
+    def frames_with_features(self, frames: Sequence[np.ndarray]) -> slice:
+        """Leave out the frames at both ends of a piece of a recording in which nothing moves."""
+        return moving_part(frames, self.span, self.every) if self._is_built_in else slice(0, None)
+
     def stream(self, clip: Clip) -> Iterator[Rows]:
         """Track a clip, and yield the described trajectories that end on each frame."""
         return self.describe(self.steps(clip))
@@ -104,19 +119,32 @@ class DenseTrajectories(Extractor):
         return self.track(clip, None, clip.threads)
 
     def track(
-        self, frames: Iterable[np.ndarray], camera: Camera | None, threads: int = 1
+        self,
+        frames: Iterable[np.ndarray],
+        camera: Camera | None,
+        threads: int = 1,
+        with_plain: bool = False,
     ) -> Iterator[Step]:
         """Track points through BGR frames, and yield the flow and finished tracks of each frame.
 
         `camera` is a function that estimates the camera's motion between two frames as a
-        homography. That motion is removed from the flow. For a fixed camera, give None.
+        homography. That motion is removed from the flow. For a fixed camera, give None. With
+        `with_plain`, each step's attribute `plain` is the step that a fixed camera would give.
         """
         sampling = self.length, self.stride, self.patch, self.scales
-        return track(frames, camera, *sampling, threads, self.side, self.every, self.warp)
+        return track(
+            frames, camera, *sampling, threads, self.side, self.every, with_plain, self.warp
+        )
 
     def describe(self, steps: Iterable[Step]) -> Iterator[Rows]:
         """Compute the shape, HOG, HOF, MBHx and MBHy descriptors of tracked trajectories."""
-        return describe(steps, self.length, self.patch, self.cells, self.time_cells)
+        describer = self._describer()
+        for step in steps:
+            yield from describer.add(step)
+        yield from describer.finish()
+
+    def _describer(self) -> Describer:
+        return Describer(self.length, self.patch, self.cells, self.time_cells)
 
 
 @dataclass(frozen=True)
@@ -147,11 +175,31 @@ class ImprovedTrajectories(DenseTrajectories):
                 "Correct it in `feature_options`."
             )
 
-    def steps(self, clip: Clip) -> Iterator[Step]:
+    @property
+    def companion(self) -> DenseTrajectories | None:
+        """The extractor of plain dense trajectories that has the same options as this one."""
+        options = {option.name: getattr(self, option.name) for option in fields(DenseTrajectories)}
+        return DenseTrajectories(**options) if self._is_built_in else None
+
+    def stream_with_companion(self, clip: Clip) -> Iterator[tuple[int, Rows]]:
+        """Track a clip once, and yield both its improved and its plain dense trajectories.
+
+        The two kinds share their image pyramids, their first optical flow and their points. Each
+        batch of trajectories comes with a number: 0 for improved ones, and 1 for plain ones.
+        """
+        describers = self._describer(), self._describer()
+        for step in self.steps(clip, with_plain=True):
+            assert step.plain
+            yield from ((0, rows) for rows in describers[0].add(step))
+            yield from ((1, rows) for rows in describers[1].add(step.plain))
+        for number, describer in enumerate(describers):
+            yield from ((number, rows) for rows in describer.finish())
+
+    def steps(self, clip: Clip, with_plain: bool = False) -> Iterator[Step]:
         """Track a clip, and yield each frame's optical flow and the trajectories that end on it.
 
         The camera's motion is removed from the flow. If the clip has bounding boxes around people,
-        that motion is estimated outside those boxes.
+        that motion is estimated outside those boxes. The method `track` explains `with_plain`.
         """
         boxes = Boxes(clip.boxes) if clip.boxes else None
 
@@ -168,6 +216,6 @@ class ImprovedTrajectories(DenseTrajectories):
             # As in the original, the later frame's boxes mask the earlier frame's corners.
             return estimate_homography(score, flow, people.pop(t, ()))
 
-        yield from self.track(frames(), camera, clip.threads)
+        yield from self.track(frames(), camera, clip.threads, with_plain)
         if boxes and clip.last is None:
             boxes.check_length(clip.decoded)
