@@ -6,11 +6,17 @@ import numpy as np
 import pytest
 from direct import Build
 from helpers import film, write_csv
+from test_volumes import Corner
 
 from actionwords import Model
+from actionwords.features.channel import Channel
+from actionwords.features.idt.trajectories import DenseTrajectories
+from actionwords.features.shard import temporary_shards
+from actionwords.learning.described import Sampler, add_described
 from actionwords.papers.claims import CLAIMS
 from actionwords.papers.targets import TARGETS
 from actionwords.study.config import read_study
+from actionwords.video.clip import Clip
 
 CAP = 120
 NETWORK = {"width": 2, "size": 2, "steps": 1, "training_volumes": 50}
@@ -85,3 +91,23 @@ def test_a_model_of_release_0_3_keeps_its_scores(tmp_path):
     model = Model(Path(__file__).with_name("mifs-lop-0.3.0.npz"))
     video = film(tmp_path / "new.y4m", 9, frames=24, velocity=(1, 0))
     assert model.scores(video) == pytest.approx([0.6688, -0.6689], abs=2e-3)
+
+
+def test_frame_steps_that_share_a_sampler_describe_less_and_give_the_same_features(tmp_path):
+    video = film(tmp_path / "a.y4m", 0, frames=52, size=(96, 64), side=24, velocity=(1, 0))
+
+    def read(sampler):
+        def write(shards, step):
+            [shard] = shards
+            clip, tracker = Clip(video, step=step), DenseTrajectories()
+            add_described(shard, "a", clip, tracker, ["hog"], {"corner": Corner()}, 20, sampler)
+
+        with temporary_shards([1, 2, 3], write) as [levels]:
+            channel = Channel(["hog", "corner"], xyt=True, cap=20)
+            described = sum(sum(level.videos["a"]["chunks"]) for level in levels)
+            return np.vstack([*channel.rows(levels, "a")]), channel.counts(levels, "a"), described
+
+    (rows, counts, described), (expected, expected_counts, alone) = read(Sampler(20)), read(None)
+    np.testing.assert_array_equal(rows, expected)
+    assert counts == expected_counts
+    assert 20 < described < alone

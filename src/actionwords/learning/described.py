@@ -25,7 +25,7 @@ from actionwords.video.clip import Clip
 BATCH = 256  # volumes that are described together
 
 
-class _Sampler:
+class Sampler:
     """Draws a random sample of at most `cap` trajectories while a video is being tracked.
 
     Each trajectory gets a pseudo-random priority, and the sample is those with the lowest
@@ -69,6 +69,7 @@ def add_described(
     columns: Sequence[str],
     descriptors: Mapping[str, Descriptor],
     cap: int | None,
+    sampler: Sampler | None = None,
 ) -> None:
     """Track a clip, compute descriptors from the patches along its trajectories, and store them.
 
@@ -81,8 +82,11 @@ def add_described(
         columns: the extractor's hand-crafted descriptors to store too, such as "hog".
         descriptors: the descriptors to compute from the patches, such as one that was learned from
             pixels, by the name of the column that each one fills.
+        sampler: the sampler of earlier passes over the same video, if one cap holds for all passes
+            together. Trajectories that those passes have already displaced are then left out.
     """
-    sampler = _Sampler(cap)
+    sampler = sampler or Sampler(cap)
+    drawn_before = sampler.drawn
     streams = sorted({descriptor.stream for descriptor in descriptors.values()})
     most_held = np.clip(ROOM * (cap or 0), *HELD)
     kinds: dict[type[Descriptor], dict[str, Descriptor]] = defaultdict(dict)
@@ -114,7 +118,7 @@ def add_described(
         yield from describe([sampler.survivors(waiting_rows) for waiting_rows in held])
 
     add_video(shard, key, clip, extractor, stream(), cap)
-    shard.header["videos"][key]["found"] = sampler.drawn
+    shard.header["videos"][key]["found"] = sampler.drawn - drawn_before
 
 
 def _checked(output: np.ndarray, volumes: int, name: str) -> np.ndarray:

@@ -59,12 +59,14 @@ def tracking(
     step: int,
     cap: int | None,
     learned: Collection[Column] = (),
+    stacked: bool = False,
 ) -> tuple[Cost, np.ndarray]:
     """Estimate the cost of one feature extraction, and count each video's kept features.
 
     Args:
         step, cap: every step-th frame is used, and at most `cap` features of a video are kept.
         learned: the learned descriptors that the pass stores in place of the extractor's own.
+        stacked: whether the features of all smaller steps compete for the same cap.
     """
     frames = videos.frames / step / getattr(extractor, "every", 1)
     length = getattr(extractor, "length", 0)
@@ -72,8 +74,10 @@ def tracking(
     if side := getattr(extractor, "side", None):
         area = area.clip(0, side**2 * 4 / 3 / FRAME)
     spacing = getattr(extractor, "stride", 5) / 5
-    before_cap = DENSITY.get(extractor.name, 0) * area / spacing**2 * (frames - length).clip(0)
-    kept, tracked = before_cap.clip(0, cap), frames * (frames > length)
+    per_frame = DENSITY.get(extractor.name, 0) * area / spacing**2
+    found = [per_frame * (frames * step / n - length).clip(0) for n in range(1, step + 1)]
+    rivals, tracked = np.sum(found if stacked else found[-1:], 0), frames * (frames > length)
+    kept = found[-1] * rivals.clip(0, cap) / rivals.clip(1e-9)
     seconds = EXTRACTORS.get(extractor.name, 0) * tracked @ (SMALLEST + (1 - SMALLEST) * area)
     seconds *= 1 if getattr(extractor, "warp", True) else 0.75
     shared: dict[Hashable, float] = {step: seconds + DECODING * videos.frames @ videos.area}
@@ -85,7 +89,10 @@ def tracking(
         )
         return Cost(0, kept.sum() * (PLACE + sum(sizes)), memory, shared), kept
     # Until a video ends, more trajectories than its cap have a chance to stay.
-    candidates = kept @ (1 + np.log(before_cap.clip(1) / kept.clip(1)))
+    seen = np.stack([rivals - found[-1], rivals])
+    candidates = np.diff(
+        seen.clip(0, cap) * (1 + np.log((seen / (cap or np.inf)).clip(1))), axis=0
+    ).sum()
     described = kept.sum() if (cap or np.inf) <= LARGEST_WAITING_CAP else candidates
     shared[step, "volumes"], disk = CUTTING * candidates, 0.0
     for column in learned:

@@ -92,7 +92,9 @@ class FeaturePlanner:
         features = Features(videos.settings, names, recipe.xyt, most, match_first_level=matched)
         if self.tracks_again(recipe):
             track = Component.at("stage describe", "actionwords.stages.describe:track")
-            passes = [costs.tracking(extractor, videos, n, cap, learned) for n in recipe.steps]
+            passes = [
+                costs.tracking(extractor, videos, n, cap, learned, True) for n in recipe.steps
+            ]
             cost = together([cost for cost, _ in passes])
             return Reading(
                 replace(features, tracking=Tracking(track, code, recipe.steps, columns, cap)),

@@ -1,11 +1,12 @@
 """Rule describe: compute learned descriptors, such as LOP and LOF, while tracking videos once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from actionwords.datasets.manifest import Video
 from actionwords.features.shard import Shard, temporary_shards, write_shard
-from actionwords.learning.described import add_described
+from actionwords.learning.described import Sampler, add_described
 from actionwords.learning.descriptor import Descriptor
 from actionwords.stages.clips import open_clip
 from actionwords.stages.progress import progress
@@ -51,13 +52,14 @@ def track(videos: Iterable[Video], passes: Sequence[Tracking]) -> Iterator[tuple
             [n for n in plain if n in names],
             {n: fitted[n] for n in fitted if n in names},
         )
+
+    def write(video: Video, sampler: Sampler, shards: list[Writer], step: int) -> None:
+        clip = open_clip(video, step)
+        add_described(shards[0], video.key, clip, extractor, *columns[step], cap, sampler)
+
     for video in videos:
-
-        def write(shards: list[Writer], step: int, video: Video = video) -> None:
-            clip = open_clip(video, step)
-            add_described(shards[0], video.key, clip, extractor, *columns[step], cap)
-
-        with temporary_shards(columns, write) as [levels]:
+        # The cap holds for all frame steps together, so they share one sampler.
+        with temporary_shards(columns, partial(write, video, Sampler(cap))) as [levels]:
             yield video.key, levels
 
 
