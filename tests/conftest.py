@@ -66,7 +66,7 @@ def loopback_only(monkeypatch):
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("built")).create()
-    project.run()
+    project.run(env=os.environ)  # in a new interpreter, with a job server of its own
     return project
 
 

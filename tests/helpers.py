@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import pytest
 import yaml
+from forked import run_forked
 
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest
@@ -178,12 +179,19 @@ def run_check(folder, rows, **settings):
     return Manifest.load(output)
 
 
-def actionwords(*arguments, cwd=None, check=True, show_jobs=True, **options):
-    """Run the command. `.text` is all that it printed, and `.jobs` counts the jobs it finished."""
+def actionwords(*arguments, cwd=None, check=True, show_jobs=True, input=None, **options):
+    """Run the command. `.text` is all that it printed, and `.jobs` counts the jobs it finished.
+
+    With any of the `options` of `subprocess.run`, such as `env`, a new interpreter starts.
+    """
     if arguments[0] == "run" and show_jobs:
         arguments = ("run", *arguments[1:], "--show-jobs")
-    command = [sys.executable, "-m", "actionwords", *map(str, arguments)]
-    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
+    words = list(map(str, arguments))
+    if any(options.values()):
+        options |= {"cwd": cwd, "input": input, "capture_output": True, "text": True}
+        result = subprocess.run([sys.executable, "-m", "actionwords", *words], **options)
+    else:
+        result = run_forked(words, cwd, input)
     result.text = result.stdout + result.stderr
     result.jobs = Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", result.text))
     if check:
