@@ -1,6 +1,7 @@
 """Estimates of the time, disk and memory that each stage of the workflow needs.
 
-Times are CPU seconds on one core of the machine in docs/performance.md. Sizes are in bytes.
+Times are CPU seconds on one core of the machine in docs/performance.md, while its other core is
+busy too. Sizes are in bytes.
 """
 
 from collections import Counter
@@ -22,22 +23,14 @@ from actionwords.plan.videos import Selection
 from actionwords.revisions.components import Component
 from actionwords.stages.settings import Column, Learn, ViewChannel
 
-FLOP = 1 / 70e9  # seconds for one operation in a product of float32 matrices
-BYTE = 1e-9  # seconds for reading one byte from an archive, with its checksum
-#: The seconds that Python's imports take, for the stages where that is not about one second.
-START = {
-    "network": 7,
-    "pca": 0.6,
-    "fuse": 0.2,
-    "describe": 2.5,
-    "learn": 2.5,
-    "classify": 2,
-    "report": 3.5,
-    "page": 6,
-}
+FLOP = 1 / 115e9  # seconds for one operation in a product of float32 matrices
+BYTE = 7e-10  # seconds for reading one byte from an archive, with its checksum
+#: The seconds that a job takes whatever its size, for the stages where that is over LEAST_START.
+START, LEAST_START = {"network": 3, "classify": 0.2, "report": 0.4, "page": 1.5}, 0.05
 BASE_MEMORY = 400e6  # bytes that Python and its imports take
 #: The seconds for a frame of 320x240 in each extractor, by its name, and for decoding that frame.
-EXTRACTORS, DECODING = {"idt": 1 / 82, "dt": 1 / 135, "stip": 1 / 100}, 1 / 3000
+EXTRACTORS, DECODING = {"idt": 8.9e-3, "dt": 4e-3, "stip": 8e-3, "scene": 1e-4}, 1.7e-4
+HISTOGRAMS = 1.1e-5  # further seconds for the histograms of one feature
 SMALLEST = 0.06  # the share of an extractor's time that does not shrink with the frame
 NETWORK = 0.15  # seconds for one frame in a pretrained image network
 VIDEO_NETWORK = {"int8": 0.2, "float32": 0.8}  # seconds for one window in a video network
@@ -45,6 +38,7 @@ INDEXING = 2e-5  # seconds for indexing one frame in one channel
 CUTTING = 6e-5  # seconds for cutting one volume out of the grey frames and the flow
 #: A descriptor's time with encoders that solve for its code, in matrix products with the codebook.
 SOLVERS = {"omp": 8, "spc": 10, "lcc": 25, "ltc": 25}
+SMOOTHING = 7e-5  # seconds for preparing one volume of flow for a ConvISA network
 GATHERING = 40  # gathering a layer's input takes as long as computing so many of its outputs
 NETWORK_BYTES = 5e7  # the memory of one learned network
 VOLUME = 15 * 32 * 32 * 5  # bytes of one volume: grey values, and flow as float16
@@ -81,6 +75,7 @@ def tracking(
     seconds = EXTRACTORS.get(extractor.name, 0) * tracked @ (SMALLEST + (1 - SMALLEST) * area)
     seconds *= 1 if getattr(extractor, "warp", True) else 0.75
     shared: dict[Hashable, float] = {step: seconds + DECODING * videos.frames @ videos.area}
+    shared[step, repr(extractor)] = HISTOGRAMS * found[-1].sum()  # iDT and DT share only the rest
     memory = STRETCH + TRACKER * FRAME * videos.area.max() + 3 * FEATURE_BYTES * (cap or 0)
     if not learned:
         sizes = (
@@ -119,13 +114,15 @@ def _applying(column: Column) -> tuple[dict[Hashable, float], int]:
     layer = sample, descriptor.name, descriptor.field, width, descriptor.steps
     places = descriptor.positions(*_volume_size(descriptor))
     starts = Counter(t for t, _, _ in places)
+    parts[layer] = SMOOTHING * (descriptor.stream == "flow")
     return parts | {(layer, t): n * first for t, n in starts.items()}, size
 
 
 def in_pieces(cost: Cost, videos: Selection, per_second: int | None, threads: int) -> Cost:
     """Estimate the cost of tracking long recordings in pieces, from that of tracking them whole."""
     disk = min(cost.disk, FEATURE_BYTES * (per_second or np.inf) * videos.frames.sum() / 30)
-    return Cost(0, disk, threads * cost.memory + 1e9, {1: 1.05 * cost.alone})
+    shared = {task: 1.05 * seconds for task, seconds in cost.shared.items()}
+    return Cost(0, disk, threads * cost.memory + 1e9, shared)
 
 
 def indexing(frames: float, views: Sequence[Sequence[ViewChannel]]) -> Cost:
@@ -162,7 +159,7 @@ def network(extractor: Any, videos: Selection, recordings: bool) -> tuple[Cost, 
 
 def reading(counts: np.ndarray, size: int) -> float:
     """Estimate the seconds to read descriptors of `size` values, of which video i has counts[i]."""
-    return float(1e-3 * len(counts) + BYTE * size * counts.sum())
+    return float(4e-4 * len(counts) + BYTE * size * counts.sum())
 
 
 def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
@@ -172,7 +169,7 @@ def sampling(extractor: Extractor, videos: Selection, volumes: int) -> Cost:
     return Cost(cost.alone + volumes * (CUTTING + 5 * BYTE * VOLUME), VOLUME * volumes, 1e9)
 
 
-def learning(descriptor: Any, volumes: int) -> Cost:
+def learning(descriptor: Any, volumes: float) -> Cost:
     """Estimate the cost of training a learned descriptor on `volumes` space-time video patches."""
     positions, field, width, size = _network(descriptor)
     # Whitening a layer's input takes seven matrix products. An input over 4 GB is not kept in
@@ -183,16 +180,17 @@ def learning(descriptor: Any, volumes: int) -> Cost:
     # Memory holds a chunk of volumes, a layer's inputs if they fit, their whitened copy and bases.
     memory = 2e8 + min(4 * volumes * max(positions * width, field), 4.2e9)
     memory += 32 * volumes * (max(width, size) + 100) + 100 * positions * width * (size + 100)
-    return Cost(
-        steps + volumes * 2.3 * FLOP * products, 4 * width * (field + positions * size), memory
-    )
+    seconds = steps + volumes * (2.3 * FLOP * products + 3 * SMOOTHING)
+    return Cost(seconds, 4 * width * (field + positions * size), memory)
 
 
 def projection(read: Cost, counts: np.ndarray, samples: int, raw: int, size: int) -> Cost:
     """Estimate the cost of fitting a PCA that reduces descriptors from `raw` to `size` values."""
     drawn = min(counts.sum(), samples)
     seconds = read.seconds + raw * (3 * BYTE * counts.sum() + 6 * FLOP * drawn * raw)
-    memory, held = read.memory + 16 * samples * raw, read.held + 8 * samples * raw
+    waiting = 8 * samples * raw  # the samples of a tracking pass are all held until it ends
+    memory = read.memory + 16 * samples * raw + waiting * (not read.shared)
+    held = read.held + waiting * bool(read.shared)
     return Cost(seconds, 4 * drawn * size, memory, read.shared, held)
 
 
@@ -237,7 +235,7 @@ def encoding(
 
 def pooling(videos: int, values: int) -> Cost:
     """Estimate the cost of normalising one vector for each video and computing the Gram matrix."""
-    seconds = videos * (3e-4 + values * (12 * BYTE + videos * FLOP))
+    seconds = videos * (1.5e-4 + values * (12 * BYTE + videos * FLOP))
     return Cost(seconds, 4 * videos**2, 4 * videos * (values + 2 * videos))
 
 
@@ -297,4 +295,4 @@ def _searching(words: int, size: int) -> float:
 
 
 def _posteriors(words: int, size: int) -> float:
-    return words * (4 * FLOP * size + 3.2e-9) + 4e-9 * size
+    return words * (4 * FLOP * size + 4e-9) + 4e-9 * size

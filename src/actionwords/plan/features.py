@@ -188,7 +188,7 @@ class FeaturePlanner:
                     f"{self.dataset.name}. Name another data set under `learned_on`."
                 )
             sample = owner._sample(recipe.only(*EXTRACTOR, "training_volumes"), frozenset(keys))
-            cost = costs.learning(learner, recipe.training_volumes)
+            cost = costs.learning(learner, sample.cost.disk / costs.VOLUME)
             network = Result(stage.Learn(sample, code, self.seed), name, cost)
         identity = digest(dump(code, keyed=True), network and network.key)
         return Column(f"{name}-{identity[:8]}", code, network)

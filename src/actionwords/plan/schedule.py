@@ -10,7 +10,7 @@ from math import inf
 from pathlib import Path
 from typing import Any, cast
 
-from actionwords.plan.costs import BASE_MEMORY, START
+from actionwords.plan.costs import BASE_MEMORY, LEAST_START, START
 from actionwords.plan.result import Cost, Result, together, upstream
 from actionwords.revisions.components import stage_code
 from actionwords.stages.paired_files import job_stem, pair_name, second_file
@@ -25,7 +25,7 @@ ENDINGS = {"download": ".json", "report": "", "page": ""}  # the last two are fo
 RESULT_NAME = f"[!.]*-{'[0-9a-f]' * 16}"  # a glob pattern, without the file's ending
 MOST_RESULTS = defaultdict(lambda: 1000, extract=2)  # that one job of a stage computes
 #: A job whose results share nothing but its start takes no more of them after so many seconds.
-LONG_ENOUGH = {"encode": 30, "network": 60}
+LONG_ENOUGH = {"pca": 1, "codebook": 1, "encode": 30, "network": 60}
 MOST_TEMPORARY = 1e10  # bytes of Gram matrices, for one job that classifies
 MOST_HELD = 9e9  # bytes of memory that all the results of one job hold
 
@@ -63,7 +63,7 @@ class Job:
         """The job's estimated CPU seconds and bytes, including what Python itself takes."""
         total = together([result.cost for result in self.results])
         memory = BASE_MEMORY + total.memory + total.held
-        return Cost(START.get(self.stage, 1) + total.alone, total.disk, memory)
+        return Cost(START.get(self.stage, LEAST_START) + total.alone, total.disk, memory)
 
 
 class Schedule:
@@ -87,6 +87,8 @@ class Schedule:
         """Give the path of the file that already holds a planned result, or None if none does."""
         if result.stage == "download":  # a checkpoint, which has run before all else is planned
             return output_of(result)
+        if result.stage in TEMPORARY:  # each job makes its own, even if an earlier run left some
+            return None
         file = self._on_disk(result.stage).get(result.key)
         return None if file and self._forced and self._runs_again(result) else file
 
