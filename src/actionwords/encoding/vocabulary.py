@@ -9,7 +9,7 @@ import numpy as np
 from actionwords.encoding.codebook import Codebook
 from actionwords.encoding.encoder import Encoder, Statistics, accumulate
 from actionwords.encoding.pca import Projection
-from actionwords.support.storage import Archive, under
+from actionwords.support.storage import under
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,6 @@ class Vocabulary:
         return cls(
             Projection(**under("projection/", arrays)), Codebook(**under("codebook/", arrays))
         )
-
-    @classmethod
-    def read(cls, path: str) -> Self:
-        """Read a vocabulary from a file that the workflow's rule `codebook` wrote."""
-        with Archive(path, "codebook") as archive:
-            return cls.restore(archive.group())
 
     def statistics(
         self, encoders: Sequence[Encoder], chunks: Iterable[np.ndarray]

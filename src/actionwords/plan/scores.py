@@ -145,7 +145,7 @@ class ScorePlanner:
         cost = costs.codebook(kind, words, min(samples, pca.cost.disk / 4 / size), size)
         scale_places = channel.xyt and kind != "gmm"
         settings = stage.Codebook(pca, code, words, samples, self.seed, scale_places)
-        return Result(settings, f"{pca.name}-{kind}{words}", cost)
+        return Result(settings, f"{pca.name}-{kind}{words}", cost, pca.batch)
 
     def encode(
         self,
@@ -202,7 +202,8 @@ class ScorePlanner:
         settings = stage.Pca(features, channel.pca, whiten, samples, self.seed, stand_in, balance)
         name = f"{channel.features}-{'+'.join(channel.descriptors)}"
         cost = costs.projection(read, counts, samples, *sizes)
-        return Result(settings, name, cost, features.tracking and shared_pass(features))
+        batch = shared_pass(features) if features.tracking else videos.settings.contents
+        return Result(settings, name, cost, batch)
 
 
 def _family(encoder: Encoder) -> tuple[str, Sequence[Encoder]]:

@@ -1,5 +1,6 @@
 """Rule codebook: fit k-means, a Gaussian mixture or a dictionary on a sample of descriptors."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from actionwords.encoding.codebook import fit_codebook
@@ -9,13 +10,15 @@ from actionwords.stages.settings import Codebook
 from actionwords.support.storage import write_archive
 
 
-def run(output: Path, settings: Codebook) -> None:
-    """Fit a codebook, and write it with its PCA, so that encoding needs only this file."""
-    kind = settings.kind.name.split()[1]
-    sample = read_array(settings.projection, "pca", "sample")[: settings.samples]
-    projection = Projection(**read_arrays(settings.projection, "pca", "projection/"))
-    if settings.scale_places:
-        projection, sample = projection.with_scaled_places(sample)
+def run(output: Path, batch: Mapping[str, Codebook]) -> None:
+    """Fit each requested codebook, and write it with its PCA, so that encoding needs one file."""
     with write_archive(output, "codebook") as archive:
-        archive.add(projection.arrays, "projection/")
-        archive.add(fit_codebook(kind, sample, settings.words, settings.seed).arrays, "codebook/")
+        for key, settings in batch.items():
+            kind = settings.kind.name.split()[1]
+            sample = read_array(settings.projection, "pca", "sample")[: settings.samples]
+            projection = Projection(**read_arrays(settings.projection, "pca", "projection/"))
+            if settings.scale_places:
+                projection, sample = projection.with_scaled_places(sample)
+            codebook = fit_codebook(kind, sample, settings.words, settings.seed)
+            archive.add(projection.arrays, f"{key}/projection/")
+            archive.add(codebook.arrays, f"{key}/codebook/")

@@ -8,6 +8,7 @@ import numpy as np
 from actionwords.encoding.half import to_half
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.stages.features import channel_of, levels_of, open_features
+from actionwords.stages.inputs import read_fitted
 from actionwords.stages.settings import Encode
 from actionwords.support.storage import write_archive
 
@@ -19,7 +20,10 @@ def run(output: Path, batch: Mapping[str, Encode]) -> None:
 
     The header's `counts` say how many features of each video were encoded, and how many were found.
     """
-    vocabularies = {key: Vocabulary.read(settings.codebook.path) for key, settings in batch.items()}
+    vocabularies = {
+        key: Vocabulary.restore(read_fitted(settings.codebook, "codebook"))
+        for key, settings in batch.items()
+    }
     encoders = {key: [code.build() for code in batch[key].encoders] for key in batch}
     with write_archive(output, "statistics") as archive:
         for video, all_levels in open_features([settings.features for settings in batch.values()]):

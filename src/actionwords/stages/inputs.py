@@ -26,7 +26,15 @@ def read_arrays(result: Input, kind: str, prefix: str = "") -> dict[str, np.ndar
     return _open(result.path, kind).group(f"{result.key}/{prefix}")
 
 
+def read_fitted(result: Input, kind: str) -> dict[str, np.ndarray]:
+    """Read all arrays of a codebook, a mean embedding or a learned descriptor.
+
+    A file that may hold several results has each result's key before its arrays' names. Other
+    files, among them the codebooks of release 0.3.0 and earlier, have plain names.
+    """
+    return read_arrays(result, kind) or _open(result.path, kind).group()
+
+
 def read_centre(result: Input) -> np.ndarray:
     """Read the training videos' mean embedding, (dimensions,), that the rule centre wrote."""
-    with Archive(result.path, "centre") as archive:
-        return archive["centre"]
+    return read_fitted(result, "centre")["centre"]

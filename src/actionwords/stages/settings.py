@@ -249,7 +249,7 @@ class Codebook(Settings):
             Gaussian mixture does not need that, since it learns each dimension's variance.
     """
 
-    stage, gives = "codebook", "codebooks"
+    stage, gives, batched = "codebook", "codebooks", True
     projection: Input
     kind: Component
     words: int

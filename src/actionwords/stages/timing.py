@@ -8,6 +8,7 @@ import numpy as np
 from actionwords.encoding.encoder import accumulate
 from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.stages.features import channel_of, open_features
+from actionwords.stages.inputs import read_fitted
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Timing
 from actionwords.support.storage import write_archive
@@ -21,7 +22,8 @@ def run(output: Path, settings: Timing) -> None:
     """
     with write_archive(output, "timing") as archive:
         for name, cell in progress(settings.cells.items(), "cells"):
-            vocabulary, encoder = Vocabulary.read(cell.codebook.path), cell.encoders[0].build()
+            vocabulary = Vocabulary.restore(read_fitted(cell.codebook, "codebook"))
+            encoder = cell.encoders[0].build()
             codebook, channel, rows = vocabulary.codebook, channel_of(cell.features), []
             accumulate([encoder], codebook, [codebook.words[:8]])  # loads the kernels
             for key, levels in open_features([cell.features]):

@@ -7,7 +7,6 @@ view. The word does not mean a camera's view.
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
 
 from actionwords.datasets.manifest import Video
 from actionwords.encoding.embeddings import CentredAverage
@@ -16,7 +15,7 @@ from actionwords.encoding.vocabulary import Vocabulary
 from actionwords.features.shard import Shard
 from actionwords.index.windows import StoredFeatures, View, WindowChannel
 from actionwords.stages.features import channel_of
-from actionwords.stages.inputs import read_centre
+from actionwords.stages.inputs import read_centre, read_fitted
 from actionwords.stages.settings import ViewChannel
 from actionwords.stages.videos import chosen
 
@@ -32,15 +31,14 @@ def open_views(
     Args:
         settings: the descriptor types that each view joins. All are of the same recordings.
     """
-    vocabulary = cache(Vocabulary.read)
     # Views that share a representation encode each window only once.
     representations: dict[str, Representation | CentredAverage] = {}
 
     def representation_of(channel: ViewChannel) -> Representation | CentredAverage:
         if not channel.encoder:
             return CentredAverage(read_centre(channel.codebook), channel.normalisation)
-        how = channel.encoder.build(), "sum", channel.normalisation
-        return Representation(vocabulary(channel.codebook.path), *how)
+        vocabulary = Vocabulary.restore(read_fitted(channel.codebook, "codebook"))
+        return Representation(vocabulary, channel.encoder.build(), "sum", channel.normalisation)
 
     def window_channel(channel: ViewChannel, features: StoredFeatures) -> WindowChannel:
         name = repr((channel.codebook.key, channel.encoder, channel.normalisation))

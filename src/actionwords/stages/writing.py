@@ -12,8 +12,9 @@ import numpy as np
 
 from actionwords.datasets.manifest import Manifest
 from actionwords.model.format import KIND, VERSION
+from actionwords.stages.inputs import read_fitted
 from actionwords.stages.settings import Input
-from actionwords.support.storage import Archive, Writer, write_archive
+from actionwords.support.storage import Writer, write_archive
 
 #: A fold's arrays by name, with rows for its test videos; and the settings that its training chose.
 Outcome = tuple[dict[str, np.ndarray], dict[str, str]]
@@ -55,6 +56,5 @@ def write_model(
             kind = "learn"
             if group == "channels":
                 kind = "codebook" if header["channels"][int(name)]["encoder"] else "centre"
-            with Archive(result.path, kind) as archive:
-                model.add(archive.group(), prefix)
+            model.add(read_fitted(result, kind), prefix)
         yield model
