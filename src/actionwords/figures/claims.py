@@ -48,10 +48,8 @@ def claims(results: Results) -> Files:
     table = judge.verdicts()
     key = "\n".join(f"- **{verdict}**: {meaning}" for verdict, meaning in KEY.items())
     shown = table.replace({"dataset": results.printed_names})
-    chart, for_phones = (
-        figure_files(results, CAPTION, effects_figure(shown, all_claims, narrow))
-        for narrow in (False, True)
-    )
+    wide, narrow = (effects_figure(shown, all_claims, is_narrow) for is_narrow in (False, True))
+    chart = figure_files(results, CAPTION, wide, narrow=narrow)
     page = [
         "# Claims",
         "![](claims.png)",
@@ -76,8 +74,7 @@ def claims(results: Results) -> Files:
     return {
         ".csv": as_csv(table[SUMMARY]),
         ".md": "\n\n".join(filter(None, page)) + "\n",
-        **{ending: chart[ending] for ending in (".pdf", ".png")},
-        "_narrow.png": for_phones[".png"],
+        **{ending: chart[ending] for ending in (".pdf", ".png", "_narrow.png")},
         "_details.csv": as_csv(table),
         "_scores.csv": as_csv(judge.compared()),
     }

@@ -5,7 +5,7 @@ time.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
@@ -27,6 +27,7 @@ from actionwords.figures.style import (
     ENCODER_STYLES,
     FAINT,
     WIDE,
+    WIDTH,
     Files,
     draw_scores,
     figure_files,
@@ -36,6 +37,8 @@ from actionwords.figures.style import (
     side_by_side,
 )
 
+#: The widths at which Figures 6 to 9 are laid out: for print and wide screens, and for phones.
+WIDTHS = (WIDE, WIDTH)
 #: The titles of the two groups of encoders, by whether the group's encoders are super vectors.
 FAMILIES = {True: "super vectors", False: "other encoders"}
 #: The legend's label, the colour and the marker of the two series in Figure 5.
@@ -74,13 +77,13 @@ def preprocessing(results: Results) -> Files:
 def codebook_sizes(results: Results) -> Files:
     """Plot Figure 6 of Peng et al. 2014: each encoder's score against the codebook size."""
     table = score_table(results)
-    figure = _by_size(results, table, label_scores, 0.07)
+    figure, narrow = (_by_size(results, table, label_scores, 0.07, width) for width in WIDTHS)
     text = (
         "Encoders by codebook size, on joined descriptors. VQ has sum pooling and L1; SA-k and "
         "LLC max pooling and L2; the others sum pooling, power and L2. The paper's text gives the "
         "range of sizes, and the sizes in between are our choice."
     )
-    return figure_files(results, f"{text} {APART} {BARS}", figure, table)
+    return figure_files(results, f"{text} {APART} {BARS}", figure, table, narrow=narrow)
 
 
 def times(results: Results) -> Files:
@@ -109,13 +112,14 @@ def times(results: Results) -> Files:
     numbers = pd.DataFrame(
         rows, columns=["dataset", "cell", "milliseconds", "videos", "descriptors", "recipe"]
     )
-    figure = _by_size(results, numbers.assign(value=numbers["milliseconds"] / 1000), label_times, 0)
+    seconds = numbers.assign(value=numbers["milliseconds"] / 1000)
+    figure, narrow = (_by_size(results, seconds, label_times, 0, width) for width in WIDTHS)
     text = (
         f"Time to encode {' or '.join(map(str, numbers['videos'].unique()))} random videos of each "
         "set, on joined descriptors: CPU time on one thread, each encoder alone. "
         "Reading and PCA are left out. SVC and VLAD do the same work."
     )
-    return figure_files(results, text, figure, numbers)
+    return figure_files(results, text, figure, numbers, narrow=narrow)
 
 
 def normalisations(results: Results) -> Files:
@@ -123,8 +127,26 @@ def normalisations(results: Results) -> Files:
 
     Figure 8 uses STIP features, and Figure 9 uses iDT features.
     """
-    table, height = score_table(results), 0.45 + 2 * len(results.data)
-    figure, axes = panels(len(results.data), 2, height, WIDE, sharey="row", width_ratios=(8, 5))
+    table = score_table(results)
+    figure, narrow = (_by_normalisation(results, table, width) for width in WIDTHS)
+    features = title(next(iter(results.data[0].recipes.values()))["features"])
+    text = (
+        f"Pooling and normalisation, on {features}'s joined descriptors. Intra-normalisation "
+        f"follows sum pooling. {_sizes(results)}"
+    )
+    return figure_files(results, f"{text} {BARS}", figure, table, narrow=narrow)
+
+
+def _by_normalisation(results: Results, table: pd.DataFrame, width: float) -> Figure:
+    """Plot each encoder's score under each kind of pooling and normalisation.
+
+    Each data set gets one panel with the super vectors and one with the other encoders.
+
+    Args:
+        table: the score of each data set and experiment, with its interval.
+        width: the figure's width in inches.
+    """
+    figure, axes = _panels_by_data_set(results, width, (8, 5))
     for data, row in zip(results.data, axes, strict=True):
         for panel, (is_super, family) in zip(row, FAMILIES.items(), strict=True):
             encoders = _of_family(_parts(data, 0), is_super)
@@ -133,32 +155,29 @@ def normalisations(results: Results) -> Files:
                 x = np.arange(len(scores)) + side_by_side(i, len(encoders), 0.78)
                 draw_scores(panel, x, scores, False, **_style(encoder))
             settings = (cell.split("/")[1].replace("-l", "-L") for cell in scores["cell"])
-            panel.set_xticks(
-                range(len(scores)), [setting.replace("-", "\n") for setting in settings], size=5.5
-            )
+            labels = [setting.replace("-", "\n") for setting in settings]
+            panel.set_xticks(range(len(scores)), labels, size=5.5 if width == WIDE else 6.5)
             for j in range(1, len(scores), 2):
                 panel.axvspan(j - 0.5, j + 0.5, color="#f5f5f5", lw=0, zorder=0)
             panel.set(title=f"{data.heading}, {family}", xlim=(-0.5, len(scores) - 0.5))
             label_scores(panel, data)
-        row[1].set_ylabel("")
     figure.supxlabel("pooling and normalisation", size=7)
-    legend_above(figure, 10)
-    features = title(next(iter(results.data[0].recipes.values()))["features"])
-    text = (
-        f"Pooling and normalisation, on {features}'s joined descriptors. Intra-normalisation "
-        f"follows sum pooling. {_sizes(results)}"
-    )
-    return figure_files(results, f"{text} {BARS}", figure, table)
+    _finish(figure, 10 if width == WIDE else 5)
+    return figure
 
 
 def _by_size(
-    results: Results, table: pd.DataFrame, label: Callable[[Axes, Data], None], room: float
+    results: Results,
+    table: pd.DataFrame,
+    label: Callable[[Axes, Data], None],
+    room: float,
+    width: float,
 ) -> Figure:
     """Plot a value against the codebook size, with a line for each encoder.
 
-    Each data set gets a row of four panels: for each of the two kinds of features (STIP and iDT),
-    one panel with the super vectors and one with the other encoders. Super vectors are encoders,
-    such as the Fisher vector and VLAD, that keep a vector of statistics for each codebook word.
+    Each data set gets four panels: for each of the two kinds of features (STIP and iDT), one panel
+    with the super vectors and one with the other encoders. Super vectors are encoders, such as the
+    Fisher vector and VLAD, that keep a vector of statistics for each codebook word.
 
     Args:
         table: the `value` to plot for each data set and experiment.
@@ -166,8 +185,9 @@ def _by_size(
         room: how far the encoders' points at one codebook size are spread sideways so that they do
             not hide each other, as a fraction of the distance from the smallest to the largest
             size.
+        width: the figure's width in inches.
     """
-    figure, axes = panels(len(results.data), 4, 0.35 + 2 * len(results.data), WIDE, sharey="row")
+    figure, axes = _panels_by_data_set(results, width, (1, 1, 1, 1))
     for data, row in zip(results.data, axes, strict=True):
         for (features, is_super), panel in zip(
             product(_parts(data, 0), FAMILIES), row, strict=True
@@ -179,15 +199,46 @@ def _by_size(
                 shift = (words.max() / words.min()) ** side_by_side(i, len(encoders), room)
                 draw_scores(panel, words * shift, series, True, **_style(encoder))
             panel.set(xscale="log", xlabel="words")
-            panel.set_title(f"{data.heading}, {title(features)}\n{FAMILIES[is_super]}")
+            panel.set_title(f"{data.heading}\n{title(features)}, {FAMILIES[is_super]}")
             panel.set_xticks(words, [f"{size:,}" for size in words], rotation=90 * (not is_super))
             panel.xaxis.set_minor_locator(NullLocator())
             label(panel, data)
-        for panel in row[1:]:
-            panel.set_ylabel("")
     figure.align_xlabels()
-    legend_above(figure, 6)
+    _finish(figure, 6)
     return figure
+
+
+def _panels_by_data_set(
+    results: Results, width: float, ratios: Sequence[int]
+) -> tuple[Figure, np.ndarray]:
+    """Create a figure with several panels for each data set, which share their vertical axis.
+
+    A data set's panels form one row of a wide figure, and two rows of a narrow one.
+
+    Args:
+        width: the figure's width in inches.
+        ratios: the relative widths of one data set's panels in a wide figure.
+
+    Returns:
+        The figure, and its axes as (data sets, panels).
+    """
+    rows_each = 1 if width == WIDE else 2
+    rows, columns = rows_each * len(results.data), len(ratios) // rows_each
+    figure, axes = panels(rows, columns, 0.4 + 2 * rows, width, width_ratios=ratios[:columns])
+    axes = axes.reshape(len(results.data), -1)
+    for first, *others in axes:
+        for panel in others:
+            panel.sharey(first)
+    return figure, axes
+
+
+def _finish(figure: Figure, legend_columns: int) -> None:
+    """Add the legend, and keep the labels of the vertical axis only on the leftmost panels."""
+    for panel in figure.axes:
+        if panel.get_subplotspec().colspan.start:  # type: ignore[union-attr]
+            panel.set_ylabel("")
+            panel.tick_params(labelleft=False)
+    legend_above(figure, legend_columns)
 
 
 def _parts(data: Data, position: int) -> list[str]:

@@ -130,6 +130,7 @@ def figure_files(
     figure: Figure,
     numbers: pd.DataFrame | None = None,
     synthetic: bool = False,
+    narrow: Figure | None = None,
 ) -> Files:
     """Save a figure as PDF and PNG, with its caption in Markdown and in a LaTeX float.
 
@@ -139,13 +140,15 @@ def figure_files(
         numbers: the plotted values, which are saved as CSV if they are given.
         synthetic: whether the figure shows made-up data. Such a figure is marked "synthetic data"
             within the image, and so is any figure of the demo's data set.
+        narrow: the same figure laid out for a phone's screen, which is saved as PNG only.
 
     Returns:
         The content of each file, by the ending of its name, such as ".pdf".
     """
     text, name = caption(results, text), results.target
     if synthetic or any(data.format == "demo" for data in results.data):
-        figure.text(1, 0, "synthetic data", size=5, color=RED, ha="right", va="top")
+        for marked in filter(None, (figure, narrow)):
+            marked.text(1, 0, "synthetic data", size=5, color=RED, ha="right", va="top")
     kind = "figure*" if figure.get_figwidth() > WIDTH else "figure"
     lines = [
         rf"\begin{{{kind}}}[tp]\centering",
@@ -164,6 +167,9 @@ def figure_files(
     ):
         figure.savefig(file := io.BytesIO(), format=kind, metadata=metadata, **options)
         files[f".{kind}"] = file.getvalue()
+    if narrow:
+        narrow.savefig(file := io.BytesIO(), format="png", bbox_inches=_fix_layout(narrow), dpi=DPI)
+        files["_narrow.png"] = file.getvalue()
     return files if numbers is None else {**files, ".csv": as_csv(numbers)}
 
 

@@ -115,9 +115,9 @@ def _streams(options: Options) -> Cells:
 def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
     """Define experiments that vary one ConvISA setting, for Figures 3 to 5 of Lan et al. 2015.
 
-    Every variant is scored on the first split only, with LOP, with LOF, and with both of those
-    together with trajectory shape. LOP and LOF are the descriptors that ConvISA networks learn from
-    pixels and from optical flow.
+    Every variant is scored with LOP, with LOF, and with both of those together with trajectory
+    shape. LOP and LOF are the descriptors that ConvISA networks learn from pixels and from optical
+    flow. Of a data set's given splits only the first is scored, but a cross-validation is whole.
 
     Args:
         networks: the settings of each variant of the networks, by its name on the figure's axis.
@@ -130,8 +130,8 @@ def _sweep(options: Options, networks: Mapping[str, Options]) -> Cells:
 
 
 def _strides(options: Options) -> Cells:
-    # The default stride is passed as None, so that its cells share the other targets' networks.
     """Define the experiments of Figure 3 of Lan et al. 2015, which vary ConvISA's stride."""
+    # The default stride is passed as None, so that its cells share the other targets' networks.
     strides = {
         f"{pixels}x{frames}": None if [pixels, frames] == DEFAULT_FIELD else [pixels, frames]
         for pixels, frames in options["strides"]

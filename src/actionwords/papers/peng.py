@@ -6,7 +6,7 @@ from itertools import product
 
 from actionwords.encoding.encoder import SUPER_VECTOR
 from actionwords.encoding.registry import ENCODERS
-from actionwords.papers.target import DRAWING, PLOT, TABLE, Cells, Options, Target
+from actionwords.papers.target import DRAWING, PLOT, TABLE, WIDE_PLOT, Cells, Options, Target
 from actionwords.recipes.recipe import Recipe
 
 ALL = ("hmdb51", "ucf50", "ucf101")
@@ -207,12 +207,18 @@ TARGETS = [
         SIZES,
     ),
     Target(
-        "peng_fig6", "Codebook size", PLOT, _PLOTS + "codebook_sizes", ALL, _codebook_sizes, GRIDS
+        "peng_fig6",
+        "Codebook size",
+        WIDE_PLOT,
+        _PLOTS + "codebook_sizes",
+        ALL,
+        _codebook_sizes,
+        GRIDS,
     ),
     Target(
         "peng_fig7",
         "Encoding time",
-        PLOT,
+        WIDE_PLOT,
         _PLOTS + "times",
         ["ucf101"],
         _codebook_sizes,
@@ -222,7 +228,7 @@ TARGETS = [
     Target(
         "peng_fig8",
         "Pooling and normalisation of STIP",
-        PLOT,
+        WIDE_PLOT,
         _PLOTS + "normalisations",
         ["ucf101"],
         partial(_normalisations, "stip"),
@@ -231,7 +237,7 @@ TARGETS = [
     Target(
         "peng_fig9",
         "Pooling and normalisation of iDT",
-        PLOT,
+        WIDE_PLOT,
         _PLOTS + "normalisations",
         ["ucf101"],
         partial(_normalisations, "idt"),

@@ -13,6 +13,7 @@ Cells = dict[str, Recipe]
 #: The files that each kind of target writes, as endings to the target's name or as whole names.
 TABLE, DRAWING = (".csv", ".md", ".tex"), (".pdf", ".png", ".md", ".tex")
 PLOT = (*DRAWING, ".csv")
+WIDE_PLOT = (*PLOT, "_narrow.png")  # a plot of two columns has a second layout, for phones
 CLAIMS = (".csv", ".md", ".pdf", ".png", "_narrow.png", "_details.csv", "_scores.csv")
 PAGE = (".html",)
 EXPERIMENTS = (
