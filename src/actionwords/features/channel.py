@@ -94,7 +94,8 @@ class Channel:
         parts = (stored[name] for name in self.columns)
         if self.mirror:
             parts = (mirrored(name, stored[name], self.mirror) for name in self.columns)
-        return np.hstack(list(map(dequantise, parts)))
+        first, *others = map(dequantise, parts)
+        return np.hstack([first, *others]) if others else first
 
     def rows(self, levels: Sequence[Shard], key: str) -> Iterator[np.ndarray]:
         """Yield a video's descriptors in chunks of n features, as arrays (n, M) of M values each.

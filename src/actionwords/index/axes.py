@@ -5,6 +5,7 @@ the recording's index.
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from actionwords.encoding.pca import Projection
 from actionwords.features.axes import conventional_signs
@@ -12,7 +13,7 @@ from actionwords.features.axes import conventional_signs
 WINDOW = 3  # steps around each step whose features make its vector
 SIZE = 256  # the most values that the index keeps of a view
 SAMPLED_WINDOWS = 2000  # of the training recordings, on which the axes are fitted
-NOISE = 1e-6  # an axis with less than this share of the greatest variance holds only rounding
+NOISE = 1e-5  # an axis with less than this share of the greatest variance holds only rounding
 
 
 def fit_axes(sample: np.ndarray) -> Projection:
@@ -23,12 +24,17 @@ def fit_axes(sample: np.ndarray) -> Projection:
     whitened, so distances between the reduced vectors approximate those between the full vectors.
     They are stored in 16 bits, since they make up most of a model's file.
     """
+    from scipy.linalg import eigh  # slow to import, and applying a model does not need it
+
     mean = sample.mean(axis=0, dtype=float).astype(np.float32)
     centred = sample - mean
     if centred.shape[1] < len(centred):
         centred = np.linalg.qr(centred, "r")  # has the same axes, and a smaller Gram matrix
-    variances, directions = np.linalg.eigh(centred @ centred.T)
-    kept = int(np.clip((variances > NOISE * variances[-1]).sum(), 1, SIZE))
+    # Unlike NumPy, SciPy stays in 32 bits and can leave out the axes that are not needed.
+    leading = max(len(centred) - SIZE, 0), len(centred) - 1
+    with threadpool_limits(1):  # so that the result is the same on any number of cores
+        variances, directions = eigh(centred @ centred.T, subset_by_index=leading)
+    kept = max((variances > NOISE * variances[-1]).sum(), 1)
     axes = centred.T @ directions[:, : -kept - 1 : -1]
     axes /= np.linalg.norm(axes, axis=0).clip(1e-20)
     return Projection(mean, (axes * conventional_signs(axes)).astype(np.float16))

@@ -149,8 +149,10 @@ class Encoding:
         def encode(mirror: int) -> np.ndarray:
             if (name := (id(representation), mirror)) not in self._normalised:
                 reader = replace(channel.reader, mirror=mirror)
-                places = reader.places(rows, channel.features.entry, recording=True)
-                descriptors = np.hstack([reader.descriptors(rows), places])
+                descriptors = reader.descriptors(rows)
+                if reader.xyt:
+                    places = reader.places(rows, channel.features.entry, recording=True)
+                    descriptors = np.hstack([descriptors, places])
                 sums = representation.segment_sums(descriptors, bounds)
                 self._normalised[name] = representation.vectors(
                     np.tensordot(self._membership, sums, 1)

@@ -25,8 +25,8 @@ def run(output: Path, settings: Axes) -> None:
     for _, video, views in open_views(settings.views):
         for batch in sampled_windows(views, frames, rng):
             for sample, vectors in zip(samples, batch, strict=True):
-                sample.append(vectors.astype(np.float16))
+                sample.append(vectors)
         progress.advance(video.frames)
     with write_archive(output, "axes") as archive:
         for view, sample in enumerate(samples):
-            archive.add(fit_axes(np.concatenate(sample, dtype=np.float32)).arrays, f"{view}/")
+            archive.add(fit_axes(np.concatenate(sample)).arrays, f"{view}/")
