@@ -5,44 +5,22 @@ is scored with an empty cache by MODEL, and then by RETRAINED, which has learned
 """
 
 import os
-import subprocess
 import sys
 import time
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import av
-import numpy as np
+import footage
 from jobs import measure
-from PIL import Image, ImageOps
-
-from actionwords import Clip
-
-SIZE, RATE = (320, 240), 30
-
-
-def write(path, frames):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("h264", RATE, {"preset": "ultrafast", "crf": "16"})
-        stream.width, stream.height = SIZE
-        for frame in frames:
-            fitted = np.asarray(ImageOps.pad(Image.fromarray(frame), SIZE))
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(fitted, "bgr24")))
-        container.mux(stream.encode())
 
 
 def main(model, retrained, videos, *minutes):
     with TemporaryDirectory() as work:
         os.environ["ACTIONWORDS_CACHE"] = f"{work}/cache"
-        frames = (frame for path in sorted(Path(videos).iterdir()) for frame in Clip(path))
-        write(part := Path(work, "part.mp4"), islice(frames, 120 * RATE))
+        frames = footage.played(sorted(Path(videos).iterdir()))
+        part = footage.write(Path(work, "part.mp4"), frames, 120)
         for length in map(int, minutes or (6, 60)):
-            video, repeats = Path(work, f"{length}.mp4"), str(length // 2 - 1)
-            subprocess.run(
-                ["ffmpeg", "-v", "error", "-stream_loop", repeats, "-i", part, "-c", "copy", video],
-                check=True,
-            )
+            video = footage.looped(part, length // 2)
             for name, file in (("first", model), ("retrained", retrained)):
                 arguments = ["detect", file, video, "-o", Path(work, f"{name}-{length}")]
                 start = time.perf_counter()

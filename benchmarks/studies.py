@@ -24,10 +24,8 @@ NETWORK_ALONE = {
 RELEASES = {"0.3.0": "929b0b4"}
 
 
-def environment(release=None):
-    """Give the environment in which `python -m actionwords` is that release, or this checkout."""
-    if not release:
-        return os.environ
+def release_folder(release):
+    """Give the folder with a release's files, and unpack them there first if it is missing."""
     # The folder is always the same, because Numba compiles again for code in another place.
     folder = platformdirs.user_cache_path("actionwords") / "releases" / release
     if not folder.exists():
@@ -35,7 +33,13 @@ def environment(release=None):
         archive = subprocess.check_output(command, cwd=Path(__file__).parents[1])
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
-    return os.environ | {"PYTHONPATH": str(folder / "src")}
+    return folder
+
+
+def environment(release=None):
+    """Give the environment in which `python -m actionwords` is that release, or this checkout."""
+    home = release_folder(release) if release else Path(__file__).resolve().parents[1]
+    return os.environ | {"PYTHONPATH": str(home / "src")}
 
 
 def run_study(work, name, release=None, **study):
