@@ -6,6 +6,7 @@ checkpoint download:
         "results/logs/download/{name}-{key}.log",
     conda:
         "../../envs/download.yaml"
+    threads: usable_cores
     resources:
         mem_mb=memory,
         runtime=runtime(least=720),
@@ -13,7 +14,8 @@ checkpoint download:
         stage=STAGE,
         settings=settings,
     shell:
-        "{params.stage} download -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
+        "{params.stage} download --threads {threads}"
+        " -o {output:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
 rule extract:

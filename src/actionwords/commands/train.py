@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from actionwords.runs.record import Record
 from actionwords.stages.download import checked_manifest
 from actionwords.stages.settings import Download
 from actionwords.study.config import read_study
+from actionwords.support.machine import video_threads
 
 
 def train(
@@ -56,7 +58,7 @@ def train(
     file = Path(f"{name}.yaml")
     with study_file.exclusive(file):
         study = study_file.with_earlier_methods(file, study)
-        _check(file, study)
+        _check(file, study, cores)
         # The command is not refused from here on, and only now does it change the user's files.
         study_file.write_study(file, study)
         print(f"Method: {method}{reason}. The study is {file}.", flush=True)
@@ -92,7 +94,7 @@ def _describe(source: Source) -> None:
         print(f"  Note: {remark}", flush=True)
 
 
-def _check(file: Path, settings: dict[str, Any]) -> None:
+def _check(file: Path, settings: dict[str, Any], cores: int | None) -> None:
     """Check the settings, networks and videos as the workflow would, before `file` is written.
 
     `file` is the study (the configuration file) that `train` is about to write. The check of the
@@ -107,7 +109,7 @@ def _check(file: Path, settings: dict[str, Any]) -> None:
         locate(network)
     download = plan.download(file.stem).settings
     assert isinstance(download, Download)
-    checked_manifest(download, Path("results"))
+    checked_manifest(replace(download, threads=cores or video_threads()), Path("results"))
 
 
 def _run(file: Path, cores: int | None, show_jobs: bool) -> None:

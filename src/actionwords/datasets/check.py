@@ -46,12 +46,13 @@ class Examination:
 
 
 def examine(
-    listed: Iterable[Video], source: Source, cache: MutableMapping[str, Any]
+    listed: Iterable[Video], source: Source, cache: MutableMapping[str, Any], threads: int = 1
 ) -> Examination:
     """Decode all videos to find faults, and choose a common size and frame rate if they differ.
 
     Args:
         cache: the findings for files that were checked before. New results are added to it.
+        threads: the number of threads that may decode a video with large frames.
     """
     videos, probes, whole_sizes = [], {}, {}
     problems: dict[str, list[str]] = defaultdict(list)
@@ -67,7 +68,7 @@ def examine(
         video = replace(video, boxes=boxes, files={video.path: video.path})
         try:
             if not absent:
-                video, probed = _examine(video, source, cache)
+                video, probed = _examine(video, source, cache, threads)
                 if probed and video.region:
                     window(video.id, probed.size, Preparation(video.crop))
                     whole_sizes[video.id] = probed.size
@@ -156,7 +157,7 @@ def check_disk(
 
 
 def _examine(
-    video: Video, source: Source, cache: MutableMapping[str, Any]
+    video: Video, source: Source, cache: MutableMapping[str, Any], threads: int
 ) -> tuple[Video, Probe | None]:
     """Hash and decode one video's files, unless the cache already holds the findings.
 
@@ -165,7 +166,7 @@ def _examine(
     """
     version = digest(video.path, stamp(video.path), vars(source.preparation), source.precomputed)
     if version not in cache:
-        cache[version] = _learn(video.path, source)
+        cache[version] = _learn(video.path, source, threads)
     facts = cache[version]
     files = {video.path: facts["digest"]}
     if video.boxes:
@@ -183,7 +184,7 @@ def _examine(
     return replace(video, files=files, salt=salt), probed
 
 
-def _learn(path: str, source: Source) -> dict[str, Any]:
+def _learn(path: str, source: Source, threads: int) -> dict[str, Any]:
     """Read a video or a file of features in full, and return a dictionary of findings to cache.
 
     It holds the content hash (`digest`), and either what decoding the video showed (`probe`) or
@@ -192,7 +193,7 @@ def _learn(path: str, source: Source) -> dict[str, Any]:
     if source.precomputed:
         rows = sum(map(count, IMPORTERS[source.precomputed]().stream(Clip(path))))
         return {"digest": file_digest(path), "empty": not rows}
-    return {"digest": video_digest(path), "probe": asdict(probe(path, source.preparation))}
+    return {"digest": video_digest(path), "probe": asdict(probe(path, source.preparation, threads))}
 
 
 def _lacking(video: Video, probed: Probe, source: Source) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from actionwords.detection.annotation import Annotation, judged_bouts
 from actionwords.detection.bouts import intersection, matches, time_within
+from actionwords.support.stretches import without_seams
 
 
 def outcome_arrays(tests: Iterable[tuple[int, Annotation, np.ndarray]]) -> dict[str, np.ndarray]:
@@ -61,8 +62,7 @@ def tally_in_seconds(
         correct, annotated and answered bouts in the other.
     """
     # Stretches of known time that touch are joined, so that they cut no annotated bout in two.
-    edges, repeats = np.unique(known, return_counts=True)
-    annotated = [intersection(bouts, edges[repeats == 1].reshape(-1, 2)) for bouts in annotated]
+    annotated = [intersection(bouts, without_seams(known)) for bouts in annotated]
     judged, tallies = judged_bouts(as_table(answered), annotated, known), []
     for label, true_bouts in enumerate(annotated):
         found = judged[judged[:, 0] == label, 1:]

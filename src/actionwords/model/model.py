@@ -23,6 +23,8 @@ from actionwords.support.threads import in_order
 from actionwords.video.clip import Clip
 from actionwords.video.region import Region
 
+NO_FEATURES = "has no features: it is static or too short."
+
 
 class Model(ModelFile):
     """A trained model, which scores new videos exactly as the workflow does.
@@ -73,9 +75,7 @@ class Model(ModelFile):
         if not feature_count and self.about["version"] == 1:
             return None
         if not feature_count:
-            warnings.warn(
-                f"{video} has no features: it is static or too short.", VideoWarning, stacklevel=2
-            )
+            warnings.warn(f"{video} {NO_FEATURES}", VideoWarning, stacklevel=2)
         fused = {
             number: fuse_vectors(
                 [vectors[channel][None] for channel in kernel.channels], kernel.order

@@ -10,6 +10,7 @@ from actionwords.datasets.expected import FRAME
 from actionwords.datasets.manifest import Manifest
 from actionwords.datasets.own.second_coder import listing_with_second_coder as listing
 from actionwords.datasets.selection import contents, select
+from actionwords.datasets.source import OWN_FORMATS
 from actionwords.datasets.vocabulary_sets import vocabulary_sets
 from actionwords.plan.result import Cost, Result
 from actionwords.recipes.recipe import Recipe
@@ -17,6 +18,7 @@ from actionwords.revisions.code_digests import code_digest, module_file
 from actionwords.stages.settings import Download, Videos
 from actionwords.study.dataset import Dataset
 from actionwords.support.digests import digest
+from actionwords.support.machine import MOST_THREADS
 
 SAMPLED_VIDEOS = 200  # of a vocabulary set, where they must be tracked again
 
@@ -30,9 +32,9 @@ def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
         resources = f"resources/synthetic-{digest(generator, kind)}"
     checker = code_digest(module_file("actionwords.datasets.check"))
     probes = f"results/download/probes-{digest(checker, source.path or resources)}.json"
-    settings = Download(
-        source, seed, listing(source), resources, dataset.name, probes, density / FRAME, dataset.cap
-    )
+    threads = MOST_THREADS * (source.format in OWN_FORMATS)  # public sets have small frames
+    unkeyed = dataset.name, probes, density / FRAME, dataset.cap, threads
+    settings = Download(source, seed, listing(source), resources, *unkeyed)
     return Result(settings, source.format, Cost(memory=1e9))
 
 

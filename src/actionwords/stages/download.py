@@ -46,7 +46,7 @@ def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[
     """
     source = settings.source
     listed, notices = _list(source, Path(settings.resources).resolve())
-    examined = _examine(listed, source, Path(settings.probes))
+    examined = _examine(listed, source, Path(settings.probes), settings.threads or 1)
     # The output is named after the listing that the planner saw, and must hold no other.
     if {listing_with_second_coder(source), listing(source, listed)} != {settings.listing}:
         raise InputError(f"{source.path} changed during the check. Run the same command again.")
@@ -101,14 +101,14 @@ def _list(source: Source, resources: Path) -> tuple[list[Video], list[str]]:
     return videos, data.notices + notices
 
 
-def _examine(listed: list[Video], source: Source, probes: Path) -> Examination:
+def _examine(listed: list[Video], source: Source, probes: Path, threads: int) -> Examination:
     """Decode and check the listed videos, except those whose check the file `probes` caches."""
     probes.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(probes.with_suffix(".lock")):  # two data sets may hold the same files
         known = {}
         with suppress(InputError, FileNotFoundError):
             known = read_json(probes)
-        examined = examine(progress(listed, "videos"), source, known)
+        examined = examine(progress(listed, "videos"), source, known, threads)
         if source.format in BENCHMARKS:
             examined = despite_flaws(examined, listed, source, known)
         write_json(probes, known)

@@ -122,6 +122,7 @@ class Download(Settings):
         probes: a file that spares unchanged videos a second check.
         density, cap: the expected features for each pixel of a frame, and the most for a video.
             They say how much free disk is needed.
+        threads: the number of threads that may decode a video with large frames.
     """
 
     stage, gives = "download", "manifests"
@@ -133,6 +134,7 @@ class Download(Settings):
     probes: str = field(metadata=UNKEYED)
     density: float = field(metadata=UNKEYED)
     cap: int | None = field(metadata=UNKEYED)
+    threads: int = field(default=0, metadata=UNKEYED)
 
 
 @dataclass(frozen=True)

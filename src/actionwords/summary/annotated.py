@@ -16,6 +16,7 @@ from actionwords.detection.bouts import intersection, merged
 from actionwords.errors import InputError
 from actionwords.summary.recording import Recording, filmed_time
 from actionwords.support.paths import location
+from actionwords.support.stretches import without_seams
 from actionwords.video.clip import ASSUMED_RATE
 
 
@@ -39,7 +40,7 @@ def annotated_recordings(data: OwnData) -> list[Recording]:
         late += late_bouts
         if source.partial or video.partial:
             marked = merged([bout[1:] for bout in bouts])
-            observed = intersection(_without_seams(marked), observed)
+            observed = intersection(without_seams(marked), observed)
         session = data.playlists.get(video.place, "")
         row = SheetRow(location(video.path), video.region, session, video.subject)
         by_actor = defaultdict(list)
@@ -72,10 +73,3 @@ def by_class(bouts: Iterable[Sequence[Any]], classes: Iterable[str]) -> dict[str
     for label, start, end in bouts:
         spans[label].append((start, end))
     return {label: merged(spans[label]) for label in classes}
-
-
-def _without_seams(stretches: np.ndarray) -> np.ndarray:
-    """Join sorted stretches of time of which one ends just when the next begins."""
-    is_seam = stretches[1:, 0] - stretches[:-1, 1] < 1e-6
-    starts = np.delete(stretches[:, 0], np.flatnonzero(is_seam) + 1)
-    return np.column_stack([starts, np.delete(stretches[:, 1], np.flatnonzero(is_seam))])

@@ -1,4 +1,4 @@
-"""Finding the stretches of consecutive true values in a boolean array."""
+"""Finding stretches of consecutive true values in an array, and joining stretches that touch."""
 
 import numpy as np
 
@@ -11,3 +11,10 @@ def runs(active: np.ndarray, shortest: int = 1) -> np.ndarray:
     """
     spans = np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2)
     return spans[spans[:, 1] - spans[:, 0] >= shortest]
+
+
+def without_seams(stretches: np.ndarray) -> np.ndarray:
+    """Join sorted stretches of time, (stretches, 2), of which one ends just as the next begins."""
+    seams = np.flatnonzero(stretches[1:, 0] - stretches[:-1, 1] < 1e-6)
+    starts, ends = np.delete(stretches[:, 0], seams + 1), np.delete(stretches[:, 1], seams)
+    return np.column_stack([starts, ends])

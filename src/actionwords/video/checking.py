@@ -8,7 +8,7 @@ from av.video import VideoFrame
 
 from actionwords.video.decoder import Decoder, naming_errors
 from actionwords.video.preparation import Preparation
-from actionwords.video.probe import Probe, Prober, probe
+from actionwords.video.probe import Probe, Prober
 
 
 class CheckingDecoder(Decoder):
@@ -16,7 +16,7 @@ class CheckingDecoder(Decoder):
 
     The check drops damaged frames, whereas a plain decoder lets FFmpeg conceal the damage. Both
     give the same frames up to the first damaged packet. From there on, the frames therefore come
-    from a plain decoder, and the video is checked in a pass of its own. An intact video is decoded
+    from a plain decoder, and the check is finished in a pass of its own. An intact video is decoded
     only once.
 
     Args:
@@ -29,7 +29,7 @@ class CheckingDecoder(Decoder):
     def __init__(self, path: Path | str, preparation: Preparation, threads: int) -> None:
         super().__init__(path)
         with naming_errors(path):
-            self._preparation, self._prober = preparation, Prober(path, preparation, threads)
+            self._prober = Prober(path, preparation, threads)
         self._strict_decoder = strict = self._prober.decoder
         self.timing, self.pixel_shape, self.start = strict.timing, strict.pixel_shape, strict.start
         self.expected, self._is_used = self._prober.expected(), False
@@ -47,9 +47,5 @@ class CheckingDecoder(Decoder):
     def measured(self) -> Probe:
         """Finish the check, and return the video's properties."""
         self._is_used = True
-        if self._strict_decoder.faultless:
-            with naming_errors(self.path):
-                measured = self._prober.measured()
-            if self._strict_decoder.faultless:
-                return measured
-        return probe(self.path, self._preparation)
+        with naming_errors(self.path):
+            return self._prober.measured()

@@ -59,8 +59,7 @@ class Decoder:
 
     Args:
         strict: whether to drop, and count as errors, even frames whose damage FFmpeg could conceal.
-        threads: the number of threads for large frames. With several threads, the frames and the
-            number of errors can be relied on only as long as `faultless` is true.
+        threads: the number of threads for large frames. See `is_reliable`.
 
     Attributes:
         faultless: whether FFmpeg has decoded every packet so far without any complaint.
@@ -84,6 +83,11 @@ class Decoder:
             return Timing(packets=len(numbered_pictures(self.path)))
         with open_container(self.path) as container:
             return _timing(container)
+
+    @property
+    def is_reliable(self) -> bool:
+        """Whether the frames and errors so far are certainly those that one thread would give."""
+        return self.faultless or self._threads == 1
 
     def __iter__(self) -> Iterator[VideoFrame]:
         self.errors, has_frames = 0, False

@@ -4,7 +4,7 @@ import hashlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import cv2
@@ -70,10 +70,10 @@ class Probe:
         return [fault for fault in (self.cut_off, self.damaged) if fault]
 
 
-def probe(path: Path | str, preparation: Preparation = Preparation()) -> Probe:
+def probe(path: Path | str, preparation: Preparation = Preparation(), threads: int = 1) -> Probe:
     """Decode a whole video and measure its properties. Raise InputError if it cannot be used."""
     with naming_errors(path):
-        return Prober(path, preparation).measured()
+        return Prober(path, preparation, threads).measured()
 
 
 class Prober:
@@ -126,7 +126,9 @@ class Prober:
 
     def measured(self) -> Probe:
         """Decode the frames that are left, and return the properties of the whole video."""
-        deque(self, maxlen=0)
+        deque(takewhile(lambda _: self.decoder.is_reliable, self), maxlen=0)
+        if not self.decoder.is_reliable:
+            return Prober(self._path, self._preparation).measured()
         path, display, timing, rate = self._path, self._display, self.decoder.timing, self._rate
         decoded, errors = len(self._changes), self.decoder.errors
         if decoded == 1 and timing.rate is None:

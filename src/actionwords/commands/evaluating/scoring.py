@@ -12,7 +12,7 @@ from actionwords.detection.annotation import Annotation
 from actionwords.detection.outcome import outcome_arrays
 from actionwords.errors import InputError
 from actionwords.figures.results import Cell
-from actionwords.model.model import Model
+from actionwords.model.model import NO_FEATURES, Model
 from actionwords.model.session import find_bouts
 from actionwords.model.timeline import index_regions
 
@@ -58,7 +58,7 @@ def score_clips(model: Model, data: Manifest, boxes: Path | None, notes: Notes) 
                 "Leave the clip out, or train the model again."
             )
         notes[video.id] += warnings
-        scores[i, columns], counts[i] = own, not any("has no features" in w for w in warnings)
+        scores[i, columns], counts[i] = own, not any(w.endswith(NO_FEATURES) for w in warnings)
         labels[i, [data.classes.index(name) for name, _ in model.labels(own)]] = True
         probabilities[i, columns] = model.probabilities(own) if model.calibration else 0
         meter("labelling clips", 1, len(data.videos))
