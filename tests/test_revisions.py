@@ -183,3 +183,9 @@ def test_a_users_edit_reruns_exactly_what_follows(project, tmp_path):
     after = dict(np.load(newest := project.outputs("extract")[-1]))
     name = next(name for name in after if name.endswith("/hof"))
     assert not np.array_equal(after[name], before[newest.name[:11]][name])
+
+
+@pytest.mark.parametrize("stage", ["pool", "export", "model", "axes", "indexing"])
+def test_a_stage_that_normalises_follows_edits_to_the_normalisation(stage):
+    followed = source_digests(HOME / f"src/actionwords/stages/{stage}.py")
+    assert HOME / "src/actionwords/encoding/normalise.py" in followed

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from actionwords.encoding.half import to_single
+from actionwords.encoding.normalise import Normalisation
 from actionwords.stages.inputs import read_array, read_header
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Input, Pool
@@ -41,7 +42,9 @@ def _normalised(settings: Pool, parts: tuple[Input, ...]) -> Iterator[tuple[str,
     """
     # Averaged embeddings have no encoder, and so nothing to finish.
     finish = settings.encoder.build().finish if settings.encoder else np.asarray
-    normalisation, prefix = settings.normalisation, f"{settings.member}/{settings.pooling}"
+    # The class is imported here so that an edit to its code changes this stage's key.
+    normalisation: Normalisation = settings.normalisation
+    prefix = f"{settings.member}/{settings.pooling}"
 
     def encode(video: str, mirror: int) -> np.ndarray:
         pooled = read_array(parts[mirror], "statistics", f"{prefix}/{video}")
