@@ -28,6 +28,10 @@ from actionwords.revisions.code_digests import module_file, source_digests
 from actionwords.stages import job
 from actionwords.stages.handover import ACCEPTED, ADDRESS_VARIABLE
 
+#: These settings make glibc reuse the memory of freed arrays. By default it returns that memory to
+#: the system, and getting it back takes a tenth of a short job's time.
+ALLOCATION = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+
 
 def start_server(launcher: list[str]) -> None:
     """Start a job server for the commands that this process starts. It ends with this process.
@@ -41,7 +45,12 @@ def start_server(launcher: list[str]) -> None:
         listener.bind(address := f"{folder}/jobs")
         listener.listen()
         command = [*launcher, "serve", str(listener.fileno())]
-        server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
+        server = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            env=ALLOCATION | os.environ,
+        )
         atexit.register(server.communicate)
         os.environ[ADDRESS_VARIABLE] = address
 
