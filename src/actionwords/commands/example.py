@@ -18,7 +18,7 @@ CONDITIONS = ("control", "treated")
 def example(folder: Path) -> None:
     """Write the recordings of docs/tutorial-behaviour.md into a new or empty folder.
 
-    Each recording shows another stick figure. The subfolder `first` has recordings to label and
+    Each recording shows a different stick figure. The subfolder `first` has recordings to label and
     train on, and `later` has recordings to apply the detector to.
     """
     if folder.exists() and any(folder.iterdir()):
@@ -34,7 +34,7 @@ def example(folder: Path) -> None:
     columns = ["path", "subject", "condition"]
     pd.DataFrame(sheet, columns=columns).to_csv(folder / "later/sheet.csv", index=False)
     print(
-        f"Wrote {len(recordings)} synthetic recordings, each of another stick figure.\n"
+        f"Wrote {len(recordings)} synthetic recordings, each of a different stick figure.\n"
         f"  {folder / 'first'} has {len(first)} to label and train on.\n"
         f"  {folder / 'later'} has {len(later)} to apply the detector to, and their sheet.csv.\n"
         "In both folders, true-bouts.csv says what the figures really did."

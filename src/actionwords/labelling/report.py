@@ -171,7 +171,7 @@ def _class_advice(report: ClassReport, examples: int, labelled_in: int, recordin
 def _advice(classes: Sequence[ClassReport], scarce: Sequence[str], blind_pieces: int) -> str:
     """Say what to do next on the whole. `scarce` names the classes with too few examples."""
     if not classes:
-        return "Add a class, and mark an example of it."
+        return "Mark one example of each class. The key C adds a class."
     if scarce:
         return f"Go on with the queue. More examples are needed of {first_few(scarce, 3)}."
     if not blind_pieces:

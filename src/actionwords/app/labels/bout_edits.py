@@ -16,7 +16,8 @@ Span = tuple[str, float, float]  # a label, a start and an end
 def mark(work: Work, recording: str, label: str, start: float, end: float) -> Change:
     """Add a bout of a class or, with the label "", mark a span as reviewed."""
     rows = with_row(_editable(work, recording, start, end), _row(work, (label, start, end), DRAWN))
-    return _changed(work, recording, rows, f"Marked {label or 'as reviewed'}", start, end)
+    description = f"Marked {label}" if label else "Reviewed: time without a bout is background"
+    return _changed(work, recording, rows, description, start, end)
 
 
 def clear(work: Work, recording: str, start: float, end: float) -> Change:

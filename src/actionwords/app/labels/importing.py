@@ -73,7 +73,10 @@ def import_annotations(
     if elsewhere:
         remarks.append(f"Left out, since they are not in this folder: {first_few(elsewhere, 5)}.")
     if labelled:
-        remarks.append(f"Left out, since they have labels already: {first_few(labelled, 5)}.")
+        remarks.append(
+            f"Left out, since they have labels already: {first_few(labelled, 5)}. To replace a "
+            "recording's labels, press Home, I, End, O and Delete in it, and open the file again."
+        )
     if not opened:
         raise InputError(" ".join(["No labels were opened.", *remarks]))
     description = f"Opened the labels of {counted(len(opened), 'recording')}"

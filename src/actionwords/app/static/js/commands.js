@@ -53,7 +53,7 @@ export const GROUPS = {
     markEnd: command("O", "Mark its last frame", editing.markEnd, "video"),
     classes: command("1…9", "Give a class (with Shift: 10 to 18)", () => {}),
     chooseClass: command("L", "Give a class from a list", () => chooseClass(giveLabel), "video"),
-    background: command("0 R", "Reviewed: nothing else happens here", () => giveLabel("")),
+    background: command("0 R", "Background, except for marked bouts", () => giveLabel("")),
     accept: command(
       "Enter",
       "Accept the model's guess",

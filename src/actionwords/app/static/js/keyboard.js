@@ -61,7 +61,7 @@ function hints() {
     const clearing =
       state.mode === "timeline"
         ? [
-            ["0", "reviewed"],
+            ["0", "background"],
             ["Enter", "accept the model"],
             ["Delete", "clear"],
           ]
@@ -102,7 +102,7 @@ function hints() {
   const marking = [
     ["I O", "first and last frame"],
     ["1…9", "give a class"],
-    ["0", "reviewed"],
+    ["0", "background"],
   ];
   return [...playing, ...marking, ["J K", "select a bout"], ["+ -", "zoom"], ["P N", "recording"]];
 }

@@ -87,7 +87,7 @@ export function showRecordings() {
     element("p", WHY),
     element(
       "div.row.wrapping",
-      button("Every recording shows another subject", action(allDifferent)),
+      button("Every recording shows a different subject", action(allDifferent)),
       element("span.muted", "or"),
       form("form.row", fromNames, pattern, element("button", "Find subjects in the names")),
     ),
