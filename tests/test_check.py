@@ -75,7 +75,8 @@ def test_a_subset_and_cut_off_videos_go_on_if_allowed_and_say_so(tmp_path):
 
 @needs_ffmpeg
 def test_a_remuxed_copy_is_the_same_video(tmp_path):
-    a, b = (film(tmp_path / f"{i}.avi", i) for i in range(2))
+    raw, b = (film(tmp_path / f"{name}.avi", i) for i, name in enumerate(["raw", "1"]))
+    a = ffmpeg("-i", raw, "-c:v ffv1", tmp_path / "0.avi")  # Matroska cannot hold raw RGB
     copy = ffmpeg("-i", a, "-c copy", tmp_path / "remuxed.mkv")
     with pytest.raises(InputError, match=r"(?s)both train and test.*0\.avi = remuxed\.mkv"):
         run_check(tmp_path, rows_for(a, b, copy))
