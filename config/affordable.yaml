@@ -1,5 +1,5 @@
 # Every table and figure on the papers' data, within 400 core-hours and 400 GB.
-# docs/papers.md says what it gives up for that.
+# docs/papers.md says what this study gives up to stay within them.
 study: affordable
 seed: 0
 max_descriptors_per_video: 4000

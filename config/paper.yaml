@@ -1,5 +1,6 @@
-# Both papers on their own data sets, at their own settings. That is a lot of work and disk:
-# docs/papers.md says where to begin. To use a copy that you have, give a data set its `path`.
+# Both papers on their own data sets, at their own settings. That takes a lot of time and disk,
+# as docs/papers.md shows, so begin with hmdb51.yaml.
+# To use a copy of a data set that you have, give the data set its `path`.
 study: paper
 seed: 0
 datasets:

@@ -2,17 +2,23 @@
 
 import csv
 import io
+from contextlib import chdir
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from plans import jobs_for, made_up, plan_for, videos
 
+from actionwords.datasets.expected import SIZES
 from actionwords.datasets.folds import given_splits
 from actionwords.figures.headline import headline
 from actionwords.home import HOME
+from actionwords.papers.claims import CLAIMS
+from actionwords.preflight.estimate import by_stage, jobs_left
 from actionwords.study.config import read_study
 from actionwords.study.files import read_file
 
+HMDB51 = HOME / "config/hmdb51.yaml"
 MANIFEST = given_splits(videos(range(36), frames=40))
 
 
@@ -79,3 +85,20 @@ def test_a_study_of_one_paper_gets_it_only_on_request():
     datasets = {"hmdb51": {"format": "hmdb51"}}
     assert "headline" not in read_study({"datasets": datasets, "papers": ["peng"]}).shown
     assert "headline" in read_study({"datasets": datasets, "papers": ["headline"]}).shown
+
+
+@pytest.mark.slow
+def test_the_study_of_hmdb51_tests_every_claim_that_it_can_within_its_budgets(tmp_path):
+    def total(goals):
+        _, seconds, disk = np.sum([*by_stage(jobs_left(plan, goals)).values()], axis=0)
+        return seconds / 3600, disk / 1e9
+
+    with chdir(tmp_path):
+        plan = plan_for({"hmdb51": SIZES["hmdb51"].manifest()}, **read_file(HMDB51))
+        (hours, gigabytes), (all_hours, _) = total(["headline"]), total(plan.study.shown)
+    assert hours <= 20
+    assert gigabytes <= 100
+    assert all_hours <= 50
+    claims = plan.final("claims").settings.options["claims"]
+    tested = {claim["name"] for claim in claims if "untestable" not in claim["tests"]["hmdb51"]}
+    assert {claim.name for claim in CLAIMS} - tested == {"transfer"}

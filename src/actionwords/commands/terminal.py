@@ -120,6 +120,9 @@ class Terminal:
         for file in (path for path in files if path.name == "experiments_verdicts.csv"):
             if lines := verdict_lines(file.read_text(encoding="utf-8")):
                 print("", *lines, sep="\n")
+        for file in (path for path in files if path.name == "headline.md" and len(files) <= 3):
+            # If that table alone was asked for, show it in full, with its caption.
+            print("", file.read_text(encoding="utf-8"), sep="\n", end="")
         models = sorted(path for path in files if path.parent.name == "models")
         vectors = sorted(path for path in files if path.parent.name == "vectors")
         pages = [path for path in files if path.name == "index.html"]
