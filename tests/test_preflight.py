@@ -61,7 +61,7 @@ def test_the_disk_must_hold_every_stage_and_the_memory_the_largest_job(machine, 
     checks.check_jobs(jobs, Workflow())
 
 
-def test_a_download_is_taken_at_its_published_size_unless_it_is_a_subset(machine):
+def test_a_download_is_taken_at_its_published_size_unless_it_is_a_subset_or_done(machine, tmp_path):
     def check(**settings):
         study = read_study({"datasets": {"a": {"format": "jhmdb", **settings}}})
         checks.check_downloads(study, ["experiments"], Workflow())
@@ -71,6 +71,9 @@ def test_a_download_is_taken_at_its_published_size_unless_it_is_a_subset(machine
     with pytest.raises(InputError, match=r"1\.0 GB are free"):
         check()
     check(subset=True)
+    (unpacked := tmp_path / "resources/jhmdb/JHMDB_video-0/run").mkdir(parents=True)
+    (unpacked / "a.avi").touch()
+    check()
 
 
 def test_truncated_weights_are_refused_before_any_job(machine, tmp_path):

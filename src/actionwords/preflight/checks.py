@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, cast
 from snakemake.settings.types import DeploymentMethod
 
 from actionwords.datasets.expected import IGNORE_ESTIMATES, SIZES, published_manifest
-from actionwords.datasets.public.gather import require_unpacker
+from actionwords.datasets.public.gather import require_unpacker, will_download
 from actionwords.errors import InputError
 from actionwords.features.networks.weights import LIBRARIES, is_video_network, locate, require_extra
 from actionwords.plan.plan import Plan
@@ -57,7 +57,11 @@ def check_downloads(study: Study, goals: Sequence[str], workflow: Any) -> None:
 def _check_downloads(study: Study, goals: Sequence[str], execution: Execution) -> None:
     """Plan some goals on the published sizes of their data sets, and check what they need."""
     plan, faults = Plan(study), []
-    for name, download in unchecked(plan, goals).items():
+    downloads = unchecked(plan, goals)
+    # Videos that are at hand may have finished results, which only their check can reveal.
+    if not any(will_download(one.source, Path(one.resources)) for one in downloads.values()):
+        return
+    for name, download in downloads.items():
         if download.source.format in SIZES and not download.source.subset:
             plan.assumed[name] = published_manifest(download.source, download.seed)
         # Under conda or on a cluster, the download has other programs, and checks them itself.

@@ -62,6 +62,12 @@ def gather(source: Source, resources: Path) -> list[Video]:
     return videos
 
 
+def will_download(source: Source, resources: Path) -> bool:
+    """Tell whether a data set is a public one whose videos are not at hand yet."""
+    at_hand = source.path or any(resources.glob("[!.]*/**/*.avi"))
+    return source.format in BENCHMARKS and not at_hand
+
+
 def require_unpacker(source: Source, resources: Path, warn: bool = False) -> None:
     """Raise an InputError if a data set's videos will come as a RAR archive that nothing unpacks.
 
@@ -69,7 +75,7 @@ def require_unpacker(source: Source, resources: Path, warn: bool = False) -> Non
         resources: the folder for the data set's downloads.
         warn: whether to print a warning if the only unpacker reads just some kinds of RAR archive.
     """
-    if source.format not in BENCHMARKS or source.path or any(resources.glob("[!.]*/**/*.avi")):
+    if not will_download(source, resources):
         return
     parts = BENCHMARKS[source.format].parts
     first_mirrors = [source.mirrors.get(name, part.mirrors)[:1] for name, part in parts.items()]
@@ -120,9 +126,11 @@ class _Files(dict[str, Path]):
         self.resources = resources
 
     def have(self, pattern: str) -> bool:
+        """Tell whether the name of any file matches a regular expression."""
         return any(re.fullmatch(pattern, name) for name in self)
 
     def add(self, paths: Iterable[Path], unpacking: bool = False) -> None:
+        """Add the videos and lists among some files and, if `unpacking`, those in archives."""
         for path in paths:
             if unpacking and is_archive(path):
                 # By size and time, so that a replaced archive is unpacked anew.
