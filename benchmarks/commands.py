@@ -149,7 +149,7 @@ class Benchmark:
         self.time("detect", "2 minutes of 640x480", *detect, self._busy(), "-o", "out")
         for rate in ("12M", "3M"):
             path, frames = self.inputs / f"1080p-{rate}.mp4", footage.played(self.recordings)
-            video = footage.looped(footage.write(path, frames, 15, (1920, 1080), ["-b:v", rate]), 8)
+            video = footage.looped(footage.write(path, frames, 15, (1920, 1080), rate), 8)
             size = f"2 minutes of 1080p at {rate}bit/s"
             versions = None if rate == "12M" else [NOW]
             self.time("detect", size, *detect, video, "-o", "out", versions=versions)
@@ -165,6 +165,7 @@ class Benchmark:
             self.time("detect", size, *detect, hour, "-o", "out", versions=[NOW])
             self.time("detect again", size, *detect, hour, "-o", "again", **LATER)
             self.time("find --like", size, "find", hour, "--like", f"{hour}@1-2", **LATER)
+        self.time("decoding alone", size, hour, versions=[NOW], start=["-c", DECODE_ONLY])
         for start in (["-m", "actionwords"], ["-c", NEVER_STILL]):
             self.time(None, "", *detect, still, "-o", "out", versions=[NOW], start=start)
             bouts = pd.read_csv(self.work / NOW / "run/out/bouts.csv")[["start", "end"]]

@@ -20,16 +20,16 @@ def played(clips, still_share=0):
         yield from chain(frames, repeat(frames[-1], held))
 
 
-def write(path, frames, seconds, size=CLIP_SIZE, quality=("-crf", "23")):
+def write(path, frames, seconds, size=CLIP_SIZE, bit_rate="1M"):
     """Encode some seconds of frames as a camera would, with new noise in every frame.
 
-    A file that exists is kept.
+    The bit rate is fixed, so that a still picture keeps its noise. A file that exists is kept.
     """
     if path.exists():
         return path
     source = f"-f rawvideo -pix_fmt bgr24 -s {CLIP_SIZE[0]}x{CLIP_SIZE[1]} -r {RATE} -i -"
     filters = f"scale={size[0]}:-2,crop={size[0]}:{size[1]},format=yuv420p,noise=alls=4:allf=t"
-    codec = ["-vf", filters, "-c:v", "libx264", "-preset", "veryfast", *quality]
+    codec = ["-vf", filters, "-c:v", "libx264", "-preset", "veryfast", "-b:v", bit_rate]
     partial = path.with_stem("partial")
     with subprocess.Popen(
         [*FFMPEG, *source.split(), *codec, partial], stdin=subprocess.PIPE

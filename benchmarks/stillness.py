@@ -1,8 +1,9 @@
 """What skipping still footage loses: python benchmarks/stillness.py FOLDER [VIDEOS].
 
-The folder holds real videos from a fixed camera. Each of the first VIDEOS is tracked with and
-without skipping, as it is and with its motion made small, slow or faint. Every variant begins and
-ends with a second in which nothing moves.
+The folder holds real videos from a fixed camera. Some of them, evenly spaced, are tracked with and
+without skipping, as they are and with their motion made small, slow or faint. Every variant begins and
+ends with a second in which nothing moves. Trajectories at the picture's edge are counted apart,
+because the flow is wrong there even between identical frames.
 """
 
 import sys
@@ -21,7 +22,7 @@ EXTRACTORS = {
     "fast": ImprovedTrajectories(**METHODS["fast"].feature_options),
     "dt": DenseTrajectories(scales=4),
 }
-FRAMES, STILL_FRAMES = 90, 30
+FRAMES, STILL_FRAMES, EDGE = 90, 30, 10
 
 
 def small(frames, factor):
@@ -47,10 +48,10 @@ def faint(frames, factor):
 
 VARIANTS = {
     "as it is": list,
-    "an eighth of the size": lambda frames: small(frames, 8),
+    "a sixth of the size": lambda frames: small(frames, 6),
     "an eighth of the speed": lambda frames: slow(frames, 8),
     "an eighth of the contrast": lambda frames: faint(frames, 8),
-    "a quarter of all three": lambda frames: faint(slow(list(small(frames, 4)), 4), 4),
+    "half of all three": lambda frames: faint(slow(list(small(frames, 2)), 2), 2),
 }
 
 
@@ -65,8 +66,8 @@ def trajectories(extractor, frames, first_frame=0):
 
 def main(folder, videos=6):
     cv2.setNumThreads(1)
-    rows = []
-    for path in islice(videos_under(Path(folder)), int(videos)):
+    rows, paths = [], list(videos_under(Path(folder)))
+    for path in paths[:: -(-len(paths) // int(videos))]:
         original = list(islice(Clip(path, Preparation(short_side=240)), FRAMES))
         for variant, change in VARIANTS.items():
             frames = list(change(original))
@@ -74,11 +75,14 @@ def main(folder, videos=6):
             for name, extractor in EXTRACTORS.items():
                 part = extractor.frames_with_features(frames)
                 every = trajectories(extractor, frames)
-                kept = every & trajectories(extractor, frames[part], part.start)
-                skipped = len(frames) - len(frames[part])
-                rows.append((variant, name, len(every), len(kept), len(frames), skipped))
-    columns = ["variant", "extractor", "trajectories", "still found", "frames", "skipped"]
-    print(pd.DataFrame(rows, columns=columns).groupby(columns[:2], sort=False).sum())
+                lost = every - trajectories(extractor, frames[part], part.start)
+                height, width = frames[0].shape[:2]
+                inner = sum(EDGE <= min(x, y, width - x, height - y) for _, x, y in lost)
+                skipped = 100 - 100 * len(frames[part]) / len(frames)
+                rows.append((variant, name, len(every), inner, len(lost) - inner, skipped))
+    columns = ["variant", "extractor", "trajectories", "lost", "lost at the edge", "% skipped"]
+    totals = dict.fromkeys(columns[2:5], "sum") | {columns[5]: "mean"}
+    print(pd.DataFrame(rows, columns=columns).groupby(columns[:2], sort=False).agg(totals).round())
 
 
 if __name__ == "__main__":

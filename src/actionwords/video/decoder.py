@@ -22,8 +22,9 @@ from actionwords.video.timestamps import StreamClock
 MOST_PIXELS = 8192 * 4320  # 8K
 #: An interval between frames that is this many times the median is a pause in the recording.
 PAUSE = 10
-#: Smaller frames are decoded on one thread, since sharing them out costs more than it saves.
-FEWEST_THREADED_PIXELS = 800 * 600
+#: A video with fewer pixels in a frame, and also fewer bits a second, is decoded on one thread.
+#: Sharing out its frames would cost more than it saves.
+FEWEST_THREADED_PIXELS, FEWEST_THREADED_BITS = 800 * 600, 800_000
 UNSPECIFIED = 2  # FFmpeg's value for a colour tag that says nothing
 
 
@@ -59,7 +60,7 @@ class Decoder:
 
     Args:
         strict: whether to drop, and count as errors, even frames whose damage FFmpeg could conceal.
-        threads: the number of threads for large frames. See `is_reliable`.
+        threads: the number of threads for a large video. See `is_reliable`.
 
     Attributes:
         faultless: whether FFmpeg has decoded every packet so far without any complaint.
@@ -120,6 +121,7 @@ class Decoder:
             self.pixel_shape = float(stream.sample_aspect_ratio or 1)
             self.start = (container.start_time or 0) / av.time_base
             is_large = stream.width * stream.height >= FEWEST_THREADED_PIXELS
+            is_large |= (container.bit_rate or 0) >= FEWEST_THREADED_BITS
             stream.codec_context.thread_count = self._threads if is_large else 1
             stream.codec_context.thread_type = "FRAME"
             # Without bitexact, MPEG-4's pixels depend on the processor and on FFmpeg's version.
