@@ -82,7 +82,13 @@ def main(folder, videos=6):
                 rows.append((variant, name, len(every), inner, len(lost) - inner, skipped))
     columns = ["variant", "extractor", "trajectories", "lost", "lost at the edge", "% skipped"]
     totals = dict.fromkeys(columns[2:5], "sum") | {columns[5]: "mean"}
-    print(pd.DataFrame(rows, columns=columns).groupby(columns[:2], sort=False).agg(totals).round())
+    print(
+        pd.DataFrame(rows, columns=columns)
+        .groupby(columns[:2], sort=False)
+        .agg(totals)
+        .round()
+        .to_string()
+    )
 
 
 if __name__ == "__main__":
