@@ -37,8 +37,10 @@ def shared():
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path_factory, monkeypatch):
     """No test reads or fills the user's cache of recordings, or of converted networks."""
-    networks = tmp_path_factory.getbasetemp() / "converted networks"
-    monkeypatch.setenv("ACTIONWORDS_NETWORK_CACHE", str(networks))
+    session = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:  # the workers share each conversion
+        session = session.parent
+    monkeypatch.setenv("ACTIONWORDS_NETWORK_CACHE", str(session / "converted networks"))
     folder = tmp_path_factory.getbasetemp() / "caches" / uuid4().hex
     monkeypatch.setenv("ACTIONWORDS_CACHE", str(folder))
     return folder
