@@ -34,14 +34,14 @@ def average_precisions(
     precisions add up to w - f (1/(n+1) + ... + 1/(n+w)).
     """
     weights = np.ones((1, len(truth))) if weights is None else weights
-    totals = []
+    # Entry n is 1 + 1/2 + ... + 1/n, plus a constant that cancels. Ranks are whole numbers.
+    totals, harmonic = [], digamma(np.arange(weights.sum(axis=1).max() + 1) + 1)
     for score, positive in zip(scores.T, truth.T, strict=True):
         above = (score[:, None] >= score[positive]).astype(float)
         copies, rank = weights[:, positive], weights @ above
         wrong = rank - copies @ above[positive]
-        totals.append(
-            (copies - wrong * (digamma(rank + 1) - digamma(rank - copies + 1))).sum(axis=1)
-        )
+        reciprocals = harmonic[rank.astype(int)] - harmonic[(rank - copies).astype(int)]
+        totals.append((copies - wrong * reciprocals).sum(axis=1))
     return _percent(np.column_stack(totals), weights @ truth)
 
 
