@@ -13,6 +13,7 @@ from actionwords.features.channel import Channel
 from actionwords.features.extractor import select
 from actionwords.features.idt.trajectories import DenseTrajectories
 from actionwords.features.shard import Shard, add_video, write_shard
+from actionwords.stages.learn import StoredVolumes
 from actionwords.support.plain_data import dump, load
 from actionwords.support.storage import Archive, write_archive
 from actionwords.video.clip import Clip
@@ -180,3 +181,32 @@ def test_false_and_zero_reach_a_job_where_the_default_is_none():
     for value in (Candidate("dt", 1, False, False), Source("csv", point_events=0, time_offset=0.0)):
         assert load(type(value), json.loads(json.dumps(dump(value)))) == value
     assert dump(Source("csv", crop=[], independent=False)) == dump(Source("csv"))
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.arange(300_000.0).reshape(3, -1).T,  # in Fortran order, and of several pieces
+        np.array(2.5),
+        np.empty((0, 3), np.uint8),
+        np.array(["a", "é b"]),
+        np.arange(4, dtype=">i2"),
+    ],
+    ids=["large", "scalar", "empty", "text", "big-endian"],
+)
+def test_an_archive_reads_arrays_as_numpy_does(tmp_path, array):
+    with write_archive(tmp_path / "a.npz", "test") as writer:
+        writer.add({"a": array})
+    with Archive(tmp_path / "a.npz", "test") as archive:
+        np.testing.assert_array_equal(archive["a"], np.load(tmp_path / "a.npz")["a"], strict=True)
+        assert archive["a"].flags.writeable
+
+
+def test_stored_volumes_are_converted_as_numpy_converts_them(tmp_path, rng):
+    flow = np.float16(rng.normal(size=(3, 2, 5, 4, 4)) * 10.0 ** rng.integers(-8, 4, (5, 4, 4)))
+    with write_archive(tmp_path / "a.npz", "volumes") as writer:
+        writer.add({"0/flow": flow})
+        writer.header["chunks"] = [3]
+    with Archive(tmp_path / "a.npz", "volumes") as archive:
+        [read] = StoredVolumes(archive, "flow")
+    np.testing.assert_array_equal(read, np.float32(flow), strict=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from actionwords.compiled.jit import kernel
 from actionwords.features.idt.volumes import as_input
 from actionwords.stages.progress import progress
 from actionwords.stages.settings import Learn
@@ -24,7 +25,24 @@ class StoredVolumes:
 
     def __iter__(self) -> Iterator[np.ndarray]:
         chunks = progress(range(len(self.archive.header["chunks"])), "chunks of this pass")
-        return (as_input(self.archive[f"{i}/{self.stream}"]) for i in chunks)
+        return (_as_float32(self.archive[f"{i}/{self.stream}"]) for i in chunks)
+
+
+def _as_float32(volumes: np.ndarray) -> np.ndarray:
+    """Convert stored volumes as `as_input` does. NumPy's conversion of float16 is much slower."""
+    if volumes.dtype != np.float16:
+        return as_input(volumes)
+    every_value = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+    converted = np.empty(volumes.shape, np.float32)
+    _look_up(every_value, volumes.ravel().view(np.uint16), converted.ravel())
+    return converted
+
+
+@kernel
+def _look_up(table: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
+    """Write table[indices] into `out`, without converting the indices to 64 bits."""
+    for i in range(len(indices)):
+        out[i] = table[indices[i]]
 
 
 def run(output: Path, settings: Learn) -> None:
