@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import zipfile
 from itertools import product
 
@@ -122,13 +123,13 @@ def test_predict_needs_only_the_models_file(project, tmp_path):
     assert "still.avi has no features" in result.stderr
 
 
-def test_predict_with_fisher_vectors_imports_nothing_that_is_slow(squares, monkeypatch):
+def test_predict_with_fisher_vectors_imports_nothing_that_is_slow(squares):
     study = {"experiments": {"e": {**SMALL, "encoder": "fv"}}}
     model = squares.build("models/squares-e", **study).files["models/squares-e"]
     command = "predict", model, film(squares.folder / "new.avi")
     actionwords(*command)  # which may have to compile
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    imported = {line.split("|")[-1].strip() for line in actionwords(*command).stderr.splitlines()}
+    profile = actionwords(*command, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.split("|")[-1].strip() for line in profile.splitlines()}
     assert "numba" in imported
     slow = "scipy.sparse", "scipy.linalg", "sklearn", "pandas", "matplotlib"
     assert [name for name in imported if name.startswith(slow)] == []
