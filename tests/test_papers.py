@@ -211,4 +211,4 @@ def test_a_caption_names_what_is_scaled_down():
 )
 def test_a_caption_calls_a_default_the_papers_only_if_the_paper_states_it(target, setting, whose):
     [phrase] = changes(target, {setting: [[4], TARGETS[target].options[setting]]})
-    assert f"({whose}: " in phrase
+    assert f"({whose}" in phrase

@@ -20,9 +20,10 @@ from actionwords.datasets.manifest import Fold, Manifest, Video
 from actionwords.figures import claim_verdicts, effects, lan_tables
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.mistakes import Mistakes
+from actionwords.figures.page import _tables
 from actionwords.figures.page import page as render_page
 from actionwords.figures.results import Cell, Data, Results
-from actionwords.figures.text import frame_table
+from actionwords.figures.text import frame_table, markdown
 from actionwords.papers.claims import CLAIMS
 from actionwords.revisions.components import resolve
 
@@ -150,6 +151,14 @@ def test_the_scoreboard_says_whose_runs_it_shows_and_where_the_command_comes_fro
     assert "./run is the script at the top of a checkout" in text
 
 
+def test_a_long_caption_folds_its_details_away_but_still_says_that_it_is_scaled_down():
+    details = "Scaled down or changed: words 16. <b>mice</b>: " + "a long remark; " * 40
+    html = _tables(markdown(f"After Table 1. {details}").encode())
+    shown, folded = html.split("</summary>")
+    assert shown.striptags() == "After Table 1.Scaled down or changed. Settings and data"
+    assert folded.striptags() == details.strip()
+
+
 def test_mifs_has_one_threshold(plan):
     [mifs] = (claim for claim in CLAIMS if claim.name == "mifs")
     caption = lan_tables.enhancements(made_up(plan, "lan_table2"))[".md"]
@@ -208,8 +217,11 @@ def test_wide_figures_and_the_scoreboard_are_readable_on_a_phone(folder):
         page.add_style_tag(content="body { font-family: 'DejaVu Sans' }")
         for board in page.locator("#scores .scroll").all():
             assert board.evaluate("box => box.scrollWidth <= box.clientWidth")
-        for name, smallest_label in (("peng_fig9", 5.5), ("claims", 6.5)):  # in points
+        smallest_label = 6.5  # in points, in the narrow layouts
+        for name in ("peng_fig9", "claims"):
             image = page.locator(f'img[src="{name}.png"]')
+            assert image.evaluate("image => image.currentSrc").endswith("_narrow.png")
+            assert image.bounding_box()["width"] <= 390
             scale = image.evaluate("image => image.clientWidth / image.naturalWidth")
             assert scale * smallest_label / 72 * 300 > 9  # pixels
         check_page(page, "light")

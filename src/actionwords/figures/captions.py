@@ -1,5 +1,6 @@
 """The sentences of captions that say which data and settings a table or figure comes from."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from actionwords.evaluation.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.figures.intervals import obstacle
 from actionwords.figures.names import exhibit, paper_of, title
 from actionwords.figures.results import Data, Results
+from actionwords.papers.targets import TARGETS
 from actionwords.support.wording import counted
 
 INTERVALS = (
@@ -23,6 +25,7 @@ INTERVALS = (
 #: The settings whose values the papers do not give, so that captions quote our default instead.
 #: Of the grids of codebook sizes, Peng et al. state only the two ends.
 UNPUBLISHED = ("C", "steps", "super_grid", "stip_grid", "idt_grid")
+OUR_DEFAULT = "our default, which the paper does not state"
 #: Further such settings of single figures, by the figure's name.
 UNPUBLISHED_IN = {"peng_fig5": ("words", "super_words")}
 #: What captions call a setting, where that is not simply its name.
@@ -39,6 +42,12 @@ SETTINGS = {
 }
 #: What captions say of a setting that is simply switched on, and so has no value to quote.
 SWITCHES = {"half_precision": "statistics stored in 16 bits"}
+#: The openings of the sentences with which a caption's details begin.
+DETAILS = SHARED, SCALED_DOWN, OTHER_DATA = (
+    "Some scores also serve",
+    "Scaled down or changed",
+    "The paper used other data",
+)
 
 
 def caption(results: Results, text: str) -> str:
@@ -48,10 +57,29 @@ def caption(results: Results, text: str) -> str:
     the settings that differ from the paper's and describes the data sets.
     """
     changed = changes(results.target, results.departures)
-    scaled_down = [f"Scaled down or changed: {'; '.join(changed)}."] if changed else []
+    scaled_down = [f"{SCALED_DOWN}: {'; '.join(changed)}."] if changed else []
     paper = paper_of(results.target)
     source = f"After {exhibit(results.target)} of {paper}." if paper else ""
-    return " ".join([source, text, *_repeats(results), *scaled_down, about_data(results)]).strip()
+    sentences = [source, text, *_repeats(results), *scaled_down, *_papers_data(results)]
+    return " ".join([*sentences, about_data(results)]).strip()
+
+
+def split_caption(text: str) -> tuple[str, str]:
+    """Split a caption into its description and any details that follow, on settings and data."""
+    description, *details = re.split(f" (?={'|'.join(DETAILS)})", text, maxsplit=1)
+    return description, "".join(details)
+
+
+def _papers_data(results: Results) -> list[str]:
+    """Name the data sets that the paper used for a table or figure, if it is made from others.
+
+    Returns:
+        A list with that one sentence, or an empty list.
+    """
+    formats = TARGETS[results.target].formats if results.target in TARGETS else ()
+    if not formats or any(data.format in formats for data in results.data):
+        return []
+    return [f"{OTHER_DATA}: {', '.join(map(title, formats))}."]
 
 
 def _repeats(results: Results) -> list[str]:
@@ -62,10 +90,10 @@ def _repeats(results: Results) -> list[str]:
     """
     total = sum(len(data.cells) for data in results.data)
     others = [
-        f"{exhibit(name)} ({'all' if count == total else count})"
+        f"{exhibit(name)} ({'all' if count == total else f'{count} of them'})"
         for name, count in results.options.get("repeats", {}).items()
     ]
-    return [f"Some scores also serve {', '.join(others)}."] * bool(others)
+    return [f"{SHARED} {', '.join(others)}."] * bool(others)
 
 
 def changes(target: str, departures: Mapping[str, Sequence[Any]]) -> list[str]:
@@ -78,7 +106,7 @@ def changes(target: str, departures: Mapping[str, Sequence[Any]]) -> list[str]:
     return [
         SWITCHES.get(name)
         or f"{SETTINGS.get(name, name.replace('_', ' '))} {_shown(value)} "
-        f"({'our default' if name in ours else 'paper'}: {_shown(default)})"
+        f"({OUR_DEFAULT if name in ours else 'paper'}: {_shown(default)})"
         for name, (value, default) in departures.items()
     ]
 

@@ -108,7 +108,7 @@ class Judge:
             "published": ", ".join(
                 f"{title(dataset)} {effect:+z.1f}" for dataset, effect in claim["published"].items()
             ),
-            **{"sentence": claim["sentence"], "source": claim["source"]},
+            **{name: claim[name] for name in ("sentence", "source", "remark")},
             "targets": " ".join(claim["targets"]),
             "cells": "; ".join(" against ".join(map(", ".join, pair)) for pair in contrasts),
             "comparisons": f"the least of {parts}" * bool(parts),

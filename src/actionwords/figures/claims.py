@@ -13,21 +13,21 @@ from actionwords.papers.claim import TIME
 
 SUMMARY = ["paper", "claim", "dataset", "effect", "ci_low", "ci_high", "verdict"]
 METHOD = (
-    "An effect is a difference in points between the mean scores of two groups of methods. Where a "
-    "claim makes several comparisons, its effect is the least of them. Over all data sets, each "
-    "comparison is first averaged over the sets that can test the claim, and the least of those "
-    "means is then taken, so the result need not be the mean of the sets' effects. A true effect "
-    "must be about as large as the detectable one to be shown four times in five. "
-    f"{INTERVALS} Verdicts are not corrected for their number."
+    "An effect is the difference in percentage points between the mean scores of two groups of "
+    "methods. If a claim makes several comparisons, its effect is the least of them, and the upper "
+    "end of its interval has Bonferroni's correction for their number. Over all data sets, each "
+    "comparison is first averaged over the data sets that can test the claim, and the least of "
+    "those means is then taken. So the result need not be the mean of the data sets' effects. An "
+    "inconclusive verdict comes with the detectable effect, which is the true effect that these "
+    f"data would show four times in five. {INTERVALS} Nothing corrects for the number of claims."
 )
-ABOUT_TIMES = (
-    "The effect counts doublings of speed, so +1 is twice as fast and +2 four times. These are the "
-    "times of our encoders, where the paper timed its own in Matlab. The interval covers the "
-    "choice of timed videos, but not another computer."
+ON_SYNTHETIC_DATA = (
+    "Verdicts on synthetic videos only show how the report works. They are no evidence for or "
+    "against either paper."
 )
 KEY = {
-    "supported": "the interval lies above zero, or within the claim's margin",
-    "contradicted": "it lies wholly outside that range",
+    "supported": "the whole interval lies above zero, or within the claim's margin if it has one",
+    "contradicted": "the whole interval lies below zero, or outside the claim's margin",
     "inconclusive": "these data cannot tell, which is no evidence against the claim",
     "untestable": "the study or the data lack what the claim is about",
 }
@@ -59,6 +59,8 @@ def claims(results: Results) -> Files:
         markdown(about_data(results)),
     ]
     page.append("Every score that is compared is in [claims_scores.csv](claims_scores.csv).")
+    if any(data.format == "demo" for data in results.data):
+        page.insert(1, f"**{ON_SYNTHETIC_DATA}**")
     if changed := results.options["changed"]:
         names = ", ".join(map(paper_exhibit, changed))
         page.append(markdown(f"Scaled down or changed, as their captions say: {names}."))
@@ -84,7 +86,7 @@ def notes(row: Any) -> str:
     """Write the notes that the report prints under a paper's claim that we test.
 
     They say where the paper makes the claim, how large a score difference the claim tolerates (its
-    margin), and which difference the paper published.
+    margin), any remark, and which difference the paper published.
 
     Args:
         row: one of the claim's rows in claims_details.csv.
@@ -92,5 +94,5 @@ def notes(row: Any) -> str:
     sentences = [f"{row.source[:1].upper()}{row.source[1:]}."] * bool(row.source)
     sentences += [f"Margin: ±{row.margin:g}."] * bool(row.margin > 0)
     sentences += [f"Margin: down to -{row.loss:g}."] * bool(row.loss > 0)
-    sentences += [ABOUT_TIMES] * (row.metric == TIME)
+    sentences += [row.remark] * bool(row.remark)
     return " ".join([*sentences, *[f"Published, not ours: {row.published}."] * bool(row.published)])

@@ -55,13 +55,14 @@ def filters(results: Results) -> Files:
             extent = (0.5, frames + 0.5, count + 0.5, 0.5)
             panel.imshow(sheet, colours, vmin=-1, vmax=1, extent=extent, interpolation="nearest")
             panel.set(
-                title=f"{data.heading}\n{name}",
+                title=name,
                 xlabel="frame",
                 xticks=range(1, frames + 1),
                 yticks=[],
             )
             panel.spines[:].set_visible(False)
         row[0].set_ylabel("filter")
+        row[1].set_title(f"{data.heading}\n{row[1].get_title()}")  # once, above the middle
     text = (
         f"{SHOWN} random first-layer filters of each stream, with whitening folded in. A row is "
         "one filter over time, scaled to its largest weight; a flow filter has a part for u and "

@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from matplotlib import rc_context
 from matplotlib.mathtext import math_to_image
 from PIL import Image
 
 from actionwords.datasets.source import OWN_FORMATS
 from actionwords.figures import claims as claims_report
-from actionwords.figures.captions import about_data, changes
+from actionwords.figures.captions import SCALED_DOWN, about_data, changes, split_caption
 from actionwords.figures.claim_verdicts import EVERY_SET
 from actionwords.figures.evidence.evidence import Evidence
 from actionwords.figures.evidence.methods import held_out_testing, methods_text
@@ -32,6 +32,7 @@ Contents = Mapping[str, bytes]
 Targets = Sequence[Mapping[str, Any]]
 
 FORMULA = re.compile(r"(?<!\\)\$(.+?)\$")  # a literal dollar sign is escaped with a backslash
+LONGEST_DETAILS = 400  # characters; a caption's details are folded away if they are longer
 SCROLLING = r'<div class="scroll" tabindex="0">\g<0></div>'
 
 
@@ -97,6 +98,7 @@ def page(
         paper_exhibit=paper_exhibit,
         claims_report=claims_report,
         every_set=EVERY_SET,
+        is_synthetic=any(data.format == "demo" for data in experiments.data),
         compared={} if claims is None else _compared(shown("claims_scores.csv"), names),
         grids=[
             _grid(target, files, shown) for target in targets if target["name"].startswith("grid_")
@@ -178,8 +180,9 @@ def _exhibit(target: Mapping[str, Any], files: Contents) -> dict[str, Any]:
 
 
 def _tables(markdown: bytes) -> Markup:
-    """Convert the Markdown file of a table to HTML, in which wide tables scroll."""
+    """Convert the Markdown file of a table to HTML, with a folding caption and scrolling tables."""
     html = MarkdownIt("js-default").render(FORMULA.sub(_formula, markdown.decode()))
+    html = re.sub("^<p>(.*)</p>", lambda caption: _folded(caption[1]), html)
     return Markup(re.sub("(?s)<table>.*?</table>", SCROLLING, html))
 
 
@@ -198,7 +201,16 @@ def _grid(
 def _figure(png: bytes) -> dict[str, Any]:
     """Read a figure's caption, and its size in pixels, from the content of its PNG file."""
     image = Image.open(io.BytesIO(png))
-    return {"caption": image.info["Description"], "size": image.size}
+    return {"caption": _folded(escape(image.info["Description"])), "size": image.size}
+
+
+def _folded(caption: str) -> Markup:
+    """Lay out a caption, given as HTML, so that long details on settings and data fold away."""
+    description, details = split_caption(caption)
+    if len(details) <= LONGEST_DETAILS:
+        return Markup(f"<p>{caption}</p>")
+    summary = f"{SCALED_DOWN}. " * (SCALED_DOWN in details) + "Settings and data"
+    return Markup(f"<p>{description}</p><details><summary>{summary}</summary>{details}</details>")
 
 
 def _formula(match: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ time.
 """
 
 import json
+import textwrap
 from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
@@ -42,7 +43,10 @@ WIDTHS = (WIDE, WIDTH)
 #: The titles of the two groups of encoders, by whether the group's encoders are super vectors.
 FAMILIES = {True: "super vectors", False: "other encoders"}
 #: The legend's label, the colour and the marker of the two series in Figure 5.
-PREPROCESSING = {"raw": ("without", FAINT, "o"), "whitened": ("with PCA and whitening", BLUE, "s")}
+PREPROCESSING = {
+    "raw": ("without PCA", FAINT, "o"),
+    "whitened": ("with PCA and whitening", BLUE, "s"),
+}
 
 
 def preprocessing(results: Results) -> Files:
@@ -69,7 +73,8 @@ def preprocessing(results: Results) -> Files:
         label_scores(panel, data)
     legend_above(figure, 2)
     text = (
-        f"Pre-processing. STIP's HOG and HOF, joined; sum pooling, power and L2. {_sizes(results)}"
+        "The effect of PCA and whitening. STIP's HOG and HOF are concatenated, and each encoder "
+        f"uses sum pooling with power and L2 normalisation. {_sizes(results)}"
     )
     return figure_files(results, f"{text} {BARS}", figure, table)
 
@@ -79,9 +84,10 @@ def codebook_sizes(results: Results) -> Files:
     table = score_table(results)
     figure, narrow = (_by_size(results, table, label_scores, 0.07, width) for width in WIDTHS)
     text = (
-        "Encoders by codebook size, on joined descriptors. VQ has sum pooling and L1; SA-k and "
-        "LLC max pooling and L2; the others sum pooling, power and L2. The paper's text gives the "
-        "range of sizes, and the sizes in between are our choice."
+        "Each encoder's score by codebook size, on concatenated descriptors. VQ uses sum pooling "
+        "and L1 normalisation, SA-k and LLC use max pooling and L2, and the others use sum pooling "
+        "with power and L2. The paper's text gives the range of sizes, and the sizes in between "
+        "are our choice."
     )
     return figure_files(results, f"{text} {APART} {BARS}", figure, table, narrow=narrow)
 
@@ -115,9 +121,9 @@ def times(results: Results) -> Files:
     seconds = numbers.assign(value=numbers["milliseconds"] / 1000)
     figure, narrow = (_by_size(results, seconds, label_times, 0, width) for width in WIDTHS)
     text = (
-        f"Time to encode {' or '.join(map(str, numbers['videos'].unique()))} random videos of each "
-        "set, on joined descriptors: CPU time on one thread, each encoder alone. "
-        "Reading and PCA are left out. SVC and VLAD do the same work."
+        f"The time to encode {' or '.join(map(str, numbers['videos'].unique()))} random videos of "
+        "each data set, on concatenated descriptors. This is each encoder's CPU time on one "
+        "thread, without reading and PCA. SVC and VLAD do the same work."
     )
     return figure_files(results, text, figure, numbers, narrow=narrow)
 
@@ -131,8 +137,8 @@ def normalisations(results: Results) -> Files:
     figure, narrow = (_by_normalisation(results, table, width) for width in WIDTHS)
     features = title(next(iter(results.data[0].recipes.values()))["features"])
     text = (
-        f"Pooling and normalisation, on {features}'s joined descriptors. Intra-normalisation "
-        f"follows sum pooling. {_sizes(results)}"
+        f"Each encoder's score by pooling and normalisation, on {features}'s concatenated "
+        f"descriptors. Intra-normalisation follows sum pooling. {_sizes(results)}"
     )
     return figure_files(results, f"{text} {BARS}", figure, table, narrow=narrow)
 
@@ -199,7 +205,8 @@ def _by_size(
                 shift = (words.max() / words.min()) ** side_by_side(i, len(encoders), room)
                 draw_scores(panel, words * shift, series, True, **_style(encoder))
             panel.set(xscale="log", xlabel="words")
-            panel.set_title(f"{data.heading}\n{title(features)}, {FAMILIES[is_super]}")
+            heading = textwrap.fill(data.heading, 26)
+            panel.set_title(f"{heading}\n{title(features)}, {FAMILIES[is_super]}")
             panel.set_xticks(words, [f"{size:,}" for size in words], rotation=90 * (not is_super))
             panel.xaxis.set_minor_locator(NullLocator())
             label(panel, data)
@@ -271,4 +278,4 @@ def _sizes(results: Results) -> str:
     for each codebook word.
     """
     super_words, other_words = results.options["super_words"], results.options["words"]
-    return f"Super vectors have {super_words:,} words, the others {other_words:,}."
+    return f"Super vectors have {super_words:,} words, and other encoders {other_words:,}."

@@ -15,6 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
+from PIL import Image
 
 from actionwords.figures.captions import caption
 from actionwords.figures.fonts import FAMILIES
@@ -27,7 +28,7 @@ Files = dict[str, str | bytes]
 
 #: The widths of a one-column and of a two-column figure in inches, and the dots per inch.
 WIDTH, WIDE, DPI = 3.5, 7.0, 300
-BARS = "Bars are 95% intervals; differences between paired scores are better known than that."
+BARS = "Bars are 95% intervals. Two scores can differ reliably although their bars overlap."
 APART = "Series are set a little apart along the axis."
 INK, FAINT, PALE = "#222222", "#999999", "#eeeeee"
 #: Each encoder's colour and marker. The colours are from Paul Tol's colour-blind-safe schemes, and
@@ -169,7 +170,9 @@ def figure_files(
         files[f".{kind}"] = file.getvalue()
     if narrow:
         narrow.savefig(file := io.BytesIO(), format="png", bbox_inches=_fix_layout(narrow), dpi=DPI)
-        files["_narrow.png"] = file.getvalue()
+        # A palette of colours makes this extra file a third of the size.
+        Image.open(file).convert("RGB").quantize().save(small := io.BytesIO(), "png")
+        files["_narrow.png"] = small.getvalue()
     return files if numbers is None else {**files, ".csv": as_csv(numbers)}
 
 

@@ -77,6 +77,7 @@ class Claim:
         needs: what the user's configuration lacks if a side matches no experiment although the
             claim's tables and figures are built, such as "a second data set". The report gives it
             as the reason for "untestable".
+        remark: what else a reader must know to understand the verdict, in whole sentences.
     """
 
     name: str
@@ -89,6 +90,7 @@ class Claim:
     metric: str | None = None
     frames: int = 0
     needs: str = ""
+    remark: str = ""
 
     @property
     def targets(self) -> list[str]:

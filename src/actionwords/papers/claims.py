@@ -120,6 +120,10 @@ _OTHER_FUSIONS = ("against descriptors", "against scores")
 #: The receptive fields and descriptor sizes that Lan et al. tried beside those that they chose.
 _OTHER_FIELDS = ("8x5", "8x10", "16x10", "24x5", "24x10")
 _OTHER_SIZES = ("50", "100", "150", "250", "300")
+_ABOUT_TIMES = (
+    "The effect counts doublings of speed, so +1 is twice as fast and +2 four times. These are the "
+    "times of our encoders on one computer, where the paper timed its own in Matlab."
+)
 
 CLAIMS = [
     Claim(
@@ -160,7 +164,7 @@ CLAIMS = [
             *_against("peng_fig6/stip/{}/*", "fv", ("vlad", "svc")),
             *_against("peng_fig6/idt/{}/*", "fv", ("vlad", "svc")),
         ],
-        parts=("STIP, VLAD", "STIP, SVC", "iDT, VLAD", "iDT, SVC"),
+        parts=("against VLAD on STIP", "SVC on STIP", "VLAD on iDT", "SVC on iDT"),
     ),
     Claim(
         "soft-assignment",
@@ -175,6 +179,7 @@ CLAIMS = [
         _over(_TIMES, ("vlad", "fv"), ("svc", "fv")),
         parts=("VLAD", "SVC"),
         metric=TIME,
+        remark=_ABOUT_TIMES,
     ),
     Claim(
         "llc-is-slower",
@@ -183,6 +188,7 @@ CLAIMS = [
         _over(_TIMES, ("vq", "llc"), ("sa-k", "llc")),
         parts=("VQ", "SA-k"),
         metric=TIME,
+        remark=_ABOUT_TIMES,
     ),
     Claim(
         "super-vectors-are-faster",
@@ -190,6 +196,7 @@ CLAIMS = [
         "section 4.4",
         _over(_TIMES, ("fv svc vlad", "llc sa-k vq")),
         metric=TIME,
+        remark=_ABOUT_TIMES,
     ),
     Claim(
         "l2-fixed-c",
@@ -220,7 +227,7 @@ CLAIMS = [
             *_against(_NORMS + "/*/{}", "sum-power-l2", _OTHER_SUMS),
             *_against(_MAX_POOLED, "sum-power-l2", _MAXIMA),
         ],
-        parts=[name.replace("-l", "-L") for name in (*_OTHER_SUMS, *_MAXIMA)],
+        parts=[f"against {name.replace('-l', '-L')}" for name in (*_OTHER_SUMS, *_MAXIMA)],
     ),
     Claim(
         "representation-fusion",
@@ -286,6 +293,7 @@ CLAIMS = [
         "section 6.4",
         _over("lan_table2/{}", ("mifs", "neither")),
         frames=MIFS_FRAMES,
+        remark="In the paper MIFS adds descriptors. If a study caps their number, it adds none.",
     ),
     Claim(
         "mir",
@@ -313,15 +321,15 @@ CLAIMS = [
         "A receptive field of 16 pixels and 5 frames beats each of the five others.",
         "section 6.7",
         _against("lan_fig4/*/{}", "16x5", _OTHER_FIELDS),
-        parts=_OTHER_FIELDS,
+        parts=[f"against {field}" for field in _OTHER_FIELDS],
         needs="the paper's six receptive fields",
     ),
     Claim(
         "descriptor-size",
-        "A descriptor of 200 values is a good size: no other size gains over a point on it.",
+        "A descriptor of 200 values is a good size: no other size is over a point better.",
         "section 6.7",
         _against("lan_fig5/*/{}", "200", _OTHER_SIZES),
-        parts=[f"{size} values" for size in _OTHER_SIZES],
+        parts=[f"against {size}" for size in _OTHER_SIZES],
         loss=1,
         needs="the paper's six descriptor sizes",
     ),
@@ -354,6 +362,7 @@ CLAIMS = [
             for cell in ("lan_table1/lop", "lan_table1/lof")
         ],
         parts=("LOP", "LOF"),
+        remark="The random layers are not in the table. Their scores are listed with this claim.",
     ),
     Claim(
         "mifs-equal-count",
@@ -361,6 +370,7 @@ CLAIMS = [
         "",
         [(Side("lan_table2/mifs", {"mifs": "always_matched"}), Side("lan_table2/neither"))],
         frames=MIFS_FRAMES,
+        remark="If a study caps the number of descriptors, this repeats the claim about MIFS.",
     ),
     Claim(
         "rank-fusion-needs-mir",

@@ -43,7 +43,8 @@ def plan_claims(study: Study, planners: Planners) -> Result:
             figure = TARGETS["peng_fig7"]
             planner = planners(dataset.name, study.seeds_of(figure.name)[0])
             timings[dataset] = _timings(planner, study.cells(figure), study.options(figure))
-    facts = ("paper", "name", "sentence", "source", "parts", "loss", "margin", "metric", "targets")
+    facts = ["paper", "name", "sentence", "source", "remark", "parts", "targets"]
+    facts += ["loss", "margin", "metric"]
     claims = [
         {fact: getattr(claim, fact) for fact in facts}
         | {"published": published_effects(claim), "tests": tests[claim.name]}
