@@ -18,7 +18,7 @@ from actionwords import LOF, LOP
 from actionwords.features.shard import Shard
 from actionwords.learning.isa import ISA, loss
 
-#: Training volumes and steps: the default steps, and the sweeps of config/small.yaml.
+#: Training volumes and steps: the default steps, and a setting that is too small to converge.
 SCALES = ((24_000, 1000), (6000, 300))
 HELD_OUT, MOST_ITERATIONS = 6000, 400
 
