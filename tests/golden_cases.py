@@ -69,8 +69,12 @@ def _stages(built, stages, tolerance, variant=""):
         jobs = [job for job in built.schedule.jobs.values() if job.stage == stage]
         assert jobs, f"{stage} did not run"
         arrays = defaultdict(list)
-        for job in sorted(jobs, key=lambda job: job.name):
-            for name, array in np.load(built.folder / job.output).items():
+        parts = [(job.name, job.output, "") for job in jobs]
+        if stage in ("pca", "codebook"):  # estimated times decide which of these share a job
+            parts = [(r.name, job.output, r.key) for job in jobs for r in job.results]
+        for _, file, key in sorted(parts, key=lambda part: part[0]):
+            stored = np.load(built.folder / file)
+            for name, array in ((name, stored[name]) for name in stored if name.startswith(key)):
                 numbers = isinstance(array, np.ndarray) and array.dtype.kind in "fiu" and array.size
                 # A feature's lot is a hash of its place, which tracking may round differently.
                 if numbers and not (name.endswith("/lot") and tolerance > CLOSE):
