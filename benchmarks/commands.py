@@ -21,7 +21,7 @@ import yaml
 from jobs import measure
 from studies import environment, release_folder
 
-from actionwords.video.decoder import declared_seconds
+from actionwords.video.timing import declared_seconds
 
 NOW, RELEASE = "now", "0.3.0"
 CHECKOUT = Path(__file__).resolve().parents[1]

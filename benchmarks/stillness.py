@@ -1,8 +1,8 @@
 """What skipping still footage loses: python benchmarks/stillness.py FOLDER [VIDEOS].
 
 The folder holds real videos from a fixed camera. Some of them, evenly spaced, are tracked with and
-without skipping, as they are and with their motion made small, slow or faint. Every variant begins and
-ends with a second in which nothing moves. Trajectories at the picture's edge are counted apart,
+without skipping, as they are and with their motion made small, slow or faint. Every variant begins
+and ends with a second in which nothing moves. Trajectories at the picture's edge are counted apart,
 because the flow is wrong there even between identical frames.
 """
 
@@ -77,7 +77,7 @@ def main(folder, videos=6):
                 every = trajectories(extractor, frames)
                 lost = every - trajectories(extractor, frames[part], part.start)
                 height, width = frames[0].shape[:2]
-                inner = sum(EDGE <= min(x, y, width - x, height - y) for _, x, y in lost)
+                inner = sum(min(x, y, width - x, height - y) >= EDGE for _, x, y in lost)
                 skipped = 100 - 100 * len(frames[part]) / len(frames)
                 rows.append((variant, name, len(every), inner, len(lost) - inner, skipped))
     columns = ["variant", "extractor", "trajectories", "lost", "lost at the edge", "% skipped"]

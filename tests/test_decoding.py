@@ -13,7 +13,7 @@ from recordings import H264, KINDS, clean, ffmpeg, needs_ffmpeg, variant
 from actionwords.errors import InputError
 from actionwords.features.extractor import count
 from actionwords.features.idt.trajectories import ImprovedTrajectories
-from actionwords.video import decoder
+from actionwords.video import container, decoder
 from actionwords.video import probe as limits
 from actionwords.video.clip import Clip
 from actionwords.video.preparation import Preparation
@@ -244,7 +244,7 @@ def test_damage_is_named_and_read_past(tmp_path):
 @pytest.mark.parametrize(
     ("module", "limit", "message"),
     [
-        (decoder, "MOST_PIXELS", "8K"),
+        (container, "MOST_PIXELS", "8K"),
         (limits, "MOST_PREPARED_PIXELS", "short side"),
         (limits, "MOST_HOURS", "hours"),
     ],

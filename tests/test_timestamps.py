@@ -5,9 +5,9 @@ import pytest
 from recordings import H264, ffmpeg, needs_ffmpeg
 
 from actionwords.video.clip import Clip
-from actionwords.video.decoder import declared_seconds
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import probe
+from actionwords.video.timing import declared_seconds
 
 pytestmark = needs_ffmpeg
 PATTERN = "-f lavfi -i testsrc2=s=64x48:r=25:d=4"

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from actionwords.errors import InputError
 from actionwords.index.stored import Index
 from actionwords.search.videos import Footage
-from actionwords.video.decoder import declared_seconds
+from actionwords.video.timing import declared_seconds
 
 #: For each view (way of encoding a recording) of an index, whether it uses where in the picture
 #: something moves.

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from av.video import VideoFrame
 
-from actionwords.video.decoder import Decoder, naming_errors
+from actionwords.video.container import naming_errors
+from actionwords.video.decoder import Decoder
 from actionwords.video.preparation import Preparation
 from actionwords.video.probe import Probe, Prober
 

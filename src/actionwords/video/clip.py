@@ -10,7 +10,8 @@ import numpy as np
 from av.video import VideoFrame
 
 from actionwords.errors import InputError
-from actionwords.video.decoder import Decoder, naming_errors
+from actionwords.video.container import naming_errors
+from actionwords.video.decoder import Decoder
 from actionwords.video.display import Display, deinterlaced, resize
 from actionwords.video.preparation import Preparation
 

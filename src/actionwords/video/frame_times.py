@@ -4,7 +4,8 @@ import av
 import numpy as np
 
 from actionwords.errors import InputError
-from actionwords.video.decoder import Decoder, open_container, read_packets
+from actionwords.video.container import open_container, read_packets
+from actionwords.video.decoder import Decoder
 
 
 def frame_edges(path: str, fps: float | None) -> np.ndarray:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from actionwords.video.decoder import naming_errors, open_container
+from actionwords.video.container import naming_errors, open_container
 
 STEADY_SLACK = 0.25  # seconds by which the number of frames may disagree with the stated length
 

@@ -15,9 +15,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from actionwords.errors import InputError
 from actionwords.video.clip import window
-from actionwords.video.decoder import Decoder, Timing, naming_errors
+from actionwords.video.container import naming_errors
+from actionwords.video.decoder import Decoder
 from actionwords.video.display import Display
 from actionwords.video.preparation import Preparation
+from actionwords.video.timing import Timing
 
 MOST_PREPARED_PIXELS = 2048 * 1152
 MOST_HOURS = 4

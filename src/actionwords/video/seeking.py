@@ -14,13 +14,8 @@ from av.video import VideoFrame
 
 from actionwords.errors import InputError
 from actionwords.video.clip import Clip
-from actionwords.video.decoder import (
-    UNSPECIFIED,
-    Decoder,
-    naming_errors,
-    open_container,
-    read_packets,
-)
+from actionwords.video.container import naming_errors, open_container, read_packets
+from actionwords.video.decoder import UNSPECIFIED, Decoder
 from actionwords.video.display import Display, deinterlaced
 from actionwords.video.preparation import Preparation
 

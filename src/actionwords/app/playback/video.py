@@ -14,7 +14,8 @@ from actionwords.app.playback.conversion import PART, Conversion
 from actionwords.datasets.stamps import stamp
 from actionwords.errors import InputError
 from actionwords.video.clip import ASSUMED_RATE
-from actionwords.video.decoder import Decoder, naming_errors
+from actionwords.video.container import naming_errors
+from actionwords.video.decoder import Decoder
 from actionwords.video.display import Display, resize
 from actionwords.video.seeking import FrameTable, frame_table, read_frames
 

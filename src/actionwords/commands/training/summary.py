@@ -17,7 +17,7 @@ from actionwords.datasets.own.second_coder import with_second_coder
 from actionwords.datasets.source import ANNOTATIONS
 from actionwords.errors import InputError
 from actionwords.support.wording import counted, first_few
-from actionwords.video.decoder import declared_seconds
+from actionwords.video.timing import declared_seconds
 
 MOST_NAMED, MOST_GROUPS_NAMED = 50, 6  # in one line
 

@@ -22,7 +22,7 @@ from actionwords.datasets.own.columns import (
 )
 from actionwords.datasets.own.events import SLACK, seconds
 from actionwords.errors import InputError
-from actionwords.video.decoder import declared_seconds
+from actionwords.video.timing import declared_seconds
 
 #: A heading with one of these words describes a video, and names neither a moment nor a subject.
 HARMLESS = re.compile(

@@ -13,7 +13,7 @@ import numpy as np
 
 CELL = 4  # pixels along each side of the squares that are averaged to remove noise
 #: A square whose mean changes by at most this many grey levels is still. The flow does not follow
-#: anything that is so faint (see benchmarks/stillness.py).
+#: anything that is so faint. benchmarks/stillness.py measures what is lost.
 STILL_LEVELS = 6
 
 
@@ -21,7 +21,7 @@ def moving_part(frames: Sequence[np.ndarray], span: int, every: int) -> slice:
     """Find the part of some BGR frames that holds every trajectory, by leaving out still ends.
 
     The part begins at a multiple of `span`. In a still picture the tracker starts its points anew
-    at just those frames, so tracking the part gives the same trajectories as tracking all frames.
+    at just those frames, so tracking the part gives nearly the same trajectories as tracking all.
 
     Args:
         span: the number of frames from a trajectory's first point to its last.

@@ -11,7 +11,7 @@ from actionwords.datasets.formats.stored_regions import in_regions
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.events import WHOLE, Event
 from actionwords.errors import InputError
-from actionwords.video.decoder import declared_seconds
+from actionwords.video.timing import declared_seconds
 
 #: Programs measure a video's length differently, by up to these seconds plus this share of it.
 LENGTH_SLACK, LENGTH_SLACK_SHARE = 1, 0.001
