@@ -12,7 +12,6 @@ from actionwords.evaluation.bootstrap import CONFIDENCE, RESAMPLES
 from actionwords.figures.intervals import obstacle
 from actionwords.figures.names import exhibit, paper_of, title
 from actionwords.figures.results import Data, Results
-from actionwords.papers.targets import TARGETS
 from actionwords.support.wording import counted
 
 INTERVALS = (
@@ -76,7 +75,7 @@ def _papers_data(results: Results) -> list[str]:
     Returns:
         A list with that one sentence, or an empty list.
     """
-    formats = TARGETS[results.target].formats if results.target in TARGETS else ()
+    formats = results.options.get("paper_formats", ())
     if not formats or any(data.format in formats for data in results.data):
         return []
     return [f"{OTHER_DATA}: {', '.join(map(title, formats))}."]

@@ -28,6 +28,7 @@ def plan_target(study: Study, planners: Planners, target: Target) -> Result:
     study.check_precomputed(target)
     cells = {dataset: study.cells(target, dataset) for dataset in study.datasets_of(target)}
     options = {**study.options(target), "repeats": study.repeats(target)}
+    options["paper_formats"] = target.formats
     return _report(study, planners, target, cells, options)
 
 
