@@ -4,7 +4,7 @@ from typing import Any
 
 from actionwords.figures.captions import INTERVALS, about_data
 from actionwords.figures.claim_verdicts import Judge
-from actionwords.figures.effects import CAPTION, effects_figure
+from actionwords.figures.effects import effects_caption, effects_figure
 from actionwords.figures.names import CLAIMANTS, paper_exhibit
 from actionwords.figures.results import Results
 from actionwords.figures.style import Files, figure_files
@@ -49,11 +49,12 @@ def claims(results: Results) -> Files:
     key = "\n".join(f"- **{verdict}**: {meaning}" for verdict, meaning in KEY.items())
     shown = table.replace({"dataset": results.printed_names})
     wide, narrow = (effects_figure(shown, all_claims, is_narrow) for is_narrow in (False, True))
-    chart = figure_files(results, CAPTION, wide, narrow=narrow)
+    caption = effects_caption(all_claims)
+    chart = figure_files(results, caption, wide, narrow=narrow)
     page = [
         "# Claims",
         "![](claims.png)",
-        markdown(CAPTION),
+        markdown(caption),
         key,
         METHOD,
         markdown(about_data(results)),

@@ -35,11 +35,20 @@ PUBLISHED: dict[str, Any] = {"marker": "D", "color": YELLOW, "mec": INK, "mew": 
 MARGIN: dict[str, Any] = {"color": BLUE, "alpha": 0.15, "lw": 0}
 #: The label of the horizontal axis, by whether the panel shows claims about time.
 UNITS = {False: "effect (percentage points)", True: "effect (doublings of speed)"}
-CAPTION = (
-    "The effect behind each claim, with its 95% interval, coloured by its verdict. Yellow diamonds "
-    "are the same comparison in the paper's own tables, one for each of its data sets; they are "
-    "not our results. The papers' figures give no numbers, so some claims have none."
+CAPTION = "The effect behind each claim, with its 95% interval, coloured by its verdict."
+PUBLISHED_CAPTION = (
+    "Yellow diamonds are the same comparison in the paper's own tables, one for each of its data "
+    "sets; they are not our results. The papers' figures give no numbers, so some claims have none."
 )
+
+
+def effects_caption(claims: Claims) -> str:
+    """Write the chart's caption, which explains the published effects only if there are any."""
+    return f"{CAPTION} {PUBLISHED_CAPTION}" if _any_published(claims) else CAPTION
+
+
+def _any_published(claims: Claims) -> bool:
+    return any(claim["published"] for claim in claims)
 
 
 def effects_figure(table: pd.DataFrame, claims: Claims, narrow: bool = False) -> Figure:
@@ -67,11 +76,12 @@ def effects_figure(table: pd.DataFrame, claims: Claims, narrow: bool = False) ->
         _label_rows(panel, part, narrow)
         panel.set_xlabel(unit)
     axes[0, 0].tick_params(axis="x", labeltop=True)
+    has_margin = any(claim["margin"] or claim["loss"] for claim in claims)
     keys = [
         *(Line2D([], [], marker=m, color=INK, ls="", label=name) for name, m in markers.items()),
-        Line2D([], [], label="published, not ours", **PUBLISHED),
+        *[Line2D([], [], label="published, not ours", **PUBLISHED)] * _any_published(claims),
         *(Line2D([], [], color=colour, label=verdict) for verdict, colour in COLOURS.items()),
-        Patch(label="the claim's margin", **MARGIN),
+        *[Patch(label="the claim's margin", **MARGIN)] * has_margin,
     ]
     figure.legend(handles=keys, loc="outside upper center", ncols=2 if narrow else 4)
     return figure

@@ -61,6 +61,8 @@ def page(
     def shown(name: str) -> pd.DataFrame:
         return _read(files[name]).replace({"dataset": names})
 
+    tables_as_text = {name: text for name, text in files.items() if name.endswith(".csv")}
+    without_rows = [name for name, text in tables_as_text.items() if text.count(b"\n") <= 1]
     papers = [target for target in targets if target["name"].split("_")[0] in PAPERS]
     claims = shown("claims_details.csv") if "claims_details.csv" in files else None
     tables = {name: _read(files[f"{name}.csv"]) for name in HEADLINES if f"{name}.csv" in files}
@@ -84,7 +86,7 @@ def page(
     }
     return render(
         "page.html",
-        targets={target["name"]: target for target in targets},
+        targets={target["name"]: {**target, "without_rows": without_rows} for target in targets},
         scaled=_scaled(papers),
         boards=[board for board in boards if board["rows"]],
         differences=shown("experiments_differences.csv"),

@@ -76,7 +76,8 @@ def verdict(scores: pd.DataFrame, facts: ClassFacts) -> tuple[str, str]:
     if rows["ci_low"].isna().any():
         return UNCERTAIN, f"{quote(rows, '')} An interval needs {FEWEST_UNITS} test subjects."
     if len(doubtful := rows[rows["ci_low"] < rows["bar"]]):
-        return UNCERTAIN, quote(doubtful, ", but it may be {ci_low:.1f}, and it needs {bar:.1f}")
+        detail = ", but its interval goes down to {ci_low:.1f}, below the required {bar:.1f}"
+        return UNCERTAIN, quote(doubtful, detail)
     return USABLE, quote(rows, " (at least {ci_low:.1f}; trivial: {trivial:.1f})")
 
 
@@ -115,7 +116,7 @@ def advice(scores: pd.DataFrame, facts: ClassFacts, decision: str) -> str:
     elif facts.worst_videos:
         sentences.append("Most errors are false alarms: add video that looks like it but is not.")
     if facts.worst_videos:
-        sentences.append(f"See {' and '.join(facts.worst_videos)}.")
+        sentences.append(f"Watch the mistakes in {' and '.join(facts.worst_videos)}.")
     return " ".join(sentences)
 
 
