@@ -83,16 +83,23 @@ def index_vectors(
             finished.
     """
     batches: dict[int, list[np.ndarray]] = {number: [] for number in views}
-    # Converted once, since NumPy has no fast product of 16-bit floats.
-    float32_axes = {
-        number: replace(axes[number], matrix=np.asarray(axes[number].matrix, np.float32))
-        for number in views
-    }
+    axes = in_float32(axes)
     for batch in window_vectors(list(views.values()), WINDOW):
         for number, vectors in zip(views, batch, strict=True):
-            batches[number].append(float32_axes[number](vectors).astype(np.float16))
+            batches[number].append(axes[number](vectors).astype(np.float16))
         advance(len(batch[0]))
     return {number: np.concatenate(parts) for number, parts in batches.items()}
+
+
+def in_float32(axes: Mapping[int, Projection]) -> dict[int, Projection]:
+    """Convert stored principal axes, since NumPy has no fast product of 16-bit floats.
+
+    A caller that indexes many recordings saves time by converting the axes beforehand.
+    """
+    return {
+        number: replace(projection, matrix=np.asarray(projection.matrix, np.float32))
+        for number, projection in axes.items()
+    }
 
 
 def write_indexes(path: Path | str) -> AbstractContextManager[Writer]:

@@ -6,7 +6,13 @@ from pathlib import Path
 from actionwords.encoding.pca import Projection
 from actionwords.features.pieces import STEP
 from actionwords.features.shard import Shard
-from actionwords.index.stored import add_index, index_of_scenes, index_vectors, write_indexes
+from actionwords.index.stored import (
+    add_index,
+    in_float32,
+    index_of_scenes,
+    index_vectors,
+    write_indexes,
+)
 from actionwords.stages.progress import Progress
 from actionwords.stages.settings import Indexing
 from actionwords.stages.videos import chosen, flat
@@ -20,9 +26,8 @@ def run(output: Path, settings: Indexing) -> None:
     No labels are used. docs/formats.md describes the file.
     """
     with Archive(settings.axes.path, "axes") as archive:
-        axes = {
-            view: Projection(**archive.group(f"{view}/")) for view in range(len(settings.views))
-        }
+        numbers = range(len(settings.views))
+        axes = in_float32({view: Projection(**archive.group(f"{view}/")) for view in numbers})
     frames = sum(video.frames for video in flat(chosen(settings.scenes.videos)))
     advance = Progress(frames // STEP, "steps").advance
     with write_indexes(output) as file:
