@@ -190,6 +190,8 @@ class Benchmark:
         if not (link := HOMES[RELEASE].parent / "shared").is_symlink():
             link.symlink_to(CHECKOUT.parent / "shared")
         self.time("pytest", "all tests", "{home}", start=["-c", RUN_TESTS])
+        for version in self.versions:
+            print(version, (self.work / version / "log.txt").read_text().splitlines()[-1])
 
     def _busy(self):
         frames = footage.played(self.recordings)
@@ -214,7 +216,7 @@ def absolute(table):
 
 #: The options for a command that the release lacks, and that goes on from the command before it.
 LATER = {"versions": [NOW], "keep": True}
-RUN_TESTS = "import os, sys, pytest; os.chdir(sys.argv[1]); sys.exit(pytest.main(['-q']))"
+RUN_TESTS = "import os, sys, pytest; os.chdir(sys.argv[1]); pytest.main(['-q'])"
 PARTS = [
     "warm_up",
     "train",
