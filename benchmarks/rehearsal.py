@@ -13,9 +13,9 @@ import ctypes
 import os
 import resource
 import signal
-import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,13 +47,11 @@ class Rehearsal:
 
     Attributes:
         seconds: the CPU time of all commands so far.
-        peak, peak_allocated: the most bytes that the results held, and that they took on the disk.
-        stage_peaks: the most bytes that each stage's results held.
+        peak, stage_peaks: the most bytes that all results, and each stage's results, held.
     """
 
-    def __init__(self, options, sparse):
-        self.options, self.sparse, self.thinned = options, sparse, set()
-        self.seconds, self.peak, self.peak_allocated, self.stage_peaks = 0, 0, 0, {}
+    def __init__(self, options):
+        self.options, self.seconds, self.peak, self.stage_peaks = options, 0, 0, {}
 
     def run(self, *arguments, kill_when=lambda: False):
         """Run `actionwords` to its end, or kill it and all its jobs once `kill_when()` is true."""
@@ -76,22 +74,12 @@ class Rehearsal:
         return process.returncode
 
     def measure_disk(self):
-        """Record the sizes of the results, and with `sparse` free their blocks of zeros."""
-        sizes, allocated = {}, 0
+        """Add up the sizes of each stage's results, and keep the largest sums."""
+        sizes = Counter()
         for file in Path("results").glob("*/*.npz"):
             with suppress(FileNotFoundError):  # temporary results come and go
-                status, stage = file.stat(), file.parent.name
-                sizes[stage] = sizes.get(stage, 0) + status.st_size
-                allocated += 512 * status.st_blocks
-                finished = not file.name.startswith(".")
-                if self.sparse and stage == "encode" and finished and file not in self.thinned:
-                    self.seconds += children_seconds()  # this is not the run's work
-                    subprocess.run(["fallocate", "--dig-holes", file], check=True)
-                    self.seconds -= children_seconds()
-                    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
-                    self.thinned.add(file)
-        self.peak = max(self.peak, sum(sizes.values()))
-        self.peak_allocated = max(self.peak_allocated, allocated)
+                sizes[file.parent.name] += file.stat().st_size
+        self.peak = max(self.peak, sizes.total())
         self.stage_peaks |= {s: max(size, self.stage_peaks.get(s, 0)) for s, size in sizes.items()}
 
 
@@ -118,20 +106,19 @@ def compare(estimate, rehearsal):
         f"\nCPU time, with Snakemake and the killed jobs: {rehearsal.seconds / 60:.1f} minutes, "
         f"{rehearsal.seconds / seconds - 1:+.0%} from the planned {seconds / 60:.1f}.\n"
         f"Peak size of the results: {rehearsal.peak / 1e9:.1f} GB, "
-        f"{rehearsal.peak / disk - 1:+.0%} from the planned {disk / 1e9:.1f}. "
-        f"They took {rehearsal.peak_allocated / 1e9:.1f} GB."
+        f"{rehearsal.peak / disk - 1:+.0%} from the planned {disk / 1e9:.1f}."
     )
 
 
-def main(work, lists, cores, every, sparse):
+def main(work, lists, cores, every):
     ctypes.CDLL(None).prctl(ADOPT_ORPHANS, 1, 0, 0, 0)
     contents, truncated = stand_in.archives(lists, every)
     work.mkdir(parents=True)
     os.chdir(work)
-    if sparse:  # the run's own check counts the zeros
-        os.environ[IGNORE_ESTIMATES] = "1"
+    # Before the download, the run would ask for the disk that the real videos' features need.
+    os.environ[IGNORE_ESTIMATES] = "1"
     config = yaml.safe_load((HOME / "config/hmdb51.yaml").read_text())
-    rehearsal = Rehearsal(["--cores", str(cores), "--configfile", "hmdb51.yaml"], sparse)
+    rehearsal = Rehearsal(["--cores", str(cores), "--configfile", "hmdb51.yaml"])
     with serve({f"/{name}": content for name, content in contents.items()}) as (server, _):
         parts = zip(("videos", "lists"), contents, strict=True)
         mirrors = {part: [{"url": f"{server}/{name}"}] for part, name in parts}
@@ -164,9 +151,4 @@ if __name__ == "__main__":
     parser.add_argument("lists", type=Path, help="the folder of HMDB51's lists of splits")
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--every", type=int, default=1, help="try it on every so-manyth video")
-    parser.add_argument(
-        "--sparse",
-        action="store_true",
-        help="need less disk, by storing no blocks of zeros; sizes are measured with the zeros",
-    )
     main(**vars(parser.parse_args()))

@@ -66,6 +66,9 @@ def test_the_caption_says_which_rows_are_scaled_down():
     text, _ = drawn("hmdb51", targets={"peng": {"super_words": 16}})
     assert "Peng's Table 5, and so here: words for super vectors 16 (paper: 512)." in text
     assert "Lan's Table 4, and so" not in text
+    text, _ = drawn("hmdb51", targets={"lan": {"training_volumes": 100}})
+    assert "Lan's Table 4, and so here: training volumes 100" in text
+    assert "Lan's Table 1, and so" not in text  # the baseline has no network
 
 
 def test_in_the_demo_it_only_scores_the_baseline_without_the_cap_of_lans_tables():

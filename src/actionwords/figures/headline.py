@@ -15,7 +15,8 @@ from actionwords.figures.names import SHORT_METRICS, paper_exhibit, title
 from actionwords.figures.results import Data, Results
 from actionwords.figures.tables import PUBLISHED_AS_MAP, Section, elsewhere, table_files
 from actionwords.figures.text import Number
-from actionwords.papers.headline import ROWS, TABLES, Row, table_of
+from actionwords.papers.headline import BASELINE, ROWS, TABLES, Row, table_of
+from actionwords.papers.lan import NETWORK
 from actionwords.support.wording import counted
 
 DESCRIPTION = (
@@ -28,6 +29,7 @@ DIFFERENCES = (
     "A difference is ours minus the published score. Its interval takes the published score as "
     "exact, because the papers give no intervals."
 )
+ONLY_THOSE = "A limit on the descriptors applies only to the rows of the tables named with it."
 COLUMNS = ["dataset", "method", "cell", "metric", "value", "ci_low", "ci_high", "published"]
 COLUMNS += ["difference", "difference_low", "difference_high", "seeds", "recipe"]
 
@@ -48,6 +50,7 @@ def headline(results: Results) -> dict[str, str]:
     rows = [row for dataset_rows in ours for row in dataset_rows]
     text = [DESCRIPTION, *[DIFFERENCES] * any("published" in row for row in rows)]
     text += [_settings(results, table) for table in TABLES]
+    text += [ONLY_THOSE] * any("descriptors a video" in sentence for sentence in text)
     numbers = pd.DataFrame([*rows, *published], columns=COLUMNS)
     # The departures differ between the rows, so `_settings` has already described them.
     results = replace(results, departures={})
@@ -130,10 +133,11 @@ def _with_interval(value: float, low: float, high: float, sign: str = "") -> Num
 
 def _settings(results: Results, table: str) -> str:
     """Say in a sentence how the rows that come from one table depart from the paper's settings."""
+    unused = NETWORK if table == table_of(BASELINE) else ()  # the baseline learns no network
     departures = {
         name.removeprefix(f"{table}/"): values
         for name, values in results.departures.items()
-        if table_of(name) == table
+        if table_of(name) == table and name.removeprefix(f"{table}/") not in unused
     }
     caps, seeds = set(), len(results.seeds)
     for data in results.data:

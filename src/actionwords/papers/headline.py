@@ -32,14 +32,14 @@ class Row(NamedTuple):
         return self.quoted or [self.cell]
 
 
-_BASELINE = "lan_table1/hand-crafted"
+BASELINE = "lan_table1/hand-crafted"
 ROWS = [
     Row(
         "Wang and Schmid: the iDT baseline",
-        _BASELINE,
+        BASELINE,
         ["lan_table4/Wang et al. [37]", "lan_table4/Wang et al. [36]"],
     ),
-    Row("Lan et al.: the iDT baseline", _BASELINE),
+    Row("Lan et al.: the iDT baseline", BASELINE),
     Row("Peng et al.: the hybrid representation", "peng_table5/hybrid"),
     Row("Lan et al.: all descriptors, xyt and MIFS", "lan_table4/combined"),
     Row("Lan et al.: those with MIR", "lan_table4/mir", ["lan_table3/iteration5"], "map"),
@@ -54,7 +54,7 @@ def recipes(cells_of: Callable[[str], Cells]) -> Cells:
     affordable. The baseline has no learned descriptors, so only the data set's limit applies to it.
     """
     cells = {row.cell: cells_of(table_of(row.cell))[row.cell.partition("/")[2]] for row in ROWS}
-    return cells | {_BASELINE: cells[_BASELINE].but(max_descriptors_per_video="dataset")}
+    return cells | {BASELINE: cells[BASELINE].but(max_descriptors_per_video="dataset")}
 
 
 def table_of(cell: str) -> str:
