@@ -59,6 +59,7 @@ def test_a_score_on_other_data_is_not_compared_with_the_published(name, change):
     ours, published = text.split("Not our results")
     assert "61.1" in published
     assert "Published |" not in ours
+    assert ours.count("the iDT baseline") == 1
     assert not any(row["difference"] or (row["value"] and row["published"]) for row in rows)
 
 

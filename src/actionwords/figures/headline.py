@@ -22,12 +22,12 @@ from actionwords.support.wording import counted
 DESCRIPTION = (
     "The main results of Peng et al. 2014 and Lan et al. 2015, and the baseline that both build "
     "on: improved dense trajectories (iDT) with Fisher vectors of their five hand-crafted "
-    "descriptors. Its two rows have the same score of ours; Wang and Schmid's score is the one "
-    f"that Lan's Table 4 quotes. Parentheses hold {CONFIDENCE:.0%} intervals over the test groups."
+    "descriptors. The papers quote Wang and Schmid's score for the baseline, and Lan et al. also "
+    f"ran it. Parentheses hold {CONFIDENCE:.0%} intervals over the test groups."
 )
 DIFFERENCES = (
     "A difference is ours minus the published score. Its interval takes the published score as "
-    "exact, because the papers give no intervals."
+    "exact, because the papers give no intervals. Both rows of the baseline have one run of ours."
 )
 ONLY_THOSE = "A limit on the descriptors applies only to the rows of the tables named with it."
 COLUMNS = ["dataset", "method", "cell", "metric", "value", "ci_low", "ci_high", "published"]
@@ -77,6 +77,8 @@ def _our_rows(results: Results, data: Data) -> Iterator[dict[str, Any]]:
             names = "difference", "difference_low", "difference_high"
             entries |= zip(names, score - float(published), strict=True)
             entries["published"] = published
+        elif row.cell == BASELINE and row.quoted:
+            continue  # without its published score, it would only repeat the baseline's other row
         seeds, recipe = len(data.cells[row.cell].scores), json.dumps(data.recipes[row.cell])
         yield {**entries, "seeds": seeds, "recipe": recipe}
 
