@@ -31,10 +31,9 @@ from actionwords.commands.showing import captions
 from actionwords.commands.showing.evidence_colours import FOR
 from actionwords.commands.summarising import files as summary_files
 from actionwords.index import windows
-from actionwords.model import cached_video
+from actionwords.model import cached_check, cached_video
 from actionwords.model.cache import Cache
 from actionwords.support.storage import read_json, write_json
-from actionwords.video import clip as clip_module
 from actionwords.video.region import REGION_COLUMNS, Region
 
 HEADER = ["path", "label", "start", "end", "group"]
@@ -97,18 +96,18 @@ def work(monkeypatch):
     """Count how often a video is checked, tracked and indexed. Calling it reads and resets that."""
     counts = Counter()
 
-    def count_calls(name, task):
-        function = getattr(cached_video, name)
+    def count_calls(module, name, task):
+        function = getattr(module, name)
 
         def counting(*arguments):
             counts[task] += 1
             return function(*arguments)
 
-        monkeypatch.setattr(cached_video, name, counting)
+        monkeypatch.setattr(module, name, counting)
 
-    count_calls("video_digest", "checked")
-    count_calls("add_regions", "tracked")
-    count_calls("index_vectors", "indexed")
+    count_calls(cached_check, "video_digest", "checked")
+    count_calls(cached_video, "add_regions", "tracked")
+    count_calls(cached_video, "index_vectors", "indexed")
     return lambda: {task: counts.pop(task) for task in list(counts)}
 
 
@@ -403,8 +402,8 @@ def test_output_names_are_distinct_and_as_short_as_that_allows():
 @pytest.fixture
 def decodings(monkeypatch):
     """Collect the path of every video whose frames are decoded for an extractor."""
-    paths, decoder = [], clip_module.Decoder
-    monkeypatch.setattr(clip_module, "Decoder", lambda path: paths.append(path) or decoder(path))
+    paths, frames = [], Clip._prepared_frames
+    monkeypatch.setattr(Clip, "_prepared_frames", lambda c: paths.append(c.path) or frames(c))
     return paths
 
 
@@ -548,8 +547,8 @@ def test_training_on_regions_decodes_once_and_gives_a_model_that_asks_for_them(d
             rows += [[name, *bout, region.name, *region] for bout in own]
     datasets = {"d": {"format": "csv", "path": str(write_csv("events.csv", rows))}}
     built = Build(tmp_path, "models/d-e", datasets=datasets, experiments={"e": SMALL})
-    # The trajectories and the coarse pictures of the scene each take one pass over a file.
-    assert sorted(Counter(decodings).values()) == [2, 2]
+    # The trajectories and the coarse pictures of the scene share one pass over a file.
+    assert sorted(Counter(decodings).values()) == [1, 1]
     model, both = built.files["models/d-e"], video("two.mkv", beside=[("shake", 4, 6)])
     with pytest.raises(SystemExit, match="1 of 1 file"):
         detect(model, both)

@@ -20,7 +20,7 @@ from actionwords.features.networks.text import embed_texts
 from actionwords.features.networks.video import VideoNetwork
 from actionwords.index import search as searching
 from actionwords.index.search import example_query, search
-from actionwords.model import cached_video
+from actionwords.model import cached_check, cached_video
 from actionwords.search import example, indexer
 from actionwords.search.text import OTHER_ACTIONS
 
@@ -119,7 +119,7 @@ def work(monkeypatch):
         counting.__module__ = function.__module__
         monkeypatch.setattr(module, name, counting)
 
-    count_calls(cached_video, "probe", "checked")
+    count_calls(cached_check, "write_json", "checked")  # which stores the findings of a check
     count_calls(cached_video, "add_regions", "tracked")
     count_calls(cached_video, "index_vectors", "indexed")
     count_calls(indexer, "fit_motion", "fitted")

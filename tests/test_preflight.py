@@ -107,8 +107,9 @@ def test_a_run_without_an_unpacker_stops_before_any_download(tmp_path):
 
 
 def test_independent_jobs_go_on_after_a_failure(project):
-    hopeless = {"feature_options": {"length": 30}, "descriptors": ["hof", "hog"]}
-    project.study(experiments={"bad": hopeless, "e": {**SMALL, "encoder": "vq", "words": 2}})
+    hopeless = {f"bad{length}": {"feature_options": {"length": length}} for length in (30, 33)}
+    # The sound experiment needs a new PCA too, which must not share a job with a failing one.
+    project.study(experiments={**hopeless, "e": {**SMALL, "encoder": "vq", "words": 2, "pca": 3}})
     before = len(project.outputs("classify"))
     arguments = "run", "experiments", "-c1", "--configfile=s.yaml"
     failed = actionwords(*arguments, cwd=project.folder, check=False, show_jobs=False)

@@ -32,7 +32,7 @@ def find(videos: Sequence[str], like: tuple[str, float, float] | None, text: str
     with video_warnings():
         if like:
             example, start, end = Footage(like[0]), *like[1:]
-            check_example(searched, example, start)
+            check_example(example, start)
             hits = MotionSearch(searched).like(example, start, end)
         else:
             hits = TextSearch(searched).described_by(text or "")

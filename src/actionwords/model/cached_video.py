@@ -80,7 +80,6 @@ class CachedVideo:
         clip: the video as the extractors see it.
         digest: a digest of the contents of the video's file.
         frames: the approximate number of frames of `clip`.
-        seconds: the length of the video by its timestamps, or 0 if it has none.
     """
 
     def __init__(
@@ -93,7 +92,7 @@ class CachedVideo:
         advance("checking the video", 0, 1)
         preparation, self.frames = extraction.prepare(check.video, check.probe)
         self.clip = Clip(check.video, preparation, decoder=check.decoder)
-        self.digest, self.seconds = check.digest, check.probed.seconds
+        self.digest = check.digest
 
     @cached_property
     def features(self) -> dict[int, StoredFeatures]:

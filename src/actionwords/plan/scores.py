@@ -202,8 +202,8 @@ class ScorePlanner:
         settings = stage.Pca(features, channel.pca, whiten, samples, self.seed, stand_in, balance)
         name = f"{channel.features}-{'+'.join(channel.descriptors)}"
         cost = costs.projection(read, counts, samples, *sizes)
-        batch = shared_pass(features) if features.tracking else videos.settings.contents
-        return Result(settings, name, cost, batch)
+        # Only PCAs of one source share a job, so a source without features stops no other.
+        return Result(settings, name, cost, shared_pass(features))
 
 
 def _family(encoder: Encoder) -> tuple[str, Sequence[Encoder]]:

@@ -11,6 +11,7 @@ from actionwords.model.file import File
 from actionwords.search.indexer import MotionIndexer
 from actionwords.search.motion import TRAJECTORIES
 from actionwords.search.videos import Footage, Hit, Videos, overlapping_steps, ranked_hits
+from actionwords.video.decoder import Decoder
 
 
 class MotionSearch:
@@ -23,9 +24,8 @@ class MotionSearch:
     """
 
     def __init__(self, videos: Videos) -> None:
-        digests = dict(videos.work_on_all(TRAJECTORIES, lambda video: video.digest))
         self._videos = videos
-        self._indexer = MotionIndexer(videos, sorted(digests, key=digests.__getitem__))
+        self._indexer = MotionIndexer(videos, sorted(videos.readable, key=videos.digest))
 
     def like(self, video: Footage | File, start: float, end: float) -> list[Hit]:
         """List the spans that resemble an example, given in seconds, with the best first.
@@ -56,11 +56,10 @@ def hits_like(
     return ranked_hits(query, indexes, excluded=(video, start, end))
 
 
-def check_example(videos: Videos, video: Footage, start: float) -> None:
+def check_example(video: Footage, start: float) -> None:
     """Raise an error, before any long work, if an example's video is unreadable or too short."""
-    videos.work_on(
-        video, TRAJECTORIES, lambda opened: _check_start(video.path, start, opened.seconds)
-    )
+    next(iter(decoder := Decoder(video.path)))
+    _check_start(video.path, start, decoder.timing.seconds)
 
 
 def example_vectors(index: Index, video: str, start: float, end: float) -> np.ndarray:

@@ -28,6 +28,7 @@ from actionwords.video.probe import Probe, check_size
 #: Videos are prepared, capped in their trajectories a second, and checked at the same small size as
 #: for a detector with default settings. So `detect` and `find` use the same files in the cache.
 PREPARATION = Preparation(None, DEFAULTS["own"]["short_side"], DEFAULTS["own"]["max_fps"])
+CHECKED = replace(PREPARATION, short_side=CHECKED_SIDE)
 Result = TypeVar("Result")
 
 
@@ -106,6 +107,14 @@ class Videos:
         self.readable, self.cache = list(by_place.values()), Cache()
         self.failed: dict[Footage, Exception] = {}
         self.progress, self._report = progress, report
+
+    def digest(self, footage: Footage) -> str:
+        """Digest a video's file without tracking it. An unreadable video gives "", and no error."""
+        with suppress(InputError, OSError), self.cache.working_on(footage.path):
+            check = CachedCheck(footage.path, self.cache)
+            check.probe(footage.path, CHECKED)
+            return check.digest
+        return ""
 
     def open(self, footage: Footage, extractor: Extractor, stack: ExitStack) -> CachedVideo:
         """Check a video, and give access to an extractor's features of it, under the number 0."""
@@ -188,7 +197,7 @@ def _prepare(
     preparation: Preparation, video: File, examine: Callable[[File, Preparation], Probe]
 ) -> tuple[Preparation, int]:
     """Check a video, warn of its faults, and return its preparation and its number of frames."""
-    probed = examine(video, replace(PREPARATION, short_side=CHECKED_SIDE))
+    probed = examine(video, CHECKED)
     check_size(video, probed.size, preparation)
     warn_of_faults(video, probed, ASSUMED_RATE)
     return preparation, probed.frames
