@@ -23,7 +23,7 @@ rule extract:
     input:
         manifests=needs("manifests"),
     output:
-        "results/extract/{name}-{key}.npz",
+        shard="results/extract/{name}-{key}.npz",
     log:
         "results/logs/extract/{name}-{key}.log",
     conda:
@@ -37,14 +37,14 @@ rule extract:
         settings=settings,
     shell:
         "{params.stage} extract --manifests {input.manifests:q}"
-        " --threads {threads} -o {output[0]:q} --log {log:q} --settings - <<< {params.settings:q}"
+        " --threads {threads} -o {output.shard:q} --log {log:q} --settings - <<< {params.settings:q}"
 
 
 # Two sources share one decoding of the videos. iDT and DT also share their first optical flow.
 use rule extract as extract_pair with:
     output:
-        "results/extract/{name}-with={other}-{key}.npz",
-        "results/extract/{other}-from={name}-{key}.npz",
+        shard="results/extract/{name}-with={other}-{key}.npz",
+        second_shard="results/extract/{other}-from={name}-{key}.npz",
     log:
         "results/logs/extract/{name}-with={other}-{key}.log",
 
