@@ -15,8 +15,9 @@ def shared_passes(extractors: Mapping[int, Extractor]) -> list[list[int]]:
     """
     groups = {number: [number] for number in extractors}
     for leader, extractor in extractors.items():
+        companion = extractor.companion
         for other in extractors:
-            if extractors[other] == extractor.companion and len(groups[other]) == 1:
+            if extractors[other] == companion and len(groups[other]) == 1:
                 groups[leader] = groups[other] = [leader, other]
                 break
     return list({group[0]: group for group in groups.values()}.values())
