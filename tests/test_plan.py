@@ -134,7 +134,7 @@ def test_the_studies_of_the_papers_data_keep_within_their_budgets(tmp_path):
 
     assert total("paper")[0] < 1800
     assert max(total("affordable")) < 400
-    assert all(cost < most for cost, most in zip(total("report"), (4.5, 30), strict=True))
+    assert all(cost < most for cost, most in zip(total("small"), (4.5, 30), strict=True))
 
 
 def test_a_papers_targets_can_have_seeds_of_their_own():
