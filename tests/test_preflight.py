@@ -106,6 +106,21 @@ def test_a_run_without_an_unpacker_stops_before_any_download(tmp_path):
     assert not requested
 
 
+@pytest.mark.parametrize("show_jobs", [False, True])
+def test_a_run_names_a_fault_that_it_finds_after_checking_the_videos(project, tmp_path, show_jobs):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import shutil, types\nshutil.disk_usage = lambda _: types.SimpleNamespace(free=1000)\n"
+    )
+    shutil.rmtree(project.folder / "results")
+    options = {"cwd": project.folder, "env": {**os.environ, "PYTHONPATH": str(tmp_path)}}
+    refused = actionwords("run", "--configfile=s.yaml", check=False, show_jobs=show_jobs, **options)
+    assert refused.returncode == 1
+    assert refused.text.count("GB of disk") == 1
+    assert show_jobs or refused.text.endswith(f"{checks.OVERRIDE}\n")
+    assert any(project.folder.glob("results/download/csv-*.json"))
+    assert not project.outputs("extract")
+
+
 def test_independent_jobs_go_on_after_a_failure(project):
     hopeless = {f"bad{length}": {"feature_options": {"length": length}} for length in (30, 33)}
     # The sound experiment needs a new PCA too, which must not share a job with a failing one.

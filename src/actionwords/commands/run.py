@@ -120,7 +120,7 @@ def _cause(log: str) -> str:
     if ours := re.search(
         r"^Error: (?!Directory cannot be locked).*", log, re.MULTILINE | re.DOTALL
     ):
-        return ours[0].strip()
+        return ours[0].partition(STOPPED)[0].strip()
     if STOPPED in log:
         return ""
     failure = re.search(r"^(\w*(Exception|Error)\b|Traceback).*", log, re.MULTILINE | re.DOTALL)

@@ -233,4 +233,6 @@ def _plainly() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        # Once a job has run, Snakemake takes an exit for Ctrl-C, and would drop its message.
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        sys.exit(1)
