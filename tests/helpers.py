@@ -7,6 +7,7 @@ import subprocess
 import sys
 import warnings
 from collections import Counter
+from functools import wraps
 
 import cv2
 import numpy as np
@@ -175,7 +176,7 @@ def run_check(folder, rows, **settings):
     write_csv(folder / "videos.csv", [["path", "label", "group", "split"], *rows])
     source = Source("csv", str(folder / "videos.csv"), **settings)
     output, probes = folder / "download/manifest.json", str(folder / "probes.json")
-    download.run(output, Download(source, 0, listing(source), "", "mine", probes, 0.002, None))
+    download.run(output, Download(source, 0, listing(source), "", "mine", probes))
     return Manifest.load(output)
 
 
@@ -197,6 +198,26 @@ def actionwords(*arguments, cwd=None, check=True, show_jobs=True, input=None, **
     if check:
         assert result.returncode == 0, result.text[-4000:]
     return result
+
+
+def call_counter(monkeypatch, **functions):
+    """Count the calls of some functions, each of which is given as its owner and its name.
+
+    The result is a function that reads the counts by their keywords, and resets them.
+    """
+    counts = Counter()
+
+    def counting(function, task):
+        @wraps(function)
+        def counted(*arguments):
+            counts[task] += 1
+            return function(*arguments)
+
+        return counted
+
+    for task, (owner, name) in functions.items():
+        monkeypatch.setattr(owner, name, counting(getattr(owner, name), task))
+    return lambda: {task: counts.pop(task) for task in list(counts)}
 
 
 def list_own(source):

@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from helpers import film, run_check
@@ -32,7 +31,7 @@ def rows_for(*videos):
     return [[video.name, "xy"[i % 2], i, roles[i]] for i, video in enumerate(videos)]
 
 
-def test_one_check_reports_every_fault(tmp_path, monkeypatch):
+def test_one_check_reports_every_fault(tmp_path):
     for seed, name in enumerate("abcd"):
         film(tmp_path / f"{name}.avi", seed, frames=40)
     shutil.copy(tmp_path / "a.avi", tmp_path / "copy.avi")
@@ -40,7 +39,6 @@ def test_one_check_reports_every_fault(tmp_path, monkeypatch):
     cut(tmp_path / "d.avi", 0.5)
     (tmp_path / "empty.avi").touch()
     (tmp_path / "page.avi").write_text("<html>")
-    monkeypatch.setattr(check.shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
     rows = [
         [f"{name}.avi", "xy"[i % 2], f"g{i}", "train"]
         for i, name in enumerate(["a", "b", "d", "empty", "page", "gone", "relabelled"])
@@ -54,7 +52,6 @@ def test_one_check_reports_every_fault(tmp_path, monkeypatch):
         "empty.avi cannot",
         "page.avi cannot",
         "d.avi ends after",
-        "GB are free",
         "  g1",
         "a.avi = copy.avi",
         "b.avi (y) = relabelled.avi (x)",

@@ -215,8 +215,8 @@ def ucf50(tmp_path, monkeypatch):
     def check():
         source, probes = Source("ucf50", str(copy)), str(tmp_path / "probes.json")
         resources, name = str(tmp_path / "resources"), "ucf50"
-        settings = Download(source, 0, listing(source), resources, name, probes, 0, None)
-        manifest = checked_manifest(settings, tmp_path)[0]
+        settings = Download(source, 0, listing(source), resources, name, probes)
+        manifest = checked_manifest(settings)[0]
         assert not manifest.caveats
         return about_data(Results("", 0, {}, {}, {}, [Data(name, name, manifest)]))
 

@@ -101,8 +101,7 @@ def _expected(settings: Download) -> Manifest:
         probes, output = str(folder / "probes.json"), folder / "download/manifest.json"
         if os.path.exists(settings.probes):
             shutil.copy(settings.probes, probes)
-        # A density of 0 skips the check for free disk, since this command says how much is needed.
-        download.run(output, replace(settings, resources=str(folder), probes=probes, density=0))
+        download.run(output, replace(settings, resources=str(folder), probes=probes))
         return Manifest.load(output)
 
 

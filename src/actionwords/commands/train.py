@@ -109,7 +109,7 @@ def _check(file: Path, settings: dict[str, Any], cores: int | None) -> None:
         locate(network)
     download = plan.download(file.stem).settings
     assert isinstance(download, Download)
-    checked_manifest(replace(download, threads=cores or video_threads()), Path("results"))
+    checked_manifest(replace(download, threads=cores or video_threads()))
 
 
 def _run(file: Path, cores: int | None, show_jobs: bool) -> None:

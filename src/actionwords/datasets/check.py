@@ -1,14 +1,11 @@
 """The check of a data set before any long work, which decodes every file and lists all faults."""
 
 import os
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, MutableMapping
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from actionwords.datasets.expected import FEATURE_BYTES
 from actionwords.datasets.manifest import Video
 from actionwords.datasets.own.events import within_recording
 from actionwords.datasets.source import Source
@@ -125,35 +122,6 @@ def examine(
         divided = {tuple(size) for size in whole_sizes.values() if list(size) not in undivided}
         result.conditions = replace(result.conditions, cropped=sorted(divided))
     return result
-
-
-def check_disk(
-    videos: Iterable[Video], density: float, cap: int | None, stored: Path
-) -> list[InputError]:
-    """Check that the disk has room for the features that will be extracted from the videos.
-
-    The result is a list with one error if there is too little room, and otherwise an empty list.
-
-    Args:
-        density: the expected number of features for each pixel of each frame.
-        cap: the most features that are kept for one video, if there is a limit.
-        stored: the folder of features. Those that it already holds need no more room.
-    """
-    counts = {video.key: video.frames * video.pixels * density for video in videos}
-    needed = FEATURE_BYTES * sum(min(number, cap or number) for number in counts.values())
-    needed -= sum(file.stat().st_size for file in stored.rglob("*.npz"))
-    free = shutil.disk_usage(
-        next(folder for folder in (stored, *stored.parents) if folder.exists())
-    ).free
-    if needed <= free:
-        return []
-    return [
-        InputError(
-            f"The features need about {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. "
-            "Make room, work elsewhere with --directory, or lower the data set's "
-            "`max_descriptors_per_video`."
-        )
-    ]
 
 
 def _examine(

@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from actionwords.datasets.expected import DENSITY
 from actionwords.datasets.manifest import Manifest
 from actionwords.errors import InputError
 from actionwords.plan.features import FeaturePlanner
@@ -37,10 +36,7 @@ class Plan:
 
     def download(self, dataset: str) -> Result:
         """Plan the job that fetches and checks a data set, and writes its manifest."""
-        study = self.study
-        recipes = (r for name in study.shown for r in study.cells(study.targets[name]).values())
-        density = max(DENSITY.get(source.features, 0) for r in recipes for source in r.sources)
-        return plan_download(study.datasets[dataset], study.seed, density)
+        return plan_download(self.study.datasets[dataset], self.study.seed)
 
     def downloads(self, goal: str) -> dict[str, Result]:
         """Give, by data set, the jobs that must fetch and check videos before `goal` is planned."""

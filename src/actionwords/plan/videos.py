@@ -23,8 +23,8 @@ from actionwords.support.machine import MOST_THREADS
 SAMPLED_VIDEOS = 200  # of a vocabulary set, where they must be tracked again
 
 
-def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
-    """Plan the job that fetches and checks a data set, expecting `density` features per frame."""
+def plan_download(dataset: Dataset, seed: int) -> Result:
+    """Plan the job that fetches and checks a data set, and writes its manifest."""
     source, resources = dataset.source, f"resources/{dataset.source.format}"
     if source.format == "demo":
         generator = code_digest(module_file("actionwords.datasets.synthetic.demo"))
@@ -33,8 +33,7 @@ def plan_download(dataset: Dataset, seed: int, density: float) -> Result:
     checker = code_digest(module_file("actionwords.datasets.check"))
     probes = f"results/download/probes-{digest(checker, source.path or resources)}.json"
     threads = MOST_THREADS * (source.format in OWN_FORMATS)  # public sets have small frames
-    unkeyed = dataset.name, probes, density / FRAME, dataset.cap, threads
-    settings = Download(source, seed, listing(source), resources, *unkeyed)
+    settings = Download(source, seed, listing(source), resources, dataset.name, probes, threads)
     return Result(settings, source.format, Cost(memory=1e9))
 
 

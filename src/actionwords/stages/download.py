@@ -1,6 +1,5 @@
 """Rule download: find or fetch a data set's videos, check them, and write a manifest with folds."""
 
-import os
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,8 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from actionwords.datasets import folds
-from actionwords.datasets.check import Examination, check_disk, examine
-from actionwords.datasets.expected import IGNORE_ESTIMATES
+from actionwords.datasets.check import Examination, examine
 from actionwords.datasets.listing import listing
 from actionwords.datasets.manifest import Manifest, Video
 from actionwords.datasets.own.data import OwnData
@@ -27,7 +25,7 @@ from actionwords.support.storage import read_json, write_json
 
 def run(output: Path, settings: Download) -> None:
     """Write a data set's manifest (its checked videos and folds), or report all of its faults."""
-    manifest, notices = checked_manifest(settings, output.parents[1])
+    manifest, notices = checked_manifest(settings)
     for notice in notices:
         print(f"Labels of {settings.name}: {notice}")
     for note in manifest.notes:
@@ -35,11 +33,8 @@ def run(output: Path, settings: Download) -> None:
     manifest.save(output)
 
 
-def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[str]]:
+def checked_manifest(settings: Download) -> tuple[Manifest, list[str]]:
     """Check a data set's videos, and return the manifest that lists them with their folds.
-
-    Args:
-        results: the folder of results, whose disk must have room for the features.
 
     Returns:
         The manifest, and notices of what was assumed or left out while the labels were read.
@@ -51,8 +46,6 @@ def checked_manifest(settings: Download, results: Path) -> tuple[Manifest, list[
     if {listing_with_second_coder(source), listing(source, listed)} != {settings.listing}:
         raise InputError(f"{source.path} changed during the check. Run the same command again.")
     videos, faults = examined.videos, examined.faults
-    if not os.environ.get(IGNORE_ESTIMATES):
-        faults += check_disk(videos, settings.density, settings.cap, results / "extract")
     try:
         manifest = _protocol(videos, source, settings.seed)
         manifest = replace(manifest, recordings=source.recordings, partial=source.partial)

@@ -96,8 +96,8 @@ class Features:
         cap: the most features to read for a video.
         mirror: 0 for the descriptors as they are. Any other value reads their left-right mirror
             images, and is the number of histogram cells along x.
-        match_first_level: whether `cap` draws as many features from all frame steps together (a
-            step of n uses every n-th frame) as it would from step 1 alone.
+        match_first_level: whether all frame steps together (a step of n uses every n-th frame)
+            give only as many features as step 1 alone would.
         shards: the feature files, indexed as [group of videos][frame step]. It is empty if the
             descriptors are recomputed as `tracking` says.
     """
@@ -120,8 +120,6 @@ class Download(Settings):
         listing: the digest of the data set's labels, and of its files' names, sizes and times.
         resources: the folder for videos that are fetched or generated.
         probes: a file that spares unchanged videos a second check.
-        density, cap: the expected features for each pixel of a frame, and the most for a video.
-            They say how much free disk is needed.
         threads: the number of threads that may decode a video with large frames.
     """
 
@@ -132,8 +130,6 @@ class Download(Settings):
     resources: str
     name: str = field(metadata=UNKEYED)
     probes: str = field(metadata=UNKEYED)
-    density: float = field(metadata=UNKEYED)
-    cap: int | None = field(metadata=UNKEYED)
     threads: int = field(default=0, metadata=UNKEYED)
 
 
