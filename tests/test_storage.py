@@ -78,8 +78,8 @@ def test_in_a_model_of_release_0_3_further_levels_add_the_same_share_under_a_cap
         assert channel.counts(levels, "a") == (200, 1000)
 
 
-@pytest.mark.parametrize(("cap", "expected"), [(40, 40), (700, 500), (None, 1000)])
-def test_matched_levels_share_the_count_of_the_first_under_a_cap(store, cap, expected):
+@pytest.mark.parametrize(("cap", "expected"), [(40, 40), (700, 500), (None, 500)])
+def test_matched_levels_share_the_count_of_the_first(store, cap, expected):
     channel, levels = Channel(["hog"], cap=cap, match_first_level=True), [store(cap)] * 2
     kept = read(channel, *levels)
     assert len(kept) == channel.counts(levels, "a")[0] == expected

@@ -33,9 +33,9 @@ class Channel:
             saved by actionwords 0.3.0, and not to all levels together. The first level then keeps
             at most `cap` features. Every other level keeps about the same fraction of its features
             as the first did, and also at most `cap`, so a video's total can exceed `cap`.
-        match_first_level: whether, if `cap` is set, all levels together give only as many features
-            as the first level alone would give. An experiment with MIFS then has as many features
-            as the same experiment without it.
+        match_first_level: whether all levels together give only as many features as the first
+            level alone would give. An experiment with MIFS then has as many features as the same
+            experiment without it.
     """
 
     columns: Sequence[str]
@@ -112,24 +112,26 @@ class Channel:
         uncapped = sum(level.videos[key]["found"] for level in levels)
         if self.cap_first_level and (kept := self._kept(levels, key)) is not None:
             return int(kept.sum()), uncapped  # only this rule depends on the priorities
-        stored = [sum(level.videos[key]["chunks"]) for level in levels]
-        if self.cap is None:
-            return sum(stored), uncapped
-        return min(self.cap, stored[0] if self.match_first_level else sum(stored)), uncapped
+        return self._number_to_read(levels, key), uncapped
+
+    def _number_to_read(self, levels: Sequence[Shard], key: str) -> int:
+        """Count the features to read for a video, when the limit is for all levels together."""
+        counted = levels[:1] if self.match_first_level else levels
+        stored = sum(sum(level.videos[key]["chunks"]) for level in counted)
+        return stored if self.cap is None else min(self.cap, stored)
 
     def _kept(self, levels: Sequence[Shard], key: str) -> np.ndarray | None:
-        """Mark which of a video's features are read, given that at most `cap` may be.
+        """Mark which of a video's features are read, if their number is limited.
 
         Each of the files `levels` holds features of the video at another speed, such as from every
         second frame. The mask is (n,) bool, and covers the features of one file after another. The
-        result is None if `cap` is None.
+        result is None if there is no limit.
         """
-        if self.cap is None:
+        if self.cap is None and not self.match_first_level:
             return None
         first, *others = (level.priorities(key) for level in levels)
-        if not self.cap_first_level:
-            cap = min(self.cap, len(first)) if self.match_first_level else self.cap
-            return lowest(np.concatenate([first, *others]), cap)
+        if self.cap is None or not self.cap_first_level:
+            return lowest(np.concatenate([first, *others]), self._number_to_read(levels, key))
         kept, exceeds_cap = lowest(first, self.cap), levels[0].videos[key]["found"] > self.cap
         limit = first[kept].max() if exceeds_cap else np.iinfo(np.uint32).max
         return np.concatenate(

@@ -87,9 +87,8 @@ class FeaturePlanner:
         columns = self.columns(recipe, training)
         learned = [column for column in columns if column.descriptor]
         matched = recipe.mifs == "always_matched" or (bool(cap) and recipe.mifs == "matched")
-        most = cap or (2**31 if matched else None)  # levels are matched only under some cap
         names = [column.name for column in columns]
-        features = Features(videos.settings, names, recipe.xyt, most, match_first_level=matched)
+        features = Features(videos.settings, names, recipe.xyt, cap, match_first_level=matched)
         if self.tracks_again(recipe):
             track = Component.at("stage describe", "actionwords.stages.describe:track")
             passes = [
