@@ -4,7 +4,7 @@ import csv
 import io
 from collections import defaultdict
 
-from actionwords.support.wording import first_few
+from actionwords.support.wording import first_few, with_interval
 
 MOST_ROWS = 20  # of the table of scores
 MOST_JUDGED = 3  # the verdicts of more experiments than this are left to the page
@@ -21,7 +21,7 @@ def score_lines(scores: str, remark: str) -> list[str]:
     rows, table = _rows(scores), dict[tuple[str, str], dict[str, str]]()
     for row in rows:
         for name, cell in (
-            (row["experiment"], _with_interval(row, "value", ".1f")),
+            (row["experiment"], _cell(row, "value")),
             ("(trivial)", f"{float(row['trivial']):.1f}" if row["trivial"] else ""),
         ):
             names = {"data set": row["dataset"], "experiment": name}
@@ -65,7 +65,7 @@ def difference_lines(differences: str) -> list[str]:
     """Say which of two models is better by each metric, given the text of differences.csv."""
     rows = [row for row in _rows(differences) if not row["class"] and row["difference"]]
     return [f"{row['experiment']} minus {row['against']}:" for row in rows[:1]] + [
-        f"  {_metric(row):15}{_with_interval(row, 'difference', '+z5.1f')}: "
+        f"  {_metric(row):15}{_cell(row, 'difference')}: "
         + (row["better"] if row["better"] == "cannot tell" else f"{row['better']} is better")
         for row in rows
     ]
@@ -79,9 +79,7 @@ def _metric(row: dict[str, str]) -> str:
     return row["metric"].replace("map", "mAP")
 
 
-def _with_interval(row: dict[str, str], column: str, style: str) -> str:
-    """Format a row's number in the given style, followed by its interval if it has one."""
-    if not row[column]:
-        return ""
-    ends = [f"{float(row[end]):z.1f}" for end in ("ci_low", "ci_high") if row[end]]
-    return f"{float(row[column]):{style}}" + f" ({' to '.join(ends)})" * bool(ends)
+def _cell(row: dict[str, str], column: str) -> str:
+    """Format a row's score or difference with its interval, or give "" if it has no value."""
+    value, low, high = (float(row[name] or "nan") for name in (column, "ci_low", "ci_high"))
+    return with_interval(value, low, high, signed=column == "difference") if row[column] else ""

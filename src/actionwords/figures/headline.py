@@ -17,7 +17,7 @@ from actionwords.figures.tables import PUBLISHED_AS_MAP, Section, elsewhere, tab
 from actionwords.figures.text import Number
 from actionwords.papers.headline import BASELINE, ROWS, TABLES, Row, table_of
 from actionwords.papers.lan import NETWORK
-from actionwords.support.wording import counted
+from actionwords.support.wording import counted, with_interval
 
 DESCRIPTION = (
     "The main results of Peng et al. 2014 and Lan et al. 2015, and the baseline that both build "
@@ -100,11 +100,11 @@ def _our_section(data: Data, rows: list[dict[str, Any]]) -> Section:
     compared = any("published" in row for row in rows)
     body = []
     for row in rows:
-        score = _with_interval(row["value"], row["ci_low"], row["ci_high"])
+        score = Number(with_interval(row["value"], row["ci_low"], row["ci_high"]))
         body.append([row["method"], SHORT_METRICS[row["metric"]], score])
         if "published" in row:
             difference = row["difference"], row["difference_low"], row["difference_high"]
-            body[-1] += [Number(row["published"]), _with_interval(*difference, sign="+")]
+            body[-1] += [Number(row["published"]), Number(with_interval(*difference, signed=True))]
         elif compared:
             body[-1] += ["", ""]
     header = ["Method", "Metric", "Ours", *["Published", "Difference"] * compared]
@@ -125,12 +125,6 @@ def _published_section(results: Results, datasets: list[str]) -> Section:
     ]
     heading = "Published scores, in percent. Not our results, and not from this study's data"
     return Section(heading, ["Method", *header], [row for row in body if any(row[1:])])
-
-
-def _with_interval(value: float, low: float, high: float, sign: str = "") -> Number:
-    """Format a number with its interval, such as "61.0 (58.2 to 63.9)", or alone if it has none."""
-    interval = "" if np.isnan(low) else f" ({low:{sign}z.1f} to {high:{sign}z.1f})"
-    return Number(f"{value:{sign}z.1f}{interval}")
 
 
 def _settings(results: Results, table: str) -> str:
