@@ -17,7 +17,7 @@ import pytest
 from annotated import read
 from arena import HEIGHT, RATE, WIDTH, arena_video
 from direct import Build
-from helpers import read_csv, write_csv
+from helpers import call_counter, read_csv, write_csv
 from PIL import Image
 from recordings import ffmpeg, needs_ffmpeg
 
@@ -94,21 +94,12 @@ def _in_own_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def work(monkeypatch):
     """Count how often a video is checked, tracked and indexed. Calling it reads and resets that."""
-    counts = Counter()
-
-    def count_calls(module, name, task):
-        function = getattr(module, name)
-
-        def counting(*arguments):
-            counts[task] += 1
-            return function(*arguments)
-
-        monkeypatch.setattr(module, name, counting)
-
-    count_calls(cached_check, "video_digest", "checked")
-    count_calls(cached_video, "add_regions", "tracked")
-    count_calls(cached_video, "index_vectors", "indexed")
-    return lambda: {task: counts.pop(task) for task in list(counts)}
+    return call_counter(
+        monkeypatch,
+        checked=(cached_check.CheckingDecoder, "__init__"),
+        tracked=(cached_video, "add_regions"),
+        indexed=(cached_video, "index_vectors"),
+    )
 
 
 def run(*arguments):

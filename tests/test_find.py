@@ -4,7 +4,6 @@ import csv
 import io
 import shutil
 import sys
-from collections import Counter
 from itertools import pairwise
 from math import ceil, floor
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 import pytest
 from arena import arena_video
 from direct import Build
-from helpers import tiny_video_network, write_csv
+from helpers import call_counter, tiny_video_network, write_csv
 
 from actionwords.cli import main
 from actionwords.features.networks.text import embed_texts
@@ -107,23 +106,14 @@ def find(originals, tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def work(monkeypatch):
     """Count the slow operations. Calling it reads the counts and resets them."""
-    counts = Counter()
-
-    def count_calls(module, name, task):
-        function = getattr(module, name)
-
-        def counting(*arguments):
-            counts[task] += 1
-            return function(*arguments)
-
-        counting.__module__ = function.__module__
-        monkeypatch.setattr(module, name, counting)
-
-    count_calls(cached_check, "write_json", "checked")  # which stores the findings of a check
-    count_calls(cached_video, "add_regions", "tracked")
-    count_calls(cached_video, "index_vectors", "indexed")
-    count_calls(indexer, "fit_motion", "fitted")
-    return lambda: {task: counts.pop(task) for task in list(counts)}
+    return call_counter(
+        monkeypatch,
+        hashed=(cached_check, "video_digest"),
+        checked=(cached_check.CheckingDecoder, "__init__"),
+        tracked=(cached_video, "add_regions"),
+        indexed=(cached_video, "index_vectors"),
+        fitted=(indexer, "fit_motion"),
+    )
 
 
 def shown(hit):
@@ -148,10 +138,10 @@ def test_no_work_is_done_twice_and_the_answer_depends_only_on_the_videos(
     find, work, cache_folder, tmp_path
 ):
     first, _ = find(*BOUTS, "--like", "a.mkv@1-3")
-    assert work() == {"checked": 2, "tracked": 2, "fitted": 1, "indexed": 2}
+    assert work() == {"hashed": 2, "checked": 2, "tracked": 2, "fitted": 1, "indexed": 2}
     outside = arena_video(tmp_path / "outside.mkv", 3, [("nod", 0, 3)])
     assert shown(find(*BOUTS, "--like", f"{outside}@0.5-2.5")[0][0])[1] == "nod"
-    assert work() == {"checked": 1, "tracked": 1, "indexed": 1}
+    assert work() == {"hashed": 1, "checked": 1, "tracked": 1, "indexed": 1}
     find(*BOUTS, outside, "--like", "a.mkv@1-3")
     assert work() == {"fitted": 1, "indexed": 3}
     for features in cache_folder.glob("*-features-*"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,19 +25,30 @@ class CachedCheck:
     """The check of one video file, whose findings are read from the cache or stored there.
 
     Attributes:
-        digest: a digest of the contents of the file. It is known after the first call of `probe`.
-        probed: what that call returned.
+        probed: what the first call of `probe` returned.
         decoder: while the check is unfinished, the decoder that checks the frames that it yields.
             Otherwise None.
     """
 
-    digest: str
     probed: Probe
 
     def __init__(self, video: File, cache: Cache) -> None:
         self.video, self.cache, self._stamp = video, cache, stamp(video)
         self.decoder: CheckingDecoder | None = None
-        self._is_started = False
+        self._place, self._is_started = (str(Path(video).resolve()), self._stamp), False
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of the contents of the file, which needs no decoding."""
+        code = code_digest(module_file(video_digest.__module__))
+        file = self.cache.file("digest", self._place, code)
+        try:
+            return str(read_json(file)["digest"])
+        except (InputError, FileNotFoundError):
+            digest = video_digest(self.video)
+        self.require_unchanged()
+        write_json(file, {"digest": digest})
+        return digest
 
     def open(self, open_video: Callable[[], Opened], extract: Callable[[Opened], object]) -> Opened:
         """Open the video, and finish its check. A new video's features are extracted meanwhile.
@@ -60,14 +72,12 @@ class CachedCheck:
         if self._is_started:
             return self.probed
         code = code_digest(module_file(CheckingDecoder.__module__))
-        place = str(Path(video).resolve()), self._stamp
-        self._file = self.cache.file("check", place, asdict(preparation), code)
+        self._file = self.cache.file("check", self._place, asdict(preparation), code)
         try:
-            known = read_json(self._file)
-            self.digest, self.probed = known["digest"], Probe(**known["probe"])
+            self.probed = Probe(**read_json(self._file)["probe"])
         except (InputError, FileNotFoundError):
             self.decoder = CheckingDecoder(video, preparation, video_threads())
-            self.digest, self.probed = video_digest(video), self.decoder.expected
+            self.probed = self.decoder.expected
             if not self.decoder.timing.rate:  # it may be no video at all, but a single picture
                 self._finish(self.decoder)
         self._is_started = True
@@ -85,4 +95,4 @@ class CachedCheck:
         """Check the frames that have not been decoded yet, and store the findings."""
         self.probed, self.decoder = decoder.measured(), None
         self.require_unchanged()
-        write_json(self._file, {"probe": asdict(self.probed), "digest": self.digest})
+        write_json(self._file, {"probe": asdict(self.probed)})

@@ -109,11 +109,9 @@ class Videos:
         self.progress, self._report = progress, report
 
     def digest(self, footage: Footage) -> str:
-        """Digest a video's file without tracking it. An unreadable video gives "", and no error."""
+        """Digest a video's file without decoding it. An unreadable file gives "", and no error."""
         with suppress(InputError, OSError), self.cache.working_on(footage.path):
-            check = CachedCheck(footage.path, self.cache)
-            check.probe(footage.path, CHECKED)
-            return check.digest
+            return CachedCheck(footage.path, self.cache).digest
         return ""
 
     def open(self, footage: Footage, extractor: Extractor, stack: ExitStack) -> CachedVideo:
