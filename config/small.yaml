@@ -1,6 +1,6 @@
 # Our published report: both papers' tables, figures and claims, on two small public data sets.
-# It must build within 4.5 core-hours and 30 GB. The settings were chosen by cost and statistical
-# power, and not by their scores. docs/report.md gives the reasons in full.
+# It must build in about two hours on two cores, within 30 GB. The settings were chosen by cost and
+# statistical power, and not by their scores. docs/report.md gives the reasons in full.
 study: small
 # Two or three seeds would widen the intervals, and four would barely narrow them. Five do not fit,
 # so the time goes to higher caps on the descriptors of each video.
@@ -29,7 +29,7 @@ targets:
   peng:
     datasets: &claimed [jhmdb-cv, ut-interaction]
     half_precision: true
-    max_descriptors_per_video: 1500
+    max_descriptors_per_video: 1000
     codebook_samples: 64000
     super_words: 256 # the size that the paper recommends, in half the disk of its tables' 512
     stip_grid: [1000, 4000, 8000, 10000]
@@ -44,7 +44,7 @@ targets:
   lan:
     datasets: *claimed
     half_precision: true
-    max_descriptors_per_video: 1500
+    max_descriptors_per_video: 1000
     codebook_samples: 32000
     super_words: 128
     # All networks, also in the sweeps, share these volumes and take the default 1,000 steps.
