@@ -11,7 +11,7 @@ datasets:
     format: jhmdb
     shards: 8
     credit: &jhmdb J-HMDB by Jhuang et al., cut from HMDB51 by Kuehne et al., CC BY 4.0
-  # The claims use every clip. Four folds train on about as many clips as an official split does.
+  # Most claims use every clip. Four folds train on about as many clips as an official split does.
   # The same `shards` shares the extracted features, and `store: never` trades time for disk.
   jhmdb-cv: {format: jhmdb, shards: 8, folds: 4, store: never, credit: *jhmdb}
   # A second kind of footage, whose clips are long enough for every frame step of MIFS.
@@ -44,14 +44,15 @@ targets:
   lan:
     datasets: *claimed
     half_precision: true
-    max_descriptors_per_video: 1000
+    max_descriptors_per_video: 750
     codebook_samples: 32000
     super_words: 128
     # All networks, also in the sweeps, share these volumes and take the default 1,000 steps.
-    # The disk limits their number: each of the four vocabulary sets stores 1.5 GB of them.
+    # The disk limits their number: each of the five vocabulary sets stores 1.5 GB of them.
     training_volumes: 20000
   lan_fig1: {datasets: [jhmdb]}
-  # The sweeps apply 64 networks to every clip, so they describe far fewer trajectories.
-  lan_fig3: &sweep {datasets: [jhmdb-cv], max_descriptors_per_video: 80, super_words: 32}
+  # The sweeps apply 32 networks to every clip, so they describe far fewer trajectories. As in the
+  # paper, they use the first official split. Cross-validation would need twice as many networks.
+  lan_fig3: &sweep {datasets: [jhmdb], max_descriptors_per_video: 80, super_words: 32}
   lan_fig4: *sweep
   lan_fig5: *sweep
