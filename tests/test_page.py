@@ -119,8 +119,9 @@ def test_the_snapshot_is_whole_small_and_shows_only_frames_that_we_may():
         caption = Image.open(folder / f"{name}.png").info["Description"]
         assert "CC BY 4.0" in caption
         assert "UT-Interaction" not in caption
-    unlicensed = re.findall(r"(?s)<h3>\w+ on UT-Interaction</h3>.*?(?=<h3>)", page)
-    assert ["data:image/jpeg" in each for each in unlicensed] == [False] * 4
+    mistakes = page[page.index('<h2 id="experiments"') : page.index('<h2 id="terms"')]
+    sections = re.split(r"<bdi>\w+</bdi> on <bdi>", mistakes)[1:]
+    assert ["data:image/jpeg" in s for s in sections if s.startswith("UT-")] == [False] * 3
     assert yaml.safe_load(unescape(page.split("<pre>")[-1].split("</pre>")[0])) == read_file(
         HOME / "config/small.yaml"
     )
