@@ -31,6 +31,11 @@ def check_page(page, scheme):
         assert page.locator(first).first.bounding_box()["y"] < HEIGHT
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    cells_that_overlap_the_next = page.evaluate(
+        """[...document.querySelectorAll('td, th')]
+        .filter(cell => cell.scrollWidth > cell.clientWidth + 1).map(cell => cell.innerText)"""
+    )
+    assert cells_that_overlap_the_next == []
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     red = (
         page.evaluate("getComputedStyle(document.body).backgroundColor").strip("rgb(").split(",")[0]
