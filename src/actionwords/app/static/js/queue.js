@@ -144,10 +144,11 @@ async function answer(bouts, how) {
     if (started !== rounds) return;
     answered.push({ piece, start });
     update({ answers: answered.length });
-    if (String(placeOf(piece)) === String(placeOf(state.piece))) await advance();
   } finally {
     isAnswering = false;
   }
+  // Choosing the next piece can be slow, and must not block the answers of another mode.
+  if (String(placeOf(piece)) === String(placeOf(state.piece))) await advance();
 }
 
 /** Answer that the whole piece shows a class or "" (background), or add the marked part of it. */
