@@ -84,6 +84,24 @@ def test_a_caption_names_a_change_of_the_frames():
     assert "frames" not in caption()
 
 
+def test_a_caption_says_which_experiments_have_no_cap(plan):
+    recipe = made_up(plan, "experiments").data[0].recipes["baseline"]
+
+    def caption(**caps):
+        recipes = {name: {**recipe, "max_descriptors_per_video": cap} for name, cap in caps.items()}
+        cells = {
+            name: Cell([[np.zeros((24, 2))]], np.tile([cap or 900, 900], (24, 1)))
+            for name, cap in caps.items()
+        }
+        data = Data("jhmdb", "jhmdb", MANIFEST, recipes=recipes, cells=cells)
+        return about_data(Results("", 0, {}, {}, {}, [data]))
+
+    assert "at most 500 descriptors a video (no cap in full)." in caption(quick=500, full=None)
+    assert "(no cap in 4 of the experiments)" in caption(quick=500, **dict.fromkeys("abcd"))
+    assert "at most 500 descriptors a video." in caption(quick=500)
+    assert "cap" not in caption(full=None)
+
+
 @pytest.mark.parametrize("clips", [1, 6, 20])
 def test_a_perfect_score_has_the_narrowest_interval_and_the_rule_is_stated(clips):
     truth, groups = "ab" * (10 * clips), [i // clips for i in range(20 * clips)]

@@ -41,6 +41,8 @@ SETTINGS = {
 }
 #: What captions say of a setting that is simply switched on, and so has no value to quote.
 SWITCHES = {"half_precision": "statistics stored in 16 bits"}
+#: A caption counts the experiments without a cap, in place of naming them, if there are more.
+MOST_NAMED = 3
 #: The openings of the sentences with which a caption's details begin.
 DETAILS = SHARED, SCALED_DOWN, OTHER_DATA = (
     "Some scores also serve",
@@ -171,7 +173,8 @@ def _about(data: Data) -> str:
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # recipes that were only timed
     if caps := sorted({recipes[name]["max_descriptors_per_video"] for name in capped} - {None}):
-        parts.append(f"at most {' or '.join(map(_shown, caps))} descriptors a video")
+        uncapped = [name for name in cells if recipes[name]["max_descriptors_per_video"] is None]
+        parts.append(_cap(caps, uncapped))
     if any(recipes[name]["mifs"] == "matched" for name in capped):
         parts.append(
             "because of that cap, MIFS draws from its four frame steps only as many descriptors "
@@ -182,6 +185,17 @@ def _about(data: Data) -> str:
     }
     parts += [f"{count} without {name} features" for name, count in empty.items() if count]
     return f"{data.printed_name}: {'; '.join(parts)}."
+
+
+def _cap(caps: Sequence[int], uncapped: Sequence[str]) -> str:
+    """Write a caption's phrase on the most descriptors that a video keeps.
+
+    The phrase also names the experiments that have no cap, or counts them if there are many.
+    """
+    phrase = f"at most {' or '.join(map(_shown, caps))} descriptors a video"
+    if len(uncapped) > MOST_NAMED:
+        return f"{phrase} (no cap in {len(uncapped)} of the experiments)"
+    return f"{phrase} (no cap in {', '.join(uncapped)})" if uncapped else phrase
 
 
 def _preparation(manifest: Manifest) -> list[str]:
