@@ -10,9 +10,10 @@ datasets:
   jhmdb:
     format: jhmdb
     shards: 8
+    store: never # trades time for disk
     credit: &jhmdb J-HMDB by Jhuang et al., cut from HMDB51 by Kuehne et al., CC BY 4.0
   # Most claims use every clip. Four folds train on about as many clips as an official split does.
-  # The same `shards` shares the extracted features, and `store: never` trades time for disk.
+  # The same `shards` shares the extracted features.
   jhmdb-cv: {format: jhmdb, shards: 8, folds: 4, store: never, credit: *jhmdb}
   # A second kind of footage, whose clips are long enough for every frame step of MIFS.
   ut-interaction:

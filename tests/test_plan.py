@@ -130,26 +130,22 @@ def planned_hours_and_gigabytes(study, folder):
     return [float(each.replace(",", "")) for each in line.split()[2:4]]
 
 
-@pytest.fixture(scope="module")
-def cost_of_our_report(tmp_path_factory):
-    return planned_hours_and_gigabytes("small", tmp_path_factory.mktemp("small"))
-
-
 @pytest.mark.slow
-def test_the_studies_of_the_papers_data_keep_within_their_budgets(tmp_path, cost_of_our_report):
+def test_the_studies_of_the_papers_data_keep_within_their_budgets(tmp_path):
     assert planned_hours_and_gigabytes("paper", tmp_path)[0] < 1800
     assert max(planned_hours_and_gigabytes("affordable", tmp_path)) < 400
-    assert cost_of_our_report[0] < 4.5
+    hours, gigabytes = planned_hours_and_gigabytes("small", tmp_path)
+    assert hours < 4.5
+    assert gigabytes < 30
 
 
-@pytest.mark.slow
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="It plans at 30.3 GB. `store: never` on jhmdb gives 29.3, but needs a new snapshot.",
-)
-def test_the_study_of_our_report_keeps_within_its_disk_budget(cost_of_our_report):
-    assert cost_of_our_report[1] < 30
+def test_two_protocols_of_one_data_set_need_the_disk_of_one_download(tmp_path):
+    study = tmp_path / "study.yaml"
+    study.write_text("datasets: {jhmdb: {format: jhmdb}, jhmdb-cv: {format: jhmdb, folds: 4}}")
+    text = actionwords("plan", "--configfile", study, cwd=tmp_path).stdout
+    [line] = (each.split() for each in text.splitlines() if each.startswith("download"))
+    # The archive has 0.19 GB, and is kept beside its unpacked copy.
+    assert (line[1], line[3]) == ("2", "0.38")
 
 
 def test_a_papers_targets_can_have_seeds_of_their_own():

@@ -45,8 +45,9 @@ def jobs_left(plan: Plan, goals: Sequence[str], everything: bool = False) -> lis
     schedule = Schedule((lambda *_: True) if everything else None)
     sharing = [name for goal in goals for name in plan.study.sharing(goal)]
     schedule.add(map(plan.final, goals), plan.possible(sharing).values())
+    counted: set[str] = set()
     checks = [
-        _check_job(result, plan.checked(name).manifest)
+        _check_job(result, plan.checked(name).manifest, counted)
         for name, result in _checks(plan, goals).items()
         if everything or name in plan.assumed
     ]
@@ -76,15 +77,20 @@ def _checks(plan: Plan, goals: Sequence[str]) -> Mapping[str, Result]:
     return {name: result for goal in goals for name, result in plan.downloads(goal).items()}
 
 
-def _check_job(result: Result, manifest: Manifest) -> Job:
+def _check_job(result: Result, manifest: Manifest, counted: set[str]) -> Job:
     """Make the job that downloads and checks a data set, with its estimated time and disk.
 
     A download needs twice its size, because the archive is kept beside the unpacked copy. What an
     earlier run has downloaded needs no more room.
+
+    Args:
+        counted: the download folders whose disk another job already counts, because data sets of
+            one format share their download. This job's folder is added to them.
     """
     settings, videos = cast(Download, result.settings), manifest.distinct.values()
     source, disk = settings.source, 0.0
-    if source.format in SIZES and not source.path:
+    if source.format in SIZES and not source.path and settings.resources not in counted:
+        counted.add(settings.resources)
         present = sum(file.lstat().st_size for file in Path(settings.resources).rglob("*"))
         disk = max(2 * SIZES[source.format].download - present, 0)
     seconds = costs.DECODING * sum(video.frames * video.pixels for video in videos) / FRAME
