@@ -10,7 +10,7 @@ datasets:
   jhmdb:
     format: jhmdb
     shards: 8
-    store: never # trades time for disk
+    store: never # saves disk, but codebooks of learned descriptors then see at most 200 videos
     credit: &jhmdb J-HMDB by Jhuang et al., cut from HMDB51 by Kuehne et al., CC BY 4.0
   # Most claims use every clip. Four folds train on about as many clips as an official split does.
   # The same `shards` shares the extracted features.

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from functools import partial
 from html import unescape
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ from actionwords.figures.results import Cell, Data, Results
 from actionwords.figures.text import frame_table, markdown
 from actionwords.papers.claims import CLAIMS
 from actionwords.revisions.components import resolve
+from actionwords.stages.report import load_results
 
 NAMES = ("jhmdb", "ut-interaction")
 PAPERS = ["peng_table2", "peng_table3", "peng_table4", "peng_fig9", "lan_table1", "lan_table4"]
@@ -100,6 +102,30 @@ def test_a_caption_says_which_experiments_have_no_cap(plan):
     assert "(no cap in 4 of the experiments)" in caption(quick=500, **dict.fromkeys("abcd"))
     assert "at most 500 descriptors a video." in caption(quick=500)
     assert "cap" not in caption(full=None)
+
+
+@pytest.mark.parametrize(
+    ("target", "store", "clips", "is_sampled"),
+    [
+        ("headline", "never", 900, True),
+        ("lan_table1", False, 900, True),
+        ("lan_table1", True, 900, False),
+        ("lan_table1", "never", 90, False),
+        ("peng_table2", "never", 900, False),
+    ],
+)
+def test_a_caption_says_if_codebooks_see_only_some_videos(
+    tmp_path, target, store, clips, is_sampled
+):
+    manifest = given_splits(videos(range(clips), frames=40))
+    manifest.save(tmp_path / "manifest.json")
+    datasets = {"hmdb51": {"format": "hmdb51", "store": store}}
+    plan = plan_for({"hmdb51": manifest}, datasets=datasets, papers=[target])
+    report = plan.final(target).settings
+    saved = SimpleNamespace(path=tmp_path / "manifest.json")
+    unscored = replace(report.datasets[0], manifest=saved, scores=[])
+    caption = about_data(load_results(replace(report, datasets=[unscored])))
+    assert ("fitted on a sample of 200 training videos" in caption) == is_sampled
 
 
 @pytest.mark.parametrize("clips", [1, 6, 20])

@@ -169,6 +169,11 @@ def _about(data: Data) -> str:
         modes = sorted({recipe["vocabulary"] == "per_fold" for recipe in recipes.values()})
         counts = sorted({len(vocabulary_sets(manifest, mode)) for mode in modes})
         parts += [_vocabularies(count, len(manifest.folds)) for count in counts]
+    if data.sampled_videos:
+        parts.append(
+            "learned descriptors and MIFS features are not stored, so their PCAs and codebooks are "
+            f"fitted on a sample of {data.sampled_videos} training videos"
+        )
     parts += limits(data)
     capped = [name for name, cell in cells.items() if np.less(*cell.counts.T).any()]
     capped += [name for name in recipes if name in data.exhibits]  # recipes that were only timed

@@ -75,6 +75,8 @@ class Data:
         exhibits: arrays other than scores that a figure shows, such as timings or learned filters.
         show_frames: whether frames of the data set's videos may appear in figures and on the page.
         doubt: a sentence on why no score can show that a class is usable, if there is a reason.
+        sampled_videos: the number of videos on which the PCAs and codebooks of descriptors that are
+            not stored are fitted, or None if every experiment uses all of its training videos.
     """
 
     name: str
@@ -86,6 +88,7 @@ class Data:
     exhibits: Mapping[str, np.ndarray] = field(default_factory=dict)
     show_frames: bool = False
     doubt: str = ""
+    sampled_videos: int | None = None
 
     @property
     def title(self) -> str:

@@ -13,6 +13,7 @@ from actionwords.papers.targets import TARGETS, published
 from actionwords.plan import costs
 from actionwords.plan.result import Cost, Result
 from actionwords.plan.scores import ScorePlanner
+from actionwords.plan.videos import SAMPLED_VIDEOS
 from actionwords.revisions.components import Component
 from actionwords.stages.settings import Encode, Input, Report, Scored, Timing
 from actionwords.study.dataset import Dataset
@@ -72,11 +73,13 @@ def _report(
     for dataset, recipes in cells.items():
         first = planners(dataset.name, seeds[0])
         manifest, scores, exhibits = first.manifest, [], timings.get(dataset, {})
+        is_sampled = False
         if target.needs == "scores":
             scores = [
                 [planners(dataset.name, seed).scores(recipe) for seed in seeds_of(cell)]
                 for cell, recipe in recipes.items()
             ]
+            is_sampled = any(map(first.fits_on_a_sample, recipes.values()))
         else:
             plan_exhibits = {"timings": _timings, "networks": _networks}[target.needs]
             exhibits = plan_exhibits(first, recipes, options)
@@ -93,6 +96,7 @@ def _report(
                 scores,
                 exhibits,
                 dataset.show_frames,
+                SAMPLED_VIDEOS if is_sampled else None,
             )
         )
         values = sum(map(len, manifest.splits)) * len(manifest.classes) * sum(map(len, scores))

@@ -14,7 +14,7 @@ from actionwords.plan import costs
 from actionwords.plan.features import DESCRIPTORS, FeaturePlanner, shared_pass
 from actionwords.plan.recordings import plan_detection
 from actionwords.plan.result import Cost, Result
-from actionwords.plan.videos import Selection
+from actionwords.plan.videos import SAMPLED_VIDEOS, Selection
 from actionwords.recipes.methods import component
 from actionwords.recipes.recipe import Recipe
 from actionwords.revisions.components import Component
@@ -80,6 +80,14 @@ class ScorePlanner:
     def channels(self, recipe: Recipe) -> list[Recipe]:
         """List the settings of each feature channel (descriptor and encoder) of an experiment."""
         return [channel for channels, _ in self.kernels(recipe) for channel in channels]
+
+    def fits_on_a_sample(self, recipe: Recipe) -> bool:
+        """Tell whether any PCA and codebook of an experiment see only some training videos.
+
+        Descriptors that are not stored must be tracked again, so they come from a sample of videos.
+        """
+        most = max(len(served.training.keys) for served in self.data.vocabulary_sets(recipe))
+        return most > SAMPLED_VIDEOS and any(map(self.features.tracks_again, self.channels(recipe)))
 
     def method(self, recipe: Recipe) -> Classification:
         """Collect the settings with which an experiment's classifier is trained."""

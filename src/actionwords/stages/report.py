@@ -69,6 +69,7 @@ def _load(scored: Scored) -> Data:
         cells,
         exhibits,
         scored.show_frames,
+        sampled_videos=scored.sampled_videos,
     )
 
 

@@ -510,6 +510,8 @@ class Scored:
         exhibits: further results to show. The key "" names the file of encoder timings, and a key
             "EXPERIMENT/" names the file of that experiment's ConvISA weights.
         show_frames: whether pictures of the data set's videos may appear.
+        sampled_videos: the number of videos on which the PCAs and codebooks of descriptors that are
+            not stored are fitted, or None if every experiment uses all of its training videos.
     """
 
     manifest: Input = field(metadata=UNKEYED)
@@ -522,6 +524,7 @@ class Scored:
     scores: Sequence[Sequence[Input]]
     exhibits: Mapping[str, Input]
     show_frames: bool = False
+    sampled_videos: int | None = None
 
 
 @dataclass(frozen=True)
