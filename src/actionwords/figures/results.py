@@ -76,7 +76,7 @@ class Data:
         show_frames: whether frames of the data set's videos may appear in figures and on the page.
         doubt: a sentence on why no score can show that a class is usable, if there is a reason.
         sampled_videos: the number of videos on which the PCAs and codebooks of descriptors that are
-            not stored are fitted, or None if every experiment uses all of its training videos.
+            not stored are fitted, or None if no experiment is limited to such a sample.
     """
 
     name: str

@@ -511,7 +511,7 @@ class Scored:
             "EXPERIMENT/" names the file of that experiment's ConvISA weights.
         show_frames: whether pictures of the data set's videos may appear.
         sampled_videos: the number of videos on which the PCAs and codebooks of descriptors that are
-            not stored are fitted, or None if every experiment uses all of its training videos.
+            not stored are fitted, or None if no experiment is limited to such a sample.
     """
 
     manifest: Input = field(metadata=UNKEYED)
